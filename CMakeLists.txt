@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(Lanewise VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+option(LANEWISE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+
+# What everything that includes LLVM's headers is compiled with. Without RTTI,
+# one plugin binary loads in every host.
+add_library(lanewise-settings INTERFACE)
+target_include_directories(lanewise-settings INTERFACE src)
+target_include_directories(lanewise-settings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_options(lanewise-settings INTERFACE
+  -fno-rtti -fno-exceptions -Wall -Wextra -Wno-missing-field-initializers)
+target_compile_definitions(lanewise-settings INTERFACE LANEWISE_VERSION="${PROJECT_VERSION}")
+
+add_subdirectory(src)
+add_subdirectory(tools/lanewise)
+if(LANEWISE_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+// What a user can ask of the vectorizer, as LANEWISE_OPTIONS spells it.
+#pragma once
+
+#include "analysis/PointerIntrinsics.h"
+#include "plan/PlanName.h"
+#include "llvm/Support/Error.h"
+#include <optional>
+
+namespace lanewise {
+
+enum class ReportFormat : uint8_t { Text, Json };
+
+struct Options {
+  /// force=PLAN: the cheapest legal plan whose name has these words.
+  std::optional<PlanPattern> Force;
+  /// force=random:SEED: a random legal plan of ours in every region.
+  std::optional<uint64_t> RandomSeed;
+  /// disable=WORD: no plan whose name has the word.
+  llvm::SmallVector<std::string> Disabled;
+  /// disable=all
+  bool DisableAll = false;
+  /// pointer-intrinsic=NAME:ARGUMENT
+  PointerIntrinsics Identities;
+  /// explain=text|json: print each module's decisions to standard output.
+  std::optional<ReportFormat> Explain;
+  /// count-bodies: count executed vector bodies in lanewise_vector_bodies.
+  bool CountBodies = false;
+
+  /// Reads options separated by commas or white space.
+  static llvm::Expected<Options> parse(llvm::StringRef Text);
+  /// Reads LANEWISE_OPTIONS.
+  static llvm::Expected<Options> fromEnvironment();
+};
+
+} // namespace lanewise

@@ -1,0 +1,31 @@
+// A plan's name is words joined by dots: the strategies that shaped it, its
+// lanes, its unroll factor and its tail, as in "reroll.v8.x4.overlap".
+#pragma once
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/Error.h"
+#include <string>
+
+namespace lanewise {
+
+/// Some of a plan's words, in any order.
+struct PlanPattern {
+  llvm::SmallVector<std::string> Words;
+  /// From a word such as "v8", or 0.
+  unsigned Lanes = 0;
+  /// From a word such as "x4", or 0.
+  unsigned Unroll = 0;
+
+  static llvm::Expected<PlanPattern> parse(llvm::StringRef Text);
+  bool matches(llvm::StringRef Name) const;
+};
+
+/// Every word that names a strategy.
+llvm::ArrayRef<llvm::StringLiteral> strategyWords();
+
+/// Fails, listing the choices, unless \p Word names a strategy or a tail.
+llvm::Error checkWord(llvm::StringRef Word);
+
+bool hasWord(llvm::StringRef Name, llvm::StringRef Word);
+
+} // namespace lanewise
