@@ -1,0 +1,31 @@
+// Finds and runs the clang that goes with this build.
+#pragma once
+
+#include "Subcommands.h"
+#include "llvm/ADT/SmallVector.h"
+#include <string>
+
+namespace lanewise {
+
+inline constexpr const char *ClangPath = LANEWISE_LLVM_TOOLS "/clang";
+inline constexpr const char *ClangXXPath = LANEWISE_LLVM_TOOLS "/clang++";
+
+/// The plugin's path, found from this program's own.
+llvm::Expected<std::string> findPlugin();
+
+/// What a clang command line asks for that the plugin cannot see in the IR.
+struct ClangRequest {
+  bool Vectorize = true;
+  /// With ThinLTO the vectorizers run in the linker, and only lld loads pass
+  /// plugins.
+  bool ThinLTOInLLD = false;
+
+  static llvm::Expected<ClangRequest> read(Arguments Args);
+};
+
+/// Runs clang with \p Args and returns its standard output. If it fails, the
+/// error is \p Failure, followed by clang's own diagnostics.
+llvm::Expected<std::string> captureClang(llvm::ArrayRef<std::string> Args,
+                                         const llvm::Twine &Failure);
+
+} // namespace lanewise

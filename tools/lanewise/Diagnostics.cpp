@@ -1,0 +1,53 @@
+#include "Diagnostics.h"
+#include "llvm/IR/DiagnosticHandler.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+
+namespace {
+
+class Handler final : public DiagnosticHandler {
+public:
+  explicit Handler(bool ShowRemarks) : ShowRemarks(ShowRemarks) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (Info.getSeverity() != DS_Error)
+      return false;
+    std::string Message;
+    raw_string_ostream OS(Message);
+    DiagnosticPrinterRawOStream Printer(OS);
+    Info.print(Printer);
+    lanewise::fail(StringRef(Message).rtrim());
+  }
+
+  bool isAnyRemarkEnabled() const override { return ShowRemarks; }
+  bool isPassedOptRemarkEnabled(StringRef Pass) const override {
+    return ShowRemarks && Pass == "lanewise";
+  }
+  bool isMissedOptRemarkEnabled(StringRef Pass) const override {
+    return isPassedOptRemarkEnabled(Pass);
+  }
+
+private:
+  bool ShowRemarks;
+};
+
+} // namespace
+
+void lanewise::fail(const Twine &Message) {
+  WithColor::error(errs(), "lanewise") << Message << '\n';
+  sys::Process::Exit(1);
+}
+
+void lanewise::failOnFatalErrors() {
+  install_fatal_error_handler(
+      [](void *, const char *Reason, bool) { fail(Reason); });
+}
+
+void lanewise::reportDiagnostics(LLVMContext &Context, bool ShowRemarks) {
+  Context.setDiagnosticHandler(std::make_unique<Handler>(ShowRemarks));
+}

@@ -1,0 +1,76 @@
+// The `lanewise` command: finds the subcommand and runs it.
+#include "Diagnostics.h"
+#include "Subcommands.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/PrettyStackTrace.h"
+
+using namespace llvm;
+using namespace lanewise;
+
+static constexpr StringLiteral Help = R"(Lanewise, a vectorizer for LLVM.
+
+Usage:
+  lanewise cc ARGUMENTS...     clang with Lanewise loaded (also lanewise-cc)
+  lanewise c++ ARGUMENTS...    clang++ with Lanewise loaded (also lanewise-c++)
+  lanewise opt IN --cpu CPU|native -o OUT [-O2] [--remarks]
+                               optimize .ll or .bc into .ll, .bc, .s, .o or .so
+  lanewise explain FILE [--cpu CPU] [--format text|json] [-- COMPILER FLAGS]
+                               show each loop's plans, their costs and the choice
+  lanewise --help | --version
+
+LANEWISE_OPTIONS holds items separated by commas or spaces:
+  force=PLAN           take a plan whose name has these words, as in v8.overlap
+  force=random:SEED    take a random legal plan in every region
+  disable=WORD         take no plan whose name has this word
+  disable=all          leave every loop to LLVM
+  pointer-intrinsic=NAME:ARGUMENT
+                       NAME returns the address in that argument, counted from 0
+)";
+
+static void printVersion(raw_ostream &OS) {
+  OS << "lanewise " LANEWISE_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+}
+
+static Error dispatch(StringRef Program, Arguments Args) {
+  if (Program == "lanewise-cc")
+    return runCC(Args);
+  if (Program == "lanewise-c++")
+    return runCXX(Args);
+  if (Args.empty())
+    return createStringError("no command given; see 'lanewise --help'");
+
+  StringRef Command = Args.front();
+  if (Command == "--help" || Command == "-h") {
+    outs() << Help;
+    return Error::success();
+  }
+  if (Command == "--version") {
+    printVersion(outs());
+    return Error::success();
+  }
+  auto *Run = StringSwitch<Error (*)(Arguments)>(Command)
+                  .Case("cc", runCC)
+                  .Case("c++", runCXX)
+                  .Case("opt", runOpt)
+                  .Case("explain", runExplain)
+                  .Default(nullptr);
+  if (!Run)
+    return createStringError("unknown command '" + Command +
+                             "'; the commands are cc, c++, opt and explain");
+  return Run(Args.drop_front());
+}
+
+int main(int Argc, const char **Argv) {
+  InitLLVM Init(Argc, Argv);
+  setBugReportMsg("Lanewise crashed. Please report it, with the input.\n");
+  cl::SetVersionPrinter(printVersion);
+  failOnFatalErrors();
+  if (Error Failure =
+          dispatch(sys::path::filename(Argv[0]), {Argv + 1, Argv + Argc}))
+    fail(toString(std::move(Failure)));
+  return 0;
+}

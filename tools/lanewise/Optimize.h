@@ -1,0 +1,13 @@
+// LLVM's default pipeline, with Lanewise in it.
+#pragma once
+
+#include "Input.h"
+#include "decide/Options.h"
+#include "llvm/Passes/OptimizationLevel.h"
+
+namespace lanewise {
+
+llvm::Error optimize(TargetedModule &Unit, llvm::OptimizationLevel Level,
+                     Options Opts);
+
+} // namespace lanewise

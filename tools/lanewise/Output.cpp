@@ -1,0 +1,98 @@
+#include "Output.h"
+#include "Clang.h"
+#include "ScratchFile.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace lanewise;
+
+Expected<OutputFormat> lanewise::outputFormatOf(StringRef Path) {
+  if (Path == "-")
+    return OutputFormat::Text;
+  auto Format =
+      StringSwitch<std::optional<OutputFormat>>(sys::path::extension(Path))
+          .CaseLower(".ll", OutputFormat::Text)
+          .CaseLower(".bc", OutputFormat::Bitcode)
+          .CaseLower(".s", OutputFormat::Assembly)
+          .CaseLower(".o", OutputFormat::Object)
+          .CaseLower(".so", OutputFormat::SharedLibrary)
+          .Default(std::nullopt);
+  if (!Format)
+    return createStringError("cannot tell what to write to '" + Path +
+                             "': its name must end in .ll, .bc, .s, .o or .so");
+  return *Format;
+}
+
+static Error writeFile(StringRef Path, StringRef Contents) {
+  Error Failure = writeToOutput(Path, [&](raw_ostream &OS) {
+    OS << Contents;
+    return Error::success();
+  });
+  if (!Failure)
+    return Error::success();
+  return createStringError("cannot write '" + Path + "': " +
+                           errorToErrorCode(std::move(Failure)).message());
+}
+
+static Error generateCode(TargetedModule &Unit, CodeGenFileType Type,
+                          raw_pwrite_stream &OS) {
+  legacy::PassManager Passes;
+  Passes.add(new TargetLibraryInfoWrapperPass(Unit.IR->getTargetTriple()));
+  if (Unit.Machine->addPassesToEmitFile(Passes, OS, nullptr, Type))
+    return createStringError("this target cannot write that kind of file");
+  Passes.run(*Unit.IR);
+  return Error::success();
+}
+
+static Error linkSharedLibrary(TargetedModule &Unit, raw_ostream &OS) {
+  SmallString<0> Code;
+  raw_svector_ostream CodeStream(Code);
+  if (Error Failure =
+          generateCode(Unit, CodeGenFileType::ObjectFile, CodeStream))
+    return Failure;
+  ScratchFile Object("o");
+  if (Error Failure = writeFile(Object.path(), Code))
+    return Failure;
+  // -Bsymbolic, because IR made for an executable marks its globals dso_local.
+  Expected<std::string> Library =
+      captureClang({"--target=" + Unit.IR->getTargetTriple().str(), "-shared",
+                    "-fuse-ld=lld", "-Wl,-Bsymbolic", Object.path().str(),
+                    "-Wl,--as-needed", "-lm", "-o", "-"},
+                   "cannot link the shared library");
+  if (!Library)
+    return Library.takeError();
+  OS << *Library;
+  return Error::success();
+}
+
+static Error serialize(TargetedModule &Unit, OutputFormat Format,
+                       raw_pwrite_stream &OS) {
+  switch (Format) {
+  case OutputFormat::Text:
+    Unit.IR->print(OS, nullptr);
+    return Error::success();
+  case OutputFormat::Bitcode:
+    WriteBitcodeToFile(*Unit.IR, OS);
+    return Error::success();
+  case OutputFormat::Assembly:
+    return generateCode(Unit, CodeGenFileType::AssemblyFile, OS);
+  case OutputFormat::Object:
+    return generateCode(Unit, CodeGenFileType::ObjectFile, OS);
+  case OutputFormat::SharedLibrary:
+    return linkSharedLibrary(Unit, OS);
+  }
+  llvm_unreachable("unknown output format");
+}
+
+Error lanewise::writeModule(TargetedModule &Unit, OutputFormat Format,
+                            StringRef Path) {
+  SmallString<0> Contents;
+  raw_svector_ostream OS(Contents);
+  if (Error Failure = serialize(Unit, Format, OS))
+    return Failure;
+  return writeFile(Path, Contents);
+}

@@ -1,0 +1,18 @@
+// The subcommands. Each takes the arguments that follow its name.
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+namespace lanewise {
+
+using Arguments = llvm::ArrayRef<const char *>;
+
+/// These two replace the process with clang, so they return only an error.
+llvm::Error runCC(Arguments Args);
+llvm::Error runCXX(Arguments Args);
+
+llvm::Error runOpt(Arguments Args);
+llvm::Error runExplain(Arguments Args);
+
+} // namespace lanewise
