@@ -1,0 +1,37 @@
+# Sourced by the other scripts: moves to the project's root, and defines how to
+# install Debian packages and how to build.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+build=${LANEWISE_BUILD_DIR:-build}
+
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian; assuming that these are installed: $*" >&2
+    return
+  fi
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}"
+  # An unreachable third-party source fails the update, but not the install.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Builds the targets that are named, or all.
+build_project() {
+  install_packages ccache clang-22 cmake g++ libgtest-dev libzstd-dev lld-22 llvm-22-dev \
+    llvm-22-tools ninja-build python3 zlib1g-dev
+  # ccache needs this and -fno-pch-timestamp to cache precompiled headers.
+  export CCACHE_SLOPPINESS=pch_defines,time_macros
+  [[ -f $build/build.ninja ]] ||
+    cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+      -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+      -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CXX_FLAGS="-Xclang -fno-pch-timestamp"
+  cmake --build "$build" --target "${@:-all}"
+}
