@@ -1,0 +1,57 @@
+// The contract between the driver and the generated harness.
+#ifndef LANEWISE_FUZZ_DRIVER_H
+#define LANEWISE_FUZZ_DRIVER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MaxArrays = 12, MaxFields = 16, MaxKept = 32 };
+
+struct Field {
+  int Offset, Size;
+  bool IsFloat;
+};
+
+struct Array {
+  const char *Name;
+  int ElementSize, Alignment;
+  /// A bounded array holds whole numbers in [Low, High]; any other, anything.
+  bool IsBounded;
+  int64_t Low, High;
+  /// Bit I is set if this array may share memory with array I.
+  unsigned MayOverlap;
+  int FieldCount;
+  struct Field Fields[MaxFields];
+};
+
+struct Results {
+  int64_t Returned;
+  uint64_t Integers[MaxKept];
+  double Floats[MaxKept];
+};
+
+struct Kernel {
+  const char *Name;
+  /// Draws the scalar arguments and calls Function, one of the two below.
+  void (*Call)(void *Function, void **Arrays, int64_t Count, struct Results *);
+  void *Reference, *Subject;
+  int64_t MaxCount;
+  bool IgnoresSignOfZero;
+  int ArrayCount;
+  const struct Array *Arrays;
+};
+
+extern const struct Kernel *const Kernels[];
+extern const int KernelCount;
+
+/// Scalar arguments. The reference and the subject draw the same sequence.
+int64_t drawBetween(int64_t Low, int64_t High);
+uint64_t drawInteger(int Size);
+double drawFloat(void);
+
+/// Coverage instrumentation does not see inside the library's versions.
+void *tracedMemset(void *To, int Byte, size_t Size);
+void *tracedMemcpy(void *To, const void *From, size_t Size);
+
+#endif
