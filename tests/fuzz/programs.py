@@ -1,0 +1,142 @@
+"""Kernels as C source: the file under test, and the harness that calls it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from random import Random
+
+from kernel import Array, FloatMode, Kernel
+from loops import LOOP_PRAGMA
+from shapes import SHAPES
+from values import FLOATS, INTEGERS
+
+TYPEDEFS = [f"typedef {type_.spelling} {type_};" for type_ in INTEGERS + FLOATS]
+RESULT_PARAMETERS = {
+    "integers": "u64 *restrict integers",
+    "floats": "f64 *restrict floats",
+}
+
+
+def generate(
+    rng: Random, shapes: Sequence[str], count: int, strict_aliasing: bool
+) -> list[Kernel]:
+    kernels = []
+    for number in range(count):
+        shape = rng.choice(shapes)
+        kernel = Kernel(
+            f"k{number}_{shape}", shape, Random(rng.random()), strict_aliasing
+        )
+        SHAPES[shape](kernel)
+        kernels.append(kernel)
+    return kernels
+
+
+def kernels_source(kernels: Sequence[Kernel]) -> tuple[str, dict[int, str]]:
+    """The source, and the name of the kernel that owns each line."""
+    lines, owners = list(TYPEDEFS), {}
+    for kernel in kernels:
+        for line in ["", *kernel.declarations, *_definition(kernel)]:
+            lines.append(line)
+            owners[len(lines)] = kernel.name
+    return "\n".join(lines) + "\n", owners
+
+
+def harness_source(kernels: Sequence[Kernel]) -> str:
+    """Compiles the kernels again, under other names, as the reference."""
+    lines = ['#include "driver.h"']
+    lines += [
+        "#define __builtin_memset tracedMemset",
+        "#define __builtin_memcpy tracedMemcpy",
+    ]
+    lines += [f"#define {kernel.name} reference_{kernel.name}" for kernel in kernels]
+    lines.append('#include "kernels.c"')
+    for kernel in kernels:
+        lines += _caller(kernel) + _description(kernel)
+    table = ", ".join(f"&about_{kernel.name}" for kernel in kernels)
+    lines.append(f"const struct Kernel *const Kernels[] = {{{table}}};")
+    lines.append(f"const int KernelCount = {len(kernels)};")
+    return "\n".join(lines) + "\n"
+
+
+def _parameters(k: Kernel) -> dict[str, str]:
+    return k.parameters | RESULT_PARAMETERS if k.kept else k.parameters
+
+
+def _definition(k: Kernel) -> list[str]:
+    body = [line for line in k.body if k.allows_loop_pragmas or LOOP_PRAGMA not in line]
+    returned = next((kept for kept in k.kept if not kept.type.is_float), None)
+    stores = [
+        f"{'floats' if kept.type.is_float else 'integers'}[{number}] = {kept};"
+        for number, kept in enumerate(k.kept)
+        if kept != returned
+    ]
+    statements = [
+        k.float_mode.value,
+        *k.prologue,
+        *body,
+        *stores,
+        f"return {returned or 0};",
+    ]
+    signature = f"i64 {k.name}({', '.join(_parameters(k).values())}) {{"
+    return [signature, *(f"  {line}" for line in statements if line.strip()), "}"]
+
+
+def _caller(k: Kernel) -> list[str]:
+    statements = [
+        "u64 *integers = results->Integers;",
+        "f64 *floats = results->Floats;",
+        *(
+            f"{array.element} *{array} = arrays[{n}];"
+            for n, array in enumerate(k.arrays)
+        ),
+        *k.before_call,
+        f"results->Returned = ((__typeof__(&{k.name}))function)({', '.join(_parameters(k))});",
+        *k.after_call,
+    ]
+    return [
+        f"\n#undef {k.name}",
+        f"__typeof__(reference_{k.name}) {k.name};",
+        f"static void call_{k.name}(void *function, void **arrays, i64 count, struct Results *results) {{",
+        *(f"  {statement}" for statement in statements),
+        "}",
+    ]
+
+
+def _description(k: Kernel) -> list[str]:
+    ignores_sign_of_zero = int(k.float_mode == FloatMode.FAST)
+    return [
+        f'_Static_assert({len(k.arrays)} <= MaxArrays && {len(k.kept)} <= MaxKept, "too big");',
+        f"static const struct Kernel about_{k.name} = {{",
+        f'  "{k.name}", call_{k.name}, reference_{k.name}, {k.name},',
+        f"  {k.max_count}, {ignores_sign_of_zero}, {len(k.arrays)}, (const struct Array[]){{",
+        *(f"    {_array_description(k, array)}," for array in k.arrays),
+        "}};",
+    ]
+
+
+def _array_description(k: Kernel, array: Array) -> str:
+    low, high = array.bounds or (0, 0)
+    partners = sum(
+        1 << n for n, other in enumerate(k.arrays) if _may_overlap(k, array, other)
+    )
+    fields = ", ".join(
+        f"{{{f'offsetof({array.element}, f{n})' if array.is_record else 0}, "
+        f"{type_.size}, {int(type_.is_float)}}}"
+        for n, type_ in enumerate(array.fields)
+    )
+    return (
+        f'{{"{array}", sizeof({array.element}), _Alignof({array.element}), '
+        f"{int(bool(array.bounds))}, {low}, {high}, {partners}, {len(array.fields)}, {{{fields}}}}}"
+    )
+
+
+def _may_overlap(k: Kernel, first: Array, second: Array) -> bool:
+    if first == second or not (first.may_overlap and second.may_overlap):
+        return False
+    if first.element == second.element:
+        return True
+    # Reading a float as another type would expose a NaN's unspecified bits.
+    if any(array.is_record or array.type.is_float for array in (first, second)):
+        return False
+    widths = {first.type.bits, second.type.bits}
+    return not k.strict_aliasing or len(widths) == 1 or 8 in widths

@@ -1,0 +1,123 @@
+"""Loops in which one iteration may see another's work."""
+
+from expressions import condition, expression
+from kernel import Kernel
+from loops import index_type, loop
+from shapes.registry import shape
+from statements import accumulator, fold, maybe_predicated, store, with_invariant
+from values import I16, I32, I64, U8, U16, U32, Value, arithmetic, constant, masked
+
+
+@shape
+def recurrence(k: Kernel) -> None:
+    source = k.array()
+    history = [k.variable(k.scalar(source.type)) for _ in range(k.pick([1, 1, 2, 3]))]
+    with loop(k) as i:
+        early = (
+            k.local(expression(k, source.type, history, 1))
+            if k.chance(0.3)
+            else history[-1]
+        )
+        newest = k.local(expression(k, source.type, [i.at(source)], k.between(0, 1)))
+        target = i.at(source if k.chance(0.2) else k.array())
+        with maybe_predicated(k, [newest, early], 0.15):
+            k.assign(
+                target,
+                arithmetic(expression(k, source.type, [newest, *history]), "-", early),
+            )
+        for older, newer in reversed(
+            list(zip(history, [newest, *history], strict=False))
+        ):
+            k.assign(older, newer)
+
+
+@shape
+def stencil(k: Kernel) -> None:
+    source = k.array()
+    with loop(k) as i:
+        taps = [i.at(source, offset) for offset in range(k.between(2, 5))]
+        total = taps[0]
+        for tap in taps[1:]:
+            total = arithmetic(total, k.pick("+-"), tap)
+        store(k, i.at(k.array()), [total])
+
+
+@shape
+def dependence_distance(k: Kernel) -> None:
+    arrays = k.inputs(2)
+    offsets: list[int | str] = [0, 0, 0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 32, 33, 64]
+    if k.chance(0.2):
+        offsets = [0, k.scalar(k.pick([I32, I64]), (0, 20)).text]
+    with loop(k) as i:
+        for _ in range(k.pick([1, 1, 2, 3])):
+            leaves = [i.at(array, k.pick(offsets)) for array in [*arrays, arrays[0]]]
+            with maybe_predicated(k, leaves, 0.15):
+                store(k, i.at(k.pick(arrays), k.pick(offsets)), leaves)
+
+
+@shape
+def crossed_invariant(k: Kernel) -> None:
+    """The loop overwrites an element that every iteration reads."""
+    array = k.array()
+    with loop(k) as i:
+        fixed = array[k.pick([0, 5, k.scalar(I64, (-4, 70))])]
+        k.assign(
+            i.at(array),
+            arithmetic(fixed, "+", expression(k, array.type, [i.at(k.array())])),
+        )
+
+
+@shape
+def runtime_stride(k: Kernel) -> None:
+    stride_type = k.pick([I32, I64])
+    inputs = k.inputs(2)
+    strides = [
+        k.scalar_among(stride_type, [1, 1, 1, 1, 0, -1, -3, 2, 7]) for _ in range(2)
+    ]
+    with loop(k) as i:
+        steps = [i.index.text] + [
+            f"({stride_type}){i.index} * {stride}" for stride in strides
+        ]
+        leaves = [array[k.pick(steps)] for array in inputs]
+        with maybe_predicated(k, leaves, 0.15):
+            if k.chance(0.25):
+                k.emit(fold(k, accumulator(k, inputs[0].type), leaves))
+            else:
+                store(k, k.pick([k.array(), inputs[0]])[k.pick(steps[1:])], leaves)
+
+
+@shape
+def indexed(k: Kernel) -> None:
+    table, limit = k.array(), k.pick([1, 3, 15, 63, 255])
+    with loop(k) as i:
+
+        def position() -> Value:
+            if k.chance(0.4):
+                return masked(i.at(k.array(k.some_integer_type())), limit)
+            type_ = k.pick([U8, I16, U16, I32, I32, U32, I64])
+            return i.at(k.array(type_, (-limit if type_.signed else 0, limit)))
+
+        slot, streamed = table[position()], i.at(k.array())
+        with maybe_predicated(k, [streamed]):
+            kind = k.pick(["gather", "gather", "scatter", "histogram", "both"])
+            if kind == "gather":
+                store(k, i.at(k.array()), [slot, slot, streamed])
+            elif kind == "scatter":
+                store(k, slot, [streamed, i.index])
+            elif kind == "histogram":
+                k.assign(slot, arithmetic(slot, "+", k.pick([constant(1), streamed])))
+            else:
+                store(k, slot, [table[position()], streamed])
+
+
+@shape
+def compress_or_expand(k: Kernel) -> None:
+    source = k.array()
+    cursor = k.variable(constant(0, index_type(k)))
+    with loop(k) as i, k.block(f"if {condition(k, with_invariant(k, [i.at(source)]))}"):
+        packed = source if k.chance(0.25) else k.array()
+        if k.chance(0.7):
+            store(k, packed[cursor], [i.at(source)] + [i.index] * k.chance(0.3))
+        else:
+            store(k, i.at(k.array()), [packed[cursor]])
+        k.emit(f"{cursor}++;")

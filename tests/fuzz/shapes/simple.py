@@ -1,0 +1,136 @@
+"""Loops whose iterations are independent."""
+
+from expressions import expression, some_constant
+from kernel import Kernel
+from loops import index_type, loop
+from shapes.registry import shape
+from statements import branches, maybe_predicated, store, with_invariant
+from values import FLOATS, Value, arithmetic, cast, constant, value
+
+
+@shape
+def elementwise(k: Kernel) -> None:
+    inputs = k.inputs()
+    with loop(k) as i:
+        leaves = with_invariant(k, i.each(inputs))
+        for _ in range(k.pick([1, 1, 2])):
+            store(k, i.at(k.pick(inputs) if k.chance(0.3) else k.array()), leaves)
+
+
+@shape
+def fill(k: Kernel) -> None:
+    with loop(k) as i:
+        target = i.at(k.array())
+        k.assign(target, k.pick([k.scalar, lambda t: some_constant(k, t)])(target.type))
+
+
+@shape
+def opposite_directions(k: Kernel) -> None:
+    count, source = k.count(index_type(k)), k.array()
+    with loop(k, count, plain=True) as i:
+        mirrored = f"{count} - 1 - {i.index}"
+        target = source if k.chance(0.2) else k.array()
+        leaves = [source[mirrored], i.at(k.array())]
+        with maybe_predicated(k, leaves):
+            store(k, target[k.pick([mirrored, i.index.text])], leaves)
+
+
+@shape
+def predicated(k: Kernel) -> None:
+    tested, guarded, outputs = k.inputs(2), k.inputs(2), k.inputs(2)
+    with loop(k) as i:
+        tests = i.each(tested) + [i.index] * k.chance(0.2)
+        leaves = with_invariant(k, i.each(guarded) + tests[: k.between(0, 1)])
+        if k.chance(0.15):
+            leaves.append(k.array()[0])  # Invariant, but unreadable if never used.
+        branches(
+            k, tests, lambda: store(k, i.at(k.pick(outputs)), leaves), k.between(1, 3)
+        )
+
+
+@shape
+def merged_branches(k: Kernel) -> None:
+    tested, guarded = k.inputs(2), k.inputs(2)
+    with loop(k) as i:
+        merged = k.local(k.pick(i.each(tested))).unbounded()
+        leaves = [merged, *i.each(guarded)]
+        branches(k, i.each(tested), lambda: store(k, merged, leaves), k.between(1, 3))
+        store(k, i.at(k.array()), [merged])
+
+
+@shape
+def conditional_division(k: Kernel) -> None:
+    type_ = k.some_integer_type()
+    with loop(k) as i:
+        dividend = i.at(k.array(type_))
+        divisor = i.at(k.array(type_)) if k.chance(0.7) else k.scalar(type_)
+        is_safe = k.pick([f"{divisor} > 0", f"{divisor} != 0 && {divisor} != -1"])
+        with k.block(f"if ({is_safe})"):
+            quotient = value(f"({dividend} {k.pick('/%')} {divisor})", type_.promoted)
+            k.assign(i.at(k.array()), quotient)
+
+
+def _advance(k: Kernel, induction: Value) -> None:
+    type_ = induction.type
+    step = k.scalar(type_) if k.chance(0.4) else some_constant(k, type_)
+    k.assign(induction, arithmetic(induction, k.pick("++-"), step))
+
+
+@shape
+def inductions(k: Kernel) -> None:
+    k.allows_loop_pragmas = False
+    counters = [k.variable(k.scalar(k.some_type())) for _ in range(k.between(0, 2))]
+    with loop(k) as i:
+        leaves = [i.index, *counters] + [
+            i.at(k.array()) for _ in range(k.between(0, 1))
+        ]
+        advanced_first = k.between(0, len(counters))
+        for counter in counters[:advanced_first]:
+            _advance(k, counter)
+        with maybe_predicated(k, leaves):
+            store(k, i.at(k.array()), leaves)
+        for counter in counters[advanced_first:]:
+            _advance(k, counter)
+
+
+@shape
+def relaxed_float_induction(k: Kernel) -> None:
+    type_ = k.main_type = k.pick(FLOATS)
+    while not k.is_relaxed:
+        k.maybe_relax_floats()
+    position = k.variable(k.scalar(type_))
+    with loop(k) as i:
+        k.assign(
+            i.at(k.array(type_)),
+            arithmetic(position, k.pick("+*"), i.at(k.array(type_))),
+        )
+        _advance(k, position)
+
+
+@shape
+def last_value(k: Kernel) -> None:
+    inputs = k.inputs()
+    last = k.variable(constant(7, k.some_type()))
+    with loop(k) as i:
+        leaves = i.each(inputs) + [i.index] * k.chance(0.3)
+        store(k, last, leaves)
+        store(k, i.at(k.array()), [last, *leaves])
+        if k.chance(0.3):
+            with maybe_predicated(k, leaves):
+                store(k, k.array()[0], leaves)
+
+
+@shape
+def helper_call(k: Kernel) -> None:
+    type_, name = k.some_type(), f"{k.name}_helper"
+    result = expression(k, type_, [value("x", type_), value("y", type_)], 2)
+    kind = k.pick(["inline", "inline", "__attribute__((noinline, const))"])
+    k.declarations.append(
+        f"static {kind} {type_} {name}({type_} x, {type_} y) {{ return {result}; }}"
+    )
+    inputs = k.inputs()
+    with loop(k) as i:
+        leaves = with_invariant(k, i.each(inputs))
+        x, y = cast(k.pick(leaves), type_), cast(k.pick(leaves), type_)
+        with maybe_predicated(k, leaves):
+            store(k, i.at(k.array()), [value(f"{name}({x}, {y})", type_)])
