@@ -1,0 +1,37 @@
+"""Runs a built program and reads the driver's verdicts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from building import Build, InvalidProgram, StepFailed, Workspace
+
+
+@dataclass(frozen=True)
+class Outcome:
+    vector_bodies: int
+    failure: str | None
+
+
+def run(build: Build) -> dict[str, Outcome]:
+    setup = build.configuration
+    command = [*setup.target.emulator, "./program", str(setup.input_seed)]
+    output = build.step(*command, statuses=(0, 1)).stdout
+    outcomes = {}
+    for line in output.splitlines():
+        name, verdict, bodies, *detail = line.split(" ", 3)
+        if verdict == "invalid":
+            raise InvalidProgram(f"the reference of {name} misbehaved: {detail[0]}")
+        outcomes[name] = Outcome(int(bodies), detail[0] if verdict == "fail" else None)
+    if len(outcomes) != len(build.kernels):
+        raise StepFailed(
+            f"the program reported {len(outcomes)} of {len(build.kernels)} kernels"
+        )
+    return outcomes
+
+
+def build_and_run(build: Build, workspace: Workspace) -> dict[str, Outcome]:
+    build.compile_reference()
+    build.optimize()
+    build.link(workspace)
+    return run(build)

@@ -1,0 +1,119 @@
+"""Plants bugs in optimized IR and demands that the fuzzer catch each one.
+
+Without a plugin, the bugs go into the code of LLVM's loop vectorizer.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from building import Build, Workspace
+from campaign import KERNELS_PER_BATCH, Settings, make_batch
+from running import build_and_run, run
+from targets import TARGETS
+
+MAX_BATCHES_PER_BUG = 8
+FUNCTION = re.compile(r"^define [^\n]*?@(\w+)\(.*?^}", re.MULTILINE | re.DOTALL)
+OUR_CONFLICT = r"%lw\.overlap\d*"
+STOCK_CONFLICT = r"%(?:found\.conflict|diff\.check)\d*"
+MASK = r"(<\d+ x i1>) (?:%[\w.]+|<[^>]*>)"
+
+
+def _defeat_overlap_guards(function: str, has_plugin: bool) -> str:
+    conflict = OUR_CONFLICT if has_plugin else STOCK_CONFLICT
+    # Rewriting the uses works for any kind of definition, even a phi.
+    for name in re.findall(rf"^\s*({conflict}) = ", function, re.MULTILINE):
+        function = re.sub(rf"{re.escape(name)}(?![\w.]| = )", "false", function)
+    return function
+
+
+def _unmask(operation: str) -> Callable[[str, bool], str]:
+    call = re.compile(rf"(@llvm\.masked\.{operation}\..*, ){MASK}")
+    return lambda function, _: call.sub(r"\1\2 splat (i1 true)", function)
+
+
+def _write_back_masked_lanes(function: str, _: bool) -> str:
+    """Leaves memory right, but stores to bytes that scalar code does not."""
+    store = (
+        r"(?:tail )?call void @llvm\.masked\.store\.\S+\((<\d+ x \w+>) (%[\w.]+), "
+        r"ptr [^%]*(%[\w.]+), (<\d+ x i1> %[\w.]+)\).*"
+    )
+
+    def blend(match: re.Match[str]) -> str:
+        type_, stored, pointer, mask = match.groups()
+        old, new = f"%old.{match.start()}", f"%new.{match.start()}"
+        return (
+            f"{old} = load {type_}, ptr {pointer}, align 1\n"
+            f"  {new} = select {mask}, {type_} {stored}, {type_} {old}\n"
+            f"  store {type_} {new}, ptr {pointer}, align 1"
+        )
+
+    return re.sub(store, blend, function)
+
+
+@dataclass(frozen=True)
+class Bug:
+    name: str
+    plant: Callable[[str, bool], str]
+    shapes: tuple[str, ...]
+
+
+BUGS = [
+    Bug("defeated overlap guards", _defeat_overlap_guards, ("elementwise",)),
+    Bug("unmasked stores", _unmask("store"), ("predicated", "elementwise")),
+    Bug("unmasked loads", _unmask("load"), ("predicated", "merged_branches")),
+    Bug(
+        "stores of old values", _write_back_masked_lanes, ("predicated", "elementwise")
+    ),
+]
+
+
+def self_test(settings: Settings, workspace: Workspace) -> bool:
+    results = [_is_caught(bug, settings, workspace) for bug in BUGS]
+    return all(results)
+
+
+def _is_caught(bug: Bug, settings: Settings, workspace: Workspace) -> bool:
+    # These targets have masked loads and stores.
+    targets = [TARGETS["x86-64-v3"], TARGETS["znver4"]]
+    settings = replace(settings, shapes=bug.shapes, targets=targets)
+    planted_count = 0
+    for number in range(MAX_BATCHES_PER_BUG):
+        directory = workspace.root / f"{bug.name.replace(' ', '-')}-{number}"
+        batch = make_batch(settings, number, KERNELS_PER_BATCH, directory)
+        healthy = {
+            name
+            for name, outcome in build_and_run(batch, workspace).items()
+            if not outcome.failure and (outcome.vector_bodies or not settings.plugin)
+        }
+        planted = _plant(bug, batch, healthy)
+        if not planted:
+            continue
+        planted_count += len(planted)
+        batch.link(workspace)
+        outcomes = run(batch)
+        if caught := [name for name in planted if outcomes[name].failure]:
+            print(f"caught {bug.name} in {len(caught)} of {planted_count} kernels")
+            print(f"  {caught[0]}: {outcomes[caught[0]].failure}")
+            return True
+    print(f"MISSED {bug.name}, planted in {planted_count} kernels")
+    return False
+
+
+def _plant(bug: Bug, batch: Build, candidates: set[str]) -> list[str]:
+    """Returns the kernels that changed."""
+    planted = []
+
+    def rewrite(match: re.Match[str]) -> str:
+        function, name = match.group(0, 1)
+        if name not in candidates:
+            return function
+        broken = bug.plant(function, batch.configuration.plugin is not None)
+        if broken != function:
+            planted.append(name)
+        return broken
+
+    batch.optimized_ir.write_text(FUNCTION.sub(rewrite, batch.optimized_ir.read_text()))
+    return planted

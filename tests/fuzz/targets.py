@@ -1,0 +1,63 @@
+"""The CPUs to compile for, and how an x86-64 host can run each one's code."""
+
+from __future__ import annotations
+
+import functools
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+
+CLANG = "clang-22"
+AARCH64_TRIPLE = "aarch64-linux-gnu"
+ISA_MACRO = re.compile(r"__(?:S?SSE|AVX|FMA|BMI|GFNI|F16C|LZCNT|POPCNT|MOVBE)\w*__")
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    cpu_flags: tuple[str, ...]
+    is_aarch64: bool = False
+
+    @property
+    def triple_flags(self) -> list[str]:
+        return [f"--target={AARCH64_TRIPLE}"] if self.is_aarch64 else []
+
+    @property
+    def emulator(self) -> list[str]:
+        return ["qemu-aarch64"] if self.is_aarch64 else []
+
+    @property
+    def is_available(self) -> bool:
+        tools = [*self.emulator, f"{AARCH64_TRIPLE}-gcc"] if self.is_aarch64 else []
+        return all(shutil.which(tool) for tool in tools)
+
+    @property
+    def needs_retargeting(self) -> bool:
+        """Whether the host lacks some of the target's instructions."""
+        return not self.is_aarch64 and not _isa(self.cpu_flags) <= _isa(
+            ("-march=native",)
+        )
+
+
+@functools.cache
+def _isa(flags: tuple[str, ...]) -> frozenset[str]:
+    command = [CLANG, *flags, "-dM", "-E", "-xc", "/dev/null"]
+    return frozenset(ISA_MACRO.findall(subprocess.check_output(command, text=True)))
+
+
+TARGETS = {
+    target.name: target
+    for target in [
+        Target("x86-64-v3", ("-march=x86-64-v3",)),
+        Target("znver4", ("-march=znver4",)),
+        Target("x86-64", ("-march=x86-64",)),
+        Target("aarch64", ("-march=armv8-a",), is_aarch64=True),
+        Target("znver3", ("-march=znver3",)),
+        Target(
+            "skylake-avx512", ("-march=skylake-avx512", "-mprefer-vector-width=512")
+        ),
+        Target("x86-64-v2", ("-march=x86-64-v2",)),
+        Target("znver5", ("-march=znver5",)),
+    ]
+}
