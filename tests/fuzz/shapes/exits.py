@@ -5,7 +5,7 @@ from kernel import Kernel
 from loops import Loop, index_type, loop
 from shapes.registry import shape
 from statements import accumulator, fold, store
-from values import constant, value
+from values import arithmetic, constant, value
 
 
 def _rare_event(k: Kernel, i: Loop) -> str:
@@ -72,6 +72,24 @@ def overflow_check(k: Kernel) -> None:
         if k.chance(0.3):
             left = k.variable(constant(0, type_))
         result = value(k.local(constant(0, type_)).text, type_)
-        overflows = f"__builtin_{k.pick(['add', 'sub', 'mul'])}_overflow({left}, {right}, &{result})"
+        overflows = (
+            f"__builtin_{k.pick(['add', 'sub', 'mul'])}_overflow({left}, {right}, &{result})"
+        )
         k.emit(f"if ({overflows}) return {i.index} + 1;")
         k.assign(left if left in k.kept else i.at(k.array(type_)), result)
+
+
+@shape
+def second_bound(k: Kernel) -> None:
+    """The exit's iteration can be computed, and wide loads must stop short of it."""
+    type_ = index_type(k)
+    source, target = k.array(), k.array()
+    count = k.count(type_)
+    bound = k.argument(type_, "drawBetween(0, count + 2)", (0, k.max_count + 2))
+    with loop(k, count, plain=True) as i:
+        with k.block(f"if ({i.index} {k.pick(['>=', '>=', '=='])} {bound})"):
+            if k.chance(0.5):
+                k.assign(target[k.pick([0, 299])], i.index)
+            k.emit(k.pick(["break;", "return 1;"]))
+        element = i.at(source, 0, scale=k.between(1, 8))
+        k.assign(i.at(target), arithmetic(element, "+", i.index))
