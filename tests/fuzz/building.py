@@ -45,11 +45,11 @@ class Configuration:
         return " ".join([self.target.name, *self.flags, *force])
 
 
-class StepFailed(Exception):
+class StepError(Exception):
     """A command crashed, hung or complained."""
 
 
-class InvalidProgram(Exception):
+class InvalidProgramError(Exception):
     """The fuzzer, not the optimizer, is at fault."""
 
 
@@ -102,47 +102,32 @@ class Build:
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise StepFailed(f"hang in `{self.commands[-1]}`") from None
+            raise StepError(f"hang in `{self.commands[-1]}`") from None
         if result.returncode not in statuses:
-            complaint = [
-                line for line in result.stderr.splitlines() if "remark:" not in line
-            ]
+            complaint = [line for line in result.stderr.splitlines() if "remark:" not in line]
             status = f"status {result.returncode} from `{self.commands[-1]}`"
-            raise StepFailed("\n".join([status, *complaint[:12]]))
+            raise StepError("\n".join([status, *complaint[:12]]))
         return result
 
     def compile_reference(self) -> None:
         self.directory.mkdir(parents=True, exist_ok=True)
         (self.directory / "kernels.c").write_text(kernels_source(self.kernels)[0])
         (self.directory / "harness.c").write_text(harness_source(self.kernels))
-        command = [
-            CLANG,
-            *self.configuration.target.triple_flags,
-            "-O0",
-            *LANGUAGE_FLAGS,
-        ]
+        command = [CLANG, *self.configuration.target.triple_flags, "-O0", *LANGUAGE_FLAGS]
         command += ["-fsanitize-coverage=func,trace-loads,trace-stores"]
         if self.configuration.checks_generator:
             command += UNDEFINED_BEHAVIOUR_TRAPS
         try:
             self.step(*command, f"-I{FUZZ_DIRECTORY}", "-w", "-c", "harness.c")
-        except StepFailed as error:
-            raise InvalidProgram(str(error)) from None
+        except StepError as error:
+            raise InvalidProgramError(str(error)) from None
 
     def optimize(self) -> None:
         setup, target = self.configuration, self.configuration.target
-        command = [
-            CLANG,
-            *target.triple_flags,
-            *target.cpu_flags,
-            *setup.flags,
-            *LANGUAGE_FLAGS,
-        ]
+        command = [CLANG, *target.triple_flags, *target.cpu_flags, *setup.flags, *LANGUAGE_FLAGS]
         command += ["-fno-discard-value-names", "-fno-crash-diagnostics"]
         if setup.plugin:
-            options = (
-                f"force={setup.force},count-bodies" if setup.force else "count-bodies"
-            )
+            options = f"force={setup.force},count-bodies" if setup.force else "count-bodies"
             command = ["env", f"LANEWISE_OPTIONS={options}", *command]
             command += [f"-fpass-plugin={setup.plugin}", "-Rpass=lanewise"]
         diagnostics = self.step(
@@ -152,23 +137,16 @@ class Build:
         for line, plan in PLAN_REMARK.findall(diagnostics):
             self.plans.setdefault(owners[int(line)], []).append(plan)
         if warning := PLUGIN_WARNING.search(diagnostics):
-            raise StepFailed(warning.group())
+            raise StepError(warning.group())
         # Broken debug information only draws a warning.
         if complaint := self.step(
             "opt-22", "-passes=verify", "-disable-output", "optimized.ll"
         ).stderr:
-            raise StepFailed(f"invalid IR: {complaint[:1000]}")
+            raise StepError(f"invalid IR: {complaint[:1000]}")
 
     def link(self, workspace: Workspace) -> None:
         target = self.configuration.target
-        llc = [
-            "llc-22",
-            "-O2",
-            "-relocation-model=pic",
-            "-filetype=obj",
-            "-o",
-            "subject.o",
-        ]
+        llc = ["llc-22", "-O2", "-relocation-model=pic", "-filetype=obj", "-o", "subject.o"]
         # Even code that cannot run here must get through its own back end.
         self.step(*llc, "optimized.ll")
         if target.needs_retargeting:

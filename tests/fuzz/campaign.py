@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from building import Build, Configuration, InvalidProgram, StepFailed, Workspace
+from building import Build, Configuration, InvalidProgramError, StepError, Workspace
 from programs import generate
 from running import Outcome, build_and_run
 from targets import Target
@@ -62,22 +62,11 @@ class Tally:
         lines = [f"{'loops':28}{'generated':>10}{'our plan':>10}{'body ran':>10}"]
         columns = (self.generated, self.planned, self.ran)
         for shape in sorted(self.generated):
-            lines.append(
-                f"{shape:28}" + "".join(f"{column[shape]:10}" for column in columns)
-            )
-        lines.append(
-            f"{'total':28}" + "".join(f"{column.total():10}" for column in columns)
-        )
-        words = ", ".join(
-            f"{word} {count}" for word, count in self.plan_words.most_common()
-        )
-        bugs = ", ".join(
-            f"{self.culprits[culprit]} in {culprit.value}" for culprit in Culprit
-        )
-        lines += [
-            f"vector bodies run: {self.vector_bodies}",
-            f"plan words: {words or 'none'}",
-        ]
+            lines.append(f"{shape:28}" + "".join(f"{column[shape]:10}" for column in columns))
+        lines.append(f"{'total':28}" + "".join(f"{column.total():10}" for column in columns))
+        words = ", ".join(f"{word} {count}" for word, count in self.plan_words.most_common())
+        bugs = ", ".join(f"{self.culprits[culprit]} in {culprit.value}" for culprit in Culprit)
+        lines += [f"vector bodies run: {self.vector_bodies}", f"plan words: {words or 'none'}"]
         return "\n".join([*lines, f"bugs: {bugs}"])
 
 
@@ -85,10 +74,7 @@ def make_batch(settings: Settings, number: int, size: int, directory: Path) -> B
     """The same settings and number give the same batch, whatever the job count."""
     rng = Random(f"{settings.seed}:{number}")
     odds = {"-g": 0.2, "-fno-unroll-loops": 0.25, "-fno-strict-aliasing": 0.25}
-    flags = (
-        rng.choice(["-O2", "-O3"]),
-        *(flag for flag in odds if rng.random() < odds[flag]),
-    )
+    flags = (rng.choice(["-O2", "-O3"]), *(flag for flag in odds if rng.random() < odds[flag]))
     random_plans = f"random:{rng.randrange(10**9)}"
     chooses_by_cost = rng.random() < 0.2
     configuration = Configuration(
@@ -116,9 +102,7 @@ class Campaign:
         deadline = time.monotonic() + (seconds or math.inf)
         with ThreadPoolExecutor(jobs) as pool:
             try:
-                for worker in [
-                    pool.submit(self._work, deadline, loops) for _ in range(jobs)
-                ]:
+                for worker in [pool.submit(self._work, deadline, loops) for _ in range(jobs)]:
                     worker.result()
             finally:
                 self._stopping.set()
@@ -135,21 +119,15 @@ class Campaign:
 
     def _run_batch(self, number: int, size: int) -> None:
         settings = self._settings
-        batch = make_batch(
-            settings, number, size, self._workspace.root / f"batch{number}"
-        )
+        batch = make_batch(settings, number, size, self._workspace.root / f"batch{number}")
         triage = Triage(
-            self._workspace,
-            settings.reproducers,
-            f"seed {settings.seed} batch {number}",
+            self._workspace, settings.reproducers, f"seed {settings.seed} batch {number}"
         )
         outcomes: dict[str, Outcome] = {}
         try:
             outcomes = build_and_run(batch, self._workspace)
-        except (StepFailed, InvalidProgram) as error:
-            self._record(
-                triage.of_batch(batch, str(error), isinstance(error, InvalidProgram))
-            )
+        except (StepError, InvalidProgramError) as error:
+            self._record(triage.of_batch(batch, str(error), isinstance(error, InvalidProgramError)))
         for kernel in batch.kernels if outcomes else []:
             symptom = outcomes[kernel.name].failure
             if symptom and self._tally.our_failures < MAX_FAILURES:

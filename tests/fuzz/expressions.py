@@ -26,9 +26,7 @@ Operand = Callable[[], Value]
 Production = Callable[[Kernel, Type, Operand], Value]
 
 
-def expression(
-    k: Kernel, type_: Type, leaves: Leaves, depth: int | None = None
-) -> Value:
+def expression(k: Kernel, type_: Type, leaves: Leaves, depth: int | None = None) -> Value:
     """A value of `type_` computed from some of `leaves`."""
     if depth is None:
         depth = k.pick([1, 1, 1, 2, 2, 3])
@@ -139,9 +137,7 @@ def _shift(k: Kernel, type_: Type, operand: Operand) -> Value:
 def _division(k: Kernel, type_: Type, operand: Operand) -> Value:
     dividend, operator = operand(), k.pick("/%")
     if k.chance(0.6):
-        return value(
-            f"({dividend} {operator} {k.pick([2, 3, 7, 8, 255])})", type_.promoted
-        )
+        return value(f"({dividend} {operator} {k.pick([2, 3, 7, 8, 255])})", type_.promoted)
     divisor = operand()
     quotient = value(f"({dividend} {operator} {divisor})", type_.promoted)
     return select(f"{divisor} > 0", quotient, dividend)
@@ -163,14 +159,10 @@ def _clamp(k: Kernel, type_: Type, operand: Operand) -> Value:
 def _saturating(k: Kernel, type_: Type, operand: Operand) -> Value:
     if type_.bits == 64:
         name = k.pick(["add", "sub"])
-        return value(
-            f"__builtin_elementwise_{name}_sat({operand()}, {operand()})", type_
-        )
+        return value(f"__builtin_elementwise_{name}_sat({operand()}, {operand()})", type_)
     wide = integer_type(max(32, 2 * type_.bits), signed=True)
     return clamped(
-        arithmetic(cast(operand(), wide), k.pick("+-"), operand()),
-        type_.low,
-        type_.high,
+        arithmetic(cast(operand(), wide), k.pick("+-"), operand()), type_.low, type_.high
     )
 
 
@@ -196,17 +188,11 @@ def _absolute(_: Kernel, type_: Type, operand: Operand) -> Value:
 
 def _bit_builtin(k: Kernel, type_: Type, operand: Operand) -> Value:
     source, bits = cast(operand(), type_.unsigned), type_.bits
-    counts = [
-        f"popcountg({source})",
-        f"clzg({source}, {bits})",
-        f"ctzg({source}, {bits})",
-    ]
+    counts = [f"popcountg({source})", f"clzg({source}, {bits})", f"ctzg({source}, {bits})"]
     if k.chance(0.6):
         return value(f"__builtin_{k.pick([counts[0], *counts])}", I32, (0, bits))
     permutations = [f"rotateleft{bits}({source}, {k.between(1, bits - 1)})"]
-    permutations.append(
-        f"bswap{bits}({source})" if bits > 8 else f"bitreverse8({source})"
-    )
+    permutations.append(f"bswap{bits}({source})" if bits > 8 else f"bitreverse8({source})")
     return value(f"__builtin_{k.pick(permutations)}", type_.unsigned)
 
 
@@ -223,9 +209,7 @@ def _float_division(_: Kernel, type_: Type, operand: Operand) -> Value:
 
 
 def _math_builtin(k: Kernel, type_: Type, operand: Operand) -> Value:
-    name = k.pick(
-        ["sqrt", "sqrt", "fma", "fma", "floor", "ceil", "trunc", "rint", "round"]
-    )
+    name = k.pick(["sqrt", "sqrt", "fma", "fma", "floor", "ceil", "trunc", "rint", "round"])
     arguments = [operand().text for _ in range(3 if name == "fma" else 1)]
     return value(f"{type_.builtin(name)}({', '.join(arguments)})", type_)
 

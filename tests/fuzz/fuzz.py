@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from building import InvalidProgram, StepFailed, Workspace
+from building import InvalidProgramError, StepError, Workspace
 from campaign import Campaign, Settings
 from self_test import self_test
 from shapes import SHAPES
@@ -27,17 +27,11 @@ def positive(text: str) -> int:
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, epilog=f"shapes: {', '.join(SHAPES)}"
-    )
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"shapes: {', '.join(SHAPES)}")
     add = parser.add_argument
     add("--plugin", type=Path, help="without it, checks the generator and stock clang")
     add("--seed", type=int, default=1)
-    add(
-        "--seconds",
-        type=positive,
-        help=f"start no batch after this (default {DEFAULT_SECONDS})",
-    )
+    add("--seconds", type=positive, help=f"start no batch after this (default {DEFAULT_SECONDS})")
     add("--loops", type=positive, metavar="N", help="stop after N kernels instead")
     add("--jobs", type=positive, default=1)
     add("--shape", action="append", choices=SHAPES, metavar="NAME", help="repeatable")
@@ -45,13 +39,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--force", metavar="PLAN", help="plan words to force, in place of random plans")
     add("--self-test", action="store_true", help="check that planted bugs are caught")
     reproducers = Path(tempfile.gettempdir()) / "lanewise-fuzz"
-    add(
-        "--reproducers",
-        type=Path,
-        default=reproducers,
-        metavar="DIR",
-        help="default %(default)s",
-    )
+    add("--reproducers", type=Path, default=reproducers, metavar="DIR", help="default %(default)s")
     arguments = parser.parse_args()
     if arguments.plugin and not arguments.plugin.is_file():
         parser.error(f"no such plugin: {arguments.plugin}")
@@ -64,16 +52,12 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def fuzz(
-    arguments: argparse.Namespace, settings: Settings, workspace: Workspace
-) -> bool:
+def fuzz(arguments: argparse.Namespace, settings: Settings, workspace: Workspace) -> bool:
     seconds = arguments.seconds or (None if arguments.loops else DEFAULT_SECONDS)
     started = time.monotonic()
     tally = Campaign(settings, workspace).run(arguments.jobs, seconds, arguments.loops)
     targets = ", ".join(target.name for target in settings.targets)
-    print(
-        f"seed {settings.seed}, {time.monotonic() - started:.0f} s, targets {targets}\n{tally}"
-    )
+    print(f"seed {settings.seed}, {time.monotonic() - started:.0f} s, targets {targets}\n{tally}")
     if settings.plugin and tally.vector_bodies == 0:
         print("FAILED: no vector body of ours ran, so the plugin went untested")
         return False
@@ -97,7 +81,7 @@ def main() -> int:
             return 0 if fuzz(arguments, settings, workspace) else 1
         try:
             return 0 if self_test(settings, workspace) else 1
-        except (StepFailed, InvalidProgram) as error:
+        except (StepError, InvalidProgramError) as error:
             print(f"FAILED: {error}")
             return 1
 

@@ -34,9 +34,7 @@ class Loop:
         return [self.at(array) for array in arrays]
 
     def field(self, records: Array, number: int) -> Value:
-        return value(
-            f"{self.at(records)}.f{number}", records.fields[number], records.bounds
-        )
+        return value(f"{self.at(records)}.f{number}", records.fields[number], records.bounds)
 
 
 def index_type(k: Kernel) -> Type:
@@ -45,11 +43,7 @@ def index_type(k: Kernel) -> Type:
 
 @contextmanager
 def loop(
-    k: Kernel,
-    count: Value | None = None,
-    *,
-    step: int | None = None,
-    plain: bool = False,
+    k: Kernel, count: Value | None = None, *, step: int | None = None, plain: bool = False
 ) -> Iterator[Loop]:
     """A loop over [0, count) or about that. A `plain` one is exact, and ascends."""
     type_ = count.type if count else index_type(k)
@@ -57,11 +51,7 @@ def loop(
     if step is None:
         step = 1 if plain or k.chance(0.9) else k.between(2, 5)
     name = k.fresh("j")  # Not "i": i8 and i16 are types.
-    form = (
-        _ascending
-        if plain
-        else k.pick([*[_ascending] * 8, *[_descending] * 3, _wrapping])
-    )
+    form = _ascending if plain else k.pick([*[_ascending] * 8, *[_descending] * 3, _wrapping])
     index, first, test, step = form(k, name, count, step, plain)
     bumps_pointers = not plain and form is not _wrapping and k.chance(0.2)
     inside = Loop(k, index, step, bumps_pointers)
@@ -81,9 +71,7 @@ def loop(
         test = f"{cursor} {operator} {array} + {count} * {scale}"
     if not plain and k.chance(0.08):
         lines.append(_some_pragma(k))
-    lines.append(
-        f"for ({index.type} {name} = {first}; {test}; {', '.join(advances)}) {{"
-    )
+    lines.append(f"for ({index.type} {name} = {first}; {test}; {', '.join(advances)}) {{")
     k.body[header_line : header_line + 1] = map(k.indented, lines)
 
 

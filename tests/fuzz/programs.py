@@ -11,21 +11,15 @@ from shapes import SHAPES
 from values import FLOATS, INTEGERS
 
 TYPEDEFS = [f"typedef {type_.spelling} {type_};" for type_ in INTEGERS + FLOATS]
-RESULT_PARAMETERS = {
-    "integers": "u64 *restrict integers",
-    "floats": "f64 *restrict floats",
-}
+CALLER_PARAMETERS = "void *function, void **arrays, i64 count, struct Results *results"
+RESULT_PARAMETERS = {"integers": "u64 *restrict integers", "floats": "f64 *restrict floats"}
 
 
-def generate(
-    rng: Random, shapes: Sequence[str], count: int, strict_aliasing: bool
-) -> list[Kernel]:
+def generate(rng: Random, shapes: Sequence[str], count: int, strict_aliasing: bool) -> list[Kernel]:
     kernels = []
     for number in range(count):
         shape = rng.choice(shapes)
-        kernel = Kernel(
-            f"k{number}_{shape}", shape, Random(rng.random()), strict_aliasing
-        )
+        kernel = Kernel(f"k{number}_{shape}", shape, Random(rng.random()), strict_aliasing)
         SHAPES[shape](kernel)
         kernels.append(kernel)
     return kernels
@@ -44,10 +38,7 @@ def kernels_source(kernels: Sequence[Kernel]) -> tuple[str, dict[int, str]]:
 def harness_source(kernels: Sequence[Kernel]) -> str:
     """Compiles the kernels again, under other names, as the reference."""
     lines = ['#include "driver.h"']
-    lines += [
-        "#define __builtin_memset tracedMemset",
-        "#define __builtin_memcpy tracedMemcpy",
-    ]
+    lines += ["#define __builtin_memset tracedMemset", "#define __builtin_memcpy tracedMemcpy"]
     lines += [f"#define {kernel.name} reference_{kernel.name}" for kernel in kernels]
     lines.append('#include "kernels.c"')
     for kernel in kernels:
@@ -70,13 +61,7 @@ def _definition(k: Kernel) -> list[str]:
         for number, kept in enumerate(k.kept)
         if kept != returned
     ]
-    statements = [
-        k.float_mode.value,
-        *k.prologue,
-        *body,
-        *stores,
-        f"return {returned or 0};",
-    ]
+    statements = [k.float_mode.value, *k.prologue, *body, *stores, f"return {returned or 0};"]
     signature = f"i64 {k.name}({', '.join(_parameters(k).values())}) {{"
     return [signature, *(f"  {line}" for line in statements if line.strip()), "}"]
 
@@ -85,10 +70,7 @@ def _caller(k: Kernel) -> list[str]:
     statements = [
         "u64 *integers = results->Integers;",
         "f64 *floats = results->Floats;",
-        *(
-            f"{array.element} *{array} = arrays[{n}];"
-            for n, array in enumerate(k.arrays)
-        ),
+        *(f"{array.element} *{array} = arrays[{n}];" for n, array in enumerate(k.arrays)),
         *k.before_call,
         f"results->Returned = ((__typeof__(&{k.name}))function)({', '.join(_parameters(k))});",
         *k.after_call,
@@ -96,7 +78,7 @@ def _caller(k: Kernel) -> list[str]:
     return [
         f"\n#undef {k.name}",
         f"__typeof__(reference_{k.name}) {k.name};",
-        f"static void call_{k.name}(void *function, void **arrays, i64 count, struct Results *results) {{",
+        f"static void call_{k.name}({CALLER_PARAMETERS}) {{",
         *(f"  {statement}" for statement in statements),
         "}",
     ]
@@ -116,9 +98,7 @@ def _description(k: Kernel) -> list[str]:
 
 def _array_description(k: Kernel, array: Array) -> str:
     low, high = array.bounds or (0, 0)
-    partners = sum(
-        1 << n for n, other in enumerate(k.arrays) if _may_overlap(k, array, other)
-    )
+    partners = sum(1 << n for n, other in enumerate(k.arrays) if _may_overlap(k, array, other))
     fields = ", ".join(
         f"{{{f'offsetof({array.element}, f{n})' if array.is_record else 0}, "
         f"{type_.size}, {int(type_.is_float)}}}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from building import Build, InvalidProgram, StepFailed, Workspace
+from building import Build, InvalidProgramError, StepError, Workspace
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,10 @@ def run(build: Build) -> dict[str, Outcome]:
     for line in output.splitlines():
         name, verdict, bodies, *detail = line.split(" ", 3)
         if verdict == "invalid":
-            raise InvalidProgram(f"the reference of {name} misbehaved: {detail[0]}")
+            raise InvalidProgramError(f"the reference of {name} misbehaved: {detail[0]}")
         outcomes[name] = Outcome(int(bodies), detail[0] if verdict == "fail" else None)
     if len(outcomes) != len(build.kernels):
-        raise StepFailed(
-            f"the program reported {len(outcomes)} of {len(build.kernels)} kernels"
-        )
+        raise StepError(f"the program reported {len(outcomes)} of {len(build.kernels)} kernels")
     return outcomes
 
 

@@ -64,9 +64,7 @@ BUGS = [
     Bug("defeated overlap guards", _defeat_overlap_guards, ("elementwise",)),
     Bug("unmasked stores", _unmask("store"), ("predicated", "elementwise")),
     Bug("unmasked loads", _unmask("load"), ("predicated", "merged_branches")),
-    Bug(
-        "stores of old values", _write_back_masked_lanes, ("predicated", "elementwise")
-    ),
+    Bug("stores of old values", _write_back_masked_lanes, ("predicated", "elementwise")),
 ]
 
 

@@ -5,26 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from expressions import (
-    Leaves,
-    absolute_difference,
-    condition,
-    convert,
-    expression,
-    extremum,
-)
+from expressions import Leaves, absolute_difference, condition, convert, expression, extremum
 from kernel import MAX_TERMS, Kernel
-from values import (
-    Type,
-    Value,
-    arithmetic,
-    cast,
-    constant,
-    integer_type,
-    masked,
-    select,
-    value,
-)
+from values import Type, Value, arithmetic, cast, constant, integer_type, masked, select, value
 
 SMALL_START = (0, 9)
 
@@ -53,9 +36,7 @@ def branches(k: Kernel, leaves: Leaves, action: Callable[[], None], depth: int) 
         action()
     elif k.chance(0.2):
         with k.block(f"switch ({masked(k.pick(leaves), k.pick([3, 7]))})"):
-            for label in k.rng.sample(
-                ["case 0", "case 1", "case 2", "case 3", "default"], 3
-            ):
+            for label in k.rng.sample(["case 0", "case 1", "case 2", "case 3", "default"], 3):
                 with k.block(f"{label}:"):
                     action()
                     if k.chance(0.8):
@@ -78,11 +59,7 @@ def accumulator_type(k: Kernel, element: Type) -> Type:
 def accumulator(k: Kernel, element: Type) -> Value:
     """A compared variable for `fold`, with the range of its initial value."""
     type_ = accumulator_type(k, element)
-    start = (
-        k.scalar(type_, SMALL_START)
-        if k.chance(0.5)
-        else constant(k.between(0, 1), type_)
-    )
+    start = k.scalar(type_, SMALL_START) if k.chance(0.5) else constant(k.between(0, 1), type_)
     if k.chance(0.2):
         start = k.scalar(type_)
     return start.with_text(k.variable(start).text)

@@ -35,9 +35,7 @@ class Target:
     @property
     def needs_retargeting(self) -> bool:
         """Whether the host lacks some of the target's instructions."""
-        return not self.is_aarch64 and not _isa(self.cpu_flags) <= _isa(
-            ("-march=native",)
-        )
+        return not self.is_aarch64 and not _isa(self.cpu_flags) <= _isa(("-march=native",))
 
 
 @functools.cache
@@ -54,9 +52,7 @@ TARGETS = {
         Target("x86-64", ("-march=x86-64",)),
         Target("aarch64", ("-march=armv8-a",), is_aarch64=True),
         Target("znver3", ("-march=znver3",)),
-        Target(
-            "skylake-avx512", ("-march=skylake-avx512", "-mprefer-vector-width=512")
-        ),
+        Target("skylake-avx512", ("-march=skylake-avx512", "-mprefer-vector-width=512")),
         Target("x86-64-v2", ("-march=x86-64-v2",)),
         Target("znver5", ("-march=znver5",)),
     ]

@@ -10,14 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from building import (
-    Build,
-    Configuration,
-    InvalidProgram,
-    StepFailed,
-    Workspace,
-    driver_command,
-)
+from building import Build, Configuration, InvalidProgramError, StepError, Workspace, driver_command
 from kernel import Kernel
 from running import build_and_run
 
@@ -73,8 +66,8 @@ class Triage:
         build = Build(directory, kernels, replace(setup, checks_generator=True))
         try:
             outcomes = build_and_run(build, self._workspace).values()
-        except (StepFailed, InvalidProgram) as error:
-            return Attempt(build, str(error), isinstance(error, InvalidProgram))
+        except (StepError, InvalidProgramError) as error:
+            return Attempt(build, str(error), isinstance(error, InvalidProgramError))
         return Attempt(build, next((o.failure for o in outcomes if o.failure), None))
 
     def _find_culprit(self, failed: Attempt, kernel: Kernel | None) -> Culprit:
@@ -91,11 +84,7 @@ class Triage:
             return Culprit.STOCK
         # Our plan replaced LLVM's, so a bug in LLVM's loop vectorizer is no excuse.
         unvectorized = replace(stock, flags=(*setup.flags, "-fno-vectorize"))
-        return (
-            Culprit.STOCK
-            if self._attempt(kernels, unvectorized).symptom
-            else Culprit.LANEWISE
-        )
+        return Culprit.STOCK if self._attempt(kernels, unvectorized).symptom else Culprit.LANEWISE
 
     def _blame(self, failed: Attempt, kernel: Kernel | None) -> Failure:
         culprit = self._find_culprit(failed, kernel)
@@ -122,9 +111,7 @@ class Triage:
             'cd "$(dirname "$0")"',
             shlex.join(driver_command(target, Path("driver.o"))),
         ]
-        lines += [
-            command.replace(shared_driver, "driver.o") for command in build.commands
-        ]
+        lines += [command.replace(shared_driver, "driver.o") for command in build.commands]
         script = directory / "reproduce.sh"
         script.write_text("\n".join(lines) + "\n")
         return script

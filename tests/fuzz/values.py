@@ -152,7 +152,5 @@ def shifted_right(source: Value, amount: int) -> Value:
 
 def clamped(source: Value, low: int, high: int) -> Value:
     floor, ceiling = constant(low, source.type), constant(high, source.type)
-    text = (
-        f"({source} < {floor} ? {floor} : {source} > {ceiling} ? {ceiling} : {source})"
-    )
+    text = f"({source} < {floor} ? {floor} : {source} > {ceiling} ? {ceiling} : {source})"
     return value(text, source.type.promoted, (low, high))

@@ -3,13 +3,4 @@
 from shapes import dependences, exits, groups, managed, nests, reductions, simple
 from shapes.registry import SHAPES
 
-__all__ = [
-    "SHAPES",
-    "dependences",
-    "exits",
-    "groups",
-    "managed",
-    "nests",
-    "reductions",
-    "simple",
-]
+__all__ = ["SHAPES", "dependences", "exits", "groups", "managed", "nests", "reductions", "simple"]

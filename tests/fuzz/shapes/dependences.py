@@ -13,21 +13,12 @@ def recurrence(k: Kernel) -> None:
     source = k.array()
     history = [k.variable(k.scalar(source.type)) for _ in range(k.pick([1, 1, 2, 3]))]
     with loop(k) as i:
-        early = (
-            k.local(expression(k, source.type, history, 1))
-            if k.chance(0.3)
-            else history[-1]
-        )
+        early = k.local(expression(k, source.type, history, 1)) if k.chance(0.3) else history[-1]
         newest = k.local(expression(k, source.type, [i.at(source)], k.between(0, 1)))
         target = i.at(source if k.chance(0.2) else k.array())
         with maybe_predicated(k, [newest, early], 0.15):
-            k.assign(
-                target,
-                arithmetic(expression(k, source.type, [newest, *history]), "-", early),
-            )
-        for older, newer in reversed(
-            list(zip(history, [newest, *history], strict=False))
-        ):
+            k.assign(target, arithmetic(expression(k, source.type, [newest, *history]), "-", early))
+        for older, newer in reversed(list(zip(history, [newest, *history], strict=False))):
             k.assign(older, newer)
 
 
@@ -61,23 +52,16 @@ def crossed_invariant(k: Kernel) -> None:
     array = k.array()
     with loop(k) as i:
         fixed = array[k.pick([0, 5, k.scalar(I64, (-4, 70))])]
-        k.assign(
-            i.at(array),
-            arithmetic(fixed, "+", expression(k, array.type, [i.at(k.array())])),
-        )
+        k.assign(i.at(array), arithmetic(fixed, "+", expression(k, array.type, [i.at(k.array())])))
 
 
 @shape
 def runtime_stride(k: Kernel) -> None:
     stride_type = k.pick([I32, I64])
     inputs = k.inputs(2)
-    strides = [
-        k.scalar_among(stride_type, [1, 1, 1, 1, 0, -1, -3, 2, 7]) for _ in range(2)
-    ]
+    strides = [k.scalar_among(stride_type, [1, 1, 1, 1, 0, -1, -3, 2, 7]) for _ in range(2)]
     with loop(k) as i:
-        steps = [i.index.text] + [
-            f"({stride_type}){i.index} * {stride}" for stride in strides
-        ]
+        steps = [i.index.text] + [f"({stride_type}){i.index} * {stride}" for stride in strides]
         leaves = [array[k.pick(steps)] for array in inputs]
         with maybe_predicated(k, leaves, 0.15):
             if k.chance(0.25):

@@ -42,9 +42,7 @@ def _combine(k: Kernel, members: Sequence[Value]) -> Value:
     return total
 
 
-def _mix_groups(
-    k: Kernel, group: Callable[[], list[Value]], single: Callable[[], Value]
-) -> None:
+def _mix_groups(k: Kernel, group: Callable[[], list[Value]], single: Callable[[], Value]) -> None:
     kind = k.pick(["load", "store", "both", "in place"])
     source = [single(), single()] if kind == "store" else group()
     target = [single()] if kind == "load" else source if kind == "in place" else group()
@@ -106,9 +104,7 @@ def _unrolled(k: Kernel, factor: int, per_channel: bool) -> None:
         def compute() -> str:
             result = expression(k, target.type, leaves, k.between(1, 2))
             if per_channel:
-                result = arithmetic(
-                    result, k.pick("+*"), value(CHANNEL_CONSTANT, target.type)
-                )
+                result = arithmetic(result, k.pick("+*"), value(CHANNEL_CONSTANT, target.type))
             return f"{target} = {cast(result, target.type)};"
 
         template = fold(k, shared_total, leaves) if shared_total else compute()
@@ -127,15 +123,9 @@ def _unrolled(k: Kernel, factor: int, per_channel: bool) -> None:
                     k.emit(f"{name.type} {name} = {load};".replace(MEMBER, str(member)))
         runtime_constants = per_channel and k.chance(0.4)
         for member in k.maybe_shuffled(range(factor)):
-            own = (
-                k.scalar(target.type)
-                if runtime_constants
-                else some_constant(k, target.type)
-            )
+            own = k.scalar(target.type) if runtime_constants else some_constant(k, target.type)
             k.emit(
-                statements[member]
-                .replace(MEMBER, str(member))
-                .replace(CHANNEL_CONSTANT, own.text)
+                statements[member].replace(MEMBER, str(member)).replace(CHANNEL_CONSTANT, own.text)
             )
         if k.chance(0.25):
             escaping = leaves[0] if shared_total else k.pick([leaves[0], target])
@@ -172,12 +162,7 @@ def row_reduction(k: Kernel) -> None:
     with loop(k, step=1) as row:
         output = row.at(k.array(type_))
         start = k.pick(
-            [
-                constant(0, type_),
-                constant(0, type_),
-                k.scalar(type_, SMALL_START),
-                output,
-            ]
+            [constant(0, type_), constant(0, type_), k.scalar(type_, SMALL_START), output]
         )
         total = k.local(start)
         with loop(k, constant(width, index_type(k)), plain=True) as column:
@@ -186,8 +171,6 @@ def row_reduction(k: Kernel) -> None:
             leaves = [row.at(matrix, offset, pitch)]
             if k.chance(0.5):
                 other = k.array()
-                leaves.append(
-                    k.pick([other[offset], other[offset], row.at(other, offset, pitch)])
-                )
+                leaves.append(k.pick([other[offset], other[offset], row.at(other, offset, pitch)]))
             k.emit(fold(k, total, leaves))
         k.assign(output, total.unbounded())

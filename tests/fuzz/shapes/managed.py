@@ -15,9 +15,7 @@ LENGTH_NEAR_COUNT = (
 class Header:
     """A parameter that points to a data pointer and a length."""
 
-    def __init__(
-        self, k: Kernel, element: Type, length: Type, aliases_length: bool = False
-    ):
+    def __init__(self, k: Kernel, element: Type, length: Type, aliases_length: bool = False):
         self.name, self.element = k.fresh("h"), element
         self.length = value(f"{self.name}->length", length, (0, k.max_count + 5))
         tag = f"struct {k.name}_{self.name}"
@@ -65,9 +63,7 @@ def managed(k: Kernel) -> None:
     length = k.pick([I32, I64])
     # Type-based alias analysis would hoist the header's loads past other types.
     k.main_type = k.pick([U8, length, k.main_type])
-    target, *sources = (
-        Header(k, k.some_type(), length) for _ in range(k.between(1, 3))
-    )
+    target, *sources = (Header(k, k.some_type(), length) for _ in range(k.between(1, 3)))
     if k.chance(0.75):
         _checked_loop(k, target, sources)
         return

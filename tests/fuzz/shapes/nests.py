@@ -11,11 +11,7 @@ from values import I32, I64, U8, U32, U64, Type, Value, constant
 
 
 def _some_size(k: Kernel, type_: Type, most: int) -> Value:
-    return (
-        constant(k.between(2, most), type_)
-        if k.chance(0.5)
-        else k.scalar(type_, (0, most))
-    )
+    return constant(k.between(2, most), type_) if k.chance(0.5) else k.scalar(type_, (0, most))
 
 
 def _some_pitch(k: Kernel, size: Value) -> str:
@@ -23,9 +19,7 @@ def _some_pitch(k: Kernel, size: Value) -> str:
     if k.chance(0.7):
         return size.text
     slack = k.scalar_among(size.type, [0, 0, 1, 2])
-    return k.pick(
-        [f"({size} + 1)", f"({size} + {slack})", k.scalar(size.type, (0, 8)).text]
-    )
+    return k.pick([f"({size} + 1)", f"({size} + {slack})", k.scalar(size.type, (0, 8)).text])
 
 
 @shape
@@ -41,9 +35,7 @@ def nest(k: Kernel) -> None:
     if k.chance(0.2):
         sizes.reverse()
     with ExitStack() as stack:
-        indices = [
-            stack.enter_context(loop(k, size, plain=True)).index for size in sizes
-        ]
+        indices = [stack.enter_context(loop(k, size, plain=True)).index for size in sizes]
 
         def flat_index() -> str:
             flat = indices[0].text
@@ -74,17 +66,12 @@ def _fill_or_copy(k: Kernel, target: Array, start: str, length: Value) -> None:
         k.emit(f"__builtin_memset({target} + {start}, {byte}, {size});")
     elif kind == "memcpy":
         source = k.array(target.type, disjoint=True)
-        k.emit(
-            f"__builtin_memcpy({target} + {start}, {source} + {k.pick([start, '0'])}, {size});"
-        )
+        k.emit(f"__builtin_memcpy({target} + {start}, {source} + {k.pick([start, '0'])}, {size});")
     else:
         with loop(k, length, plain=True) as j:
             position = f"{start} + {j.index}"
             filler = k.pick([k.scalar(target.type), some_constant(k, target.type)])
-            k.assign(
-                target[position],
-                filler if kind == "fill" else k.array(target.type)[position],
-            )
+            k.assign(target[position], filler if kind == "fill" else k.array(target.type)[position])
 
 
 @shape
@@ -97,9 +84,7 @@ def short_fills(k: Kernel) -> None:
     with loop(k, k.count(index_type(k)), plain=True) as row:
         length = k.local(row.at(lengths))
         if k.chance(0.2):
-            length = k.local(
-                length.with_text(f"({length} & {k.pick([7, 15, 31, 63])})")
-            )
+            length = k.local(length.with_text(f"({length} & {k.pick([7, 15, 31, 63])})"))
         starts = [packed_end.text, f"{row.index} * {longest}", f"{row.index} * 16", "0"]
         start = k.pick(starts)
         _fill_or_copy(k, target, start, length)
@@ -111,12 +96,7 @@ def short_fills(k: Kernel) -> None:
             with k.block(f"if ({length} > 0)"):
                 where = k.pick(["0", f"{length} - 1", f"{length} / 2", length.text])
                 k.emit(
-                    fold(
-                        k,
-                        accumulator(k, target.type),
-                        [target[f"{start} + {where}"]],
-                        ["sum"],
-                    )
+                    fold(k, accumulator(k, target.type), [target[f"{start} + {where}"]], ["sum"])
                 )
         elif follower == "next row":
             _fill_or_copy(k, target, f"{start} + {length}", length)

@@ -4,14 +4,7 @@ from expressions import condition, expression
 from kernel import Kernel
 from loops import index_type, loop
 from shapes.registry import shape
-from statements import (
-    accumulator,
-    accumulator_type,
-    fold,
-    maybe_predicated,
-    store,
-    with_invariant,
-)
+from statements import accumulator, accumulator_type, fold, maybe_predicated, store, with_invariant
 from values import I8, I16, I32, U8, U16, constant, value
 
 
@@ -66,9 +59,7 @@ def last_match(k: Kernel) -> None:
     inputs = k.inputs(2)
     with loop(k) as i, k.block(f"if {condition(k, with_invariant(k, i.each(inputs)))}"):
         if k.chance(0.8):
-            k.assign(
-                k.variable(k.pick([constant(-1), k.scalar(i.index.type)])), i.index
-            )
+            k.assign(k.variable(k.pick([constant(-1), k.scalar(i.index.type)])), i.index)
         if not k.kept or k.chance(0.3):
             store(k, k.variable(k.scalar(k.some_type())), i.each(inputs))
 

@@ -43,9 +43,7 @@ def predicated(k: Kernel) -> None:
         leaves = with_invariant(k, i.each(guarded) + tests[: k.between(0, 1)])
         if k.chance(0.15):
             leaves.append(k.array()[0])  # Invariant, but unreadable if never used.
-        branches(
-            k, tests, lambda: store(k, i.at(k.pick(outputs)), leaves), k.between(1, 3)
-        )
+        branches(k, tests, lambda: store(k, i.at(k.pick(outputs)), leaves), k.between(1, 3))
 
 
 @shape
@@ -81,9 +79,7 @@ def inductions(k: Kernel) -> None:
     k.allows_loop_pragmas = False
     counters = [k.variable(k.scalar(k.some_type())) for _ in range(k.between(0, 2))]
     with loop(k) as i:
-        leaves = [i.index, *counters] + [
-            i.at(k.array()) for _ in range(k.between(0, 1))
-        ]
+        leaves = [i.index, *counters] + [i.at(k.array()) for _ in range(k.between(0, 1))]
         advanced_first = k.between(0, len(counters))
         for counter in counters[:advanced_first]:
             _advance(k, counter)
@@ -100,10 +96,7 @@ def relaxed_float_induction(k: Kernel) -> None:
         k.maybe_relax_floats()
     position = k.variable(k.scalar(type_))
     with loop(k) as i:
-        k.assign(
-            i.at(k.array(type_)),
-            arithmetic(position, k.pick("+*"), i.at(k.array(type_))),
-        )
+        k.assign(i.at(k.array(type_)), arithmetic(position, k.pick("+*"), i.at(k.array(type_))))
         _advance(k, position)
 
 
