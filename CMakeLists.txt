@@ -21,11 +21,14 @@ add_library(lanewise-settings INTERFACE)
 target_include_directories(lanewise-settings INTERFACE src)
 target_include_directories(lanewise-settings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(lanewise-settings INTERFACE
-  -fno-rtti -fno-exceptions -Wall -Wextra -Wno-missing-field-initializers)
+  -fno-rtti -fno-exceptions -Wall -Wextra -Wno-missing-field-initializers
+  # libstdc++ 12 warns about its own std::stable_sort.
+  -Wno-deprecated-declarations)
 target_compile_definitions(lanewise-settings INTERFACE LANEWISE_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(src)
 add_subdirectory(tools/lanewise)
 if(LANEWISE_TESTS)
+  enable_testing()
   add_subdirectory(tests)
 endif()

@@ -17,11 +17,12 @@ struct PlanPattern {
   unsigned Unroll = 0;
 
   static llvm::Expected<PlanPattern> parse(llvm::StringRef Text);
+  /// Whether \p Name has all of Words.
   bool matches(llvm::StringRef Name) const;
 };
 
-/// Every word that names a strategy.
-llvm::ArrayRef<llvm::StringLiteral> strategyWords();
+/// Whether \p Word comes from a strategy, and not from a Shape.
+bool namesStrategy(llvm::StringRef Word);
 
 /// Fails, listing the choices, unless \p Word names a strategy or a tail.
 llvm::Error checkWord(llvm::StringRef Word);

@@ -1,0 +1,52 @@
+// LLVM's analyses of the function at hand, and the machine it will run on.
+#pragma once
+
+#include "analysis/PointerIntrinsics.h"
+#include "machine/Target.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
+
+namespace lanewise {
+
+struct Analyses {
+  llvm::Function &F;
+  llvm::LoopInfo &LI;
+  llvm::DominatorTree &DT;
+  llvm::ScalarEvolution &SE;
+  llvm::AAResults &AA;
+  const llvm::TargetLibraryInfo &TLI;
+  const PointerIntrinsics &Identities;
+  const Target &Machine;
+
+  /// Counts, strides and offsets all have this type.
+  llvm::IntegerType *indexType() const {
+    return llvm::Type::getInt64Ty(F.getContext());
+  }
+  const llvm::SCEV *constant(int64_t Value) const {
+    return SE.getConstant(indexType(), Value, /*isSigned=*/true);
+  }
+  /// Whether a sanitizer would report a read that the source does not make.
+  bool isSanitized() const {
+    using llvm::Attribute;
+    return llvm::any_of(
+        std::array{Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
+                   Attribute::SanitizeMemory, Attribute::SanitizeThread,
+                   Attribute::SanitizeMemTag},
+        [&](Attribute::AttrKind Kind) { return F.hasFnAttribute(Kind); });
+  }
+};
+
+/// The value of \p S, if it is a constant small enough that sums and products
+/// of a few such cannot overflow.
+inline std::optional<int64_t> smallConstant(const llvm::SCEV *S) {
+  const auto *Constant = llvm::dyn_cast_if_present<llvm::SCEVConstant>(S);
+  if (!Constant || !Constant->getAPInt().isSignedIntN(44))
+    return std::nullopt;
+  return Constant->getAPInt().getSExtValue();
+}
+
+} // namespace lanewise

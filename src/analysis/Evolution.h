@@ -1,0 +1,68 @@
+// How values change from one iteration of a loop to the next.
+//
+// This goes further than SCEV in three ways, each at a price that the plan
+// pays with a run-time guard or not at all. A load from a fixed address counts
+// as invariant, although a store might reach it. A narrow index is extended as
+// if it did not wrap. A pointer intrinsic is the address that it was given.
+#pragma once
+
+#include "analysis/Analyses.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace lanewise {
+
+/// Start + Step * iteration. Both are fixed for the whole loop.
+struct Affine {
+  const llvm::SCEV *Start = nullptr;
+  const llvm::SCEV *Step = nullptr;
+
+  bool operator==(const Affine &) const = default;
+};
+
+/// That a narrow affine value stays in its type's range throughout the loop.
+struct NoWrap {
+  Affine Value;
+  bool Signed = false;
+
+  bool operator==(const NoWrap &) const = default;
+};
+
+using Assumptions = llvm::SmallVector<NoWrap, 2>;
+
+/// One iteration of a loop nested in the one that is analysed.
+struct InnerIteration {
+  const llvm::Loop *Inner = nullptr;
+  unsigned Number = 0;
+};
+
+class Evolution {
+public:
+  Evolution(const Analyses &A, const llvm::Loop &L) : A(A), L(L) {}
+
+  /// Declares that \p I, inside the loop, has one value throughout.
+  void setInvariant(const llvm::Instruction *I) { Invariants.insert(I); }
+  bool isInvariant(const llvm::Value *V) const;
+
+  /// The form of \p V. It may rest on what this adds to \p Assumed, and without
+  /// that argument rests on nothing.
+  std::optional<Affine> affine(llvm::Value *V, Assumptions *Assumed = nullptr,
+                               InnerIteration At = {}) const;
+
+  /// \p S in terms that can be computed in front of the loop, or null.
+  const llvm::SCEV *fixed(const llvm::SCEV *S) const;
+
+private:
+  std::optional<Affine> affine(const llvm::SCEV *S, Assumptions *Assumed,
+                               InnerIteration At) const;
+  std::optional<Affine> ofCast(const llvm::SCEVCastExpr *Cast,
+                               Assumptions *Assumed, InnerIteration At) const;
+  std::optional<Affine> ofSumOrProduct(const llvm::SCEVNAryExpr *S,
+                                       Assumptions *Assumed,
+                                       InnerIteration At) const;
+
+  const Analyses &A;
+  const llvm::Loop &L;
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> Invariants;
+};
+
+} // namespace lanewise

@@ -1,0 +1,33 @@
+// What the author asked for, through pragmas and function attributes.
+#pragma once
+
+#include "llvm/Support/Error.h"
+#include <optional>
+
+namespace llvm {
+class Function;
+class Loop;
+} // namespace llvm
+
+namespace lanewise {
+
+struct Hints {
+  /// vectorize_width and interleave_count, or 0.
+  unsigned Lanes = 0;
+  unsigned Unroll = 0;
+  /// vectorize_predicate
+  std::optional<bool> MaskedTail;
+  /// The author wants vector code, whatever it costs.
+  bool Forced = false;
+
+  /// Refuses if the pragmas forbid vector code, or need LLVM's own passes.
+  static llvm::Expected<Hints> of(const llvm::Loop &L);
+};
+
+/// Refuses if the function's attributes rule our plans out.
+llvm::Error checkAttributes(const llvm::Function &F);
+
+/// Whether a vectorizer, ours or LLVM's, produced \p L.
+bool isVectorizerOutput(const llvm::Loop &L);
+
+} // namespace lanewise

@@ -1,0 +1,30 @@
+// What is fixed for a whole loop: its invariants, and its count.
+#pragma once
+
+#include "analysis/Evolution.h"
+
+namespace lanewise {
+
+/// A load in the loop that reads the same value every time, provided that no
+/// store in the loop reaches it.
+struct InvariantLoad {
+  llvm::LoadInst *Load;
+  /// Scalar code gets to it only if this is not zero. Null if it always does.
+  const llvm::SCEV *Reached;
+};
+
+struct LoopFacts {
+  Evolution Values;
+  /// In reverse post-order.
+  llvm::SmallVector<llvm::BasicBlock *> Blocks;
+  llvm::SmallVector<InvariantLoad> InvariantLoads;
+  Assumptions Assumed;
+  /// Iterations that take no exit before their end.
+  const llvm::SCEV *Count = nullptr;
+  /// Whether the loop ends after exactly Count iterations.
+  bool IsExact = false;
+
+  static llvm::Expected<LoopFacts> of(const Analyses &A, llvm::Loop &L);
+};
+
+} // namespace lanewise

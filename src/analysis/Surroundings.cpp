@@ -1,0 +1,133 @@
+#include "analysis/Surroundings.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+// The counts differ in their low bits, so that no tail is favoured by luck.
+/// With nothing known, short counts are common but long ones take the time.
+constexpr LikelyCount AnyCount[] = {{3, 1},  {6, 1},   {13, 2},  {28, 2},
+                                    {71, 3}, {242, 4}, {1021, 7}};
+/// A length that is read anew for each row belongs to a string or a record.
+constexpr LikelyCount RowCount[] = {{1, 2},  {2, 2},  {5, 3},  {12, 3},
+                                    {19, 2}, {30, 2}, {71, 2}, {242, 1}};
+
+static bool dependsOnData(const SCEV *Count, const Loop &Around) {
+  return SCEVExprContains(Count, [&](const SCEV *Part) {
+    const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+    if (!Leaf || Around.isLoopInvariant(Leaf->getValue()))
+      return false;
+    // A field that is reloaded only because a store may alias it stays put.
+    const auto *Load = dyn_cast<LoadInst>(Leaf->getValue());
+    return !Load ||
+           !Around.isLoopInvariant(
+               Load->getPointerOperand()->stripInBoundsConstantOffsets());
+  });
+}
+
+static void estimateCounts(Surroundings &Result, const Analyses &A,
+                           const Region &R, const SCEV *Count,
+                           const Loop *Around) {
+  if (std::optional<int64_t> Known = smallConstant(Count); Known > 0) {
+    Result.Counts = {{static_cast<uint64_t>(*Known), 1}};
+    return;
+  }
+  bool PerRow = Around && dependsOnData(Count, *Around);
+  Result.Unpredictability = PerRow ? 0.5 : 0.05;
+  ArrayRef<LikelyCount> Typical = AnyCount;
+  if (PerRow || R.Call)
+    Typical = RowCount;
+
+  uint64_t Most = A.SE.getUnsignedRangeMax(Count).getLimitedValue();
+  if (R.TheLoop && R.TheLoop->isInnermost()) {
+    if (unsigned Bound = A.SE.getSmallConstantMaxTripCount(R.TheLoop))
+      Most = std::min<uint64_t>(Most, Bound);
+    if (unsigned Mean = getLoopEstimatedTripCount(R.TheLoop).value_or(0)) {
+      Result.Counts = {{Mean, 0.5},
+                       {std::min(Most, Mean + (Mean / 2) + 1UL), 0.5}};
+      return;
+    }
+  }
+  double Total = 0;
+  for (auto [Likely, Weight] : Typical) {
+    Result.Counts.push_back({std::clamp<uint64_t>(Most, 1, Likely), Weight});
+    Total += Weight;
+    if (Likely >= Most)
+      break;
+  }
+  for (LikelyCount &Likely : Result.Counts)
+    Likely.Weight /= Total;
+}
+
+/// Whether \p Source flows, through a few operations, into the region.
+static bool feeds(const Instruction *Source, const Region &R, unsigned Depth) {
+  return any_of(Source->users(), [&](const User *U) {
+    const auto *I = cast<Instruction>(U);
+    if (const auto *Store = dyn_cast<StoreInst>(I))
+      return R.contains(I->getParent()) && Store->getValueOperand() == Source;
+    if (const auto *Fill = dyn_cast<MemSetInst>(I))
+      return Fill == R.Call && Fill->getValue() == Source;
+    return Depth > 0 && !isa<LoadInst>(I) && feeds(I, R, Depth - 1);
+  });
+}
+
+/// The loads among the first instructions that run after the region.
+static SmallVector<const LoadInst *> loadsSoonAfter(const Region &R) {
+  // About as many as a store stays in the store buffer for.
+  int Budget = 40;
+  SmallVector<const LoadInst *> Loads;
+  SmallSetVector<const BasicBlock *, 8> Reached(R.Exits.begin(), R.Exits.end());
+  for (unsigned Next = 0; Next < Reached.size() && Budget > 0; ++Next) {
+    for (const Instruction &I : *Reached[Next])
+      if (const auto *Load = dyn_cast<LoadInst>(&I); --Budget >= 0 && Load)
+        Loads.push_back(Load);
+    Reached.insert_range(successors(Reached[Next]));
+  }
+  return Loads;
+}
+
+static void estimateReloads(Surroundings &Result, const Analyses &A,
+                            const Region &R) {
+  SmallVector<MemoryLocation> Written;
+  for (const BasicBlock *Block : R.Blocks)
+    for (const Instruction &I : *Block)
+      if (const auto *Store = dyn_cast<StoreInst>(&I))
+        Written.push_back(MemoryLocation::get(Store));
+  if (R.Call)
+    Written.push_back(MemoryLocation::getForDest(R.Call));
+
+  for (const LoadInst *Load : loadsSoonAfter(R))
+    for (const MemoryLocation &Store : Written) {
+      const Value *From = Load->getPointerOperand();
+      bool SameObject =
+          getUnderlyingObject(From) == getUnderlyingObject(Store.Ptr);
+      bool MayAlias = !A.AA.isNoAlias(
+          MemoryLocation::getBeforeOrAfter(From, Load->getAAMetadata()),
+          MemoryLocation::getBeforeOrAfter(Store.Ptr, Store.AATags));
+      // The region's own inputs are reloaded only if it works in place.
+      bool Inside = R.contains(Load->getParent());
+      if (!SameObject && (Inside || !MayAlias))
+        continue;
+      bool Chained = !Inside && MayAlias && feeds(Load, R, 4);
+      Result.NearbyLoad =
+          std::max(Result.NearbyLoad, SameObject || Chained ? 0.7 : 0.15);
+      if (Chained)
+        Result.ReadBack = 0.7;
+    }
+}
+
+Surroundings Surroundings::of(const Analyses &A, const Region &R,
+                              const SCEV *Count) {
+  Surroundings Result;
+  const Loop *Around = A.LI.getLoopFor(R.Preheader);
+  estimateCounts(Result, A, R, Count, Around);
+  estimateReloads(Result, A, R);
+  for (; Around; Around = Around->getParentLoop())
+    Result.Repeats = SaturatingMultiply<uint64_t>(
+        Result.Repeats, std::max(1U, A.SE.getSmallConstantTripCount(Around)));
+  return Result;
+}
+
+} // namespace lanewise

@@ -1,0 +1,32 @@
+// What the code around a region says about how the region will be used. This
+// is what the choice of a tail rests on.
+#pragma once
+
+#include "analysis/Region.h"
+
+namespace lanewise {
+
+struct LikelyCount {
+  uint64_t Count;
+  double Weight;
+};
+
+struct Surroundings {
+  /// In rising order. The weights add up to 1.
+  llvm::SmallVector<LikelyCount, 8> Counts;
+  /// The chance that an entry's count has nothing to do with the one before.
+  double Unpredictability = 0;
+  /// The chance that a load soon after lies within a vector of the last store:
+  /// the element just written, or the header of the next row.
+  double NearbyLoad = 0;
+  /// The chance that the next entry waits for the last element to be loaded.
+  double ReadBack = 0;
+  /// How many times over the enclosing loops are known to stream new data.
+  uint64_t Repeats = 1;
+
+  /// \p Count is the region's count of iterations, or of bytes for a call.
+  static Surroundings of(const Analyses &A, const Region &R,
+                         const llvm::SCEV *Count);
+};
+
+} // namespace lanewise

@@ -1,0 +1,194 @@
+#include "cost/Estimate.h"
+#include "cost/LoopLimits.h"
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// Cycles, by what they were spent waiting for.
+struct Bill {
+  std::array<double, static_cast<size_t>(Limit::Memory) + 1> Cycles{};
+
+  double &operator[](Limit Cause) { return Cycles[static_cast<size_t>(Cause)]; }
+  double total() const { return sum_of(Cycles); }
+  Limit largest() const {
+    return static_cast<Limit>(max_element(Cycles) - Cycles.begin());
+  }
+};
+
+class Pricer {
+public:
+  Pricer(const Code &C, const Surroundings &Use, const Target &Machine,
+         const TargetTransformInfo &TTI);
+
+  Estimate run(ArrayRef<Seeds> Scenarios);
+
+private:
+  Bill demands(const Uops &Work) const;
+  void chargeLevel(const Loop *L, const Trace &T, Bill &Total);
+  double mispredictions(ArrayRef<Trace> All, size_t Number) const;
+  double stallsAfterwards(const Trace &T) const;
+
+  const Code &C;
+  const Surroundings &Use;
+  const Target &Machine;
+  const Profile &Cpu;
+  UopTable Lowered;
+  DenseMap<const BasicBlock *, Uops> OfBlock;
+  /// The instructions of each loop, and of the code outside them.
+  MapVector<const Loop *, SmallVector<const Instruction *, 0>> Levels;
+  DenseMap<const Loop *, LoopLimits> Limits;
+  Estimate Result;
+};
+
+} // namespace
+
+Pricer::Pricer(const Code &C, const Surroundings &Use, const Target &Machine,
+               const TargetTransformInfo &TTI)
+    : C(C), Use(Use), Machine(Machine), Cpu(*Machine.Cpu) {
+  for (const BasicBlock *Block : C.Blocks)
+    for (const Instruction &I : *Block) {
+      Uops One = Lowered[&I] = lower(I, Machine, TTI);
+      OfBlock[Block].add(One);
+      Levels[C.Loops.getLoopFor(Block)].push_back(&I);
+      Result.Size += One[Limit::Issue];
+      Result.HasVectors |=
+          I.getType()->isVectorTy() ||
+          (isa<StoreInst>(I) && I.getOperand(0)->getType()->isVectorTy());
+    }
+}
+
+Bill Pricer::demands(const Uops &Work) const {
+  constexpr double BranchesPerCycle = 1.5;
+  // In the order of Limit.
+  const std::array<double, Uops::Resources> PerCycle{Cpu.IssueWidth,
+                                                     Cpu.IntegerPipes,
+                                                     BranchesPerCycle,
+                                                     Cpu.Loads,
+                                                     Cpu.VectorLoads,
+                                                     Cpu.Stores,
+                                                     Cpu.VectorStores,
+                                                     Cpu.VectorPipes,
+                                                     Cpu.ShufflePipes,
+                                                     Cpu.MultiplyPipes,
+                                                     Cpu.FloatAddPipes,
+                                                     1,
+                                                     1};
+  Bill Each;
+  for (size_t Resource : seq(Uops::Resources))
+    Each.Cycles[Resource] = Work.Use[Resource] / PerCycle[Resource];
+  return Each;
+}
+
+void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
+  // No scheduler is perfect: work on the other pipes gets in the way a little,
+  // and so does the branch back.
+  constexpr double Interference = 0.25, BackEdgeCycles = 0.2;
+  bool IsLoop = L != C.Around;
+  double Runs = IsLoop ? T.Runs.lookup(L->getHeader()) : 1;
+  if (Runs == 0)
+    return;
+  Uops Work;
+  for (const BasicBlock *Block : C.Blocks)
+    if (C.Loops.getLoopFor(Block) == L)
+      Work.add(OfBlock[Block], T.Runs.lookup(Block) / Runs);
+  if (IsLoop && !Limits.contains(L))
+    Limits[L] = LoopLimits::of(*L, Levels[L], Lowered, T, Machine);
+  LoopLimits Own = Limits.lookup(L);
+  Work.add(Own.Spills);
+
+  Bill Each = demands(Work);
+  Each[Limit::Chain] = Own.Chain;
+  Each[Limit::Forwarding] = Own.Forwarding;
+  double Footprint = Own.NewBytes * Runs * static_cast<double>(Use.Repeats);
+  if (Footprint > Cpu.SecondCacheBytes)
+    Each[Limit::Memory] =
+        Own.NewBytes / Cpu.MemoryBytesPerCycle *
+        (Own.Prefetches || Footprint < 8 * Cpu.SecondCacheBytes ? 1 : 1.25);
+  else if (Footprint > Cpu.FirstCacheBytes)
+    Each[Limit::SecondCache] = Own.NewBytes / Cpu.SecondCacheBytesPerCycle;
+
+  Limit Tightest = Each.largest();
+  double Cycles = Each[Tightest] + (Interference * Each[Limit::Issue]);
+  // Microcode and calls hold up the front end, and so overlap with little.
+  if (Tightest != Limit::Microcode)
+    Cycles += Each[Limit::Microcode] / 2;
+  Total[Tightest] +=
+      Runs * (IsLoop ? std::max(Cycles, 1.0) + BackEdgeCycles : Cycles);
+}
+
+/// A branch on the count is mispredicted when the count is not the usual one.
+double Pricer::mispredictions(ArrayRef<Trace> All, size_t Number) const {
+  // Real data is rarely as random as a coin.
+  constexpr double DataRandomness = 0.15;
+  double Misses = 0;
+  const Trace &T = All[Number];
+  for (const BasicBlock *Block : C.Blocks) {
+    Misses += T.Runs.lookup(Block) * T.Toss.lookup(Block) * DataRandomness;
+    for (auto Trace::*Outcomes : {&Trace::Taken, &Trace::Trips}) {
+      auto Own = (T.*Outcomes).find(Block);
+      if (Own == (T.*Outcomes).end())
+        continue;
+      double Reaching = 0, Differing = 0;
+      for (auto [Other, Likely] : zip(All, Use.Counts))
+        if (auto Theirs = (Other.*Outcomes).find(Block);
+            Theirs != (Other.*Outcomes).end()) {
+          Reaching += Likely.Weight;
+          Differing += Theirs->second != Own->second ? Likely.Weight : 0;
+        }
+      Misses += Use.Unpredictability * Differing / Reaching;
+    }
+  }
+  // The library branches on the length's size class.
+  return Misses + (T.CallBytes > 0 ? Use.Unpredictability * 0.7 : 0);
+}
+
+/// What a load after the region loses to the region's last store.
+double Pricer::stallsAfterwards(const Trace &T) const {
+  for (const BasicBlock *Block : reverse(C.Blocks))
+    for (const Instruction &I : reverse(*Block)) {
+      if (T.Runs.lookup(Block) == 0 || !I.mayWriteToMemory())
+        continue;
+      if (isa<IntrinsicInst>(I) && accessedAddress(I))
+        return Use.NearbyLoad * Cpu.FailedForwardCycles;
+      bool IsScalar =
+          isa<StoreInst>(I) && !I.getOperand(0)->getType()->isVectorTy();
+      return Use.ReadBack *
+             (IsScalar ? Cpu.ScalarForwardCycles
+                       : Cpu.VectorForwardCycles + Cpu.TransferLatency);
+    }
+  return 0;
+}
+
+Estimate Pricer::run(ArrayRef<Seeds> Scenarios) {
+  // What the code around the region takes, however fast the region is.
+  constexpr double EntryCycles = 2;
+  auto Traces = map_to_vector<0>(
+      Scenarios, [&](const Seeds &Given) { return Trace::of(C, Given); });
+  double Logarithm = 0;
+  for (auto [Number, T, Likely] : enumerate(Traces, Use.Counts)) {
+    Bill Total;
+    for (const Loop *L : make_first_range(Levels))
+      chargeLevel(L, T, Total);
+    Total[Limit::VectorStores] += T.CallBytes * 8 / Cpu.DatapathBits;
+    Result.LongestCycles = Total.total();
+    Total[Limit::Mispredictions] +=
+        Cpu.MispredictCycles * mispredictions(Traces, Number);
+    Total[Limit::Forwarding] += stallsAfterwards(T);
+
+    Result.Bottleneck = Total.largest();
+    Result.IsReliable &= T.IsReliable;
+    Logarithm += Likely.Weight * std::log(Total.total() + EntryCycles);
+  }
+  Result.Cycles = std::exp(Logarithm);
+  return Result;
+}
+
+Estimate estimate(const Code &C, ArrayRef<Seeds> Scenarios,
+                  const Surroundings &Use, const Target &Machine,
+                  const TargetTransformInfo &TTI) {
+  return Pricer(C, Use, Machine, TTI).run(Scenarios);
+}
+
+} // namespace lanewise

@@ -1,0 +1,33 @@
+// The cost model. It sees only IR, so it prices our plans, LLVM's and scalar
+// code alike.
+//
+// A loop's trip takes as long as its tightest limit: a kind of pipe, the issue
+// width, a carried chain, or a level of memory. Stalls come on top. The largest
+// term is the explanation. (The structure is Facile's: arXiv 2310.13212.)
+#pragma once
+
+#include "analysis/Surroundings.h"
+#include "cost/Trace.h"
+#include "cost/Uops.h"
+
+namespace lanewise {
+
+struct Estimate {
+  /// For one entry: the weighted geometric mean over the likely counts, so that
+  /// a gain counts by its ratio, on short counts and on long ones.
+  double Cycles = 0;
+  /// At the longest likely count, without the stalls of entering and leaving.
+  double LongestCycles = 0;
+  Limit Bottleneck = Limit::Issue;
+  /// Instructions, whether or not they run.
+  double Size = 0;
+  bool HasVectors = false;
+  bool IsReliable = true;
+};
+
+/// \p Scenarios has the seeds for each of \p Use's counts.
+Estimate estimate(const Code &C, llvm::ArrayRef<Seeds> Scenarios,
+                  const Surroundings &Use, const Target &Machine,
+                  const llvm::TargetTransformInfo &TTI);
+
+} // namespace lanewise

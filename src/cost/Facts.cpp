@@ -1,0 +1,244 @@
+#include "cost/Facts.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace lanewise {
+
+static unsigned bitsOf(const Value *V) {
+  return V->getType()->isPointerTy() ? 64 : V->getType()->getIntegerBitWidth();
+}
+
+static APInt asInteger(const Value *V, int64_t Number) {
+  return APInt(64, Number, /*isSigned=*/true).trunc(bitsOf(V));
+}
+
+/// X + Y * Scale. Of two loops' steps, the inner one's is kept.
+static Fact addScaled(Fact X, Fact Y, uint64_t Scale) {
+  if (Y.In && Y.In != X.In && (!X.In || X.In->contains(Y.In)))
+    X = {X.Value, X.Guessed, 0, Y.In};
+  return {
+      static_cast<int64_t>(X.Value + (Y.Value * Scale)), X.Guessed || Y.Guessed,
+      static_cast<int64_t>(X.Step + (Y.In == X.In ? Y.Step * Scale : 0)), X.In};
+}
+
+Facts::Facts(const Seeds &Given,
+             std::function<bool(const Instruction *)> Varies)
+    : Varies(std::move(Varies)), Guesses(Given.size() + 64) {
+  for (const auto &[V, Chosen] : Given)
+    if (V)
+      Table[V] = Fact{Chosen.Value, Chosen.Guessed};
+}
+
+std::optional<Fact> Facts::of(const Value *V) {
+  constexpr unsigned DeepestChain = 48;
+  if (!V->getType()->isIntOrPtrTy() || bitsOf(V) > 64)
+    return std::nullopt;
+  if (const auto *Constant = dyn_cast<ConstantInt>(V))
+    return Fact{Constant->getSExtValue()};
+  if (auto Known = Table.find(V); Known != Table.end())
+    return Known->second;
+  const auto *I = dyn_cast<Instruction>(V);
+  SaveAndRestore Deeper(Depth, Depth + 1);
+  std::optional<Fact> Result =
+      I && Depth < DeepestChain ? derive(*I) : std::nullopt;
+  if (Result) {
+    Result->Value = SignExtend64(Result->Value, bitsOf(V));
+  } else if (!I || !Varies(I)) {
+    Sample Guess = Scenario::guess(V->getType(), Guesses++);
+    Result = {SignExtend64(Guess.Value, bitsOf(V)), true};
+  }
+  return Table[V] = Result;
+}
+
+std::optional<Fact> Facts::deriveAddress(const GetElementPtrInst &Address) {
+  std::optional<Fact> Total = of(Address.getPointerOperand());
+  for (auto Level = gep_type_begin(Address);
+       Total && Level != gep_type_end(Address); ++Level) {
+    std::optional<Fact> Index = of(Level.getOperand());
+    const DataLayout &DL = Address.getDataLayout();
+    if (!Index)
+      return std::nullopt;
+    if (StructType *Record = Level.getStructTypeOrNull())
+      Total->Value += static_cast<int64_t>(DL.getStructLayout(Record)
+                                               ->getElementOffset(Index->Value)
+                                               .getKnownMinValue());
+    else
+      Total =
+          addScaled(*Total, *Index,
+                    Level.getSequentialElementStride(DL).getKnownMinValue());
+  }
+  return Total;
+}
+
+std::optional<Fact> Facts::deriveChoice(const Instruction &I) {
+  std::optional<Fact> Test = of(I.getOperand(0));
+  const Value *Left = nullptr, *Right = nullptr;
+  // One known side can decide an "and" or an "or", whatever the other is.
+  for (bool Decisive : {false, true})
+    if (Decisive ? match(&I, m_LogicalOr(m_Value(Left), m_Value(Right)))
+                 : match(&I, m_LogicalAnd(m_Value(Left), m_Value(Right)))) {
+      std::optional<Fact> X = of(Left), Y = of(Right);
+      for (const std::optional<Fact> &Side : {X, Y})
+        if (Side && !Side->Guessed && (Side->Value != 0) == Decisive)
+          return Side;
+      if (!X || !Y)
+        return std::nullopt;
+      return Fact{Decisive ? X->Value | Y->Value : X->Value & Y->Value,
+                  X->Guessed || Y->Guessed};
+    }
+  std::optional<Fact> Chosen =
+      Test ? of(I.getOperand(Test->Value ? 1 : 2)) : std::nullopt;
+  if (Chosen)
+    Chosen->Guessed |= Test->Guessed;
+  return Chosen;
+}
+
+std::optional<Fact> Facts::deriveBinary(const Instruction &I) {
+  std::optional<Fact> X = of(I.getOperand(0)), Y = of(I.getOperand(1));
+  if (!X || !Y)
+    return std::nullopt;
+  Fact Zero{0, X->Guessed || Y->Guessed};
+  if (match(&I, m_AddLike(m_Value(), m_Value())) ||
+      I.getOpcode() == Instruction::Sub)
+    return addScaled(*X, *Y, I.getOpcode() == Instruction::Sub ? -1 : 1);
+  if (match(&I, m_Not(m_Value())))
+    return addScaled(*Y, *X, -1);
+  if (I.getOpcode() == Instruction::Mul && !(X->Step && Y->Step))
+    return X->Step ? addScaled(Zero, *X, Y->Value)
+                   : addScaled(Zero, *Y, X->Value);
+  if (I.getOpcode() == Instruction::Shl && !Y->Step)
+    return addScaled(Zero, *X, uint64_t{1} << (Y->Value & 63));
+  if (X->Step || Y->Step)
+    return std::nullopt;
+
+  APInt Left = asInteger(I.getOperand(0), X->Value),
+        Right = asInteger(I.getOperand(1), Y->Value);
+  auto Gives = [&](const APInt &Number) {
+    return Fact{Number.getSExtValue(), Zero.Guessed};
+  };
+  if (const auto *Compare = dyn_cast<ICmpInst>(&I))
+    return Fact{ICmpInst::compare(Left, Right, Compare->getPredicate()),
+                Zero.Guessed};
+  if (const auto *Extremum = dyn_cast<MinMaxIntrinsic>(&I))
+    return ICmpInst::compare(Left, Right, Extremum->getPredicate()) ? X : Y;
+  if (match(&I, m_Intrinsic<Intrinsic::usub_sat>()))
+    return Gives(Left.usub_sat(Right));
+  if (match(&I,
+            m_FShl(m_Specific(I.getOperand(1)), m_Value(), m_ConstantInt())))
+    return Gives(Left.rotl(cast<ConstantInt>(I.getOperand(2))->getValue()));
+  if (I.isIntDivRem() && Right.isZero())
+    return std::nullopt;
+  switch (I.getOpcode()) {
+  case Instruction::And:
+    return Gives(Left & Right);
+  case Instruction::Or:
+    return Gives(Left | Right);
+  case Instruction::Xor:
+    return Gives(Left ^ Right);
+  case Instruction::LShr:
+    return Gives(Left.lshr(Right));
+  case Instruction::AShr:
+    return Gives(Left.ashr(Right));
+  case Instruction::UDiv:
+    return Gives(Left.udiv(Right));
+  case Instruction::SDiv:
+    return Gives(Left.sdiv(Right));
+  case Instruction::URem:
+    return Gives(Left.urem(Right));
+  case Instruction::SRem:
+    return Gives(Left.srem(Right));
+  default:
+    return std::nullopt;
+  }
+}
+
+std::optional<Fact> Facts::derive(const Instruction &I) {
+  if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
+    return deriveAddress(*Address);
+  if (isa<SelectInst>(I) || match(&I, m_LogicalOp()))
+    return deriveChoice(I);
+  if (isa<CastInst, FreezeInst>(I) ||
+      (isa<PHINode>(I) && I.getNumOperands() == 1)) {
+    std::optional<Fact> Same = of(I.getOperand(0));
+    if (Same && isa<ZExtInst>(I))
+      Same->Value = static_cast<int64_t>(
+          asInteger(I.getOperand(0), Same->Value).getZExtValue());
+    return Same;
+  }
+  if (isa<BinaryOperator, ICmpInst>(I) ||
+      (isa<IntrinsicInst>(I) && cast<CallBase>(I).arg_size() >= 2))
+    return deriveBinary(I);
+  return std::nullopt;
+}
+
+std::optional<int64_t> Facts::stepOf(const PHINode *Phi, const Value *Next) {
+  uint64_t Step = 0;
+  // Each link adds something fixed to its first operand.
+  for (unsigned Links = 0; Next != Phi; ++Links) {
+    const auto *Link = dyn_cast<Instruction>(Next);
+    if (!Link || Links == 16 ||
+        !(isa<GetElementPtrInst>(Link) ||
+          match(Link, m_AddLike(m_Value(), m_Value())) ||
+          Link->getOpcode() == Instruction::Sub) ||
+        Link->getNumOperands() != 2)
+      return std::nullopt;
+    const auto *Added = dyn_cast<Instruction>(Link->getOperand(1));
+    if (Added && Added->getParent() == Link->getParent())
+      return std::nullopt;
+    std::optional<Fact> Amount = of(Link->getOperand(1));
+    if (!Amount)
+      return std::nullopt;
+    uint64_t Scale = Link->getOpcode() == Instruction::Sub ? -1 : 1;
+    if (const auto *Address = dyn_cast<GetElementPtrInst>(Link))
+      Scale = Link->getDataLayout()
+                  .getTypeAllocSize(Address->getSourceElementType())
+                  .getKnownMinValue();
+    Step += Amount->Value * Scale;
+    Next = Link->getOperand(0);
+  }
+  return static_cast<int64_t>(Step);
+}
+
+std::optional<uint64_t> Facts::firstTime(const Value *Test, bool Wanted) {
+  constexpr uint64_t Never = uint64_t{1} << 30;
+  const Value *Left = nullptr, *Right = nullptr;
+  if (Wanted ? match(Test, m_LogicalOr(m_Value(Left), m_Value(Right)))
+             : match(Test, m_LogicalAnd(m_Value(Left), m_Value(Right)))) {
+    std::optional<uint64_t> X = firstTime(Left, Wanted),
+                            Y = firstTime(Right, Wanted);
+    return X && (!Y || *X < *Y) ? X : Y;
+  }
+  const auto *Compare = dyn_cast<ICmpInst>(Test);
+  std::optional<Fact> X = Compare ? of(Compare->getOperand(0)) : std::nullopt;
+  std::optional<Fact> Y = Compare ? of(Compare->getOperand(1)) : std::nullopt;
+  if (!X || !Y)
+    return std::nullopt;
+  Fact Gap = addScaled(*X, *Y, -1);
+  ICmpInst::Predicate Holds =
+      Wanted ? Compare->getPredicate() : Compare->getInversePredicate();
+  if (Gap.Step == 0 || Holds == ICmpInst::ICMP_NE)
+    return std::nullopt;
+  if (Holds == ICmpInst::ICMP_EQ)
+    Holds = Gap.Step > 0 ? ICmpInst::ICMP_SGE : ICmpInst::ICMP_SLE;
+  auto HoldsAt = [&](uint64_t Iteration) {
+    int64_t Distance = Gap.at(Iteration);
+    return ICmpInst::compare(APInt(64, Distance, true), APInt(64, 0),
+                             ICmpInst::getSignedPredicate(Holds));
+  };
+  if (!HoldsAt(Never))
+    return std::nullopt;
+  return *partition_point(seq(Never + 1), std::not_fn(HoldsAt));
+}
+
+void Facts::leave(const Loop *L, uint64_t Iteration) {
+  for (auto &[V, Known] : Table)
+    if (Known && Known->In == L)
+      Known =
+          Fact{SignExtend64(Known->at(Iteration), bitsOf(V)), Known->Guessed};
+}
+
+} // namespace lanewise

@@ -1,0 +1,52 @@
+// The integers and addresses that a candidate computes, in one scenario.
+#pragma once
+
+#include "cost/Scenario.h"
+
+namespace lanewise {
+
+/// Value + Step * the iteration of the loop In.
+struct Fact {
+  int64_t Value = 0;
+  bool Guessed = false;
+  int64_t Step = 0;
+  const llvm::Loop *In = nullptr;
+
+  int64_t at(uint64_t Iteration) const {
+    return static_cast<int64_t>(Value + (Step * Iteration));
+  }
+};
+
+class Facts {
+public:
+  /// \p Varies says which instructions change while the candidate runs.
+  Facts(const Seeds &Given,
+        std::function<bool(const llvm::Instruction *)> Varies);
+
+  /// Nothing, for a value that depends on data.
+  std::optional<Fact> of(const llvm::Value *V);
+  void set(const llvm::Value *V, std::optional<Fact> Known) {
+    Table[V] = Known;
+  }
+
+  /// What \p Next adds to \p Phi on each trip.
+  std::optional<int64_t> stepOf(const llvm::PHINode *Phi,
+                                const llvm::Value *Next);
+  /// The first iteration in which \p Test is \p Wanted.
+  std::optional<uint64_t> firstTime(const llvm::Value *Test, bool Wanted);
+  /// Freezes what steps in \p L at its value in \p Iteration.
+  void leave(const llvm::Loop *L, uint64_t Iteration);
+
+private:
+  std::optional<Fact> derive(const llvm::Instruction &I);
+  std::optional<Fact> deriveAddress(const llvm::GetElementPtrInst &Address);
+  std::optional<Fact> deriveChoice(const llvm::Instruction &I);
+  std::optional<Fact> deriveBinary(const llvm::Instruction &I);
+
+  std::function<bool(const llvm::Instruction *)> Varies;
+  llvm::DenseMap<const llvm::Value *, std::optional<Fact>> Table;
+  unsigned Guesses;
+  unsigned Depth = 0;
+};
+
+} // namespace lanewise

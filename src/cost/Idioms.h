@@ -1,0 +1,32 @@
+// Groups of IR instructions that the back end turns into one.
+#pragma once
+
+#include "machine/Target.h"
+#include "llvm/IR/Instructions.h"
+
+namespace lanewise {
+
+/// Whether \p I is only ever part of an addressing mode. Strength reduction
+/// makes that true of affine addresses, on every side of a comparison alike.
+bool isAddressArithmetic(const llvm::Instruction &I);
+
+/// Whether the load \p I becomes the memory operand of its user.
+bool foldsIntoUser(const llvm::Instruction &I, const Target &Machine);
+
+bool fusesIntoBranch(const llvm::Instruction &I);
+
+/// Whether \p V is a multiplication that becomes part of a multiply-add.
+bool fusesIntoAdd(const llvm::Value *V, const Target &Machine);
+
+/// Whether the load or store does the shuffle: a broadcast, an insert of a
+/// half, or one of AArch64's structured accesses.
+bool isPartOfAccess(const llvm::ShuffleVectorInst &Shuffle,
+                    const Target &Machine);
+
+/// Whether \p I costs nothing because its user's instruction does its work.
+bool isInsideIdiom(const llvm::Instruction &I, const Target &Machine);
+
+/// Whether \p Call only marks a pointer for a runtime, and leaves no code.
+bool isErasedLater(const llvm::CallBase &Call);
+
+} // namespace lanewise

@@ -1,0 +1,146 @@
+#include "cost/LoopLimits.h"
+#include "llvm/IR/PatternMatch.h"
+#include <map>
+
+using namespace llvm;
+
+namespace lanewise {
+
+using Instructions = ArrayRef<const Instruction *>;
+
+/// The longest latency from \p Source to each instruction that depends on it.
+static DenseMap<const Value *, double> latenciesFrom(const Instruction *Source,
+                                                     Instructions Body,
+                                                     const UopTable &Lowered) {
+  DenseMap<const Value *, double> Ready{{Source, 0}};
+  for (const Instruction *I :
+       Body.drop_until([&](auto *Some) { return Some == Source; })
+           .drop_front()) {
+    if (isa<PHINode>(I) && I->getParent() == Body.front()->getParent())
+      continue;
+    double Start = -1;
+    for (const Value *Operand : I->operands())
+      Start = std::max(Start, Ready.lookup_or(Operand, -1));
+    if (Start >= 0)
+      Ready[I] = Start + Lowered.at(I).Latency;
+  }
+  return Ready;
+}
+
+static int64_t bytesOf(const Instruction *Access) {
+  return static_cast<int64_t>(
+      Access->getDataLayout()
+          .getTypeStoreSize(accessedData(*Access)->getType())
+          .getKnownMinValue());
+}
+
+/// Cycles a trip that \p Load loses to the youngest store that it overlaps.
+static double forwardingDelay(const Instruction *Load, Instructions Body,
+                              Instructions Stores, const UopTable &Lowered,
+                              const Trace &T, const Profile &Cpu) {
+  // An older store has reached the cache.
+  constexpr int64_t OldestTrip = 8;
+  Fact From = T.Addresses.at(Load);
+  for (int64_t Trips = 0; Trips <= OldestTrip; ++Trips)
+    for (const Instruction *Store : reverse(Stores)) {
+      Fact To = T.Addresses.at(Store);
+      int64_t Into = From.at(Trips) - To.Value;
+      if (To.Step != From.Step || Into >= bytesOf(Store) ||
+          Into <= -bytesOf(Load) ||
+          (Trips == 0 && find(Body, Load) < find(Body, Store)))
+        continue;
+      bool Forwards = isa<StoreInst>(Store) && Into >= 0 &&
+                      Into + bytesOf(Load) <= bytesOf(Store);
+      double Delay = Cpu.FailedForwardCycles;
+      if (Forwards)
+        Delay = Load->getType()->isIntOrPtrTy()
+                    ? std::max(Cpu.ScalarForwardCycles, Cpu.LoadLatency)
+                    : Cpu.VectorForwardCycles;
+      double Path = latenciesFrom(Load, Body, Lowered).lookup_or(Store, -1);
+      if (Path < 0) // Nothing waits for it, but a failed attempt blocks others.
+        return Forwards ? 0 : Delay / 2 / static_cast<double>(Trips + 1);
+      return (Delay + Path) / static_cast<double>(std::max<int64_t>(Trips, 1));
+    }
+  return 0;
+}
+
+static Uops spillsOf(const Loop &L, Instructions Body, const Target &Machine) {
+  auto Registers = [&](const Value *V) -> int {
+    bool IsMask =
+        Machine.Level == Isa::Avx512 && V->getType()->isIntOrIntVectorTy(1);
+    return IsMask || isa<UndefValue>(V)
+               ? 0
+               : static_cast<int>(vectorRegistersOf(V, Machine));
+  };
+  // Backwards from the end, where the next trip's phis are alive.
+  SmallPtrSet<const Value *, 32> Live, Invariants;
+  int Now = 0, Peak = 0, Fixed = 0;
+  auto Use = [&](const Value *V) {
+    if (L.isLoopInvariant(V))
+      Fixed += Invariants.insert(V).second ? Registers(V) : 0;
+    else
+      Now += Live.insert(V).second ? Registers(V) : 0;
+  };
+  for (const PHINode &Phi : L.getHeader()->phis())
+    for (const Value *V : Phi.incoming_values())
+      if (!L.isLoopInvariant(V))
+        Use(V);
+  for (const Instruction *I : reverse(Body)) {
+    Now -= Live.erase(I) ? Registers(I) : 0;
+    // The scheduler moves a load down to its only user.
+    for (const Value *V : I->operands())
+      if (!isa<PHINode>(I) &&
+          (!isa<LoadInst>(V) || !V->hasOneUse() || L.isLoopInvariant(V)))
+        Use(V);
+    Peak = std::max(Peak, Now);
+  }
+  // Invariants give way first, since they need no store.
+  auto Available = static_cast<int>(Machine.vectorRegisters());
+  double Stored = std::max(0, Peak - Available) / 2.0;
+  Uops Spills;
+  Spills[Limit::Stores] = Spills[Limit::VectorStores] = Spills[Limit::Issue] =
+      Stored;
+  Spills[Limit::Loads] = Spills[Limit::VectorLoads] =
+      Stored + std::clamp(Peak + Fixed - Available, 0, Fixed);
+  return Spills;
+}
+
+static double newBytesOf(Instructions Body, const Trace &T) {
+  constexpr int64_t Line = 64;
+  // Accesses that move alike and lie close together share their lines.
+  std::map<std::pair<int64_t, int64_t>, int64_t> Streams;
+  for (const Instruction *I : Body)
+    if (auto Where = T.Addresses.find(I); Where != T.Addresses.end())
+      Streams[{(Where->second.Value + (1 << 13)) >> 14, Where->second.Step}] +=
+          std::max(Line, bytesOf(I));
+  double Bytes = 0;
+  for (auto [Stream, Touched] : Streams)
+    Bytes += static_cast<double>(std::min(std::abs(Stream.second), Touched));
+  return Bytes;
+}
+
+LoopLimits LoopLimits::of(const Loop &L, Instructions Body,
+                          const UopTable &Lowered, const Trace &T,
+                          const Target &Machine) {
+  LoopLimits Result{.Spills = spillsOf(L, Body, Machine),
+                    .NewBytes = newBytesOf(Body, T)};
+  for (const PHINode &Phi : L.getHeader()->phis()) {
+    DenseMap<const Value *, double> Ready = latenciesFrom(&Phi, Body, Lowered);
+    for (const Value *Next : Phi.incoming_values())
+      Result.Chain = std::max(Result.Chain, Ready.lookup(Next));
+  }
+  auto Stores = filter_to_vector(Body, [&](const Instruction *I) {
+    return I->getType()->isVoidTy() && T.Addresses.contains(I);
+  });
+  for (const Instruction *I : Body) {
+    Result.Prefetches |= PatternMatch::match(
+        I, PatternMatch::m_Intrinsic<Intrinsic::prefetch>());
+    if (!I->getType()->isVoidTy() && T.Addresses.contains(I))
+      Result.Forwarding =
+          std::max(Result.Forwarding,
+                   forwardingDelay(I, Body, Stores, Lowered, T, *Machine.Cpu));
+  }
+  return Result;
+}
+
+} // namespace lanewise

@@ -1,0 +1,28 @@
+// The limits of a loop that do not come from counting operations.
+#pragma once
+
+#include "cost/Trace.h"
+#include "cost/Uops.h"
+
+namespace lanewise {
+
+using UopTable = llvm::DenseMap<const llvm::Instruction *, Uops>;
+
+struct LoopLimits {
+  /// Cycles a trip: the longest chain through registers, and through memory.
+  double Chain = 0;
+  double Forwarding = 0;
+  /// The loads and stores of values that do not fit in the registers.
+  Uops Spills;
+  /// Bytes that a trip brings in or writes for the first time.
+  double NewBytes = 0;
+  bool Prefetches = false;
+
+  /// \p Body has the loop's own instructions, in order.
+  static LoopLimits of(const llvm::Loop &L,
+                       llvm::ArrayRef<const llvm::Instruction *> Body,
+                       const UopTable &Lowered, const Trace &T,
+                       const Target &Machine);
+};
+
+} // namespace lanewise

@@ -1,0 +1,149 @@
+#include "cost/Scenario.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+Scenario::Scenario(const Analyses &A, const Region &R, const SCEV *Count,
+                   uint64_t Wanted)
+    : A(A), R(R) {
+  solve(Count, static_cast<int64_t>(Wanted));
+}
+
+Sample Scenario::guess(Type *Ty, unsigned Number) {
+  if (Ty->isPointerTy())
+    return {(int64_t{Number} + 1) << 36, true};
+  return {Ty->getIntegerBitWidth() > 16 ? 1 << 14 : 1, true};
+}
+
+bool Scenario::isOpen(const SCEV *S) const {
+  return SCEVExprContains(S, [&](const SCEV *Part) {
+    if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(Part))
+      return !Iterations.contains(Recurrence->getLoop());
+    return isa<SCEVUnknown>(Part) &&
+           !Leaves.contains(cast<SCEVUnknown>(Part)->getValue());
+  });
+}
+
+void Scenario::solveSum(const SCEVAddExpr *Sum, int64_t Wanted) {
+  // One term takes up the slack: "end" in "end - begin".
+  const SCEV *Free = nullptr;
+  for (const SCEV *Term : Sum->operands())
+    if (isOpen(Term) && (!Free || Free->isNonConstantNegative()))
+      Free = Term;
+  for (const SCEV *Term : Sum->operands())
+    if (Term != Free) {
+      if (!SCEVExprContains(Term, IsaPred<SCEVPtrToIntExpr>))
+        solve(Term, 0);
+      Wanted -= valueOf(Term).Value;
+    }
+  solve(Free, Wanted);
+}
+
+void Scenario::solveProduct(const SCEVMulExpr *Product, int64_t Wanted) {
+  // Rows times columns: a few rows, and the rest in columns.
+  constexpr int64_t Rows = 7;
+  for (const SCEV *Factor : Product->operands().drop_back()) {
+    solve(Factor, Wanted >= 4 * Rows ? Rows : 1);
+    if (int64_t Known = valueOf(Factor).Value)
+      Wanted = divideCeilSigned(Wanted, Known);
+  }
+  solve(Product->operands().back(), Wanted);
+}
+
+void Scenario::solve(const SCEV *S, int64_t Wanted) {
+  if (!isOpen(S))
+    return;
+  if (const auto *Leaf = dyn_cast<SCEVUnknown>(S)) {
+    Leaves[Leaf->getValue()] = {
+        S->getType()->isIntegerTy(1) ? -int64_t{Wanted != 0} : Wanted};
+  } else if (const auto *Sum = dyn_cast<SCEVAddExpr>(S)) {
+    solveSum(Sum, Wanted);
+  } else if (const auto *Product = dyn_cast<SCEVMulExpr>(S)) {
+    solveProduct(Product, Wanted);
+  } else if (const auto *Quotient = dyn_cast<SCEVUDivExpr>(S)) {
+    solve(Quotient->getRHS(), 1);
+    solve(Quotient->getLHS(), Wanted * valueOf(Quotient->getRHS()).Value);
+  } else if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(S)) {
+    const SCEV *Start = Recurrence->getStart();
+    int64_t Step = smallConstant(Recurrence->getOperand(1)).value_or(0);
+    int64_t Needed =
+        isOpen(Start) || !Step ? 0 : (Wanted - valueOf(Start).Value) / Step;
+    int64_t Iteration =
+        Iterations
+            .try_emplace(Recurrence->getLoop(), std::max<int64_t>(Needed, 0))
+            .first->second;
+    solve(Start, Wanted - (Iteration * Step));
+  } else if (isa<SCEVSMaxExpr, SCEVUMaxExpr>(S)) { // The largest comes last.
+    solve(S->operands().back(), Wanted);
+    for (const SCEV *Operand : S->operands().drop_back())
+      solve(Operand, 0);
+  } else {
+    for (const SCEV *Operand : S->operands())
+      solve(Operand, Wanted);
+  }
+}
+
+Sample Scenario::valueOf(const SCEV *S) {
+  unsigned Bits = A.SE.getTypeSizeInBits(S->getType());
+  if (const auto *Constant = dyn_cast<SCEVConstant>(S))
+    return {Constant->getAPInt().sextOrTrunc(64).getSExtValue()};
+  if (const auto *Leaf = dyn_cast<SCEVUnknown>(S))
+    return Leaves
+        .try_emplace(Leaf->getValue(), guess(S->getType(), Leaves.size()))
+        .first->second;
+  if (S->operands().empty() || Bits > 64)
+    return guess(S->getType(), 0);
+
+  auto Unsigned = [&](const SCEV *Operand, Sample V) {
+    return V.Value & maskTrailingOnes<uint64_t>(std::min<unsigned>(
+                         64, A.SE.getTypeSizeInBits(Operand->getType())));
+  };
+  Sample First = valueOf(S->operands()[0]);
+  uint64_t Total = isa<SCEVZeroExtendExpr, SCEVUDivExpr, SCEVUMinExpr,
+                       SCEVUMaxExpr, SCEVSequentialUMinExpr>(S)
+                       ? Unsigned(S->operands()[0], First)
+                       : First.Value;
+  for (const SCEV *Operand : S->operands().drop_front()) {
+    Sample Next = valueOf(Operand);
+    First.Guessed |= Next.Guessed;
+    auto Signed = static_cast<int64_t>(Total);
+    if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(S))
+      Total += Unsigned(Operand, Next) * Iterations[Recurrence->getLoop()];
+    else if (isa<SCEVAddExpr>(S))
+      Total += Next.Value;
+    else if (isa<SCEVMulExpr>(S))
+      Total *= Next.Value;
+    else if (isa<SCEVUDivExpr>(S))
+      Total /= std::max<uint64_t>(1, Unsigned(Operand, Next));
+    else if (isa<SCEVSMaxExpr, SCEVSMinExpr>(S))
+      Total = isa<SCEVSMaxExpr>(S) ? std::max(Signed, Next.Value)
+                                   : std::min(Signed, Next.Value);
+    else
+      Total = isa<SCEVUMaxExpr>(S) ? std::max(Total, Unsigned(Operand, Next))
+                                   : std::min(Total, Unsigned(Operand, Next));
+  }
+  return {SignExtend64(Total, Bits), First.Guessed};
+}
+
+Seeds Scenario::seeds() {
+  SmallSetVector<Value *, 8> Inputs;
+  for (BasicBlock *Block : R.Blocks)
+    for (Instruction &I : *Block)
+      for (Value *V : I.operands())
+        if (auto *Def = dyn_cast<Instruction>(V);
+            Def && !R.contains(Def->getParent()))
+          Inputs.insert(V);
+  for (Loop *Around = A.LI.getLoopFor(R.Preheader); Around;
+       Around = Around->getParentLoop())
+    Inputs.insert_range(make_pointer_range(Around->getHeader()->phis()));
+  Seeds All;
+  for (Value *V : Inputs)
+    if (A.SE.isSCEVable(V->getType()))
+      All.emplace_back(V, valueOf(A.SE.getSCEV(V)));
+  for (auto [V, Chosen] : Leaves)
+    All.emplace_back(V, Chosen);
+  return All;
+}
+
+} // namespace lanewise

@@ -1,0 +1,52 @@
+// Values for a region's inputs under which it runs a chosen number of times.
+//
+// Every candidate is then followed through its own branches on those values.
+// That is how one model prices any skeleton, ours or LLVM's, without being told
+// which loop is the tail.
+#pragma once
+
+#include "analysis/Region.h"
+#include "llvm/IR/ValueHandle.h"
+
+namespace lanewise {
+
+struct Sample {
+  int64_t Value;
+  /// Made up, and so no ground for saying which way a guard goes.
+  bool Guessed = false;
+};
+
+/// What a scenario leaves for later: values survive the passes, SCEVs do not.
+using Seeds = llvm::SmallVector<std::pair<llvm::WeakTrackingVH, Sample>, 0>;
+
+class Scenario {
+public:
+  Scenario(const Analyses &A, const Region &R, const llvm::SCEV *Count,
+           uint64_t Wanted);
+
+  Sample valueOf(const llvm::SCEV *S);
+  /// The value of \p V, if the count depends on it.
+  std::optional<Sample> chosenFor(llvm::Value *V) const {
+    const auto *Found = Leaves.find(V);
+    return Found == Leaves.end() ? std::nullopt : std::optional(Found->second);
+  }
+  /// For the region as it stands in the user's function.
+  Seeds seeds();
+
+  /// A value for the \p Number'th input that nothing is known about. Pointers
+  /// are far apart, and bounds are far away.
+  static Sample guess(llvm::Type *Ty, unsigned Number);
+
+private:
+  bool isOpen(const llvm::SCEV *S) const;
+  void solve(const llvm::SCEV *S, int64_t Wanted);
+  void solveSum(const llvm::SCEVAddExpr *Sum, int64_t Wanted);
+  void solveProduct(const llvm::SCEVMulExpr *Product, int64_t Wanted);
+
+  const Analyses &A;
+  const Region &R;
+  llvm::MapVector<llvm::Value *, Sample> Leaves;
+  llvm::DenseMap<const llvm::Loop *, int64_t> Iterations;
+};
+
+} // namespace lanewise

@@ -1,0 +1,396 @@
+#include "cost/Uops.h"
+#include "cost/Idioms.h"
+#include "machine/ShuffleCost.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static unsigned laneCount(const Type *Ty) {
+  const auto *Vector = dyn_cast<VectorType>(Ty);
+  return Vector ? Vector->getElementCount().getKnownMinValue() : 1;
+}
+
+/// Without mask registers, a mask is as wide as what was compared.
+static unsigned laneBits(const Value *V, const Target &Machine,
+                         unsigned Depth = 4) {
+  Type *Ty = V->getType()->getScalarType();
+  if (!Ty->isIntegerTy(1))
+    return Ty->isPointerTy() ? 64 : std::max(8U, Ty->getScalarSizeInBits());
+  const auto *I = dyn_cast<Instruction>(V);
+  if (Machine.Level == Isa::Avx512 || !I || Depth == 0 ||
+      I->getNumOperands() == 0)
+    return 8;
+  return laneBits(I->getOperand(0), Machine, Depth - 1);
+}
+
+unsigned vectorRegistersOf(const Value *V, const Target &Machine) {
+  Type *Ty = V->getType();
+  if (!Ty->isVectorTy())
+    return Ty->isFloatingPointTy();
+  return divideCeil(laneCount(Ty) * laneBits(V, Machine), Machine.VectorBits);
+}
+
+namespace {
+
+class Lowering {
+public:
+  Lowering(const Instruction &I, const Target &Machine,
+           const TargetTransformInfo &TTI)
+      : I(I), Machine(Machine), Cpu(*Machine.Cpu), TTI(TTI) {}
+
+  void run();
+  Uops U;
+
+private:
+  double registers(const Value *V) const {
+    return std::max(1U, vectorRegistersOf(V, Machine));
+  }
+  /// How often a register of \p V passes through a pipe.
+  double passes(const Value *V) const {
+    unsigned Bits = std::min(laneCount(V->getType()) * laneBits(V, Machine),
+                             Machine.VectorBits);
+    return std::max(1.0, Bits / Cpu.DatapathBits);
+  }
+  /// LLVM's figure, which for plain vector arithmetic is about a count.
+  double tabled() const {
+    InstructionCost Cost =
+        TTI.getInstructionCost(&I, TargetTransformInfo::TCK_RecipThroughput);
+    return Cost.isValid() ? static_cast<double>(Cost.getValue()) : 100;
+  }
+  void integer(double Count, double Latency = 1) {
+    U[Limit::Issue] += Count;
+    U[Limit::Integer] += Count;
+    U.Latency += Latency;
+  }
+  void vector(double Count, double Latency, Limit Pipe = Limit::Vector) {
+    const Value *Typed = I.getType()->isVectorTy() || I.getNumOperands() == 0
+                             ? &I
+                             : I.getOperand(0);
+    U[Limit::Issue] += Count;
+    U[Limit::Vector] += Count * passes(Typed);
+    if (Pipe != Limit::Vector)
+      U[Pipe] += Count * passes(Typed);
+    U.Latency += Latency;
+  }
+  void transfers(double Count) {
+    vector(Count, Cpu.TransferLatency, Limit::Shuffles);
+  }
+  void access(const Value *Data, bool IsStore, double Count);
+  void maskedAccess(const IntrinsicInst &Call);
+  void shuffle(const ShuffleVectorInst &Shuffle);
+  void element();
+  void resize();
+  void conversion();
+  void division();
+  void floatOperation();
+  void integerOperation();
+  void reduction(const IntrinsicInst &Call);
+  void call(const CallBase &Call);
+
+  const Instruction &I;
+  const Target &Machine;
+  const Profile &Cpu;
+  const TargetTransformInfo &TTI;
+};
+
+} // namespace
+
+void Lowering::access(const Value *Data, bool IsStore, double Count) {
+  if (IsStore || !foldsIntoUser(I, Machine))
+    U[Limit::Issue] += Count;
+  U[IsStore ? Limit::Stores : Limit::Loads] += Count * passes(Data);
+  if (vectorRegistersOf(Data, Machine))
+    U[IsStore ? Limit::VectorStores : Limit::VectorLoads] +=
+        Count * passes(Data);
+  U.Latency += IsStore ? 0 : Cpu.LoadLatency;
+}
+
+void Lowering::maskedAccess(const IntrinsicInst &Call) {
+  bool IsStore = Call.getType()->isVoidTy();
+  const Value *Data = IsStore ? Call.getArgOperand(0) : &Call;
+  const Value *Mask = Call.getArgOperand(IsStore ? 2 : 1);
+  bool IsIndexed = Call.getArgOperand(IsStore ? 1 : 0)->getType()->isVectorTy();
+  double Lanes = laneCount(Data->getType());
+  unsigned Bits = laneBits(Data, Machine);
+  bool InHardware = Lanes > 1 && Machine.hasMaskedAccess(Bits);
+  if (IsIndexed)
+    InHardware =
+        Lanes >= 4 && Bits >= 32 &&
+        (IsStore ? TTI.isLegalMaskedScatter(Data->getType(), Align(Bits / 8))
+                 : TTI.isLegalMaskedGather(Data->getType(), Align(Bits / 8)));
+  if (!InHardware) { // A test, a branch, an access and an insert for each lane.
+    access(Data, IsStore, Lanes);
+    transfers(Lanes == 1 ? 0 : Lanes * (IsIndexed ? 2 : 1));
+    if (!isa<Constant>(Mask)) {
+      integer(Lanes);
+      U[Limit::Branches] += Lanes;
+      U[Limit::Microcode] += Lanes * 1.5;
+    }
+  } else if (IsIndexed) {
+    access(Data, IsStore, Lanes);
+    U[Limit::Issue] += Lanes * Cpu.GatherCyclesPerLane * 2;
+    U[Limit::Microcode] +=
+        Lanes * (IsStore ? Cpu.ScatterCyclesPerLane : Cpu.GatherCyclesPerLane);
+  } else {
+    access(Data, IsStore, registers(Data));
+    vector(Machine.Level == Isa::Avx512 ? 0 : registers(Data),
+           Cpu.VectorLatency);
+    if (IsStore)
+      U[Limit::Microcode] += Lanes * Cpu.MaskedStoreCyclesPerLane;
+  }
+}
+
+void Lowering::shuffle(const ShuffleVectorInst &Shuffle) {
+  if (isPartOfAccess(Shuffle, Machine)) {
+    // An insert from memory is a blend. Arm's ld2 to ld4 take the shuffle
+    // pipes.
+    vector(Shuffle.isZeroEltSplat() ? 0 : registers(&I), Cpu.VectorLatency);
+    return;
+  }
+  ShuffleCost Cost = shuffleCost(Shuffle.getShuffleMask(),
+                                 laneCount(I.getOperand(0)->getType()),
+                                 laneBits(&I, Machine), Machine);
+  vector(Cost.Blends, 0);
+  vector(Cost.Shuffles + Cost.Crossings, 0, Limit::Shuffles);
+  U[Limit::Shuffles] += Cost.Crossings * (Cpu.CrossLaneSlots - 1);
+  U.Latency = (((Cost.Shuffles + Cost.Blends) * Cpu.VectorLatency) +
+               (Cost.Crossings * Cpu.CrossLaneLatency)) /
+              registers(&I);
+}
+
+void Lowering::element() {
+  bool IsInsert = isa<InsertElementInst>(I);
+  const Value *Scalar = IsInsert ? I.getOperand(1) : &I;
+  const auto *Lane = dyn_cast<ConstantInt>(I.getOperand(IsInsert ? 2 : 1));
+  if (!Lane) { // Through the stack.
+    access(I.getOperand(0), /*IsStore=*/true, registers(I.getOperand(0)));
+    access(Scalar, /*IsStore=*/false, 1);
+    return;
+  }
+  bool IsFloat = Scalar->getType()->isFloatingPointTy();
+  if (Lane->isZero() && (IsInsert ? isa<UndefValue>(I.getOperand(0)) &&
+                                        (IsFloat || isa<LoadInst>(Scalar))
+                                  : IsFloat))
+    return;
+  uint64_t Bit = Lane->getZExtValue() * laneBits(Scalar, Machine);
+  bool StartsBlock = Bit > 0 && Bit % BlockBits == 0;
+  vector(1 + StartsBlock, IsFloat ? Cpu.VectorLatency : Cpu.TransferLatency,
+         Limit::Shuffles);
+  if (!IsFloat && !isa<LoadInst>(Scalar))
+    vector(1, 0);
+}
+
+/// An extension or truncation of a vector of integers.
+void Lowering::resize() {
+  const Value *From = I.getOperand(0);
+  double In = registers(From), Out = registers(&I);
+  unsigned FromBits = laneBits(From, Machine), ToBits = laneBits(&I, Machine);
+  if (From->getType()->isIntOrIntVectorTy(1) && FromBits == ToBits)
+    return vector(isa<ZExtInst>(I) ? Out : 0, Cpu.VectorLatency);
+  if (isa<TruncInst>(I)) {
+    if (Machine.Level == Isa::Avx512 || Machine.Level == Isa::Neon)
+      return vector(Machine.Level == Isa::Neon ? std::max(In - Out, 1.0)
+                                               : (2 * In) - Out,
+                    Cpu.CrossLaneLatency, Limit::Shuffles);
+    vector(In, Cpu.VectorLatency); // Masks, packs, and a permute after them.
+    return vector(std::max(In - Out, 1.0) +
+                      (Machine.Level == Isa::Avx2 ? 1.5 * Out : 0),
+                  2 * Cpu.VectorLatency, Limit::Shuffles);
+  }
+  if (Machine.Level == Isa::Sse2 ||
+      Machine.Level == Isa::Neon) // Doubles at each step.
+    return vector(
+        std::max<double>(Log2_32(std::max(2U, ToBits / FromBits)),
+                         2 * (Out - In)) +
+            (isa<SExtInst>(I) && Machine.Level == Isa::Sse2 ? Out : 0),
+        2 * Cpu.VectorLatency, Limit::Shuffles);
+  if (isa<LoadInst>(From))
+    U[Limit::VectorLoads] += Out - In;
+  vector(isa<LoadInst>(From) ? Out : (2 * Out) - std::min(In, Out),
+         Cpu.TransferLatency, Limit::Shuffles);
+}
+
+void Lowering::conversion() {
+  const Value *From = I.getOperand(0);
+  bool FromVector = vectorRegistersOf(From, Machine),
+       ToVector = vectorRegistersOf(&I, Machine);
+  if (isa<BitCastInst, PtrToIntInst, IntToPtrInst, AddrSpaceCastInst>(I)) {
+    if (FromVector != ToVector && !isa<LoadInst>(From))
+      transfers(registers(FromVector ? From : &I));
+  } else if (!isa<TruncInst, ZExtInst, SExtInst>(I)) {
+    vector(I.getType()->isVectorTy() ? tabled() : 1, Cpu.FusedLatency,
+           Limit::FloatAdds);
+    transfers(FromVector != ToVector);
+  } else if (ToVector) {
+    resize();
+  } else if (!isa<TruncInst>(I) && !isa<LoadInst>(From) &&
+             !From->getType()->isIntegerTy(32)) {
+    integer(1);
+  }
+}
+
+void Lowering::division() {
+  double Lanes = laneCount(I.getType());
+  bool ByConstant = isa<Constant>(I.getOperand(1));
+  if (ByConstant && Lanes > 1 && laneBits(&I, Machine) < 64)
+    return vector(tabled(), 3 * Cpu.MultiplyLatency);
+  transfers(Lanes > 1 ? 3 * Lanes : 0);
+  integer(Lanes * (ByConstant ? 4 : 2), ByConstant ? 5 : Cpu.DivideLatency);
+  U[Limit::Divider] += ByConstant ? 0 : Lanes * Cpu.IntegerDivideCycles;
+}
+
+void Lowering::floatOperation() {
+  double Count = registers(&I);
+  switch (I.getOpcode()) {
+  case Instruction::FAdd:
+  case Instruction::FSub:
+    if (any_of(I.operands(),
+               [&](const Value *V) { return fusesIntoAdd(V, Machine); }))
+      return vector(Count, Cpu.FusedLatency, Limit::Multiplies);
+    return vector(Count, Cpu.FloatAddLatency, Limit::FloatAdds);
+  case Instruction::FMul:
+    if (!fusesIntoAdd(&I, Machine))
+      vector(Count, Cpu.MultiplyLatency, Limit::Multiplies);
+    return;
+  case Instruction::FRem:
+    U[Limit::Microcode] += laneCount(I.getType()) * 4 * Cpu.CallCycles;
+    return;
+  case Instruction::FNeg:
+    return vector(Count, Cpu.VectorLatency);
+  default: // Division and square root.
+    U[Limit::Divider] += Count * passes(&I) * Cpu.FloatDivideCycles *
+                         (laneBits(&I, Machine) / 32.0);
+    return vector(Count, Cpu.DivideLatency);
+  }
+}
+
+void Lowering::integerOperation() {
+  const Value *Typed = isa<CmpInst>(I) ? I.getOperand(0) : &I;
+  bool Multiplies = I.getOpcode() == Instruction::Mul;
+  if (!vectorRegistersOf(Typed, Machine)) {
+    if (!isAddressArithmetic(I) && !fusesIntoBranch(I))
+      integer(isa<MinMaxIntrinsic>(I) ? 2 : 1,
+              Multiplies ? 3 : 1 + isa<MinMaxIntrinsic>(I));
+    return;
+  }
+  double Count = registers(Typed);
+  bool IsSimple =
+      I.isBitwiseLogicOp() || isa<GetElementPtrInst>(I) ||
+      is_contained({Instruction::Add, Instruction::Sub}, I.getOpcode()) ||
+      (isa<SelectInst>(I) && I.getType()->isIntOrIntVectorTy(1));
+  if (!IsSimple && Typed->getType()->isVectorTy())
+    Count = std::max(Count, tabled());
+  double Depth = std::min(3.0, Count / registers(Typed));
+  if (Multiplies)
+    return vector(Count, Cpu.MultiplyLatency * Depth, Limit::Multiplies);
+  vector(Count, Cpu.VectorLatency * Depth,
+         I.isShift() ? Limit::Shuffles : Limit::Vector);
+}
+
+void Lowering::reduction(const IntrinsicInst &Call) {
+  const Value *All = Call.getArgOperand(Call.arg_size() - 1);
+  double Lanes = laneCount(All->getType());
+  bool IsFloat = Call.getType()->isFloatingPointTy();
+  double Latency = IsFloat ? Cpu.FloatAddLatency : Cpu.VectorLatency;
+  if (Call.getType()->isIntegerTy(1)) { // A movemask and a test.
+    vector(registers(All) - 1, Cpu.VectorLatency);
+    return transfers(1);
+  }
+  if (Call.arg_size() == 2 && !Call.hasAllowReassoc()) {
+    vector(Lanes, 0, Limit::Shuffles);
+    return vector(Lanes, Lanes * Latency, Limit::FloatAdds);
+  }
+  double Rounds = std::log2(Lanes / registers(All));
+  vector(Rounds, Rounds * Cpu.VectorLatency, Limit::Shuffles);
+  vector(Rounds + registers(All) - 1, Rounds * Latency,
+         IsFloat ? Limit::FloatAdds : Limit::Vector);
+  transfers(!IsFloat);
+}
+
+void Lowering::call(const CallBase &Call) {
+  const auto *Known = dyn_cast<IntrinsicInst>(&Call);
+  if (Known && Known->isAssumeLikeIntrinsic())
+    return;
+  switch (Call.getIntrinsicID()) {
+  case Intrinsic::arithmetic_fence:
+    return;
+  case Intrinsic::masked_load:
+  case Intrinsic::masked_store:
+  case Intrinsic::masked_gather:
+  case Intrinsic::masked_scatter:
+    return maskedAccess(*Known);
+  case Intrinsic::prefetch:
+    return access(Call.getArgOperand(0), /*IsStore=*/false, 1);
+  case Intrinsic::sqrt:
+    return floatOperation();
+  case Intrinsic::fmuladd:
+  case Intrinsic::fma:
+    if (Machine.HasFma)
+      return vector(registers(&I), Cpu.FusedLatency, Limit::Multiplies);
+    if (Call.getIntrinsicID() == Intrinsic::fma)
+      break;
+    vector(registers(&I), 0, Limit::Multiplies);
+    return vector(registers(&I), Cpu.FloatAddLatency, Limit::FloatAdds);
+  case Intrinsic::not_intrinsic:
+  case Intrinsic::memset:
+  case Intrinsic::memcpy:
+  case Intrinsic::memmove:
+    if (isErasedLater(Call))
+      return;
+    U[Limit::Microcode] +=
+        Cpu.CallCycles * (Known ? 1 : 3 + (I.getType()->isVectorTy() ? 1 : 0));
+    return;
+  default:
+    break;
+  }
+  if (Call.getCalledFunction()->getName().starts_with("llvm.vector.reduce"))
+    return reduction(*Known);
+  // LLVM's figure for a call of the maths library, even on one lane, is 10.
+  if (double Cost = tabled();
+      Cost >= 10 * laneCount(I.getType()) && I.getType()->isFPOrFPVectorTy())
+    U[Limit::Microcode] += laneCount(I.getType()) * 3 * Cpu.CallCycles;
+  else
+    integerOperation();
+}
+
+void Lowering::run() {
+  if (isa<PHINode, FreezeInst, ExtractValueInst, InsertValueInst, AllocaInst,
+          ReturnInst>(I) ||
+      isInsideIdiom(I, Machine))
+    return;
+  if (I.isTerminator()) {
+    double Tests =
+        std::min(I.getNumSuccessors(), 3U) - (I.getNumSuccessors() > 0);
+    U[Limit::Issue] = U[Limit::Branches] = Tests;
+  } else if (isa<LoadInst, StoreInst>(I)) {
+    const Value *Data = isa<StoreInst>(I) ? I.getOperand(0) : &I;
+    access(Data, isa<StoreInst>(I), registers(Data));
+  } else if (const auto *Call = dyn_cast<CallBase>(&I)) {
+    call(*Call);
+  } else if (const auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I)) {
+    shuffle(*Shuffle);
+  } else if (isa<InsertElementInst, ExtractElementInst>(I)) {
+    element();
+  } else if (I.isCast()) {
+    conversion();
+  } else if (I.isIntDivRem()) {
+    division();
+  } else if ((I.isBinaryOp() || I.isUnaryOp()) &&
+             I.getType()->isFPOrFPVectorTy()) {
+    floatOperation();
+  } else {
+    integerOperation();
+  }
+}
+
+Uops lower(const Instruction &I, const Target &Machine,
+           const TargetTransformInfo &TTI) {
+  Lowering One(I, Machine, TTI);
+  One.run();
+  return One.U;
+}
+
+} // namespace lanewise

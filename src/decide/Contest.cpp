@@ -1,0 +1,227 @@
+#include "decide/Contest.h"
+#include "analysis/SourceNames.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+Decision &Contest::record(const Region &R) {
+  StringRef Kind = isa_and_present<MemSetInst>(R.Call) ? "memset" : "memcpy";
+  if (R.TheLoop)
+    Kind = R.TheLoop->isInnermost() ? "loop" : "loop nest";
+  return Decisions.emplace_back(Decision{Describe ? demangle(F.getName()) : "",
+                                         R.location(), Kind,
+                                         Machine ? Machine->Cpu->Name : ""});
+}
+
+void Contest::recordRefusal(Decision &D, const Refusal &Why) const {
+  D.Grounds = Decision::Basis::Refused;
+  D.Refused = {Why.Why, describe(Describe ? Why.At : nullptr),
+               describe(Describe ? Why.Other : nullptr)};
+}
+
+/// The pragmas of a nest are those of its innermost loop too.
+static Expected<Hints> hintsFor(const Region &R) {
+  Hints Own;
+  for (const Loop *L :
+       R.TheLoop ? R.TheLoop->getLoopsInPreorder() : SmallVector<Loop *, 4>()) {
+    Expected<Hints> Asked = Hints::of(*L);
+    if (!Asked)
+      return Asked;
+    if (L == R.TheLoop)
+      Own = *Asked;
+    else if (Asked->Forced || Asked->Unroll || isVectorizerOutput(*L))
+      return refuse(Reason::UnsupportedPragma);
+  }
+  return Own;
+}
+
+static bool isValid(Function &Code, const Function &Parent, StringRef Name) {
+  std::string Complaint;
+  raw_string_ostream Out(Complaint);
+  if (!verifyFunction(Code, &Out))
+    return true;
+  Parent.getContext().diagnose(
+      DiagnosticInfoGeneric("Lanewise made invalid code for plan " + Name +
+                                " in " + Parent.getName() +
+                                ", and dropped it. Please report this with the "
+                                "source and the flags: " +
+                                Complaint,
+                            DS_Warning));
+  return false;
+}
+
+void Contest::consider(const Analyses &A, const Region &R,
+                       FunctionAnalysisManager &FAM) {
+  Expected<Hints> Asked = hintsFor(R);
+  Expected<Offer> Ours =
+      Asked ? search(A, R, *Asked, Opts, FAM) : Asked.takeError();
+  bool IsNest = R.TheLoop && !R.TheLoop->isInnermost();
+  if (!Ours) {
+    // Most outer loops are no candidates, and their inner loops speak for them.
+    Refusal Why = Refusal::from(Ours.takeError());
+    if (!IsNest)
+      recordRefusal(record(R), Why);
+    return;
+  }
+  Decision &D = record(R);
+  D.Counts = Ours->Use.Counts;
+  D.Candidates = Ours->Candidates;
+  if (Ours->Refused)
+    recordRefusal(D, *Ours->Refused);
+  else if (Opts.Force || Opts.RandomSeed)
+    D.Grounds = Decision::Basis::Option;
+  else if (Asked->Forced)
+    D.Grounds = Decision::Basis::Pragma;
+  if (R.Call && !Ours->Code) // LLVM leaves the call as it is.
+    D.Candidates.push_back({StockName.str(), D.Candidates[0].Cost});
+  if (!Ours->Code || !isValid(Ours->Code->function(), F, Ours->Best.Name))
+    return;
+
+  SmallVector<size_t, 2> Within;
+  for (const Loop *Around = A.LI.getLoopFor(R.Preheader); Around;
+       Around = Around->getParentLoop())
+    if (auto Nest = Nests.find(Around); Nest != Nests.end())
+      Within.push_back(Nest->second);
+  if (IsNest)
+    Nests[R.TheLoop] = Decisions.size() - 1;
+  Dispatch Fork(A, R, std::move(Ours->Code));
+  Entries.push_back({Decisions.size() - 1, static_cast<unsigned>(Within.size()),
+                     Within, std::move(*Ours), std::move(Fork)});
+}
+
+Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
+                 bool Describe)
+    : F(F), Opts(Opts), Describe(Describe) {
+  auto &LI = FAM.getResult<LoopAnalysis>(F);
+  if (LI.empty() && none_of(instructions(F), IsaPred<MemIntrinsic>))
+    return;
+  Machine = Target::of(F, FAM.getResult<TargetIRAnalysis>(F));
+  Error Barred = checkAttributes(F);
+  if (!Barred && !Machine)
+    Barred = refuse(Reason::UnsupportedTarget);
+  if (!Barred && (Opts.DisableAll ||
+                  (Opts.Force && is_contained(Opts.Force->Words, StockName))))
+    Barred = refuse(Reason::DisabledByOption);
+  if (Barred) {
+    Refusal Why = Refusal::from(std::move(Barred));
+    for (Loop *L : LI.getLoopsInPreorder())
+      if (L->isInnermost() && !isVectorizerOutput(*L))
+        recordRefusal(record(Region::of(*L)), Why);
+    return;
+  }
+
+  Analyses A{F,
+             LI,
+             FAM.getResult<DominatorTreeAnalysis>(F),
+             FAM.getResult<ScalarEvolutionAnalysis>(F),
+             FAM.getResult<AAManager>(F),
+             FAM.getResult<TargetLibraryAnalysis>(F),
+             Opts.Identities,
+             *Machine};
+  // LLVM's next pass would bring the loops into this form anyway.
+  for (Loop *L : to_vector(LI))
+    Changed |= simplifyLoop(L, &A.DT, &LI, &A.SE,
+                            &FAM.getResult<AssumptionAnalysis>(F), nullptr,
+                            /*PreserveLCSSA=*/false);
+
+  // In this order, a region is parked before any region that uses its values.
+  SmallVector<PointerUnion<Loop *, MemIntrinsic *>> Sites;
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
+    if (LI.isLoopHeader(Block) && !isVectorizerOutput(*LI.getLoopFor(Block)))
+      Sites.push_back(LI.getLoopFor(Block));
+    for (Instruction &I : *Block)
+      if (isShortCallCandidate(I, A))
+        Sites.push_back(cast<MemIntrinsic>(&I));
+  }
+  for (auto Site : Sites) {
+    auto *L = dyn_cast<Loop *>(Site);
+    // Parking the nest around a loop may have added an edge to the loop's exit.
+    Changed |= !L || formDedicatedExitBlocks(L, &A.DT, &LI, nullptr,
+                                             /*PreserveLCSSA=*/false);
+    Changed |= L && formLCSSARecursively(*L, A.DT, &LI, &A.SE);
+    consider(
+        A, L ? Region::of(*L) : Region::isolate(*cast<MemIntrinsic *>(Site), A),
+        FAM);
+  }
+  Changed |= hasArms();
+}
+
+SmallVector<size_t, 2> Contest::decisionsOver(const BasicBlock *Block) const {
+  SmallVector<size_t, 2> Over;
+  for (const Entry &E : Entries)
+    if (E.Fork.isInStockArm(Block))
+      Over.push_back(E.Decided);
+  return Over;
+}
+
+void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
+                    const TargetTransformInfo &TTI) {
+  Decision &D = Decisions[E.Decided];
+  std::optional<BasicBlockEdge> Edge = E.Fork.stockEdge();
+  if (!Edge)
+    return;
+
+  const BasicBlock *Fork = Edge->getStart();
+  Code Stock{{}, Loops, Loops.getLoopFor(Fork), Fork};
+  SmallPtrSet<BasicBlock *, 16> Skipped;
+  for (BasicBlock &Block : F)
+    if (!DT.dominates(*Edge, &Block) ||
+        (Stock.Around && !Stock.Around->contains(&Block)))
+      Skipped.insert(&Block);
+  for (BasicBlock *Block :
+       post_order_ext(const_cast<BasicBlock *>(Edge->getEnd()), Skipped))
+    Stock.Blocks.push_back(Block);
+  std::ranges::reverse(Stock.Blocks);
+
+  Estimate Theirs =
+      estimate(Stock, E.Ours.Scenarios, E.Ours.Use, *Machine, TTI);
+  if (!Theirs.IsReliable && !Theirs.HasVectors)
+    Theirs = D.Candidates[0].Cost;
+  D.Candidates.push_back({StockName.str(), Theirs});
+
+  const Candidate &Ours = E.Ours.Best;
+  bool Wins = Theirs.IsReliable && Ours.Cost.IsReliable &&
+              isClearlyBetter(Ours.Cost, Theirs);
+  if (Ours.Name == ScalarName)
+    Wins &= Theirs.HasVectors;
+  if (Wins || D.Grounds == Decision::Basis::Option ||
+      (D.Grounds == Decision::Basis::Pragma && !Theirs.HasVectors))
+    D.Chosen = Ours.Name;
+}
+
+void Contest::finish(FunctionAnalysisManager &FAM) {
+  const TargetTransformInfo &TTI = FAM.getResult<TargetIRAnalysis>(F);
+  stable_sort(Entries,
+              [](const Entry &X, const Entry &Y) { return X.Depth > Y.Depth; });
+  SmallVector<WeakVH> Spliced;
+  for (MutableArrayRef<Entry> Left = Entries; !Left.empty();) {
+    auto Round = Left.take_while(
+        [&](const Entry &E) { return E.Depth == Left[0].Depth; });
+    Left = Left.drop_front(Round.size());
+    DominatorTree DT(F);
+    LoopInfo Loops(DT);
+    for (Entry &E : Round)
+      judge(E, DT, Loops, TTI);
+    for (Entry &E : Round)
+      append_range(Spliced,
+                   E.Fork.resolve(Decisions[E.Decided].Chosen != StockName));
+    tidyAfterDispatch(F, Left.empty() ? ArrayRef(Spliced) : ArrayRef<WeakVH>());
+  }
+  for (const Entry &E : Entries)
+    if (any_of(E.Within, [&](size_t Nest) {
+          return Decisions[Nest].Chosen != StockName;
+        }))
+      Decisions[E.Decided].Grounds = Decision::Basis::InsideNest;
+  Entries.clear();
+}
+
+} // namespace lanewise

@@ -1,0 +1,55 @@
+// The two halves of the work on one function. Between them, LLVM's vectorizers
+// and clean-ups run on the original regions, with our best arm parked beside
+// each. So the incumbent is what LLVM really makes, and not a guess at it.
+#pragma once
+
+#include "decide/Search.h"
+#include "emit/Dispatch.h"
+
+namespace lanewise {
+
+class Contest {
+public:
+  /// The first half. With \p Describe, refusals get the source's names.
+  Contest(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+          const Options &Opts, bool Describe);
+
+  /// The second half: prices LLVM's results, and deletes the losers.
+  void finish(llvm::FunctionAnalysisManager &FAM);
+
+  llvm::ArrayRef<Decision> decisions() const { return Decisions; }
+  bool hasArms() const { return !Entries.empty(); }
+  bool changedFunction() const { return Changed; }
+  /// The decisions on which it depends whether \p Block survives.
+  llvm::SmallVector<size_t, 2>
+  decisionsOver(const llvm::BasicBlock *Block) const;
+
+private:
+  struct Entry {
+    size_t Decided;
+    /// How many loops are around it. Inner regions are settled first.
+    unsigned Depth;
+    /// The decisions of the nests that it is in.
+    llvm::SmallVector<size_t, 2> Within;
+    Offer Ours;
+    Dispatch Fork;
+  };
+
+  void consider(const Analyses &A, const Region &R,
+                llvm::FunctionAnalysisManager &FAM);
+  Decision &record(const Region &R);
+  void recordRefusal(Decision &D, const Refusal &Why) const;
+  void judge(Entry &E, const llvm::DominatorTree &DT,
+             const llvm::LoopInfo &Loops, const llvm::TargetTransformInfo &TTI);
+
+  llvm::Function &F;
+  const Options &Opts;
+  bool Describe;
+  bool Changed = false;
+  std::optional<Target> Machine;
+  llvm::SmallVector<Decision, 0> Decisions;
+  llvm::SmallVector<Entry, 0> Entries;
+  llvm::DenseMap<const llvm::Loop *, size_t> Nests;
+};
+
+} // namespace lanewise

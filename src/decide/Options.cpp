@@ -1,0 +1,71 @@
+#include "decide/Options.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static Error parseForce(Options &Opts, StringRef Value) {
+  Opts.Force = std::nullopt;
+  Opts.RandomSeed = std::nullopt;
+  if (Value.consume_front_insensitive("random:")) {
+    if (!to_integer(Value, Opts.RandomSeed.emplace(), 10))
+      return createStringError("the seed '" + Value + "' is not a number");
+    return Error::success();
+  }
+  return PlanPattern::parse(Value).moveInto(Opts.Force);
+}
+
+static Error parseOne(Options &Opts, StringRef Item) {
+  auto [Written, Value] = Item.split('=');
+  std::string Key = Written.lower(), Word = Value.lower();
+  if (Key == "force")
+    return parseForce(Opts, Value);
+  if (Key == "disable" && Word == "all") {
+    Opts.DisableAll = true;
+  } else if (Key == "disable") {
+    if (Word == "stock")
+      return createStringError(
+          "'stock' cannot be disabled: it is what remains");
+    return checkWord(Opts.Disabled.emplace_back(Word));
+  } else if (Key == "pointer-intrinsic") {
+    auto [Name, Argument] = Value.rsplit(':');
+    unsigned Index = 0;
+    if (Name.empty() || !to_integer(Argument, Index, 10))
+      return createStringError("'" + Item +
+                               "' should be pointer-intrinsic=NAME:ARGUMENT");
+    Opts.Identities.add(Name, Index);
+  } else if (Key == "explain" && (Word == "text" || Word == "json")) {
+    Opts.Explain = Word == "text" ? ReportFormat::Text : ReportFormat::Json;
+  } else if (Item.equals_insensitive("count-bodies")) {
+    Opts.CountBodies = true;
+  } else {
+    return createStringError(
+        "unknown option '" + Item +
+        "'; the options are force=PLAN, force=random:SEED, disable=WORD, "
+        "disable=all, pointer-intrinsic=NAME:ARGUMENT, "
+        "explain=text|json and count-bodies");
+  }
+  return Error::success();
+}
+
+Expected<Options> Options::parse(StringRef Text) {
+  Options Opts;
+  SmallVector<StringRef> Items;
+  SplitString(Text, Items, ", \t\r\n");
+  for (StringRef Item : Items)
+    if (Error Failure = parseOne(Opts, Item))
+      return Failure;
+  return Opts;
+}
+
+Expected<Options> Options::fromEnvironment() {
+  Expected<Options> Opts =
+      parse(sys::Process::GetEnv("LANEWISE_OPTIONS").value_or(""));
+  if (!Opts)
+    return createStringError("LANEWISE_OPTIONS: " + toString(Opts.takeError()));
+  return Opts;
+}
+
+} // namespace lanewise

@@ -1,0 +1,244 @@
+#include "decide/Search.h"
+#include "decide/ShapeSpace.h"
+#include "emit/Cleanup.h"
+#include "emit/Skeleton.h"
+#include "strategy/Strategies.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/xxhash.h"
+#include <deque>
+#include <random>
+
+using namespace llvm;
+
+namespace lanewise {
+
+bool isClearlyBetter(const Estimate &Ours, const Estimate &Theirs) {
+  constexpr double Margin = 0.93, Noise = 1.02, NoiseCycles = 3;
+  return Ours.Cycles < Margin * Theirs.Cycles &&
+         Ours.LongestCycles < (Noise * Theirs.LongestCycles) + NoiseCycles;
+}
+
+namespace {
+
+/// A plan, and what is needed to emit it in any shape.
+struct Form {
+  Form(const Analyses &A, const Plan &P, Schedule Ordered)
+      : P(P), Order(std::move(Ordered)), Memory(A, P, Order) {}
+
+  const Plan &P;
+  Schedule Order;
+  Dependences Memory;
+  SmallVector<Shape, 0> Untried;
+};
+
+class Searcher {
+public:
+  Searcher(const Analyses &A, const Region &R, const Hints &Asked,
+           const Options &Opts, FunctionAnalysisManager &FAM,
+           ArrayRef<Plan> Plans);
+
+  Offer run();
+
+private:
+  Estimate price(Arm &Code);
+  /// Prices one candidate, unless it is illegal.
+  bool attempt(Form &F, Shape S);
+  /// Attempts the untried shapes that \p Wanted accepts: all, or until one is
+  /// legal.
+  void attemptWhere(Form &F, function_ref<bool(const Shape &)> Wanted,
+                    bool All);
+  void searchByCost();
+  void pickAtRandom();
+
+  const Analyses &A;
+  const Region &R;
+  const Hints &Asked;
+  const Options &Opts;
+  FunctionAnalysisManager &FAM;
+  std::deque<Form> Forms;
+  SmallVector<Scenario, 0> Scenarios;
+  Offer Result;
+  Form *BestForm = nullptr;
+  Shape BestShape;
+  bool BestHasGuards = false;
+};
+
+} // namespace
+
+Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
+                   const Options &Opts, FunctionAnalysisManager &FAM,
+                   ArrayRef<Plan> Plans)
+    : A(A), R(R), Asked(Asked), Opts(Opts), FAM(FAM) {
+  const SCEV *Count = Plans.back().Count;
+  Result.Use = Surroundings::of(A, R, Count);
+  for (LikelyCount Likely : Result.Use.Counts)
+    Result.Scenarios.push_back(
+        Scenarios.emplace_back(A, R, Count, Likely.Count).seeds());
+  for (const Plan &P : Plans)
+    if (std::optional<Schedule> Order = Schedule::of(P))
+      Forms.emplace_back(A, P, std::move(*Order)).Untried =
+          shapesFor(P, A.Machine, Result.Use, Asked, Opts);
+}
+
+Estimate Searcher::price(Arm &Candidate) {
+  Function &F = Candidate.function();
+  SmallVector<Arm::Input> Inputs = Candidate.inputs();
+  auto Given = map_to_vector<0>(Scenarios, [&](Scenario &Case) {
+    Seeds Values;
+    for (auto [Parameter, In] : zip(F.args(), Inputs))
+      if (A.SE.isSCEVable(Parameter.getType()))
+        Values.emplace_back(&Parameter,
+                            Case.valueOf(isa<Value *>(In)
+                                             ? A.SE.getSCEV(cast<Value *>(In))
+                                             : cast<const SCEV *>(In)));
+    for (Instruction &I : instructions(F))
+      if (Value *Original =
+              isa<LoadInst>(I) ? Candidate.Originals.lookup(&I) : nullptr)
+        if (std::optional<Sample> Chosen = Case.chosenFor(Original))
+          Values.emplace_back(&I, *Chosen);
+    return Values;
+  });
+  DominatorTree DT(F);
+  LoopInfo Loops(DT);
+  ReversePostOrderTraversal<Function *> Order(&F);
+  return estimate({{Order.begin(), Order.end()}, Loops}, Given, Result.Use,
+                  A.Machine, FAM.getResult<TargetIRAnalysis>(A.F));
+}
+
+/// Cycles, with a surcharge for code size.
+static double rank(const Estimate &Cost) {
+  constexpr double SizeThatDoubles = 2500;
+  return Cost.Cycles * (1 + (Cost.Size / SizeThatDoubles));
+}
+
+bool Searcher::attempt(Form &F, Shape S) {
+  Expected<Guards> G = F.Memory.guardsFor(S);
+  if (!G) {
+    // The plainest plan's reason is the one that the author can act on.
+    Refusal Why = Refusal::from(G.takeError());
+    if (!S.repeatsIterations() || !Result.Refused)
+      Result.Refused = Why;
+    return false;
+  }
+  if (!fitsShape(A, F.P, S, *G))
+    return false;
+  std::unique_ptr<Arm> Code =
+      emitPlan(A, F.P, F.Order, S, *G, Opts.CountBodies);
+  cleanUp(*Code, FAM);
+  const Candidate &New = Result.Candidates.emplace_back(
+      Candidate{planName(F.P.Words, S), price(*Code)});
+  if (!BestForm || rank(New.Cost) < rank(Result.Best.Cost)) {
+    Result.Best = New;
+    Result.Code = std::move(Code);
+    BestForm = &F;
+    BestShape = S;
+    BestHasGuards = G->size() + F.P.Conditions.size() > 0;
+  }
+  return true;
+}
+
+void Searcher::attemptWhere(Form &F, function_ref<bool(const Shape &)> Wanted,
+                            bool All) {
+  bool Searching = true;
+  erase_if(F.Untried, [&](const Shape &S) {
+    if (!Searching || !Wanted(S))
+      return false;
+    Searching = !attempt(F, S) || All;
+    return true;
+  });
+}
+
+void Searcher::searchByCost() {
+  for (Form &F : Forms) {
+    SmallSetVector<unsigned, 4> Widths;
+    for (const Shape &S : F.Untried)
+      Widths.insert(S.Lanes);
+    for (unsigned Lanes : Widths)
+      attemptWhere(
+          F, [&](const Shape &S) { return S.Lanes == Lanes; }, /*All=*/false);
+  }
+  // No tail or unrolling makes up for a body that is far behind scalar code.
+  constexpr double Hopeless = 1.5;
+  if (!BestForm || (!Opts.Force && !R.Call &&
+                    Result.Best.Cost.LongestCycles >
+                        Hopeless * Result.Candidates[0].Cost.LongestCycles))
+    return;
+  auto Vary = [&](function_ref<bool(Shape, const Shape &)> IsNeighbour) {
+    Shape From = BestShape;
+    attemptWhere(
+        *BestForm,
+        [&](const Shape &S) {
+          return S.Lanes == From.Lanes && IsNeighbour(From, S);
+        },
+        /*All=*/true);
+  };
+  auto OtherUnroll = [](Shape From, const Shape &S) {
+    From.Unroll = S.Unroll;
+    return From == S;
+  };
+  Vary([](Shape From, const Shape &S) { return From.Unroll == S.Unroll; });
+  Vary(OtherUnroll);
+  // Unrolling a branchless tail adds rungs, and so takes a branch away.
+  Vary([](Shape, const Shape &S) {
+    return S.Rest == Tail::Branchless && !S.RepeatLast;
+  });
+}
+
+void Searcher::pickAtRandom() {
+  // The same region gets the same plan, whatever else is in the module.
+  std::mt19937_64 Random(
+      *Opts.RandomSeed + xxh3_64bits(A.F.getName()) +
+      std::distance(A.F.begin(), R.Preheader->getIterator()));
+  auto Order = to_vector(make_pointer_range(Forms));
+  llvm::shuffle(Order.begin(), Order.end(), Random);
+  for (Form *F : Order) {
+    llvm::shuffle(F->Untried.begin(), F->Untried.end(), Random);
+    if (!BestForm)
+      attemptWhere(*F, [](const Shape &) { return true; }, /*All=*/false);
+  }
+}
+
+Offer Searcher::run() {
+  std::unique_ptr<Arm> Scalar = emitScalar(R);
+  unrollScalarCode(*Scalar, FAM,
+                   /*Unroll=*/R.TheLoop && R.TheLoop->isInnermost());
+  Candidate Plain = Result.Candidates.emplace_back(
+      Candidate{ScalarName.str(), price(*Scalar)});
+  if (Opts.RandomSeed)
+    pickAtRandom();
+  else
+    searchByCost();
+
+  bool Forced = Opts.Force || Opts.RandomSeed || Asked.Forced;
+  if (BestForm)
+    Result.Refused = std::nullopt;
+  else if (!Result.Refused)
+    Result.Refused = Opts.Force              ? Reason::NoForcedPlan
+                     : Opts.Disabled.empty() ? Reason::TooShort
+                                             : Reason::DisabledByOption;
+  if (BestForm && (Forced || isClearlyBetter(Result.Best.Cost, Plain.Cost))) {
+    // Where the scalar copy only takes the exit, its speed does not matter.
+    unrollScalarCode(*Result.Code, FAM, BestHasGuards);
+    return std::move(Result);
+  }
+  bool ScalarIsForced =
+      Opts.Force && is_contained(Opts.Force->Words, ScalarName);
+  bool ScalarCompetes = !Forced && !is_contained(Opts.Disabled, ScalarName) &&
+                        R.TheLoop && R.TheLoop->isInnermost();
+  Result.Best = Plain;
+  Result.Code = ScalarIsForced || ScalarCompetes ? std::move(Scalar) : nullptr;
+  if (ScalarIsForced)
+    Result.Refused = std::nullopt;
+  return std::move(Result);
+}
+
+Expected<Offer> search(const Analyses &A, const Region &R, const Hints &Asked,
+                       const Options &Opts, FunctionAnalysisManager &FAM) {
+  Expected<SmallVector<Plan, 0>> Plans = proposePlans(A, R);
+  if (!Plans)
+    return Plans.takeError();
+  return Searcher(A, R, Asked, Opts, FAM, *Plans).run();
+}
+
+} // namespace lanewise

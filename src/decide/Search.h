@@ -1,0 +1,36 @@
+// Finds our best candidate for a region.
+//
+// Each candidate is emitted and priced, so the search is greedy: first the plan
+// and its width, then the unroll factor, then the tail.
+#pragma once
+
+#include "analysis/Hints.h"
+#include "decide/Decision.h"
+#include "decide/Options.h"
+#include "emit/Arm.h"
+#include "llvm/IR/PassManager.h"
+
+namespace lanewise {
+
+struct Offer {
+  Surroundings Use;
+  /// To price LLVM's result on the same counts.
+  llvm::SmallVector<Seeds, 0> Scenarios;
+  /// Scalar code first.
+  llvm::SmallVector<Candidate, 0> Candidates;
+  /// The best of them, or the one that is forced.
+  Candidate Best;
+  std::unique_ptr<Arm> Code;
+  /// Why there is no vector candidate, if so.
+  std::optional<Refusal> Refused;
+};
+
+llvm::Expected<Offer> search(const Analyses &A, const Region &R,
+                             const Hints &Asked, const Options &Opts,
+                             llvm::FunctionAnalysisManager &FAM);
+
+/// Whether \p Ours is ahead by more than the model's error, and is not behind
+/// on long counts.
+bool isClearlyBetter(const Estimate &Ours, const Estimate &Theirs);
+
+} // namespace lanewise

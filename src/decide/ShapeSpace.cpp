@@ -1,0 +1,116 @@
+#include "decide/ShapeSpace.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+/// From a register of the widest values to a register of the narrowest.
+static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
+                                       const Surroundings &Use, bool All) {
+  constexpr unsigned MostRegistersAValue = 4;
+  unsigned Narrowest = 64, Widest = 8;
+  for (NodeId Id : P.liveNodes()) {
+    const Node &N = P[Id];
+    bool IsAddress =
+        !N.isAccess() &&
+        (N.Ty->isPointerTy() || (N.Ty->isIntegerTy(64) && P.isIndex(Id)));
+    if (N.Uniform || N.Ty->isIntegerTy(1) || IsAddress)
+      continue;
+    unsigned Bits = 8 * PowerOf2Ceil(P.bytesOf(Id));
+    Narrowest = std::min(Narrowest, Bits);
+    Widest = std::max(Widest, Bits);
+  }
+  Widest = std::max(Widest, Narrowest);
+  unsigned Least = Machine.VectorBits / Widest;
+  unsigned Most =
+      std::min(Machine.VectorBits / Narrowest, Least * MostRegistersAValue);
+  // Shuffles are cheaper in half a register, and a short count may not fill
+  // one.
+  if (All || (!P.Groups.empty() && Machine.VectorBits > BlockBits))
+    Least /= All ? 4 : 2;
+  uint64_t Longest = Use.Counts.back().Count * P.Rolled;
+  if (Longest < 4 * uint64_t{Least})
+    Least = std::min<uint64_t>(Least / 2, bit_floor(Longest));
+  SmallVector<unsigned> Widths;
+  for (unsigned Lanes = Most; Lanes >= std::max(Least, 2U); Lanes /= 2)
+    if (All || Lanes <= Longest)
+      Widths.push_back(Lanes);
+  return Widths;
+}
+
+static SmallVector<unsigned> unrollsFor(const Plan &P, unsigned Lanes,
+                                        const Surroundings &Use) {
+  constexpr size_t LargestBody = 64;
+  size_t Size =
+      count_if(P.liveNodes(), [&](NodeId Id) { return !P[Id].Uniform; }) +
+      (P.Groups.size() * 8);
+  unsigned Most = P.Carries.empty() ? 4 : 8;
+  SmallVector<unsigned> Unrolls{1};
+  for (unsigned Copies = 2;
+       Copies <= Most && Copies * Size <= LargestBody &&
+       uint64_t{Copies} * Lanes <= Use.Counts.back().Count * P.Rolled;
+       Copies *= 2)
+    Unrolls.push_back(Copies);
+  return Unrolls;
+}
+
+/// The tails, and the extras that could pay where the region is.
+static SmallVector<Shape> endingsFor(const Target &Machine,
+                                     const Surroundings &Use, bool All) {
+  SmallVector<Shape> Endings;
+  for (Tail Rest : {Tail::Overlap, Tail::Scalar, Tail::Masked, Tail::Ladder,
+                    Tail::Branchless}) {
+    bool Hopeless = (Rest == Tail::Masked && Machine.Level < Isa::Avx2) ||
+                    (Rest == Tail::Branchless && Use.Unpredictability < 0.25);
+    if (All || !Hopeless)
+      Endings.push_back({.Rest = Rest});
+    if (All || (Rest == Tail::Overlap && Use.Counts.size() > 1))
+      Endings.push_back({.Rest = Rest, .ShortPath = true});
+  }
+  auto AlsoWith = [&](bool Shape::*Extra) {
+    for (Shape S : SmallVector<Shape>(Endings)) {
+      S.*Extra = true;
+      Endings.push_back(S);
+    }
+  };
+  if (All || Use.ReadBack > 0)
+    AlsoWith(&Shape::RepeatLast);
+  if (All || static_cast<double>(Use.Counts.back().Count) *
+                     static_cast<double>(Use.Repeats) >
+                 Machine.Cpu->SecondCacheBytes / 2)
+    AlsoWith(&Shape::Prefetch);
+  return Endings;
+}
+
+SmallVector<Shape, 0> shapesFor(const Plan &P, const Target &Machine,
+                                const Surroundings &Use, const Hints &Asked,
+                                const Options &Opts) {
+  PlanPattern Forced = Opts.Force.value_or(PlanPattern());
+  bool All = Opts.RandomSeed || !all_of(Forced.Words, namesStrategy) ||
+             Asked.MaskedTail == true;
+  unsigned OnlyLanes = Forced.Lanes ? Forced.Lanes : Asked.Lanes;
+  unsigned OnlyUnroll = Forced.Unroll ? Forced.Unroll : Asked.Unroll;
+  bool IsFiltered = Opts.Force || !Opts.Disabled.empty();
+
+  SmallVector<Shape, 0> Shapes;
+  SmallVector<Shape> Endings = endingsFor(Machine, Use, All);
+  for (unsigned Lanes :
+       OnlyLanes ? SmallVector<unsigned>{OnlyLanes}
+                 : widthsFor(P, Machine, Use, Opts.RandomSeed.has_value()))
+    for (unsigned Unroll : OnlyUnroll ? SmallVector<unsigned>{OnlyUnroll}
+                                      : unrollsFor(P, Lanes, Use))
+      for (Shape S : Endings) {
+        S.Lanes = Lanes;
+        S.Unroll = Unroll;
+        std::string Name = IsFiltered ? planName(P.Words, S) : "";
+        if (Asked.MaskedTail.value_or(S.Rest == Tail::Masked) ==
+                (S.Rest == Tail::Masked) &&
+            Forced.matches(Name) && none_of(Opts.Disabled, [&](StringRef Word) {
+              return hasWord(Name, Word);
+            }))
+          Shapes.push_back(S);
+      }
+  return Shapes;
+}
+
+} // namespace lanewise

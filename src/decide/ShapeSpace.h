@@ -1,0 +1,17 @@
+// The shapes that a plan may take, within what the user asked for.
+#pragma once
+
+#include "analysis/Hints.h"
+#include "analysis/Surroundings.h"
+#include "decide/Options.h"
+#include "plan/Plan.h"
+#include "plan/Shape.h"
+
+namespace lanewise {
+
+/// With the likeliest tail first, for each width. Legality is not checked.
+llvm::SmallVector<Shape, 0> shapesFor(const Plan &P, const Target &Machine,
+                                      const Surroundings &Use,
+                                      const Hints &Asked, const Options &Opts);
+
+} // namespace lanewise

@@ -1,0 +1,188 @@
+#include "emit/Arm.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+/// A private function that is compiled as \p Parent is.
+static Function *createLike(Function &Parent, FunctionType *Ty) {
+  Function *F = Function::Create(Ty, GlobalValue::PrivateLinkage,
+                                 "lanewise.arm", Parent.getParent());
+  for (Attribute Attr : Parent.getAttributes().getFnAttrs())
+    if (Attr.isStringAttribute())
+      F->addFnAttr(Attr);
+  return F;
+}
+
+Arm::Arm(const Region &R) : Where(R) {
+  LLVMContext &Context = R.Preheader->getContext();
+  F = createLike(*R.Preheader->getParent(),
+                 FunctionType::get(Type::getVoidTy(Context), false));
+  addBlock("lw.setup");
+  Return = addBlock("lw.exit");
+  IRBuilder<> B(Return);
+  Outputs.emplace_back(nullptr, B.CreatePHI(B.getInt32Ty(), 2));
+  for (BasicBlock *Exit : R.Exits)
+    for (PHINode &Phi : Exit->phis())
+      Outputs.emplace_back(&Phi, B.CreatePHI(Phi.getType(), 2));
+}
+
+Arm::~Arm() {
+  Originals.clear();
+  F->eraseFromParent();
+}
+
+BasicBlock *Arm::addBlock(const Twine &Name) const {
+  return BasicBlock::Create(F->getContext(), Name, F, Return);
+}
+
+AllocaInst *Arm::addSlot(Type *Ty) const {
+  return IRBuilder<>(&F->getEntryBlock(), F->getEntryBlock().begin())
+      .CreateAlloca(Ty);
+}
+
+Value *Arm::input(Input Outside) {
+  auto *V = dyn_cast<Value *>(Outside);
+  if (V && !isa<Instruction, Argument>(V))
+    return V;
+  Instruction *&Placeholder = Placeholders[Outside];
+  if (!Placeholder) {
+    Type *Ty = V ? V->getType() : cast<const SCEV *>(Outside)->getType();
+    Placeholder = new FreezeInst(PoisonValue::get(Ty));
+    Placeholder->insertInto(&F->getEntryBlock(), F->getEntryBlock().begin());
+  }
+  return Placeholder;
+}
+
+void Arm::leave(BasicBlock *From, BasicBlock *Exit, PhiValues Values) {
+  for (auto [Outside, Inside] : Outputs) {
+    Value *V = PoisonValue::get(Inside->getType());
+    if (!Outside)
+      V = ConstantInt::get(Inside->getType(),
+                           find(Where.Exits, Exit) - Where.Exits.begin());
+    else if (Outside->getParent() == Exit)
+      V = Values(*Outside);
+    Inside->addIncoming(V, From);
+  }
+  BranchInst::Create(Return, From);
+}
+
+void markAsDone(Instruction *Latch, MDNode *OriginalId, bool MayUnroll) {
+  LLVMContext &Context = Latch->getContext();
+  SmallVector<MDNode *, 2> Added{
+      MDNode::get(Context, {MDString::get(Context, "llvm.loop.isvectorized"),
+                            ConstantAsMetadata::get(ConstantInt::get(
+                                Type::getInt32Ty(Context), 1))})};
+  SmallVector<StringRef> Dropped{
+      "llvm.loop.vectorize.", "llvm.loop.interleave.", "llvm.loop.isvectorized",
+      "llvm.loop.parallel_accesses"};
+  if (!MayUnroll) {
+    Dropped.push_back("llvm.loop.unroll.");
+    Added.push_back(MDNode::get(
+        Context, MDString::get(Context, "llvm.loop.unroll.disable")));
+  }
+  Latch->setMetadata(
+      LLVMContext::MD_loop,
+      makePostTransformationMetadata(Context, OriginalId, Dropped, Added));
+}
+
+void Arm::copyRegion() {
+  FromStart = addBlock("lw.fallback");
+  ScalarPreheader = addBlock("lw.scalar.ph");
+  ValueToValueMapTy Copies;
+  Copies[Where.Preheader] = ScalarPreheader;
+  for (BasicBlock *Block : Where.Blocks) {
+    BasicBlock *Copy = CloneBasicBlock(Block, Copies, "", F);
+    Copy->moveBefore(Return);
+    Copies[Block] = Copy;
+  }
+  auto CopyOf = [&](Value *V) -> Value * {
+    Value *Copy = Copies.lookup(V);
+    return Copy ? Copy : input(V);
+  };
+
+  for (BasicBlock *Block : Where.Blocks)
+    for (Instruction &I : *Block) {
+      auto *Copy = cast<Instruction>(Copies[&I]);
+      Copy->dropDbgRecords();
+      Copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+      for (Use &U : Copy->operands()) {
+        auto *To = dyn_cast<BasicBlock>(U);
+        U.set(To && !Where.contains(To) ? addBlock("lw.scalar.exit")
+                                        : CopyOf(U));
+        if (To && !Where.contains(To))
+          leave(cast<BasicBlock>(U), To, [&](PHINode &Phi) {
+            return CopyOf(Phi.getIncomingValueForBlock(Block));
+          });
+      }
+      if (auto *Phi = dyn_cast<PHINode>(Copy))
+        for (unsigned Index : seq(Phi->getNumIncomingValues()))
+          Phi->setIncomingBlock(
+              Index, cast<BasicBlock>(Copies[Phi->getIncomingBlock(Index)]));
+      if (isa<LoadInst>(I))
+        Originals[Copy] = &I;
+      if (&I == Where.Call)
+        Copy->setMetadata(LongCallTag, MDNode::get(I.getContext(), {}));
+    }
+  if (Where.TheLoop)
+    for (Loop *L : Where.TheLoop->getLoopsInPreorder())
+      markAsDone(cast<Instruction>(Copies[L->getLoopLatch()->getTerminator()]),
+                 L->getLoopID(), /*MayUnroll=*/true);
+
+  // Each header phi starts from a phi here, which resume() can add to.
+  auto *Header = cast<BasicBlock>(Copies[Where.Blocks.front()]);
+  IRBuilder<> B(ScalarPreheader);
+  for (PHINode &Phi : Header->phis()) {
+    PHINode *Start = B.CreatePHI(Phi.getType(), 2);
+    Start->addIncoming(Phi.getIncomingValueForBlock(ScalarPreheader),
+                       FromStart);
+    Phi.setIncomingValueForBlock(ScalarPreheader, Start);
+  }
+  B.CreateBr(Header);
+  BranchInst::Create(ScalarPreheader, FromStart);
+}
+
+BasicBlock *Arm::scalarCode() {
+  if (!FromStart)
+    copyRegion();
+  return FromStart;
+}
+
+void Arm::resume(BasicBlock *From, PhiValues Values) {
+  scalarCode();
+  for (auto [Original, Start] :
+       zip(Where.Blocks.front()->phis(), ScalarPreheader->phis()))
+    Start.addIncoming(Values(Original), From);
+  BranchInst::Create(ScalarPreheader, From);
+}
+
+void Arm::seal() {
+  Placeholders.remove_if([](auto &Entry) {
+    bool Unused = Entry.second->use_empty();
+    if (Unused)
+      Entry.second->eraseFromParent();
+    return Unused;
+  });
+  auto *Results = StructType::get(
+      F->getContext(),
+      map_to_vector(Outputs, [](auto &O) { return O.second->getType(); }));
+  IRBuilder<> B(Return);
+  Value *All = PoisonValue::get(Results);
+  for (auto [Field, Output] : enumerate(Outputs))
+    All = B.CreateInsertValue(All, Output.second, Field);
+  B.CreateRet(All);
+
+  auto Parameters =
+      map_to_vector(Placeholders, [](auto &P) { return P.second->getType(); });
+  Function *Sealed =
+      createLike(*F, FunctionType::get(Results, Parameters, false));
+  Sealed->splice(Sealed->end(), F);
+  std::exchange(F, Sealed)->eraseFromParent();
+  for (auto [Entry, Parameter] : zip(Placeholders, F->args())) {
+    Entry.second->replaceAllUsesWith(&Parameter);
+    std::exchange(Entry.second, nullptr)->eraseFromParent();
+  }
+}
+
+} // namespace lanewise

@@ -1,0 +1,65 @@
+// One candidate's code for a region, as a function of its own.
+//
+// Kept apart, it costs the user's function nothing if it loses, draws no
+// remarks, and is safe from the passes that run between our two halves:
+// InstCombine cannot merge its shuffles, and SLP cannot pair its scalars.
+#pragma once
+
+#include "analysis/Region.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/ValueMap.h"
+
+namespace lanewise {
+
+class Arm {
+public:
+  /// A value of the user's function, or an outer loop's induction.
+  using Input = llvm::PointerUnion<llvm::Value *, const llvm::SCEV *>;
+
+  explicit Arm(const Region &R);
+  ~Arm();
+  Arm(const Arm &) = delete;
+  Arm &operator=(const Arm &) = delete;
+
+  llvm::Function &function() const { return *F; }
+  llvm::BasicBlock *addBlock(const llvm::Twine &Name) const;
+  llvm::AllocaInst *addSlot(llvm::Type *Ty) const;
+  llvm::Value *input(Input Outside);
+
+  using PhiValues = llvm::function_ref<llvm::Value *(llvm::PHINode &)>;
+  /// Ends \p From by leaving for \p Exit, whose phis take \p Values.
+  void leave(llvm::BasicBlock *From, llvm::BasicBlock *Exit, PhiValues Values);
+  /// A block that runs a copy of the whole region.
+  llvm::BasicBlock *scalarCode();
+  /// Ends \p From by entering that copy, with \p Values in its header's phis.
+  void resume(llvm::BasicBlock *From, PhiValues Values);
+
+  /// Turns the inputs into arguments and the outputs into a returned struct:
+  /// the number of the exit, then a field for each phi of each exit.
+  void seal();
+
+  /// One for each argument.
+  llvm::SmallVector<Input> inputs() const {
+    return llvm::to_vector(llvm::make_first_range(Placeholders));
+  }
+  /// For each load that copies one of the region's, the original.
+  llvm::ValueMap<const llvm::Value *, llvm::Value *> Originals;
+
+private:
+  void copyRegion();
+
+  Region Where;
+  llvm::Function *F;
+  llvm::BasicBlock *Return = nullptr;
+  /// The exit's number first, then the exits' phis.
+  llvm::SmallVector<std::pair<llvm::PHINode *, llvm::PHINode *>> Outputs;
+  llvm::MapVector<Input, llvm::Instruction *> Placeholders;
+  llvm::BasicBlock *FromStart = nullptr, *ScalarPreheader = nullptr;
+};
+
+/// Keeps every vectorizer off the loop that \p Latch closes, and unless
+/// \p MayUnroll, the unroller too.
+void markAsDone(llvm::Instruction *Latch, llvm::MDNode *OriginalId,
+                bool MayUnroll);
+
+} // namespace lanewise

@@ -1,0 +1,224 @@
+#include "emit/Body.h"
+#include "emit/PackedCode.h"
+#include "plan/Folding.h"
+#include "llvm/Analysis/VectorUtils.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static void countBody(Builder &B) {
+  constexpr StringLiteral Name = "lanewise_vector_bodies";
+  Module &M = *B.GetInsertBlock()->getModule();
+  Constant *Counter = M.getOrInsertGlobal(Name, B.getInt64Ty(), [&] {
+    return new GlobalVariable(M, B.getInt64Ty(), false,
+                              GlobalValue::WeakAnyLinkage, B.getInt64(0), Name);
+  });
+  B.CreateStore(
+      B.CreateAdd(B.CreateLoad(B.getInt64Ty(), Counter, true), B.getInt64(1)),
+      Counter, true);
+}
+
+Body::Body(Emission &E, Builder &B, Window W)
+    : E(E), P(E.P), B(B), W(W), Vectors(P.Nodes.size()) {
+  DebugLoc Outside = B.getCurrentDebugLocation();
+  if (W.Existing)
+    Active = lanesBelow(W.Existing);
+  if (E.CountBodies && W.Lanes > 1)
+    countBody(B);
+  for (NodeId Id : E.Order.Order) {
+    const auto *Source = dyn_cast_if_present<Instruction>(P[Id].Source);
+    B.SetCurrentDebugLocation(
+        Source && Source->getDebugLoc() ? Source->getDebugLoc() : Outside);
+    emit(Id);
+  }
+  B.SetCurrentDebugLocation(Outside);
+  updateCarries();
+}
+
+void Body::emit(NodeId Id) {
+  const Node &N = P[Id];
+  switch (N.Kind) {
+  case Op::Carried:
+    Vectors[Id] = carried(*P.carryOf(Id));
+    break;
+  case Op::Compute:
+    Vectors[Id] = compute(N);
+    break;
+  case Op::Identity:
+    Vectors[Id] = E.Once.callIdentity(B, N, addressOf(N, 0));
+    break;
+  case Op::RowFold:
+    Vectors[Id] = PackedCode(*this).foldRows(N);
+    break;
+  case Op::Load:
+    if (N.Group)
+      loadGroup(P.Groups[*N.Group]);
+    else
+      Vectors[Id] = load(Id);
+    break;
+  case Op::Store:
+    Deferred.push_back(prepareStore(Id));
+    if (!W.DeferStores)
+      storeDeferred();
+    break;
+  default: // Made when they are first used.
+    break;
+  }
+}
+
+void Body::storeDeferred() {
+  for (const auto &Store : std::exchange(Deferred, {}))
+    Store();
+}
+
+Value *Body::hoisted(function_ref<Value *()> Make) {
+  Builder::InsertPointGuard Restore(B);
+  if (W.Loop)
+    B.SetInsertPoint(W.Loop->Preheader->getTerminator());
+  return Make();
+}
+
+Value *Body::broadcast(NodeId Uniform, unsigned Lanes) {
+  Value *Scalar = E.Once.uniform(Uniform);
+  return hoisted([&] { return splat(B, Scalar, Lanes); });
+}
+
+Value *Body::vector(NodeId Id) {
+  if (!Vectors[Id])
+    Vectors[Id] = P[Id].Uniform ? broadcast(Id, W.Lanes) : induction(Id);
+  return Vectors[Id];
+}
+
+static Value *offsetBy(Builder &B, Value *Base, Value *Offset) {
+  return Base->getType()->isPtrOrPtrVectorTy() ? B.CreatePtrAdd(Base, Offset)
+                                               : B.CreateAdd(Base, Offset);
+}
+
+/// \p Iterations steps of an induction, in every lane.
+static Value *stride(Builder &B, Value *Step, unsigned Iterations,
+                     unsigned Lanes) {
+  return splat(
+      B,
+      B.CreateMul(Step, B.CreateTrunc(B.getInt64(Iterations), Step->getType())),
+      Lanes);
+}
+
+Value *Body::induction(NodeId Id) {
+  Affine Form = P[Id].Form;
+  if (W.Lanes == 1)
+    return scalar(Id, 0);
+  Value *Step = E.Once.expand(Form.Step);
+  auto From = [&](Value *First) {
+    Value *Base = splat(B, E.Once.evaluate(B, Form, First), W.Lanes);
+    return offsetBy(B, Base,
+                    B.CreateMul(splat(B, Step, W.Lanes),
+                                laneNumbers(Step->getType(), W.Lanes)));
+  };
+  if (!W.Loop)
+    return From(W.First);
+  PHINode *&Phi = W.Loop->Inductions[Id];
+  if (!Phi) {
+    Value *Start = hoisted([&] { return From(W.Loop->Begin); });
+    Phi = PHINode::Create(Start->getType(), 2, "", W.Loop->Header->begin());
+    Phi->addIncoming(Start, W.Loop->Preheader);
+  }
+  return offsetBy(B, Phi, hoisted([&] {
+                    return stride(B, Step, W.Copy * W.Lanes, W.Lanes);
+                  }));
+}
+
+void Body::closeInductions(Emission &E, Builder &B, VectorLoop &Loop,
+                           unsigned Span) {
+  Builder Before(Loop.Preheader->getTerminator());
+  for (auto [Id, Phi] : Loop.Inductions) {
+    Value *Step =
+        stride(Before, E.Once.expand(E.P[Id].Form.Step), Span, lanesOf(Phi));
+    Phi->addIncoming(offsetBy(B, Phi, Step), B.GetInsertBlock());
+  }
+}
+
+/// Address arithmetic is cheaper done again in scalars than extracted.
+Value *Body::scalar(NodeId Id, unsigned Lane) {
+  const Node &N = P[Id];
+  if (N.Uniform)
+    return E.Once.uniform(Id);
+  if (N.Kind == Op::Induction)
+    return E.Once.evaluate(B, N.Form, B.CreateAdd(W.First, B.getInt64(Lane)));
+  if (auto Known = Scalars.find(Id); Known != Scalars.end())
+    return Known->second[Lane];
+  bool Repeats =
+      N.is(Instruction::GetElementPtr) || N.is(Instruction::SExt) ||
+      N.is(Instruction::ZExt) ||
+      (N.Kind == Op::Compute && N.Ty->isIntegerTy(64) && !N.What.isDivision() &&
+       N.Operands.size() == 2 && Instruction::isBinaryOp(N.What.Opcode) &&
+       P[N.Operands[1]].Uniform);
+  if (!Repeats)
+    return laneOf(B, vector(Id), Lane);
+  auto Operands =
+      map_to_vector(N.Operands, [&](NodeId In) { return scalar(In, Lane); });
+  return apply(B, N, Operands, 1, E.A.Machine);
+}
+
+Value *Body::carried(const Carry &C) {
+  Value *Before = E.Carried.read(B, C, W.Lanes, W.Copy);
+  if (C.Kind == Carry::Role::Reduction || W.Lanes == 1)
+    return Before;
+  return B.CreateShuffleVector(Before, vector(C.Next),
+                               createSequentialMask(W.Lanes - 1, W.Lanes, 0));
+}
+
+Value *Body::compute(const Node &N) {
+  SmallVector<Value *, 3> Operands;
+  for (auto [Index, Id] : enumerate(N.Operands))
+    Operands.push_back(P[Id].Uniform && prefersScalar(N, Index)
+                           ? E.Once.uniform(Id)
+                           : vector(Id));
+  const APInt *Divisor =
+      N.What.isDivision() ? P.constantOf(N.Operands[1]) : nullptr;
+  if (N.What.isDivision() &&
+      (!Divisor || Divisor->isZero() || Divisor->isAllOnes()))
+    if (Value *Mask = maskOf(N))
+      Operands[1] = B.CreateSelect(Mask, Operands[1],
+                                   ConstantInt::get(Operands[1]->getType(), 1));
+  return apply(B, N, Operands, W.Lanes, E.A.Machine);
+}
+
+/// The mask of the first \p Limit lanes.
+Value *Body::lanesBelow(Value *Limit) {
+  if (W.Lanes == 1)
+    return B.CreateIsNotNull(Limit);
+  if (E.A.Machine.Level == Isa::Avx512 && W.Lanes >= 8 &&
+      W.Lanes < 64) { // bzhi and kmov
+    Value *Bits = B.CreateSub(B.CreateShl(B.getInt64(1), Limit), B.getInt64(1));
+    return B.CreateBitCast(B.CreateTrunc(Bits, B.getIntNTy(W.Lanes)),
+                           withLanes(B.getInt1Ty(), W.Lanes));
+  }
+  Type *Ty = B.getIntNTy(std::clamp(E.A.Machine.VectorBits / W.Lanes, 8U, 32U));
+  return B.CreateICmpSLT(laneNumbers(Ty, W.Lanes),
+                         splat(B, B.CreateTrunc(Limit, Ty), W.Lanes));
+}
+
+Value *Body::maskOf(const Node &N) {
+  return bothMasks(B, Active, N.Mask == NoNode ? nullptr : vector(N.Mask));
+}
+
+void Body::updateCarries() {
+  for (const Carry &C : P.Carries) {
+    Value *Next = vector(C.Next);
+    if (C.Kind == Carry::Role::Previous) {
+      if (Active)
+        Next = splat(B,
+                     B.CreateExtractElement(
+                         Next, B.CreateSub(W.Existing, B.getInt64(1))),
+                     W.Lanes);
+    } else if (Active) {
+      Next = B.CreateSelect(Active, Next, Vectors[C.Phi]);
+    } else if (W.Repeated && !isIdempotent(C.Fold)) {
+      Next = B.CreateSelect(lanesBelow(W.Repeated), Vectors[C.Phi], Next);
+    }
+    E.Carried.write(B, C, Next, W.Copy);
+  }
+}
+
+} // namespace lanewise

@@ -1,0 +1,97 @@
+// One vector's worth of a plan's iterations. The main loop, every tail and the
+// short path are all made of these.
+#pragma once
+
+#include "emit/CarryState.h"
+#include "plan/Schedule.h"
+
+namespace lanewise {
+
+/// What all the bodies of one arm share.
+struct Emission {
+  const Analyses &A;
+  const Plan &P;
+  const Schedule &Order;
+  Arm &Code;
+  Setup &Once;
+  CarryState &Carried;
+  bool CountBodies;
+};
+
+/// The loop that a body is in.
+struct VectorLoop {
+  llvm::BasicBlock *Preheader;
+  /// The first iteration of the first trip.
+  llvm::Value *Begin;
+  llvm::BasicBlock *Header;
+  /// Each induction's lanes in the first copy.
+  llvm::MapVector<NodeId, llvm::PHINode *> Inductions;
+};
+
+/// The iterations that a body runs: Lanes of them, from First.
+struct Window {
+  llvm::Value *First;
+  unsigned Lanes;
+  VectorLoop *Loop = nullptr;
+  /// Which unrolled copy it is.
+  unsigned Copy = 0;
+  /// If set, only this many lanes exist, and at least one.
+  llvm::Value *Existing = nullptr;
+  /// If set, this many lanes, at most all, repeat iterations that have run.
+  llvm::Value *Repeated = nullptr;
+  /// If set, where it is false the accesses go to Spare instead, at their
+  /// distance from iteration Anchor.
+  llvm::Value *Wanted = nullptr;
+  llvm::Value *Anchor = nullptr;
+  llvm::Value *Spare = nullptr;
+  /// Leave the stores for storeDeferred().
+  bool DeferStores = false;
+};
+
+class Body {
+public:
+  /// Emits the body at \p B.
+  Body(Emission &E, Builder &B, Window W);
+  void storeDeferred();
+
+  /// Gives the inductions of \p Loop their values for the next trip.
+  static void closeInductions(Emission &E, Builder &B, VectorLoop &Loop,
+                              unsigned Span);
+
+private:
+  friend class PackedCode;
+
+  void emit(NodeId Id);
+  void updateCarries();
+  /// Emits with \p Make in front of the loop, if there is one.
+  llvm::Value *hoisted(llvm::function_ref<llvm::Value *()> Make);
+  llvm::Value *broadcast(NodeId Uniform, unsigned Lanes);
+  llvm::Value *vector(NodeId Id);
+  llvm::Value *scalar(NodeId Id, unsigned Lane);
+  llvm::Value *induction(NodeId Id);
+  llvm::Value *carried(const Carry &C);
+  llvm::Value *compute(const Node &N);
+  llvm::Value *lanesBelow(llvm::Value *Limit);
+  llvm::Value *maskOf(const Node &N);
+
+  // Memory.cpp
+  llvm::Value *addressOf(const Node &N, unsigned Lane);
+  llvm::Value *lowestAddress(const Node &N);
+  llvm::Value *addressVector(const Node &N);
+  bool gathersInHardware(const Node &N) const;
+  llvm::Value *load(NodeId Id);
+  void loadGroup(const Group &G);
+  std::function<void()> prepareStore(NodeId Id);
+
+  Emission &E;
+  const Plan &P;
+  Builder &B;
+  Window W;
+  llvm::Value *Active = nullptr;
+  llvm::SmallVector<llvm::Value *, 0> Vectors;
+  /// The lanes of some loads, as scalars, for use in addresses.
+  llvm::DenseMap<NodeId, llvm::SmallVector<llvm::Value *, 8>> Scalars;
+  llvm::SmallVector<std::function<void()>, 2> Deferred;
+};
+
+} // namespace lanewise

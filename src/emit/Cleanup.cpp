@@ -1,0 +1,36 @@
+#include "emit/Cleanup.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LoopUnrollPass.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Mem2Reg.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+/// Runs without a pass manager, so that the host's instrumentation and its
+/// bisection never see an arm.
+template <typename... Passes>
+static void run(Function &F, FunctionAnalysisManager &FAM, Passes... Each) {
+  (FAM.invalidate(F, Each.run(F, FAM)), ...);
+  FAM.clear(F, F.getName());
+}
+
+void cleanUp(Arm &Code, FunctionAnalysisManager &FAM) {
+  EliminateUnreachableBlocks(Code.function());
+  run(Code.function(), FAM, PromotePass(), EarlyCSEPass(), ADCEPass());
+}
+
+void unrollScalarCode(Arm &Code, FunctionAnalysisManager &FAM, bool Unroll) {
+  Function &F = Code.function();
+  if (Unroll)
+    run(F, FAM, LoopUnrollPass(), EarlyCSEPass(), ADCEPass());
+  DominatorTree DT(F);
+  LoopInfo LI(DT);
+  for (Loop *L : LI.getLoopsInPreorder())
+    if (BasicBlock *Latch = L->getLoopLatch())
+      markAsDone(Latch->getTerminator(), L->getLoopID(), /*MayUnroll=*/false);
+}
+
+} // namespace lanewise

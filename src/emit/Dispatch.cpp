@@ -1,0 +1,207 @@
+#include "emit/Dispatch.h"
+#include "llvm/Analysis/DomTreeUpdater.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+constexpr StringLiteral ChoiceName = "lanewise.choose";
+
+static CallInst *callChoice(IRBuilder<> &B) {
+  CallInst *Call =
+      B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
+          ChoiceName, B.getInt1Ty()));
+  Call->setOnlyAccessesInaccessibleMemory();
+  return Call;
+}
+
+/// Tells LLVM that the call does no more than the region, so that it treats the
+/// code around as it would have.
+static void describeArm(CallInst &Call, const Region &R) {
+  bool StoresPointers = any_of(R.Blocks, [](BasicBlock *Block) {
+    return any_of(*Block, [](Instruction &I) {
+      return isa<PtrToIntInst>(I) ||
+             (isa<CallInst>(I) && I.getType()->isPointerTy()) ||
+             (isa<StoreInst>(I) && I.getOperand(0)->getType()->isPointerTy());
+    });
+  });
+  bool ReturnsPointers = any_of(cast<StructType>(Call.getType())->elements(),
+                                [](Type *Ty) { return Ty->isPointerTy(); });
+  if (StoresPointers || ReturnsPointers)
+    return;
+  for (const Use &U : Call.args())
+    if (U->getType()->isPointerTy())
+      Call.addParamAttr(
+          U.getOperandNo(),
+          Attribute::getWithCaptureInfo(
+              Call.getContext(), CaptureInfo(CaptureComponents::Address)));
+}
+
+Dispatch::Dispatch(const Analyses &A, const Region &R,
+                   std::unique_ptr<Arm> Candidate)
+    : Code(std::move(Candidate)) {
+  BasicBlock *Fork = R.Preheader;
+  SCEVExpander Expander(A.SE, "lw.outer");
+  auto Arguments = map_to_vector(Code->inputs(), [&](Arm::Input In) {
+    const auto *S = dyn_cast<const SCEV *>(In);
+    return S ? Expander.expandCodeFor(S, S->getType(), Fork->getTerminator())
+             : cast<Value *>(In);
+  });
+
+  BasicBlock *Stock = SplitBlock(Fork, Fork->getTerminator(), &A.DT, &A.LI,
+                                 nullptr, "lw.stock");
+  BasicBlock *Ours =
+      BasicBlock::Create(A.F.getContext(), "lw.ours", &A.F, Stock);
+  if (Loop *Around = A.LI.getLoopFor(Fork))
+    Around->addBasicBlockToLoop(Ours, A.LI);
+  Fork->getTerminator()->eraseFromParent();
+  IRBuilder<> B(Fork);
+  B.SetCurrentDebugLocation(R.location());
+  CallInst *Choose = callChoice(B);
+  Choice = Choose;
+  B.CreateCondBr(Choose, Ours, Stock);
+
+  B.SetInsertPoint(Ours);
+  CallInst *Call = B.CreateCall(&Code->function(), Arguments);
+  describeArm(*Call, R);
+  for (CallInst *Marker : {Choose, Call}) {
+    Marker->setDoesNotThrow();
+    Marker->setCannotDuplicate();
+    Marker->addFnAttr(Attribute::NoMerge);
+  }
+  SmallVector<DominatorTree::UpdateType> Edges{
+      {DominatorTree::Insert, Fork, Ours}};
+  unsigned Field = 0;
+  for (BasicBlock *Exit : R.Exits) {
+    for (PHINode &Phi : Exit->phis())
+      Phi.addIncoming(B.CreateExtractValue(Call, ++Field), Ours);
+    Edges.emplace_back(DominatorTree::Insert, Ours, Exit);
+  }
+  if (R.Exits.size() == 1) {
+    B.CreateBr(R.Exits[0]);
+  } else {
+    SwitchInst *Switch =
+        B.CreateSwitch(B.CreateExtractValue(Call, 0), R.Exits[0]);
+    for (unsigned Number : seq<unsigned>(1, R.Exits.size()))
+      Switch->addCase(B.getInt32(Number), R.Exits[Number]);
+  }
+  A.DT.applyUpdates(Edges);
+  // SCEV looked through the exits' phis, which now have a second input.
+  if (Field > 0 || R.Exits.size() > 1)
+    A.SE.forgetAllLoops();
+  A.SE.forgetBlockAndLoopDispositions();
+}
+
+static CallInst *callOf(const Arm &Code) {
+  Function &F = Code.function();
+  return F.use_empty() ? nullptr : cast<CallInst>(F.user_back());
+}
+
+std::optional<BasicBlockEdge> Dispatch::stockEdge() const {
+  auto *Branch = Choice && Choice->hasOneUse()
+                     ? dyn_cast<BranchInst>(Choice->user_back())
+                     : nullptr;
+  if (!Branch || !callOf(*Code))
+    return std::nullopt;
+  return BasicBlockEdge(Branch->getParent(), Branch->getSuccessor(1));
+}
+
+bool Dispatch::isInStockArm(const BasicBlock *Block) const {
+  std::optional<BasicBlockEdge> Edge = stockEdge();
+  if (!Edge || Block == Edge->getStart())
+    return false;
+  const BasicBlock *Ours = Edge->getStart()->getTerminator()->getSuccessor(0);
+  SmallSetVector<const BasicBlock *, 16> Before;
+  Before.insert(Block);
+  for (unsigned Next = 0; Next < Before.size(); ++Next) {
+    if (Before[Next] == Ours || Before[Next]->isEntryBlock())
+      return false;
+    for (const BasicBlock *From : predecessors(Before[Next]))
+      if (From != Edge->getStart())
+        Before.insert(From);
+  }
+  return true;
+}
+
+SmallVector<BasicBlock *> Dispatch::splice(CallInst &Call) {
+  Function &From = Code->function(), &Into = *Call.getFunction();
+  BasicBlock *Before = Call.getParent(),
+             *After = Before->splitBasicBlock(&Call, "lw.after");
+  for (auto [Parameter, Argument] : zip(From.args(), Call.args()))
+    Parameter.replaceAllUsesWith(Argument);
+  Before->getTerminator()->setSuccessor(0, &From.getEntryBlock());
+  for (Instruction &I : make_early_inc_range(From.getEntryBlock()))
+    if (isa<AllocaInst>(I))
+      I.moveBefore(Into.getEntryBlock(), Into.getEntryBlock().begin());
+
+  SmallVector<BasicBlock *> Blocks(make_pointer_range(From));
+  Value *Results = PoisonValue::get(Call.getType());
+  for (BasicBlock *Block : Blocks)
+    if (auto *Return = dyn_cast<ReturnInst>(Block->getTerminator())) {
+      Results = Return->getReturnValue();
+      ReplaceInstWithInst(Return, BranchInst::Create(After));
+    }
+  Into.splice(After->getIterator(), &From);
+  for (User *U : make_early_inc_range(Call.users()))
+    if (auto *Field = dyn_cast<ExtractValueInst>(U))
+      if (Value *V = FindInsertedValue(Results, Field->getIndices())) {
+        Field->replaceAllUsesWith(V);
+        Field->eraseFromParent();
+      }
+  Call.replaceAllUsesWith(Results);
+  Call.eraseFromParent();
+  RecursivelyDeleteTriviallyDeadInstructions(Results);
+  return Blocks;
+}
+
+SmallVector<BasicBlock *> Dispatch::resolve(bool KeepOurs) {
+  SmallVector<BasicBlock *> Blocks;
+  CallInst *Call = callOf(*Code);
+  if (Call && KeepOurs) {
+    Blocks = splice(*Call);
+  } else if (Call) {
+    auto Arguments = to_vector_of<WeakTrackingVH>(
+        map_range(Call->args(), [](Use &U) { return U.get(); }));
+    Call->replaceAllUsesWith(PoisonValue::get(Call->getType()));
+    Call->eraseFromParent();
+    RecursivelyDeleteTriviallyDeadInstructionsPermissive(Arguments);
+  }
+  if (auto *Choose = cast_or_null<Instruction>(Choice)) {
+    BasicBlock *Fork = Choose->getParent();
+    Choose->replaceAllUsesWith(
+        ConstantInt::getBool(Choose->getContext(), KeepOurs));
+    Choose->eraseFromParent();
+    ConstantFoldTerminator(Fork);
+  }
+  Code.reset();
+  return Blocks;
+}
+
+void tidyAfterDispatch(Function &F, ArrayRef<WeakVH> Spliced) {
+  removeUnreachableBlocks(F);
+  if (Function *Choose = F.getParent()->getFunction(ChoiceName);
+      Choose && Choose->use_empty())
+    Choose->eraseFromParent();
+  if (Spliced.empty())
+    return;
+  DominatorTree DT(F);
+  LoopInfo LI(DT);
+  for (Value *V : Spliced) {
+    auto *Block = cast_or_null<BasicBlock>(V);
+    Loop *Around = Block ? LI.getLoopFor(Block) : nullptr;
+    BasicBlock *Before = Around ? Around->getLoopPredecessor() : nullptr;
+    if (!Before || !isa<BranchInst>(Before->getTerminator()))
+      continue;
+    for (Instruction &I : make_early_inc_range(*Block))
+      if (Around->hasLoopInvariantOperands(&I) &&
+          (!isa<CallBase>(I) || isa<IntrinsicInst>(I)) &&
+          !I.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&I))
+        I.moveBefore(Before->getTerminator()->getIterator());
+  }
+}
+
+} // namespace lanewise

@@ -1,0 +1,80 @@
+#include "emit/GuardCode.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static Value *anyOf(Builder &B, ArrayRef<Value *> Tests) {
+  return Tests.empty() ? B.getFalse() : B.CreateOr(Tests);
+}
+
+Value *emitConditionsFail(Builder &B, Setup &Once, const Plan &P) {
+  return anyOf(B, map_to_vector(P.Conditions, [&](const Condition &C) {
+                 Value *Left = Once.expand(C.Left);
+                 return B.CreateICmp(CmpInst::getInversePredicate(C.Holds),
+                                     Left, Once.expand(C.Right));
+               }));
+}
+
+static Value *isTooClose(Setup &Once, const DistanceGuard &G) {
+  Builder &B = Once.B;
+  Value *Distance = Once.expand(G.To);
+  if (G.From) {
+    Value *From = Once.expand(G.From);
+    // A collector's pointers may be compared, but not turned into integers.
+    if (B.GetInsertBlock()->getDataLayout().isNonIntegralPointerType(
+            From->getType())) {
+      Value *Above =
+          B.CreateICmpUGT(Distance, B.CreatePtrAdd(From, B.getInt64(G.Low)));
+      return B.CreateAnd(
+          Above,
+          B.CreateICmpULT(Distance, B.CreatePtrAdd(From, B.getInt64(G.High))));
+    }
+    Distance = B.CreatePtrDiff(B.getInt8Ty(), Distance, From);
+  }
+  return B.CreateICmpULT(B.CreateSub(Distance, B.getInt64(G.Low + 1)),
+                         B.getInt64(G.High - G.Low - 1));
+}
+
+/// The first byte of \p E and the one past its last. Adds to \p Fails the test
+/// that they are computed without overflow: a count may be far larger than the
+/// iterations that touch memory.
+static std::pair<Value *, Value *> boundsOf(Setup &Once, const Extent &E,
+                                            Value *Count,
+                                            SmallVectorImpl<Value *> &Fails) {
+  constexpr int64_t MostIterations = int64_t{1} << 32,
+                    LargestStep = int64_t{1} << 28;
+  Builder &B = Once.B;
+  Value *Start = Once.expand(E.Form.Start), *Step = Once.expand(E.Form.Step);
+  Value *Low = B.getInt64(E.Begin), *High = B.getInt64(E.End);
+  if (!E.Form.Step->isZero()) {
+    Fails.push_back(B.CreateICmpUGT(Count, B.getInt64(MostIterations)));
+    Fails.push_back(B.CreateICmpUGT(B.CreateAdd(Step, B.getInt64(LargestStep)),
+                                    B.getInt64(2 * LargestStep)));
+    Value *Travel = B.CreateMul(B.CreateSub(Count, B.getInt64(1)), Step);
+    Value *Falls = B.CreateIsNeg(Step), *Zero = B.getInt64(0);
+    Low = B.CreateAdd(B.CreateSelect(Falls, Travel, Zero), Low);
+    High = B.CreateAdd(B.CreateSelect(Falls, Zero, Travel), High);
+  }
+  Value *First = B.CreatePtrAdd(Start, Low);
+  return {First, B.CreatePtrAdd(Start, High)};
+}
+
+Value *emitArraysConflict(Setup &Once, const Guards &G, Value *Count) {
+  Builder &B = Once.B;
+  SmallVector<Value *> Fails;
+  for (const DistanceGuard &Distance : G.Distances)
+    Fails.push_back(isTooClose(Once, Distance));
+  for (const auto &[First, Second] : G.Extents) {
+    auto [FirstBegin, FirstEnd] = boundsOf(Once, First, Count, Fails);
+    auto [SecondBegin, SecondEnd] = boundsOf(Once, Second, Count, Fails);
+    Value *Before = B.CreateICmpULT(FirstBegin, SecondEnd);
+    Fails.push_back(
+        B.CreateAnd(Before, B.CreateICmpULT(SecondBegin, FirstEnd)));
+  }
+  // A pointer that scalar code never uses may be poison.
+  return Fails.empty() ? B.getFalse()
+                       : B.CreateFreeze(anyOf(B, Fails), "lw.overlap");
+}
+
+} // namespace lanewise

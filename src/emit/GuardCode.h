@@ -1,0 +1,16 @@
+// The run-time tests that send a region to its scalar code.
+#pragma once
+
+#include "emit/Setup.h"
+#include "plan/Dependences.h"
+
+namespace lanewise {
+
+/// True if one of the plan's conditions does not hold.
+llvm::Value *emitConditionsFail(Builder &B, Setup &Once, const Plan &P);
+
+/// True if the arrays overlap in a way that \p G forbids. \p Count is not zero.
+llvm::Value *emitArraysConflict(Setup &Once, const Guards &G,
+                                llvm::Value *Count);
+
+} // namespace lanewise

@@ -1,0 +1,169 @@
+#include "emit/Lanes.h"
+#include "plan/Folding.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+Type *withLanes(Type *Ty, unsigned Lanes) {
+  return Lanes == 1 ? Ty : FixedVectorType::get(Ty, Lanes);
+}
+
+unsigned lanesOf(const Value *V) {
+  auto *Ty = dyn_cast<FixedVectorType>(V->getType());
+  return Ty ? Ty->getNumElements() : 1;
+}
+
+Value *splat(Builder &B, Value *Scalar, unsigned Lanes) {
+  return Lanes == 1 ? Scalar : B.CreateVectorSplat(Lanes, Scalar);
+}
+
+Value *laneOf(Builder &B, Value *V, unsigned Lane) {
+  return lanesOf(V) == 1 ? V : B.CreateExtractElement(V, Lane);
+}
+
+Value *slice(Builder &B, Value *V, unsigned First, unsigned Lanes) {
+  if (Lanes == lanesOf(V))
+    return V;
+  if (Lanes == 1)
+    return laneOf(B, V, First);
+  return B.CreateShuffleVector(V, createSequentialMask(First, Lanes, 0));
+}
+
+Value *concatenate(Builder &B, ArrayRef<Value *> Parts) {
+  if (Parts.size() == 1)
+    return Parts[0];
+  if (lanesOf(Parts[0]) > 1)
+    return concatenateVectors(B, Parts);
+  Value *All = PoisonValue::get(withLanes(Parts[0]->getType(), Parts.size()));
+  for (auto [Lane, Part] : enumerate(Parts))
+    All = B.CreateInsertElement(All, Part, Lane);
+  return All;
+}
+
+Value *reverseLanes(Builder &B, Value *V) {
+  return lanesOf(V) == 1 ? V : B.CreateVectorReverse(V);
+}
+
+Value *permute(Builder &B, Value *V, ArrayRef<int> Mask) {
+  return lanesOf(V) == 1 ? splat(B, V, Mask.size())
+                         : B.CreateShuffleVector(V, Mask);
+}
+
+Constant *laneNumbers(Type *Ty, unsigned Lanes) {
+  auto Numbers = map_to_vector(seq(Lanes), [&](unsigned Lane) {
+    return ConstantInt::get(Ty,
+                            APInt(64, Lane).trunc(Ty->getIntegerBitWidth()));
+  });
+  return Lanes == 1 ? Numbers[0] : ConstantVector::get(Numbers);
+}
+
+Value *bothMasks(Builder &B, Value *Outer, Value *Inner) {
+  if (!Outer || !Inner)
+    return Outer ? Outer : Inner;
+  return B.CreateLogicalAnd(Outer, Inner);
+}
+
+bool prefersScalar(const Node &N, unsigned Index) {
+  return N.is(Instruction::GetElementPtr) ||
+         (N.What.Intrinsic &&
+          isVectorIntrinsicWithScalarOpAtArg(N.What.Intrinsic, Index, nullptr));
+}
+
+/// The widest variant of \p Call that fits both \p Lanes and a register.
+static std::optional<VFInfo> widestVariant(const CallInst &Call, unsigned Lanes,
+                                           const Target &Machine) {
+  unsigned Bits = Machine.Level >= Isa::Avx2 ? Machine.VectorBits : BlockBits;
+  uint64_t LaneBits = Call.getDataLayout().getTypeSizeInBits(Call.getType());
+  std::optional<VFInfo> Best;
+  for (const VFInfo &Variant : VFDatabase::getMappings(Call)) {
+    unsigned Width = Variant.Shape.VF.getKnownMinValue();
+    if (Variant.Shape.VF.isFixed() && Lanes % Width == 0 &&
+        Width * LaneBits <= Bits &&
+        all_of(Variant.Shape.Parameters,
+               [](const VFParameter &P) {
+                 return P.ParamKind == VFParamKind::Vector ||
+                        P.ParamKind == VFParamKind::GlobalPredicate;
+               }) &&
+        (!Best || Width > Best->Shape.VF.getFixedValue()))
+      Best = Variant;
+  }
+  return Best;
+}
+
+static Value *callLibrary(Builder &B, CallInst &Call,
+                          ArrayRef<Value *> Operands, unsigned Lanes,
+                          const Target &Machine) {
+  std::optional<VFInfo> Variant = widestVariant(Call, Lanes, Machine);
+  unsigned Width = Variant ? Variant->Shape.VF.getFixedValue() : 1;
+  Function *Callee = Variant
+                         ? Call.getModule()->getFunction(Variant->VectorName)
+                         : Call.getCalledFunction();
+  SmallVector<Value *> Parts;
+  for (unsigned First = 0; First < Lanes; First += Width) {
+    auto Arguments = map_to_vector(
+        Operands, [&](Value *V) { return slice(B, V, First, Width); });
+    if (auto Mask =
+            Variant ? Variant->getParamIndexForOptionalMask() : std::nullopt)
+      Arguments.insert(
+          Arguments.begin() + *Mask,
+          Constant::getAllOnesValue(Callee->getArg(*Mask)->getType()));
+    CallInst *Part = B.CreateCall(Callee, Arguments);
+    Part->setCallingConv(Callee->getCallingConv());
+    if (!Variant)
+      Part->setAttributes(Call.getAttributes());
+    Parts.push_back(Part);
+  }
+  return concatenate(B, Parts);
+}
+
+static Value *applyOperation(Builder &B, Operation What, Type *Ty,
+                             ArrayRef<Value *> Operands) {
+  if (What.Intrinsic)
+    return B.CreateIntrinsic(Ty, What.Intrinsic, Operands);
+  if (Instruction::isCast(What.Opcode))
+    return B.CreateCast(static_cast<Instruction::CastOps>(What.Opcode),
+                        Operands[0], Ty);
+  switch (What.Opcode) {
+  case Instruction::ICmp:
+  case Instruction::FCmp:
+    return B.CreateCmp(What.Predicate, Operands[0], Operands[1]);
+  case Instruction::Select:
+    return B.CreateSelect(Operands[0], Operands[1], Operands[2]);
+  case Instruction::Freeze:
+    return B.CreateFreeze(Operands[0]);
+  default:
+    return B.CreateNAryOp(What.Opcode, Operands);
+  }
+}
+
+Value *apply(Builder &B, const Node &N, ArrayRef<Value *> Operands,
+             unsigned Lanes, const Target &Machine) {
+  Builder::FastMathFlagGuard Restore(B);
+  B.setFastMathFlags(N.What.Flags);
+  if (N.What.isLibraryCall())
+    return callLibrary(B, *cast<CallInst>(N.Source), Operands, Lanes, Machine);
+  if (N.is(Instruction::GetElementPtr))
+    return B.CreateGEP(cast<GEPOperator>(N.Source)->getSourceElementType(),
+                       Operands[0], Operands.drop_front());
+  return applyOperation(B, N.What, withLanes(N.Ty, Lanes), Operands);
+}
+
+Value *combine(Builder &B, Folding Fold, Value *Left, Value *Right) {
+  Builder::FastMathFlagGuard Restore(B);
+  Operation What = operationOf(Fold);
+  B.setFastMathFlags(What.Flags);
+  return applyOperation(B, What, Left->getType(), {Left, Right});
+}
+
+Value *foldLanes(Builder &B, Folding Fold, Value *V) {
+  if (lanesOf(V) == 1)
+    return V;
+  Builder::FastMathFlagGuard Restore(B);
+  B.setFastMathFlags(operationOf(Fold).Flags);
+  return createSimpleReduction(B, V, Fold.Kind);
+}
+
+} // namespace lanewise

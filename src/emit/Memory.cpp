@@ -1,0 +1,154 @@
+// A body's loads and stores.
+#include "emit/Body.h"
+#include "emit/GroupCode.h"
+#include "emit/PackedCode.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static bool runsBackwards(const Node &N) {
+  return smallConstant(N.Form.Step) < 0;
+}
+
+/// What holds for every lane's address, and not only for the first.
+static Align laneAlignment(const Plan &P, NodeId Id) {
+  return commonAlignment(P[Id].Alignment, P.bytesOf(Id));
+}
+
+Value *Body::addressOf(const Node &N, unsigned Lane) {
+  if (!N.Form.Start)
+    return scalar(N.Operands.back(), Lane);
+  Value *Step = E.Once.expand(N.Form.Step);
+  Value *Address = E.Once.address(B, N, W.Wanted ? W.Anchor : W.First,
+                                  [&](NodeId Via) { return Vectors[Via]; });
+  if (W.Wanted) {
+    // Loads and stores have a half each, so that no load waits on a store.
+    int64_t Half = static_cast<int64_t>(
+        *cast<AllocaInst>(W.Spare)->getAllocationSize(E.A.F.getDataLayout()) /
+        2);
+    Value *Spare = B.CreatePtrAdd(
+        W.Spare, B.getInt64((Half / 2) + (N.Kind == Op::Load ? Half : 0)));
+    Address = B.CreateSelect(W.Wanted, Address, Spare);
+    if (auto *Choice = dyn_cast<SelectInst>(Address))
+      Choice->setMetadata(LLVMContext::MD_unpredictable,
+                          MDNode::get(B.getContext(), {}));
+    Address = B.CreatePtrAdd(Address,
+                             B.CreateMul(B.CreateSub(W.First, W.Anchor), Step));
+  }
+  return B.CreatePtrAdd(Address, B.CreateMul(Step, B.getInt64(Lane)));
+}
+
+Value *Body::lowestAddress(const Node &N) {
+  return addressOf(N, runsBackwards(N) ? W.Lanes - 1 : 0);
+}
+
+Value *Body::addressVector(const Node &N) {
+  if (!N.Form.Start)
+    return vector(N.Operands.back());
+  Value *Step = E.Once.expand(N.Form.Step);
+  Value *Offsets = hoisted([&] {
+    return B.CreateMul(splat(B, Step, W.Lanes),
+                       laneNumbers(B.getInt64Ty(), W.Lanes));
+  });
+  return B.CreatePtrAdd(addressOf(N, 0), Offsets);
+}
+
+/// Without a gather, a lane costs a load and an insert, and often an extract.
+bool Body::gathersInHardware(const Node &N) const {
+  const Target &Machine = E.A.Machine;
+  return !N.Form.Start && Machine.Level >= Isa::Avx2 && W.Lanes >= 8 &&
+         N.Ty->getPrimitiveSizeInBits() >= 32 &&
+         Machine.Cpu->GatherCyclesPerLane * Machine.Cpu->ShufflePipes <= 1.5;
+}
+
+Value *Body::load(NodeId Id) {
+  const Node &N = P[Id];
+  Type *Ty = withLanes(N.Ty, W.Lanes);
+  Align Alignment = laneAlignment(P, Id);
+  if (N.Form.Step && N.Form.Step->isZero() && N.Mask == NoNode)
+    return splat(B, B.CreateAlignedLoad(N.Ty, addressOf(N, 0), Alignment),
+                 W.Lanes);
+
+  Value *Mask = maskOf(N);
+  bool IsContiguous = P.isContiguous(Id) || W.Lanes == 1;
+  bool ByLane = !Mask && !IsContiguous && !gathersInHardware(N);
+  // An index may be wanted in scalars. If not, these loads are deleted.
+  if (ByLane || (!Mask && P.isIndex(Id)))
+    for (unsigned Lane : seq(W.Lanes)) {
+      Value *Element = B.CreateAlignedLoad(N.Ty, addressOf(N, Lane), Alignment);
+      Scalars[Id].push_back(Element);
+    }
+  if (ByLane)
+    return concatenate(B, Scalars[Id]);
+  if (!IsContiguous)
+    return B.CreateMaskedGather(Ty, addressVector(N), Alignment, Mask);
+  if (!N.Form.Start || !runsBackwards(N))
+    return loadLanes(B, Ty, addressOf(N, 0), Alignment, Mask);
+  Value *Address = lowestAddress(N);
+  return reverseLanes(B, loadLanes(B, Ty, Address, Alignment,
+                                   Mask ? reverseLanes(B, Mask) : nullptr));
+}
+
+void Body::loadGroup(const Group &G) {
+  if (W.Lanes == 1) {
+    for (NodeId Member : G.Members)
+      if (Member != NoNode)
+        Vectors[Member] = load(Member);
+    return;
+  }
+  const Node &Leader = P[G.Members[0]];
+  GroupAccess Access{
+      P, G, E.A.Machine, W.Lanes, addressOf(Leader, 0), maskOf(Leader)};
+  for (auto [Member, Column] : zip(G.Members, Access.load(B)))
+    if (Member != NoNode)
+      Vectors[Member] = Column;
+}
+
+/// Computes all that the store needs, and returns the action that makes it.
+std::function<void()> Body::prepareStore(NodeId Id) {
+  const Node &N = P[Id];
+  Align Alignment = laneAlignment(P, Id);
+  Value *Mask = maskOf(N);
+  if (N.Group && W.Lanes > 1) {
+    const Group &G = P.Groups[*N.Group];
+    auto Members = map_to_vector(G.Members, [&](NodeId Member) {
+      return Member == NoNode ? nullptr : vector(P[Member].Operands[0]);
+    });
+    GroupAccess Access{
+        P, G, E.A.Machine, W.Lanes, addressOf(P[G.Members[0]], 0), Mask};
+    return [this, Access, Members] { Access.store(B, Members); };
+  }
+
+  SmallVector<std::pair<Value *, Value *>>
+      Writes; // Values and their addresses.
+  auto Write = [&](Value *V, const Node &Store, unsigned Lane) {
+    Writes.emplace_back(V, addressOf(Store, Lane));
+  };
+  if (N.Members > 1) {
+    Writes = PackedCode(*this).storeRecords(N);
+  } else if (N.Group) {
+    for (NodeId Member : P.Groups[*N.Group].Members)
+      if (Member != NoNode) {
+        Write(vector(P[Member].Operands[0]), P[Member], 0);
+        Alignment = std::min(Alignment, P[Member].Alignment);
+      }
+  } else if (P.isContiguous(Id) && runsBackwards(N)) {
+    Write(reverseLanes(B, vector(N.Operands[0])), N, W.Lanes - 1);
+    Mask = Mask ? reverseLanes(B, Mask) : nullptr;
+  } else if (P.isContiguous(Id) || W.Lanes == 1) {
+    Write(vector(N.Operands[0]), N, 0);
+  } else if (!Mask) {
+    for (unsigned Lane : seq(W.Lanes))
+      Write(scalar(N.Operands[0], Lane), N, Lane);
+  } else {
+    return [this, V = vector(N.Operands[0]), To = addressVector(N), Alignment,
+            Mask] { B.CreateMaskedScatter(V, To, Alignment, Mask); };
+  }
+  return [this, Writes, Alignment, Mask] {
+    for (auto [V, Address] : Writes)
+      storeLanes(B, V, Address, Alignment, Mask);
+  };
+}
+
+} // namespace lanewise

@@ -1,0 +1,156 @@
+#include "emit/PackedCode.h"
+#include "plan/Folding.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+Value *PackedCode::addressOf(const Node &Access, LaneMap::Run Place) {
+  return B.CreateConstGEP1_64(
+      Access.Ty, Owner.addressOf(Access, Place.Iteration), Place.Member);
+}
+
+Value *PackedCode::valueOf(NodeId Id, const LaneMap &Map, unsigned Members) {
+  if (Value *Done = Known.lookup(Id))
+    return Done;
+  const Node &N = P[Id];
+  auto EachLane = [&](auto Element) {
+    return map_to_vector(seq(Map.lanes()), [&](unsigned Lane) {
+      return Element(Map.at(Lane, Members));
+    });
+  };
+  Value *V = nullptr;
+  if (N.Uniform) {
+    V = Owner.broadcast(Id, Map.lanes());
+  } else if (N.Members == 1) {
+    V = Map.lanes() == 1
+            ? laneOf(B, Owner.vector(Id), Map.at(0, Members).Iteration)
+            : permute(B, Owner.vector(Id), EachLane([](LaneMap::Run At) {
+                        return static_cast<int>(At.Iteration);
+                      }));
+  } else if (N.Kind == Op::Tuple) {
+    auto Parts = EachLane([&](LaneMap::Run At) {
+      return Owner.E.Once.uniform(N.Operands[At.Member]);
+    });
+    V = Owner.hoisted([&] { return concatenate(B, Parts); });
+  } else if (N.Kind == Op::Load) {
+    V = concatenate(B,
+                    map_to_vector(Map.Runs, [&](LaneMap::Run Start) -> Value * {
+                      return B.CreateAlignedLoad(
+                          withLanes(N.Ty, Map.RunLength), addressOf(N, Start),
+                          commonAlignment(N.Alignment, P.bytesOf(Id)));
+                    }));
+  } else {
+    SmallVector<Value *, 3> Operands;
+    for (auto [Index, In] : enumerate(N.Operands))
+      Operands.push_back(prefersScalar(N, Index) ? Owner.E.Once.uniform(In)
+                                                 : valueOf(In, Map, Members));
+    V = apply(B, N, Operands, Map.lanes(), Owner.E.A.Machine);
+  }
+  return Known[Id] = V;
+}
+
+SmallVector<std::pair<Value *, Value *>>
+PackedCode::storeRecords(const Node &Store) {
+  unsigned Lanes = Owner.W.Lanes;
+  SmallVector<std::pair<Value *, Value *>> Writes;
+  for (unsigned First = 0; First < Lanes * Store.Members; First += Lanes) {
+    LaneMap Map{{{First / Store.Members, First % Store.Members}}, Lanes};
+    Known.clear();
+    Value *V = valueOf(Store.Operands[0], Map, Store.Members);
+    Writes.emplace_back(V, addressOf(Store, Map.Runs[0]));
+  }
+  return Writes;
+}
+
+/// A register with \p Width partial results for each of \p Rows.
+Value *PackedCode::foldAlong(const Node &Fold, ArrayRef<unsigned> Rows,
+                             unsigned Width) {
+  unsigned Members = P[Fold.Operands[0]].Members;
+  Value *Total = nullptr;
+  for (unsigned Done = 0; Done < Members; Done += Width) {
+    // The last run ends with the row, and so repeats some members.
+    unsigned First = std::min(Done, Members - Width);
+    LaneMap Map{{}, Width};
+    for (unsigned Row : Rows)
+      Map.Runs.push_back({Row, First});
+    Known.clear();
+    Value *V = valueOf(Fold.Operands[0], Map, Members);
+    if (First < Done && !isIdempotent(Fold.Fold))
+      V = B.CreateShuffleVector(
+          V, splat(B, identityOf(Fold.Fold, Fold.Ty), Map.lanes()),
+          map_to_vector(seq(Map.lanes()), [&](unsigned Lane) {
+            return static_cast<int>(
+                First + (Lane % Width) < Done ? Lane + Map.lanes() : Lane);
+          }));
+    Total = Total ? combine(B, Fold.Fold, Total, V) : V;
+  }
+  return Total;
+}
+
+/// The two shuffles of one round of a tree. Together they line up lanes that
+/// are \p Distance apart, and keep within blocks of \p Block lanes if they can.
+static std::array<SmallVector<int>, 2> pairUp(int Lanes, int Block,
+                                              int Distance) {
+  std::array<SmallVector<int>, 2> Masks;
+  for (int Lane : seq(Lanes)) {
+    if (Distance <
+        Block) { // Even and odd lanes, as a horizontal add takes them.
+      int InBlock = 2 * (Lane % Block);
+      int Even = (InBlock / Block * Lanes) + (Lane / Block * Block) +
+                 (InBlock % Block);
+      Masks[0].push_back(Even);
+      Masks[1].push_back(Even + 1);
+    } else { // A blend, and an exchange.
+      int Own = Lane & Distance ? Lane + Lanes : Lane;
+      Masks[0].push_back(Own);
+      Masks[1].push_back(Own ^ Distance);
+    }
+  }
+  return Masks;
+}
+
+/// Folds \p Rows rows, which start out \p Width lanes each, into a lane each.
+Value *PackedCode::foldTree(const Node &Fold, unsigned FirstRow, unsigned Rows,
+                            unsigned Width) {
+  auto Lanes = static_cast<int>(Rows);
+  int Block =
+      std::min(static_cast<int>(Width),
+               static_cast<int>(BlockBits / 8 / P.bytesOf(Fold.Operands[0])));
+  // Register R holds rows R, R + Width and so on. They come out in order.
+  SmallVector<Value *> Level;
+  for (unsigned Register : seq(Width)) {
+    SmallVector<unsigned> Held;
+    for (unsigned Row = Register; Row < Rows; Row += Width)
+      Held.push_back(FirstRow + Row);
+    Level.push_back(foldAlong(Fold, Held, Width));
+    // Combining as soon as possible keeps few registers alive.
+    for (int Distance = 1; Register & Distance; Distance *= 2) {
+      Value *Second = Level.pop_back_val(), *First = Level.pop_back_val();
+      auto [Own, Partner] = pairUp(Lanes, Block, Distance);
+      Value *Left = B.CreateShuffleVector(First, Second, Own);
+      Level.push_back(combine(B, Fold.Fold, Left,
+                              B.CreateShuffleVector(First, Second, Partner)));
+    }
+  }
+  return Level[0];
+}
+
+Value *PackedCode::foldRows(const Node &Fold) {
+  unsigned Lanes = Owner.W.Lanes;
+  unsigned InRegister =
+      Owner.E.A.Machine.VectorBits / 8 / P.bytesOf(Fold.Operands[0]);
+  unsigned Width = std::min(bit_floor(P[Fold.Operands[0]].Members), InRegister);
+  SmallVector<Value *> Parts;
+  if (P.Rows == RowMethod::Tree && Lanes >= Width / 2 && Lanes > 1) {
+    unsigned Rows = std::min(Lanes, InRegister);
+    for (unsigned First = 0; First < Lanes; First += Rows)
+      Parts.push_back(foldTree(Fold, First, Rows, std::min(Width, Rows)));
+  } else {
+    for (unsigned Row : seq(Lanes))
+      Parts.push_back(foldLanes(B, Fold.Fold, foldAlong(Fold, Row, Width)));
+  }
+  return concatenate(B, Parts);
+}
+
+} // namespace lanewise

@@ -1,0 +1,54 @@
+// The code in front of the vector loop: everything that is computed once, and
+// the branches to scalar code.
+#pragma once
+
+#include "emit/Arm.h"
+#include "emit/Lanes.h"
+
+namespace lanewise {
+
+class Setup {
+public:
+  Setup(const Analyses &A, const Plan &P, Arm &Code);
+
+  /// \p V, which comes from outside the region or is invariant inside it.
+  llvm::Value *value(llvm::Value *V);
+  /// The scalar that a uniform node stands for.
+  llvm::Value *uniform(NodeId Id);
+  /// \p S, computed so that it is never poison and never traps.
+  llvm::Value *expand(const llvm::SCEV *S);
+
+  /// \p Form at \p Iteration, computed at \p At.
+  llvm::Value *evaluate(Builder &At, Affine Form, llvm::Value *Iteration);
+  /// The address of an affine access in \p Iteration. \p Via gives the result
+  /// of each pointer intrinsic in that same iteration.
+  llvm::Value *address(Builder &At, const Node &N, llvm::Value *Iteration,
+                       llvm::function_ref<llvm::Value *(NodeId)> Via);
+  /// The same, with new calls of the pointer intrinsics.
+  llvm::Value *address(Builder &At, const Node &N, llvm::Value *Iteration);
+  llvm::Value *callIdentity(Builder &At, const Node &N, llvm::Value *Address);
+
+  /// Makes the plan's early loads.
+  void loadEarly();
+  /// Goes to the scalar code if \p Fails.
+  void bailIf(llvm::Value *Fails);
+  /// Ends the set-up, with a branch to the returned block. What is asked for
+  /// afterwards is still computed in front of that branch.
+  llvm::BasicBlock *finish();
+
+  Builder B;
+
+private:
+  llvm::Value *expandOperation(const llvm::SCEV *S);
+  llvm::Value *expandSum(const llvm::SCEVAddExpr *Sum);
+
+  const Analyses &A;
+  const Plan &P;
+  Arm &Code;
+  llvm::DenseMap<const void *, llvm::Value *> Known;
+};
+
+/// Gives \p Branch, which is conditional, the odds of a guard that fails.
+void markUnlikely(llvm::Instruction *Branch);
+
+} // namespace lanewise

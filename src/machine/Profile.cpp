@@ -1,0 +1,86 @@
+#include "machine/Profile.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+constexpr int FormatVersion = 1;
+
+constexpr std::pair<StringLiteral, double Profile::*> Figures[] = {
+    {"issue_width", &Profile::IssueWidth},
+    {"integer_pipes", &Profile::IntegerPipes},
+    {"loads", &Profile::Loads},
+    {"vector_loads", &Profile::VectorLoads},
+    {"stores", &Profile::Stores},
+    {"vector_stores", &Profile::VectorStores},
+    {"vector_pipes", &Profile::VectorPipes},
+    {"shuffle_pipes", &Profile::ShufflePipes},
+    {"multiply_pipes", &Profile::MultiplyPipes},
+    {"float_add_pipes", &Profile::FloatAddPipes},
+    {"datapath_bits", &Profile::DatapathBits},
+    {"cross_lane_slots", &Profile::CrossLaneSlots},
+    {"load_latency", &Profile::LoadLatency},
+    {"vector_latency", &Profile::VectorLatency},
+    {"multiply_latency", &Profile::MultiplyLatency},
+    {"float_add_latency", &Profile::FloatAddLatency},
+    {"fused_latency", &Profile::FusedLatency},
+    {"cross_lane_latency", &Profile::CrossLaneLatency},
+    {"transfer_latency", &Profile::TransferLatency},
+    {"divide_latency", &Profile::DivideLatency},
+    {"integer_divide_cycles", &Profile::IntegerDivideCycles},
+    {"float_divide_cycles", &Profile::FloatDivideCycles},
+    {"masked_store_cycles_per_lane", &Profile::MaskedStoreCyclesPerLane},
+    {"gather_cycles_per_lane", &Profile::GatherCyclesPerLane},
+    {"scatter_cycles_per_lane", &Profile::ScatterCyclesPerLane},
+    {"call_cycles", &Profile::CallCycles},
+    {"mispredict_cycles", &Profile::MispredictCycles},
+    {"scalar_forward_cycles", &Profile::ScalarForwardCycles},
+    {"vector_forward_cycles", &Profile::VectorForwardCycles},
+    {"failed_forward_cycles", &Profile::FailedForwardCycles},
+    {"first_cache_bytes", &Profile::FirstCacheBytes},
+    {"second_cache_bytes", &Profile::SecondCacheBytes},
+    {"second_cache_bytes_per_cycle", &Profile::SecondCacheBytesPerCycle},
+    {"memory_bytes_per_cycle", &Profile::MemoryBytesPerCycle},
+};
+
+constexpr StringLiteral BuiltInTexts[] = {
+#include "Profiles.inc"
+};
+
+Expected<Profile> Profile::parse(StringRef Json) {
+  Expected<json::Value> Document = json::parse(Json);
+  if (!Document)
+    return Document.takeError();
+  json::Path::Root Root("profile");
+  json::ObjectMapper Fields(*Document, Root);
+  int Version = 0;
+  if (!Fields || !Fields.map("version", Version))
+    return Root.getError();
+  if (Version != FormatVersion)
+    return createStringError("profile version %d; this build reads version %d",
+                             Version, FormatVersion);
+  Profile Result;
+  if (!Fields.map("name", Result.Name) || !Fields.map("cpus", Result.Cpus))
+    return Root.getError();
+  for (const auto &[Key, Figure] : Figures) {
+    if (!Fields.map(Key, Result.*Figure))
+      return Root.getError();
+    if (Result.*Figure <= 0)
+      return createStringError("profile figure '" + Key + "' is not positive");
+  }
+  return Result;
+}
+
+const Profile &Profile::forCpu(StringRef Cpu, StringRef Fallback) {
+  static const SmallVector<Profile, 0> BuiltIn = map_to_vector<0>(
+      BuiltInTexts, [](StringRef Text) { return cantFail(parse(Text)); });
+  for (const Profile &P : BuiltIn)
+    if (any_of(P.Cpus, [&](StringRef Name) { return Cpu.starts_with(Name); }))
+      return P;
+  return *find_if(BuiltIn,
+                  [&](const Profile &P) { return P.Name == Fallback; });
+}
+
+} // namespace lanewise

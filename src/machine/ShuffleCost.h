@@ -1,0 +1,33 @@
+// Which instructions a target needs for a shuffle. The search for a shuffle
+// network and the cost model both ask here, so they agree.
+#pragma once
+
+#include "machine/Target.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace lanewise {
+
+struct ShuffleCost {
+  /// Shuffles that run at the full rate.
+  unsigned Shuffles = 0;
+  /// Permutes across 128-bit blocks.
+  unsigned Crossings = 0;
+  /// Blends and bit operations, which any vector pipe runs.
+  unsigned Blends = 0;
+
+  unsigned instructions() const { return Shuffles + Crossings + Blends; }
+  double shuffleSlots(const Profile &Cpu) const {
+    return Shuffles + (Crossings * Cpu.CrossLaneSlots);
+  }
+  ShuffleCost operator+(const ShuffleCost &Other) const {
+    return {Shuffles + Other.Shuffles, Crossings + Other.Crossings,
+            Blends + Other.Blends};
+  }
+};
+
+/// The cost of a shufflevector whose two operands have \p SourceLanes lanes.
+/// Operands and result may be narrower or wider than a register.
+ShuffleCost shuffleCost(llvm::ArrayRef<int> Mask, unsigned SourceLanes,
+                        unsigned ElementBits, const Target &T);
+
+} // namespace lanewise

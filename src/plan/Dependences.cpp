@@ -1,0 +1,189 @@
+#include "plan/Dependences.h"
+#include "analysis/Aliasing.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+/// More would cost more than most loops gain.
+constexpr size_t MostGuards = 24;
+
+ArrayRef<Origin> Dependences::originsOf(const StreamAccess &Access) const {
+  ArrayRef<Origin> All = P[Access.Id].Origins;
+  return P[Access.Id].Members > 1 ? All.slice(Access.Member, 1) : All;
+}
+
+Dependences::Dependences(const Analyses &A, const Plan &P,
+                         const Schedule &Order)
+    : P(P), Order(Order) {
+  if (P.Where->Call)
+    return;
+  SmallVector<NodeId> Accesses = filter_to_vector<8>(
+      P.liveNodes(), [&](NodeId Id) { return P[Id].isAccess(); });
+  append_range(Accesses, P.FinalStores);
+  for (const EarlyLoad &Early : P.EarlyLoads)
+    Accesses.push_back(Early.Load);
+  Streams = streamsOf(A, P, Accesses);
+
+  auto MayConflict = [&](const StreamAccess &X, const StreamAccess &Y) {
+    return any_of(originsOf(X), [&](const Origin &First) {
+      return any_of(originsOf(Y), [&](const Origin &Second) {
+        return mayOverlap(A, *P.Where->TheLoop, First.Access, Second.Access);
+      });
+    });
+  };
+  for (unsigned First : seq<unsigned>(Streams.size()))
+    for (unsigned Second : seq<unsigned>(First, Streams.size())) {
+      Hazard H{First, Second};
+      for (const StreamAccess &X : Streams[First].Accesses)
+        for (const StreamAccess &Y : Streams[Second].Accesses) {
+          // A store may also meet itself, in another iteration.
+          if ((First == Second && &Y < &X) ||
+              (P[X.Id].Kind == Op::Load && P[Y.Id].Kind == Op::Load))
+            continue;
+          // Once one pair needs a guard, the others ride along for free.
+          if (First == Second || !H.Pairs.empty() || MayConflict(X, Y))
+            H.Pairs.emplace_back(X, Y);
+        }
+      if (!H.Pairs.empty())
+        Hazards.push_back(std::move(H));
+    }
+}
+
+Dependences::Reversals Dependences::reversals(const Pair &Two,
+                                              const Shape &S) const {
+  const auto &[X, Y] = Two;
+  bool BothStore = P[X.Id].Kind == P[Y.Id].Kind;
+  Reversals All;
+  auto Add = [&](bool XGoesFirst, int64_t Window, bool Unordered) {
+    // Re-rolling interleaves the copies in a new way, so it trusts no order.
+    Window += P.Rolled - 1;
+    Unordered |= P.Rolled > 1;
+    if (Unordered || XGoesFirst)
+      All.emplace_back(1 - Window, -1);
+    if (Unordered || !XGoesFirst)
+      All.emplace_back(1, Window - 1);
+    ArrayRef<Origin> OfX = originsOf(X), OfY = originsOf(Y);
+    if (any_of(zip(OfX, OfY), [&](auto Copies) {
+          auto [FromX, FromY] = Copies;
+          return FromX.Position != FromY.Position &&
+                 (FromX.Position < FromY.Position) != XGoesFirst;
+        }))
+      All.emplace_back(0, 0);
+  };
+  bool XGoesFirst = Order.Time[X.Id] < Order.Time[Y.Id];
+  // The lanes of one store are written in order. Those of a group or a pack do
+  // not overlap.
+  if (Order.Time[X.Id] != Order.Time[Y.Id])
+    Add(XGoesFirst, S.Lanes, false);
+  if (S.repeatsIterations()) // Two vectors at once, the stores last.
+    Add(BothStore ? XGoesFirst : P[X.Id].Kind == Op::Load, 2 * int64_t{S.Lanes},
+        BothStore);
+  return All;
+}
+
+Error Dependences::refusePair(Reason Why, const Pair &Two) const {
+  auto [X, Y] = Two;
+  if (P[X.Id].Kind != Op::Store)
+    std::swap(X, Y);
+  return refuse(Why, originsOf(X)[0].Access, originsOf(Y)[0].Access);
+}
+
+Error Dependences::checkOneStream(const Hazard &H, const Shape &S,
+                                  Guards &G) const {
+  const Stream &Both = Streams[H.First];
+  std::optional<int64_t> Step = smallConstant(Both.Form.Step);
+  if (Both.Accesses.size() == 1 && (!Step || *Step == 0))
+    return Error::success(); // Repeating a suffix of its stores is harmless.
+  if (!Step) { // A stride wider than the record keeps iterations apart.
+    int64_t Span = Both.end() - Both.begin();
+    G.Distances.push_back({nullptr, Both.Form.Step, -Span, Span});
+  }
+  for (const Pair &Two : H.Pairs) {
+    const auto &[X, Y] = Two;
+    auto Meet = [&](int64_t Apart) {
+      int64_t Distance = Y.Offset - X.Offset + (Apart * Step.value_or(0));
+      return (Step || Apart == 0) && -Y.Bytes < Distance && Distance < X.Bytes;
+    };
+    auto MeetWithin = [&](std::pair<int64_t, int64_t> Range) {
+      return any_of(seq_inclusive(Range.first, Range.second), Meet);
+    };
+    if (Step == 0 ? X.Id != Y.Id && Meet(0)
+                  : any_of(reversals(Two, S), MeetWithin))
+      return refusePair(P[X.Id].Form.Start && P[Y.Id].Form.Start
+                            ? Reason::Dependence
+                            : Reason::UnknownDependence,
+                        Two);
+    int64_t Span = int64_t{S.Lanes} * S.Unroll;
+    if (P[X.Id].Kind != P[Y.Id].Kind && MeetWithin({-Span, Span}))
+      G.Repeatable = false;
+  }
+  return Error::success();
+}
+
+void Dependences::guardDistance(const Hazard &H, const Shape &S,
+                                Guards &G) const {
+  Affine From = Streams[H.First].Form, To = Streams[H.Second].Form;
+  int64_t Step = smallConstant(From.Step).value();
+  SmallVector<std::pair<int64_t, int64_t>> Bad;
+  for (const Pair &Two : H.Pairs) {
+    const auto &[X, Y] = Two;
+    G.Repeatable &= P[X.Id].Kind == P[Y.Id].Kind;
+    for (auto [Near, Far] : Step ? reversals(Two, S) : Reversals{{0, 0}})
+      Bad.emplace_back(
+          X.Offset - Y.Offset - Y.Bytes - std::max(Near * Step, Far * Step),
+          X.Offset - Y.Offset + X.Bytes - std::min(Near * Step, Far * Step));
+  }
+  // At most two tests, so that work in place, at distance 0, can pass.
+  sort(Bad);
+  size_t Before = G.Distances.size();
+  for (auto [Low, High] : Bad) {
+    DistanceGuard *Last =
+        G.Distances.size() > Before ? &G.Distances.back() : nullptr;
+    if (Last && !(Last->High <= 0 && Low >= 0))
+      Last->High = std::max(Last->High, High);
+    else
+      G.Distances.push_back({From.Start, To.Start, Low, High});
+  }
+}
+
+/// A pragma rules out conflicts between iterations, but none within one.
+bool Dependences::isVouchedFor(const Hazard &H, const Shape &S) const {
+  auto StandsStill = [&](const StreamAccess &X) {
+    return P[X.Id].Form.Step && P[X.Id].Form.Step->isZero();
+  };
+  return P.Independent && P.Rolled == 1 && !S.repeatsIterations() &&
+         none_of(H.Pairs, [&](const Pair &Two) {
+           return StandsStill(Two.first) || StandsStill(Two.second) ||
+                  is_contained(reversals(Two, S), Reversals::value_type(0, 0));
+         });
+}
+
+Expected<Guards> Dependences::guardsFor(const Shape &S) const {
+  Guards G;
+  for (const Hazard &H : Hazards) {
+    const Stream &First = Streams[H.First], &Second = Streams[H.Second];
+    if (H.First == H.Second) {
+      if (Error Failure = checkOneStream(H, S, G))
+        return Failure;
+      continue;
+    }
+    if (isVouchedFor(H, S)) {
+      G.Repeatable = false;
+      continue;
+    }
+    if (!First.Form.Start || !Second.Form.Start ||
+        First.Form.Start->getType() != Second.Form.Start->getType())
+      return refusePair(Reason::UnknownDependence, H.Pairs[0]);
+    if (First.Form.Step == Second.Form.Step && smallConstant(First.Form.Step))
+      guardDistance(H, S, G);
+    else
+      G.Extents.emplace_back(Extent{First.Form, First.begin(), First.end()},
+                             Extent{Second.Form, Second.begin(), Second.end()});
+  }
+  if (G.size() > MostGuards)
+    return refuse(Reason::TooManyGuards);
+  return G;
+}
+
+} // namespace lanewise

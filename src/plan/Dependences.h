@@ -1,0 +1,72 @@
+// Whether running iterations side by side changes what memory holds.
+//
+// For two accesses that may overlap, the schedule fixes which goes first for
+// all the lanes of a vector, and so which iteration distances it would reverse.
+// A known distance between the addresses is checked against those now. An
+// unknown one becomes a guard.
+#pragma once
+
+#include "analysis/Refusal.h"
+#include "plan/Schedule.h"
+#include "plan/Shape.h"
+#include "plan/Streams.h"
+
+namespace lanewise {
+
+/// Fails if Low < To - From < High. Without From, To is a stride.
+struct DistanceGuard {
+  const llvm::SCEV *From;
+  const llvm::SCEV *To;
+  int64_t Low;
+  int64_t High;
+};
+
+/// The bytes from Begin to End of a stream, over all iterations.
+struct Extent {
+  Affine Form;
+  int64_t Begin;
+  int64_t End;
+};
+
+struct Guards {
+  llvm::SmallVector<DistanceGuard> Distances;
+  /// Each fails if its two extents share a byte.
+  llvm::SmallVector<std::pair<Extent, Extent>> Extents;
+  /// Whether an iteration may run again after its stores, to the same effect.
+  bool Repeatable = true;
+
+  size_t size() const { return Distances.size() + Extents.size(); }
+};
+
+class Dependences {
+public:
+  Dependences(const Analyses &A, const Plan &P, const Schedule &Order);
+
+  llvm::Expected<Guards> guardsFor(const Shape &S) const;
+
+  /// Two accesses, one of them a store, that alias analysis cannot separate.
+  using Pair = std::pair<StreamAccess, StreamAccess>;
+
+private:
+  struct Hazard {
+    unsigned First, Second;
+    llvm::SmallVector<Pair, 2> Pairs;
+  };
+  /// Distances k for which the second access, k iterations after the first, is
+  /// run in the wrong order.
+  using Reversals = llvm::SmallVector<std::pair<int64_t, int64_t>, 3>;
+
+  llvm::ArrayRef<Origin> originsOf(const StreamAccess &Access) const;
+  Reversals reversals(const Pair &Two, const Shape &S) const;
+  bool isVouchedFor(const Hazard &H, const Shape &S) const;
+  llvm::Error checkOneStream(const Hazard &H, const Shape &S, Guards &G) const;
+  void guardDistance(const Hazard &H, const Shape &S, Guards &G) const;
+  llvm::Error refusePair(Reason Why, const Pair &Two) const;
+
+  const Plan &P;
+  const Schedule &Order;
+  llvm::SmallVector<Stream> Streams;
+  llvm::SmallVector<Hazard> Hazards;
+};
+
+} // namespace lanewise

@@ -1,0 +1,392 @@
+#include "plan/Lift.h"
+#include "analysis/Refusal.h"
+#include "plan/Predication.h"
+#include "plan/Recurrences.h"
+#include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/VectorUtils.h"
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+class Lifter {
+public:
+  Lifter(const Analyses &A, const Region &R, const LoopFacts &Facts)
+      : A(A), L(*R.TheLoop), Facts(Facts),
+        Masks(A, L, P, [this](Value *V) { return nodeOf(V); }) {
+    P.Where = &R;
+    P.Count = Facts.Count;
+    P.Resumes = !Facts.IsExact;
+
+    P.Independent = L.isAnnotatedParallel();
+  }
+
+  Expected<Plan> run();
+
+private:
+  NodeId nodeOf(Value *V) {
+    return Facts.Values.isInvariant(V) ? P.input(V) : Lifted.at(V);
+  }
+  Error liftBlock(BasicBlock &Block);
+  Error liftInnerLoop(Loop &Inner);
+  Expected<NodeId> liftInstruction(Instruction &I);
+  Expected<NodeId> liftAccess(Instruction &I);
+  Expected<NodeId> liftCall(CallInst &Call);
+  Expected<NodeId> liftIdentity(CallInst &Call, unsigned Argument);
+  NodeId liftOperation(Instruction &I, Intrinsic::ID Callee = 0);
+  NodeId identityBehind(Value *Address) const;
+  bool isAlwaysReadable(LoadInst &Load) const;
+  void connectResults();
+  void guardAssumptions();
+
+  const Analyses &A;
+  Loop &L;
+  const LoopFacts &Facts;
+  Plan P;
+  Predication Masks;
+  DenseMap<Value *, NodeId> Lifted;
+  InnerIteration At;
+  Assumptions Assumed = Facts.Assumed;
+  unsigned Position = 0;
+};
+
+} // namespace
+
+static bool fitsInLane(Type *Ty) {
+  return Ty->isFloatTy() || Ty->isDoubleTy() || Ty->isPointerTy() ||
+         (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64);
+}
+
+static bool tilesMemory(Type *Ty, const DataLayout &DL) {
+  return fitsInLane(Ty) &&
+         DL.getTypeSizeInBits(Ty) == DL.getTypeAllocSizeInBits(Ty);
+}
+
+NodeId Lifter::liftOperation(Instruction &I, Intrinsic::ID Callee) {
+  Operation What{.Opcode = I.getOpcode(), .Intrinsic = Callee};
+  if (auto *Compare = dyn_cast<CmpInst>(&I))
+    What.Predicate = Compare->getPredicate();
+  if (isa<FPMathOperator>(I))
+    What.Flags = I.getFastMathFlags();
+  // The flags go, so keep what they were good for.
+  if (isa<UIToFPInst>(I) && I.hasNonNeg())
+    What.Opcode = Instruction::SIToFP;
+
+  SmallVector<NodeId, 3> Operands;
+  for (Value *V : isa<CallInst>(I) ? cast<CallInst>(I).args() : I.operands())
+    Operands.push_back(nodeOf(V));
+  NodeId Id = P.compute(What, I.getType(), Operands, &I);
+  if (What.isDivision() && !isSafeToSpeculativelyExecute(&I)) {
+    NodeId Mask = Masks.ofBlock(I.getParent());
+    P[Id].Mask = Mask;
+  }
+  return Id;
+}
+
+NodeId Lifter::identityBehind(Value *Address) const {
+  auto *Base =
+      dyn_cast<SCEVUnknown>(A.SE.getPointerBase(A.SE.getSCEV(Address)));
+  auto Found = Base ? Lifted.find(Base->getValue()) : Lifted.end();
+  return Found != Lifted.end() && P[Found->second].Kind == Op::Identity
+             ? Found->second
+             : NoNode;
+}
+
+/// Whether a load under a condition may be made without it.
+bool Lifter::isAlwaysReadable(LoadInst &Load) const {
+  if (A.isSanitized() || At.Inner)
+    return false;
+  const SCEV *Address = A.SE.getSCEV(Load.getPointerOperand());
+  for (BasicBlock *Block : Facts.Blocks)
+    if (A.DT.dominates(Block, L.getLoopLatch()))
+      for (Instruction &I : *Block)
+        if (Value *Other = getLoadStorePointerOperand(&I);
+            Other && getLoadStoreType(&I) == Load.getType() &&
+            A.SE.getSCEV(Other) == Address)
+          return true;
+  return isDereferenceableAndAlignedInLoop(&Load, &L, A.SE, A.DT);
+}
+
+Expected<NodeId> Lifter::liftAccess(Instruction &I) {
+  auto *Load = dyn_cast<LoadInst>(&I);
+  if (I.isVolatile() || I.isAtomic())
+    return refuse(Reason::VolatileOrAtomic, &I);
+  if (!tilesMemory(getLoadStoreType(&I), I.getDataLayout()))
+    return refuse(Reason::UnsupportedType, &I);
+  if (I.hasMetadata(LLVMContext::MD_nontemporal))
+    return refuse(Reason::UnsupportedOperation, &I);
+
+  Node N{.Kind = Load ? Op::Load : Op::Store,
+         .Ty = getLoadStoreType(&I),
+         .Source = &I,
+         .Alignment = getLoadStoreAlignment(&I),
+         .Origins = {{&I, Position++}}};
+  if (!Load)
+    N.Operands.push_back(nodeOf(I.getOperand(0)));
+  Value *Address = getLoadStorePointerOperand(&I);
+  if (std::optional<Affine> Form = Facts.Values.affine(Address, &Assumed, At)) {
+    N.Form = *Form;
+    N.Via = identityBehind(Address);
+  } else {
+    N.Operands.push_back(nodeOf(Address));
+  }
+  N.Mask = Masks.ofBlock(I.getParent());
+  if (N.Mask != NoNode && Load && N.Form.Start && isAlwaysReadable(*Load)) {
+    N.Mask = NoNode;
+    N.Alignment = Align(1); // It was promised only where the load runs.
+  }
+
+  bool IsFinal =
+      !Load && N.Mask == NoNode && N.Form.Step && N.Form.Step->isZero();
+  NodeId Id = P.add(std::move(N));
+  if (!Load)
+    (IsFinal ? static_cast<SmallVectorImpl<NodeId> &>(P.FinalStores)
+             : P.Effects)
+        .push_back(Id);
+  for (const InvariantLoad &Early : Facts.InvariantLoads)
+    if (Early.Load == Load)
+      P.EarlyLoads.push_back({Id, Early.Reached});
+  return Id;
+}
+
+Expected<NodeId> Lifter::liftIdentity(CallInst &Call, unsigned Argument) {
+  Value *Address = Call.getArgOperand(Argument);
+  std::optional<Affine> Form = Facts.Values.affine(Address, &Assumed, At);
+  bool OthersAreFixed = all_of(Call.args(), [&](const Use &U) {
+    return U.getOperandNo() == Argument || Facts.Values.isInvariant(U);
+  });
+  if (!Form || !OthersAreFixed || Call.hasOperandBundles() ||
+      (Masks.ofBlock(Call.getParent()) != NoNode &&
+       !isSafeToSpeculativelyExecute(&Call)))
+    return refuse(Reason::OpaqueCall, &Call);
+  NodeId Id = P.add({.Kind = Op::Identity,
+                     .Ty = Call.getType(),
+                     .Source = &Call,
+                     .Form = *Form,
+                     .Via = identityBehind(Address)});
+  P.Effects.push_back(Id);
+  return Id;
+}
+
+Expected<NodeId> Lifter::liftCall(CallInst &Call) {
+  if (std::optional<unsigned> Argument = A.Identities.addressArgument(&Call))
+    return liftIdentity(Call, *Argument);
+  if (isa<AssumeInst, NoAliasScopeDeclInst, PseudoProbeInst>(Call))
+    return NoNode;
+  if (!fitsInLane(Call.getType()) || Call.hasOperandBundles() ||
+      Call.mayReadOrWriteMemory() || Call.mayHaveSideEffects() ||
+      !all_of(Call.args(), [](Value *V) { return fitsInLane(V->getType()); }))
+    return refuse(Reason::OpaqueCall, &Call);
+
+  if (!VFDatabase::getMappings(Call).empty()) {
+    if (Masks.ofBlock(Call.getParent()) != NoNode &&
+        !isSafeToSpeculativelyExecute(&Call))
+      return refuse(Reason::NoVectorVariant, &Call);
+    return liftOperation(Call);
+  }
+  Intrinsic::ID Callee = getVectorIntrinsicIDForCall(&Call, &A.TLI);
+  if (!isTriviallyVectorizable(Callee))
+    return refuse(Reason::OpaqueCall, &Call);
+  for (const Use &U : Call.args())
+    if (isVectorIntrinsicWithScalarOpAtArg(Callee, U.getOperandNo(), nullptr) &&
+        !Facts.Values.isInvariant(U))
+      return refuse(Reason::UnsupportedOperation, &Call);
+  return liftOperation(Call, Callee);
+}
+
+Expected<NodeId> Lifter::liftInstruction(Instruction &I) {
+  if (isa<LoadInst, StoreInst>(I))
+    return liftAccess(I);
+  if (Facts.Values.isInvariant(&I))
+    return NoNode;
+  if (auto *Call = dyn_cast<CallInst>(&I))
+    return liftCall(*Call);
+  if (I.isAtomic())
+    return refuse(Reason::VolatileOrAtomic, &I);
+  if (!fitsInLane(I.getType()))
+    return refuse(Reason::UnsupportedType, &I);
+
+  auto *Phi = dyn_cast<PHINode>(&I);
+  bool InHeader = Phi && I.getParent() == L.getHeader();
+  if (I.getType()->isIntegerTy() ? !I.getType()->isIntegerTy(1) : InHeader)
+    if (std::optional<Affine> Form = Facts.Values.affine(&I, nullptr, At)) {
+      auto *Known = dyn_cast<SCEVConstant>(Form->Start);
+      if (Known && Form->Step->isZero())
+        return P.input(Known->getValue());
+      return P.add({.Kind = Op::Induction,
+                    .Ty = I.getType(),
+                    .Source = &I,
+                    .Form = *Form});
+    }
+  if (InHeader)
+    return P.add({.Kind = Op::Carried, .Ty = I.getType(), .Source = &I});
+  if (Phi)
+    return Masks.blend(*Phi);
+  if (!isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst,
+           FreezeInst, GetElementPtrInst>(I))
+    return refuse(Reason::UnsupportedOperation, &I);
+  if (!all_of(I.operands(), [](Value *V) { return fitsInLane(V->getType()); }))
+    return refuse(Reason::UnsupportedType, &I);
+  return liftOperation(I);
+}
+
+Error Lifter::liftBlock(BasicBlock &Block) {
+  for (Instruction &I : Block) {
+    if (I.isTerminator() || (At.Inner && isa<PHINode>(I)))
+      continue;
+    Expected<NodeId> Id = liftInstruction(I);
+    if (!Id)
+      return Id.takeError();
+    Lifted[&I] = *Id;
+  }
+  return Error::success();
+}
+
+Error Lifter::liftInnerLoop(Loop &Inner) {
+  // Past this, a row is long enough to be a vector loop of its own.
+  constexpr unsigned MostIterations = 64, MostInstructions = 1000;
+  BasicBlock *Body = Inner.getHeader();
+  unsigned Count = A.SE.getSmallConstantTripCount(&Inner);
+  if (Inner.getNumBlocks() != 1 || !Inner.getLoopPreheader() || Count == 0 ||
+      Count > MostIterations || Count * Body->size() > MostInstructions ||
+      L.isLoopExiting(Body))
+    return refuse(Reason::ControlFlow, Body->getTerminator());
+  for (unsigned Number = 0; Number < Count; ++Number) {
+    At = {&Inner, Number};
+    SmallVector<std::pair<PHINode *, NodeId>> Entering;
+    for (PHINode &Phi : Body->phis())
+      Entering.emplace_back(&Phi,
+                            nodeOf(Phi.getIncomingValueForBlock(
+                                Number ? Body : Inner.getLoopPreheader())));
+    for (auto [Phi, Id] : Entering)
+      Lifted[Phi] = Id;
+    if (Error Failure = liftBlock(*Body))
+      return Failure;
+  }
+  At = {};
+  return Error::success();
+}
+
+void Lifter::connectResults() {
+  BasicBlock *Latch = L.getLoopLatch();
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    NodeId Id = nodeOf(&Phi),
+           Next = nodeOf(Phi.getIncomingValueForBlock(Latch));
+    if (P[Id].Kind == Op::Carried)
+      P.Carries.push_back({.Phi = Id,
+                           .Initial = P.input(Phi.getIncomingValueForBlock(
+                               L.getLoopPreheader())),
+                           .Next = Next});
+    if (P[Id].Kind == Op::Induction) {
+      Node After = P[Id];
+      After.Form.Start = A.SE.getAddExpr(After.Form.Start, After.Form.Step);
+      Next = P.add(After);
+    }
+    if (P.Resumes)
+      P.Results.push_back({&Phi, Next});
+  }
+  if (!P.Resumes)
+    for (PHINode &Phi : L.getExitBlock()->phis())
+      P.Results.push_back({&Phi, nodeOf(Phi.getIncomingValueForBlock(Latch))});
+}
+
+void Lifter::guardAssumptions() {
+  ScalarEvolution &SE = A.SE;
+  auto Require = [&](const SCEV *Value, int64_t Most) {
+    if (SE.getUnsignedRangeMax(Value).ugt(Most))
+      P.Conditions.push_back({CmpInst::ICMP_ULE, Value, A.constant(Most)});
+  };
+  // With 32-bit steps and this many iterations, the sums below cannot wrap.
+  if (!Assumed.empty())
+    Require(P.Count, INT32_MAX);
+  for (auto [Value, Signed] : Assumed) {
+    const SCEV *AboveLeast =
+        Signed
+            ? SE.getMinusSCEV(SE.getSignExtendExpr(Value.Start, A.indexType()),
+                              A.constant(INT32_MIN))
+            : SE.getZeroExtendExpr(Value.Start, A.indexType());
+    const SCEV *Travel =
+        SE.getMulExpr(SE.getSignExtendExpr(Value.Step, A.indexType()),
+                      SE.getMinusSCEV(P.Count, A.constant(1)));
+    Require(SE.getAddExpr(AboveLeast, Travel), UINT32_MAX);
+  }
+}
+
+/// A garbage collector cannot find its pointers in a vector.
+static Error checkManagedPointers(const Plan &P, const DataLayout &DL) {
+  auto IsManaged = [&](NodeId Id) {
+    return P[Id].Kind == Op::Identity ||
+           (!P[Id].Uniform && DL.isNonIntegralPointerType(P[Id].Ty));
+  };
+  for (NodeId Id : P.liveNodes()) {
+    const Node &N = P[Id];
+    if (any_of(N.Operands, IsManaged) ||
+        (N.Kind != Op::Identity && IsManaged(Id)) ||
+        (N.isAccess() && N.Form.Start && !P.isContiguous(Id) &&
+         N.Mask != NoNode &&
+         DL.isNonIntegralPointerType(
+             getLoadStorePointerOperand(N.Source)->getType())))
+      return refuse(Reason::UnsupportedType,
+                    dyn_cast_if_present<Instruction>(N.Source));
+  }
+  for (const Carry &C : P.Carries)
+    if (IsManaged(C.Next))
+      return refuse(Reason::UnsupportedType);
+  return Error::success();
+}
+
+Expected<Plan> Lifter::run() {
+  for (BasicBlock *Block : Facts.Blocks) {
+    Loop *Owner = A.LI.getLoopFor(Block);
+    if (Error Failure = Owner == &L ? liftBlock(*Block) : liftInnerLoop(*Owner))
+      return Failure;
+  }
+  if (!L.isInnermost())
+    P.Words.push_back("nest");
+  connectResults();
+  guardAssumptions();
+  if (Error Failure = classifyCarries(P))
+    return Failure;
+  if (Error Failure = checkManagedPointers(P, A.F.getDataLayout()))
+    return Failure;
+  return std::move(P);
+}
+
+/// A memset or memcpy is a loop over bytes that stays a call when it is long.
+static Plan liftCall(const Analyses &A, const Region &R) {
+  // The library's aligned, unrolled loops have paid for the call by here.
+  constexpr unsigned LongestInVectors = 4;
+  MemIntrinsic &Call = *R.Call;
+  Plan P{.Where = &R};
+  P.Count =
+      A.SE.getNoopOrZeroExtend(A.SE.getSCEV(Call.getLength()), A.indexType());
+  P.Conditions.push_back(
+      {CmpInst::ICMP_ULE, P.Count,
+       A.constant(LongestInVectors * A.Machine.VectorBits / 8)});
+  auto Bytes = [&](Op Kind, Value *Address) {
+    return Node{.Kind = Kind,
+                .Ty = Type::getInt8Ty(Call.getContext()),
+                .Source = &Call,
+                .Form = {A.SE.getUnknown(Address), A.constant(1)}};
+  };
+  auto *Copy = dyn_cast<MemCpyInst>(&Call);
+  Node Store = Bytes(Op::Store, Call.getRawDest());
+  Store.Operands = {Copy ? P.add(Bytes(Op::Load, Copy->getRawSource()))
+                         : P.input(cast<MemSetInst>(Call).getValue())};
+  P.Effects.push_back(P.add(Store));
+  P.Words.push_back(Copy ? "copy" : "fill");
+  return P;
+}
+
+Expected<Plan> lift(const Analyses &A, const Region &R) {
+  if (R.Call)
+    return liftCall(A, R);
+  Expected<LoopFacts> Facts = LoopFacts::of(A, *R.TheLoop);
+  if (!Facts)
+    return Facts.takeError();
+  return Lifter(A, R, *Facts).run();
+}
+
+} // namespace lanewise

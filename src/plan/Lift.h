@@ -1,0 +1,12 @@
+// Builds a region's first plan. Branches become masks and selects, a small
+// inner loop is unrolled, and exits whose iteration is known disappear into
+// the count.
+#pragma once
+
+#include "plan/Plan.h"
+
+namespace lanewise {
+
+llvm::Expected<Plan> lift(const Analyses &A, const Region &R);
+
+} // namespace lanewise

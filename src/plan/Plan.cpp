@@ -1,0 +1,162 @@
+#include "plan/Plan.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/IR/Constants.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+SmallVector<NodeId, 4> Node::inputs() const {
+  SmallVector<NodeId, 4> All(Operands.begin(), Operands.end());
+  for (NodeId Id : {Mask, Via})
+    if (Id != NoNode)
+      All.push_back(Id);
+  return All;
+}
+
+NodeId Plan::add(Node N) {
+  if (N.Kind == Op::Compute) {
+    N.Uniform =
+        !N.What.isDivision() && !N.What.isLibraryCall() &&
+        all_of(N.Operands, [&](NodeId Id) { return Nodes[Id].Uniform; });
+    for (NodeId Id : N.Operands)
+      N.Members = std::max(N.Members, Nodes[Id].Members);
+  }
+  Nodes.push_back(std::move(N));
+  return Nodes.size() - 1;
+}
+
+NodeId Plan::input(Value *V) {
+  for (auto [Id, N] : enumerate(Nodes))
+    if (N.Kind == Op::Input && N.Source == V)
+      return Id;
+  return add({.Ty = V->getType(), .Uniform = true, .Source = V});
+}
+
+NodeId Plan::constant(Type *Ty, int64_t Value) {
+  return input(ConstantInt::get(
+      Ty, APInt(64, Value, /*isSigned=*/true).trunc(Ty->getIntegerBitWidth())));
+}
+
+NodeId Plan::compute(Operation What, Type *Ty, ArrayRef<NodeId> Operands,
+                     Value *Source) {
+  return add({.Kind = Op::Compute,
+              .Ty = Ty,
+              .Operands = SmallVector<NodeId, 3>(Operands),
+              .Source = Source,
+              .What = What});
+}
+
+NodeId Plan::select(NodeId Test, NodeId IfTrue, NodeId IfFalse) {
+  return compute({Instruction::Select}, Nodes[IfTrue].Ty,
+                 {Test, IfTrue, IfFalse});
+}
+
+NodeId Plan::compare(CmpInst::Predicate Holds, NodeId Left, NodeId Right) {
+  return compute(
+      {CmpInst::isIntPredicate(Holds) ? Instruction::ICmp : Instruction::FCmp,
+       Holds},
+      Type::getInt1Ty(Nodes[Left].Ty->getContext()), {Left, Right});
+}
+
+void Plan::replace(NodeId Old, NodeId New) {
+  auto Update = [&](NodeId &Id) { Id = Id == Old ? New : Id; };
+  for (Node &N : Nodes) {
+    for_each(N.Operands, Update);
+    Update(N.Mask);
+  }
+  for (Carry &C : Carries)
+    Update(C.Next);
+  for (Result &R : Results)
+    Update(R.Value);
+}
+
+SmallVector<NodeId> Plan::liveNodes() const {
+  SmallVector<NodeId> Pending(Effects);
+  for (const Carry &C : Carries)
+    Pending.push_back(C.Next);
+  BitVector Live(Nodes.size());
+  while (!Pending.empty())
+    if (NodeId Id = Pending.pop_back_val(); !Live[Id]) {
+      Live.set(Id);
+      append_range(Pending, Nodes[Id].inputs());
+    }
+  return to_vector_of<NodeId>(Live.set_bits());
+}
+
+SmallVector<SmallVector<NodeId, 2>, 0> Plan::users() const {
+  SmallVector<SmallVector<NodeId, 2>, 0> Users(Nodes.size());
+  for (NodeId Id : liveNodes())
+    for (NodeId Input : Nodes[Id].inputs())
+      Users[Input].push_back(Id);
+  return Users;
+}
+
+const Carry *Plan::carryOf(NodeId Phi) const {
+  const auto *Found = find_if(Carries, [&](auto &C) { return C.Phi == Phi; });
+  return Found == Carries.end() ? nullptr : Found;
+}
+
+const APInt *Plan::constantOf(NodeId Id) const {
+  const auto *C = Nodes[Id].Kind == Op::Input
+                      ? dyn_cast<ConstantInt>(Nodes[Id].Source)
+                      : nullptr;
+  return C ? &C->getValue() : nullptr;
+}
+
+int64_t Plan::bytesOf(NodeId Id) const {
+  return static_cast<int64_t>(
+      Where->Preheader->getDataLayout().getTypeStoreSize(Nodes[Id].Ty));
+}
+
+bool Plan::isContiguous(NodeId Access) const {
+  std::optional<int64_t> Step = smallConstant(Nodes[Access].Form.Step);
+  return Step && std::abs(*Step) == bytesOf(Access) * Nodes[Access].Members;
+}
+
+bool Plan::isIndex(NodeId Id) const {
+  SmallSetVector<NodeId, 8> Cone;
+  for (const Node &N : Nodes)
+    if (N.isAccess() && !N.Form.Start)
+      Cone.insert(N.Operands.back());
+  for (unsigned Next = 0; Next < Cone.size(); ++Next)
+    if (Nodes[Cone[Next]].Kind == Op::Compute)
+      Cone.insert_range(Nodes[Cone[Next]].Operands);
+  return Cone.contains(Id);
+}
+
+static StringRef mnemonic(const Node &N) {
+  constexpr StringLiteral Kinds[] = {"input",    "induction", "carried",
+                                     "compute",  "load",      "store",
+                                     "identity", "tuple",     "rowfold"};
+  if (N.Kind != Op::Compute)
+    return Kinds[static_cast<int>(N.Kind)];
+  return N.What.Intrinsic ? Intrinsic::getBaseName(N.What.Intrinsic)
+                          : Instruction::getOpcodeName(N.What.Opcode);
+}
+
+void Plan::print(raw_ostream &OS) const {
+  OS << "plan " << join(Words, ".") << ": " << *Count << " iterations"
+     << (Resumes ? ", then scalar code resumes\n" : "\n");
+  for (NodeId Id : liveNodes()) {
+    const Node &N = Nodes[Id];
+    OS << "  n" << Id << " = " << mnemonic(N) << ' ' << *N.Ty;
+    if (N.Members > 1)
+      OS << " x" << N.Members;
+    if (N.Kind == Op::Input)
+      N.Source->printAsOperand(OS << ' ', /*PrintType=*/false);
+    for (NodeId Operand : N.Operands)
+      OS << " n" << Operand;
+    if (N.Form.Start)
+      OS << ' ' << *N.Form.Start << " step " << *N.Form.Step;
+    if (N.Mask != NoNode)
+      OS << " if n" << N.Mask;
+    if (N.Group)
+      OS << " in group " << *N.Group;
+    if (const Carry *C = carryOf(Id))
+      OS << " next n" << C->Next;
+    OS << '\n';
+  }
+}
+
+} // namespace lanewise

@@ -1,0 +1,48 @@
+#include "plan/Ranges.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Support/KnownBits.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+ConstantRange Ranges::derive(const Node &N) {
+  unsigned Bits = N.Ty->getIntegerBitWidth();
+  if (N.Kind == Op::Input) {
+    const DataLayout &DL = P.Where->Preheader->getDataLayout();
+    unsigned Significant = ComputeMaxSignificantBits(N.Source, DL);
+    return ConstantRange::fromKnownBits(computeKnownBits(N.Source, DL), false)
+        .intersectWith(ConstantRange::getFull(Significant).sextOrTrunc(Bits));
+  }
+  if (N.Kind == Op::Tuple || N.is(Instruction::Select)) {
+    ConstantRange Any = ConstantRange::getEmpty(Bits);
+    for (NodeId Choice : drop_begin(N.Operands, N.Kind == Op::Tuple ? 0 : 1))
+      Any = Any.unionWith(of(Choice));
+    return Any;
+  }
+  if (N.Kind != Op::Compute || !P[N.Operands[0]].Ty->isIntegerTy())
+    return ConstantRange::getFull(Bits);
+  SmallVector<ConstantRange, 2> Operands;
+  for (NodeId Operand : N.Operands)
+    if (P[Operand].Ty->isIntegerTy())
+      Operands.push_back(of(Operand));
+  if (Instruction::isBinaryOp(N.What.Opcode))
+    return Operands[0].binaryOp(
+        static_cast<Instruction::BinaryOps>(N.What.Opcode), Operands[1]);
+  if (Instruction::isCast(N.What.Opcode))
+    return Operands[0].castOp(static_cast<Instruction::CastOps>(N.What.Opcode),
+                              Bits);
+  if (ConstantRange::isIntrinsicSupported(N.What.Intrinsic))
+    return ConstantRange::intrinsic(N.What.Intrinsic, Operands);
+  return ConstantRange::getFull(Bits);
+}
+
+ConstantRange Ranges::of(NodeId Id) {
+  if (auto Found = Known.find(Id); Found != Known.end())
+    return Found->second;
+  ConstantRange Range = derive(P[Id]);
+  Known.insert({Id, Range});
+  return Range;
+}
+
+} // namespace lanewise

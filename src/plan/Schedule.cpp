@@ -1,0 +1,94 @@
+#include "plan/Schedule.h"
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+class Scheduler {
+public:
+  explicit Scheduler(const Plan &P) : P(P), States(P.Nodes.size()) {
+    Result.Time.resize(P.Nodes.size());
+  }
+
+  bool visit(NodeId Id);
+
+  Schedule Result;
+
+private:
+  enum class State : uint8_t { New, Open, Done };
+
+  const Plan &P;
+  SmallVector<State> States;
+  unsigned Clock = 0;
+};
+
+} // namespace
+
+bool Scheduler::visit(NodeId Id) {
+  const Node &N = P[Id];
+  if (States[Id] != State::New || N.Uniform)
+    return States[Id] != State::Open;
+  SmallVector<NodeId, 8> Together{Id};
+  if (N.Group) {
+    Together = P.Groups[*N.Group].Members;
+    erase(Together, NoNode);
+  }
+  for (NodeId Member : Together)
+    States[Member] = State::Open;
+  for (NodeId Member : Together)
+    if (!all_of(P[Member].inputs(), [&](NodeId Input) { return visit(Input); }))
+      return false;
+  if (const Carry *C = P.carryOf(Id);
+      C && C->Kind == Carry::Role::Previous && !visit(C->Next))
+    return false;
+
+  ++Clock;
+  for (NodeId Member : Together) {
+    States[Member] = State::Done;
+    Result.Time[Member] = Clock;
+  }
+  if (N.Members == 1 || N.Kind == Op::Store)
+    Result.Order.push_back(Id);
+  return true;
+}
+
+std::optional<Schedule> Schedule::of(const Plan &P) {
+  // A node that a strategy added stands where the accesses that it replaced
+  // stood, or, if it is no access, just before its first user.
+  SmallVector<std::pair<unsigned, NodeId>> Roots;
+  unsigned Position = 0;
+  for (NodeId Id : P.liveNodes()) {
+    const Node &N = P[Id];
+    if (N.Kind == Op::Store || (N.Kind == Op::Load && N.Members == 1)) {
+      Position = 0;
+      for (NodeId Member : N.Group &&N.Kind == Op::Store
+                               ? ArrayRef(P.Groups[*N.Group].Members)
+                               : ArrayRef(Id))
+        if (Member != NoNode && !P[Member].Origins.empty())
+          Position = std::max(Position, P[Member].Origins[0].Position);
+      Roots.emplace_back(Position, Id);
+    }
+  }
+  stable_sort(Roots, less_first());
+
+  // Loads wait for their first user, which keeps few vectors alive, but none
+  // waits past a store that followed it.
+  Scheduler S(P);
+  SmallVector<NodeId> Waiting;
+  auto Visit = [&](NodeId Id) { return S.visit(Id); };
+  for (NodeId Id : make_second_range(Roots)) {
+    Waiting.push_back(Id);
+    if (P[Id].Kind != Op::Store)
+      continue;
+    if (!all_of(P[Id].inputs(), Visit) || !all_of(Waiting, Visit))
+      return std::nullopt;
+    Waiting.clear();
+  }
+  if (!all_of(P.Effects, Visit) ||
+      !all_of(P.Carries, [&](const Carry &C) { return Visit(C.Next); }))
+    return std::nullopt;
+  return std::move(S.Result);
+}
+
+} // namespace lanewise

@@ -1,0 +1,22 @@
+// The order in which a vector's worth of a plan is emitted.
+#pragma once
+
+#include "plan/Plan.h"
+
+namespace lanewise {
+
+/// The source's order, except that a node waits for its inputs, a previous
+/// value waits for the current one, a group is loaded with its first member
+/// and stored with its last. Whether memory allows that is findGuards' affair.
+struct Schedule {
+  /// Live nodes, but not the uniform ones, nor members of packs: those are
+  /// emitted where they are used.
+  llvm::SmallVector<NodeId> Order;
+  /// For each access, when it happens. Equal for members of a group.
+  llvm::SmallVector<unsigned> Time;
+
+  /// Nothing if the plan is malformed: it has a cycle.
+  static std::optional<Schedule> of(const Plan &P);
+};
+
+} // namespace lanewise

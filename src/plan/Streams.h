@@ -1,0 +1,39 @@
+// A plan's accesses, sorted into sets whose addresses differ by constants.
+#pragma once
+
+#include "plan/Plan.h"
+
+namespace lanewise {
+
+/// The bytes from Offset to Offset + Bytes of its stream, in one iteration.
+struct StreamAccess {
+  NodeId Id;
+  int64_t Offset;
+  int64_t Bytes;
+  /// Which member of a pack it is.
+  unsigned Member = 0;
+};
+
+struct Stream {
+  /// Empty for an indexed access that could reach anywhere. One whose index has
+  /// a known range stands still, and covers all of that range.
+  Affine Form;
+  /// By rising offset.
+  llvm::SmallVector<StreamAccess> Accesses;
+
+  int64_t begin() const { return Accesses.front().Offset; }
+  int64_t end() const;
+};
+
+llvm::SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
+                                    llvm::ArrayRef<NodeId> Accesses);
+
+/// The live nodes of kind \p Kind that have an affine address and one member.
+llvm::SmallVector<NodeId> affineAccesses(const Plan &P, Op Kind);
+
+/// To - From, if that is a constant.
+std::optional<int64_t> constantDistance(const Analyses &A,
+                                        const llvm::SCEV *From,
+                                        const llvm::SCEV *To);
+
+} // namespace lanewise

@@ -1,0 +1,12 @@
+// The report of "lanewise explain". docs/explain.md has both formats.
+#pragma once
+
+#include "decide/Decision.h"
+#include "decide/Options.h"
+
+namespace lanewise {
+
+void explain(llvm::ArrayRef<Decision> Decisions, ReportFormat Format,
+             llvm::raw_ostream &Out);
+
+} // namespace lanewise

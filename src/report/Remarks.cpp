@@ -1,0 +1,115 @@
+#include "report/Remarks.h"
+#include "report/Wording.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/LLVMRemarkStreamer.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+constexpr const char *PassName = "lanewise";
+
+bool areRemarksWanted(LLVMContext &Context) {
+  return OptimizationRemarkEmitter::allowExtraAnalysis(Context, PassName);
+}
+
+void emitRemarks(Function &F, ArrayRef<Decision> Decisions) {
+  const BasicBlock *Entry = &F.getEntryBlock();
+  for (const Decision &D : Decisions) {
+    if (D.Grounds == Decision::Basis::InsideNest)
+      continue;
+    auto Emit = [&](auto Remark) {
+      Remark << summary(D) << DiagnosticInfoOptimizationBase::setExtraArgs()
+             << ore::NV("Plan", D.Chosen);
+      F.getContext().diagnose(Remark);
+    };
+    if (D.Chosen != StockName)
+      Emit(OptimizationRemark(
+          PassName, D.isVectorizedByUs() ? "Vectorized" : "KeptScalar",
+          D.Location, Entry));
+    else
+      Emit(OptimizationRemarkMissed(
+          PassName, D.Refused ? reasonCode(D.Refused->Why) : "NotFaster",
+          D.Location, Entry));
+  }
+}
+
+template <typename... Kinds>
+static std::unique_ptr<DiagnosticInfoIROptimization>
+copyAs(const DiagnosticInfo &Remark) {
+  std::unique_ptr<DiagnosticInfoIROptimization> Copy;
+  ((Copy = isa<Kinds>(Remark) ? std::make_unique<Kinds>(cast<Kinds>(Remark))
+                              : std::move(Copy)),
+   ...);
+  return Copy;
+}
+
+class HeldRemarks::Handler : public DiagnosticHandler {
+public:
+  explicit Handler(HeldRemarks &Owner) : Owner(Owner) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    auto Remark =
+        copyAs<OptimizationRemark, OptimizationRemarkMissed,
+               OptimizationRemarkAnalysis, OptimizationRemarkAnalysisFPCommute,
+               OptimizationRemarkAnalysisAliasing,
+               DiagnosticInfoOptimizationFailure>(Info);
+    if (!Remark) {
+      Owner.Host->HasErrors |= Info.getSeverity() == DS_Error;
+      return Owner.Host->handleDiagnostics(Info);
+    }
+    if (&Remark->getFunction() != &Owner.F) // It is about an arm.
+      return true;
+    SmallVector<size_t, 2> Decisions;
+    if (Owner.Watched && Remark->getCodeRegion())
+      Decisions = Owner.Watched->decisionsOver(Remark->getCodeRegion());
+    Owner.Remarks.push_back({std::move(Remark), Decisions});
+    return true;
+  }
+
+  // A record wants every remark.
+  bool isAnalysisRemarkEnabled(StringRef Pass) const override {
+    return Owner.IsRecorded || Owner.Host->isAnalysisRemarkEnabled(Pass);
+  }
+  bool isMissedOptRemarkEnabled(StringRef Pass) const override {
+    return Owner.IsRecorded || Owner.Host->isMissedOptRemarkEnabled(Pass);
+  }
+  bool isPassedOptRemarkEnabled(StringRef Pass) const override {
+    return Owner.IsRecorded || Owner.Host->isPassedOptRemarkEnabled(Pass);
+  }
+  bool isAnyRemarkEnabled() const override {
+    return Owner.IsRecorded || Owner.Host->isAnyRemarkEnabled();
+  }
+
+private:
+  HeldRemarks &Owner;
+};
+
+HeldRemarks::HeldRemarks(Function &F)
+    : F(F), Host(F.getContext().getDiagnosticHandler()),
+      IsRecorded(F.getContext().getLLVMRemarkStreamer() != nullptr) {
+  F.getContext().setLLVMRemarkStreamer(nullptr);
+  F.getContext().setDiagnosticHandler(std::make_unique<Handler>(*this),
+                                      /*RespectFilters=*/true);
+}
+
+HeldRemarks::~HeldRemarks() { release(); }
+
+void HeldRemarks::release() {
+  if (!Host)
+    return;
+  LLVMContext &Context = F.getContext();
+  // LLVM does not tell whether the host asked for filtering. Those that do not
+  // apply the same filters themselves.
+  Context.setDiagnosticHandler(std::move(Host), /*RespectFilters=*/true);
+  if (IsRecorded)
+    Context.setLLVMRemarkStreamer(
+        std::make_unique<LLVMRemarkStreamer>(*Context.getMainRemarkStreamer()));
+  for (const Held &One : Remarks)
+    if (all_of(One.Decisions, [&](size_t D) {
+          return Watched->decisions()[D].Chosen == StockName;
+        }))
+      Context.diagnose(*One.Remark);
+}
+
+} // namespace lanewise

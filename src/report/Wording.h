@@ -1,0 +1,20 @@
+// Decisions in words. Remarks, text and JSON all say the same things.
+#pragma once
+
+#include "decide/Decision.h"
+
+namespace lanewise {
+
+/// Such as "the shuffle pipes".
+llvm::StringRef bottleneckName(Limit Bottleneck);
+
+/// A stable name for programs to match, such as "unknown-count".
+llvm::StringRef reasonCode(Reason Why);
+std::string reasonText(const Objection &Why);
+/// What the author could change.
+llvm::StringRef adviceText(Reason Why);
+
+/// The outcome, in a sentence.
+std::string summary(const Decision &D);
+
+} // namespace lanewise
