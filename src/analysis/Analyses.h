@@ -18,6 +18,7 @@ struct Analyses {
   llvm::DominatorTree &DT;
   llvm::ScalarEvolution &SE;
   llvm::AAResults &AA;
+  llvm::AssumptionCache &AC;
   const llvm::TargetLibraryInfo &TLI;
   const PointerIntrinsics &Identities;
   const Target &Machine;

@@ -124,13 +124,13 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
              FAM.getResult<DominatorTreeAnalysis>(F),
              FAM.getResult<ScalarEvolutionAnalysis>(F),
              FAM.getResult<AAManager>(F),
+             FAM.getResult<AssumptionAnalysis>(F),
              FAM.getResult<TargetLibraryAnalysis>(F),
              Opts.Identities,
              *Machine};
   // LLVM's next pass would bring the loops into this form anyway.
   for (Loop *L : to_vector(LI))
-    Changed |= simplifyLoop(L, &A.DT, &LI, &A.SE,
-                            &FAM.getResult<AssumptionAnalysis>(F), nullptr,
+    Changed |= simplifyLoop(L, &A.DT, &LI, &A.SE, &A.AC, nullptr,
                             /*PreserveLCSSA=*/false);
 
   // In this order, a region is parked before any region that uses its values.

@@ -117,7 +117,7 @@ std::function<void()> Body::prepareStore(NodeId Id) {
     });
     GroupAccess Access{
         P, G, E.A.Machine, W.Lanes, addressOf(P[G.Members[0]], 0), Mask};
-    return [this, Access, Members] { Access.store(B, Members); };
+    return [&B = B, Access, Members] { Access.store(B, Members); };
   }
 
   SmallVector<std::pair<Value *, Value *>>
@@ -142,10 +142,10 @@ std::function<void()> Body::prepareStore(NodeId Id) {
     for (unsigned Lane : seq(W.Lanes))
       Write(scalar(N.Operands[0], Lane), N, Lane);
   } else {
-    return [this, V = vector(N.Operands[0]), To = addressVector(N), Alignment,
+    return [&B = B, V = vector(N.Operands[0]), To = addressVector(N), Alignment,
             Mask] { B.CreateMaskedScatter(V, To, Alignment, Mask); };
   }
-  return [this, Writes, Alignment, Mask] {
+  return [&B = B, Writes, Alignment, Mask] {
     for (auto [V, Address] : Writes)
       storeLanes(B, V, Address, Alignment, Mask);
   };

@@ -106,7 +106,7 @@ bool Lifter::isAlwaysReadable(LoadInst &Load) const {
             Other && getLoadStoreType(&I) == Load.getType() &&
             A.SE.getSCEV(Other) == Address)
           return true;
-  return isDereferenceableAndAlignedInLoop(&Load, &L, A.SE, A.DT);
+  return isDereferenceableAndAlignedInLoop(&Load, &L, A.SE, A.DT, &A.AC);
 }
 
 Expected<NodeId> Lifter::liftAccess(Instruction &I) {
