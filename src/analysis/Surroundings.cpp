@@ -14,6 +14,17 @@ constexpr LikelyCount AnyCount[] = {{3, 1},  {6, 1},   {13, 2},  {28, 2},
 constexpr LikelyCount RowCount[] = {{1, 2},  {2, 2},  {5, 3},  {12, 3},
                                     {19, 2}, {30, 2}, {71, 2}, {242, 1}};
 
+static SmallVector<MemoryLocation> writtenBy(const Region &R) {
+  SmallVector<MemoryLocation> Written;
+  for (const BasicBlock *Block : R.Blocks)
+    for (const Instruction &I : *Block)
+      if (const auto *Store = dyn_cast<StoreInst>(&I))
+        Written.push_back(MemoryLocation::get(Store));
+  if (R.Call)
+    Written.push_back(MemoryLocation::getForDest(R.Call));
+  return Written;
+}
+
 static bool dependsOnData(const SCEV *Count, const Loop &Around) {
   return SCEVExprContains(Count, [&](const SCEV *Part) {
     const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
@@ -27,6 +38,19 @@ static bool dependsOnData(const SCEV *Count, const Loop &Around) {
   });
 }
 
+/// Whether the count is read from the header of the very row that is written.
+/// The rows of one matrix tend to be alike.
+static bool isOwnLength(const SCEV *Count, const Region &R) {
+  return SCEVExprContains(Count, [&](const SCEV *Part) {
+    const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+    const auto *Load = Leaf ? dyn_cast<LoadInst>(Leaf->getValue()) : nullptr;
+    return Load && any_of(writtenBy(R), [&](const MemoryLocation &Store) {
+             return getUnderlyingObject(Store.Ptr) ==
+                    getUnderlyingObject(Load->getPointerOperand());
+           });
+  });
+}
+
 static void estimateCounts(Surroundings &Result, const Analyses &A,
                            const Region &R, const SCEV *Count,
                            const Loop *Around) {
@@ -35,7 +59,7 @@ static void estimateCounts(Surroundings &Result, const Analyses &A,
     return;
   }
   bool PerRow = Around && dependsOnData(Count, *Around);
-  Result.Unpredictability = PerRow ? 0.5 : 0.05;
+  Result.Unpredictability = PerRow && !isOwnLength(Count, R) ? 0.5 : 0.05;
   ArrayRef<LikelyCount> Typical = AnyCount;
   if (PerRow || R.Call)
     Typical = RowCount;
@@ -90,13 +114,7 @@ static SmallVector<const LoadInst *> loadsSoonAfter(const Region &R) {
 
 static void estimateReloads(Surroundings &Result, const Analyses &A,
                             const Region &R) {
-  SmallVector<MemoryLocation> Written;
-  for (const BasicBlock *Block : R.Blocks)
-    for (const Instruction &I : *Block)
-      if (const auto *Store = dyn_cast<StoreInst>(&I))
-        Written.push_back(MemoryLocation::get(Store));
-  if (R.Call)
-    Written.push_back(MemoryLocation::getForDest(R.Call));
+  SmallVector<MemoryLocation> Written = writtenBy(R);
 
   for (const LoadInst *Load : loadsSoonAfter(R))
     for (const MemoryLocation &Store : Written) {
@@ -118,13 +136,27 @@ static void estimateReloads(Surroundings &Result, const Analyses &A,
     }
 }
 
+/// Whether each trip of \p Around gives every stream of the region new data.
+static bool movesWith(const Analyses &A, const Region &R, const Loop &Around) {
+  for (BasicBlock *Block : R.Blocks)
+    for (Instruction &I : *Block)
+      if (Value *Address = getLoadStorePointerOperand(&I);
+          Address &&
+          !SCEVExprContains(A.SE.getSCEV(Address), [&](const SCEV *Part) {
+            const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(Part);
+            return Recurrence && Recurrence->getLoop() == &Around;
+          }))
+        return false;
+  return true;
+}
+
 Surroundings Surroundings::of(const Analyses &A, const Region &R,
                               const SCEV *Count) {
   Surroundings Result;
   const Loop *Around = A.LI.getLoopFor(R.Preheader);
   estimateCounts(Result, A, R, Count, Around);
   estimateReloads(Result, A, R);
-  for (; Around; Around = Around->getParentLoop())
+  for (; Around && movesWith(A, R, *Around); Around = Around->getParentLoop())
     Result.Repeats = SaturatingMultiply<uint64_t>(
         Result.Repeats, std::max(1U, A.SE.getSmallConstantTripCount(Around)));
   return Result;

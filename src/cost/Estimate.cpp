@@ -105,7 +105,7 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
   if (Footprint > Cpu.SecondCacheBytes)
     Each[Limit::Memory] =
         Own.NewBytes / Cpu.MemoryBytesPerCycle *
-        (Own.Prefetches || Footprint < 8 * Cpu.SecondCacheBytes ? 1 : 1.25);
+        (Own.Prefetches || Footprint < 2 * Cpu.SecondCacheBytes ? 1 : 1.25);
   else if (Footprint > Cpu.FirstCacheBytes)
     Each[Limit::SecondCache] = Own.NewBytes / Cpu.SecondCacheBytesPerCycle;
 

@@ -106,10 +106,12 @@ Estimate Searcher::price(Arm &Candidate) {
                   A.Machine, FAM.getResult<TargetIRAnalysis>(A.F));
 }
 
-/// Cycles, with a surcharge for code size.
+/// Leans towards long counts, where a plan that is behind LLVM's is thrown out,
+/// and adds a surcharge for code size.
 static double rank(const Estimate &Cost) {
   constexpr double SizeThatDoubles = 2500;
-  return Cost.Cycles * (1 + (Cost.Size / SizeThatDoubles));
+  return std::cbrt(Cost.Cycles * Cost.Cycles * Cost.LongestCycles) *
+         (1 + (Cost.Size / SizeThatDoubles));
 }
 
 bool Searcher::attempt(Form &F, Shape S) {

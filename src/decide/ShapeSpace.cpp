@@ -77,7 +77,7 @@ static SmallVector<Shape> endingsFor(const Target &Machine,
     AlsoWith(&Shape::RepeatLast);
   if (All || static_cast<double>(Use.Counts.back().Count) *
                      static_cast<double>(Use.Repeats) >
-                 Machine.Cpu->SecondCacheBytes / 2)
+                 Machine.Cpu->SecondCacheBytes / 16)
     AlsoWith(&Shape::Prefetch);
   return Endings;
 }

@@ -106,19 +106,6 @@ Value *Tile::maskFrom(int Offset) {
                                Constant::getNullValue(MaskTy), Rows);
 }
 
-/// Keeps the back end from merging \p V's shuffle with its neighbours. It
-/// prices one at a time, and turns a good network into a worse one.
-static Value *keepApart(Builder &B, Value *V) {
-  Type *Ty = V->getType();
-  unsigned Bits = Ty->getPrimitiveSizeInBits().getKnownMinValue();
-  if (Bits < BlockBits)
-    return V;
-  Type *Floats =
-      Ty->isFPOrFPVectorTy() ? Ty : withLanes(B.getFloatTy(), Bits / 32);
-  return B.CreateBitCast(
-      B.CreateArithmeticFence(B.CreateBitCast(V, Floats), Floats), Ty);
-}
-
 SmallVector<Value *> Tile::run(const ShuffleNetwork &Network,
                                SmallVector<Value *> Registers) {
   for (const ShuffleNetwork::Step &Step : Network.Steps)

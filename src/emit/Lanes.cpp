@@ -52,6 +52,17 @@ Value *permute(Builder &B, Value *V, ArrayRef<int> Mask) {
                          : B.CreateShuffleVector(V, Mask);
 }
 
+Value *keepApart(Builder &B, Value *V) {
+  Type *Ty = V->getType();
+  unsigned Bits = Ty->getPrimitiveSizeInBits().getKnownMinValue();
+  if (Bits < BlockBits)
+    return V;
+  Type *Floats =
+      Ty->isFPOrFPVectorTy() ? Ty : withLanes(B.getFloatTy(), Bits / 32);
+  return B.CreateBitCast(
+      B.CreateArithmeticFence(B.CreateBitCast(V, Floats), Floats), Ty);
+}
+
 Constant *laneNumbers(Type *Ty, unsigned Lanes) {
   auto Numbers = map_to_vector(seq(Lanes), [&](unsigned Lane) {
     return ConstantInt::get(Ty,

@@ -19,6 +19,9 @@ llvm::Value *concatenate(Builder &B, llvm::ArrayRef<llvm::Value *> Parts);
 llvm::Value *reverseLanes(Builder &B, llvm::Value *V);
 /// Lanes of \p V in the order \p Mask, which has at least two.
 llvm::Value *permute(Builder &B, llvm::Value *V, llvm::ArrayRef<int> Mask);
+/// Keeps the back end from merging \p V's shuffle with its neighbours. It
+/// prices one at a time, and turns a good network into a worse one.
+llvm::Value *keepApart(Builder &B, llvm::Value *V);
 /// 0, 1, 2 and so on.
 llvm::Constant *laneNumbers(llvm::Type *Ty, unsigned Lanes);
 /// Either may be null, for "every lane".

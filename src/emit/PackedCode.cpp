@@ -128,7 +128,8 @@ Value *PackedCode::foldTree(const Node &Fold, unsigned FirstRow, unsigned Rows,
     for (int Distance = 1; Register & Distance; Distance *= 2) {
       Value *Second = Level.pop_back_val(), *First = Level.pop_back_val();
       auto [Own, Partner] = pairUp(Lanes, Block, Distance);
-      Value *Left = B.CreateShuffleVector(First, Second, Own);
+      // Left alone, these become a horizontal add, which is microcoded.
+      Value *Left = keepApart(B, B.CreateShuffleVector(First, Second, Own));
       Level.push_back(combine(B, Fold.Fold, Left,
                               B.CreateShuffleVector(First, Second, Partner)));
     }
