@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import lit.formats
+from lit.TestingConfig import SubstituteCaptures
 
 tests = Path(config.test_source_root)
 
@@ -38,3 +39,35 @@ features = {
     "qemu-aarch64": shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"),
 }
 config.available_features.update(name for name, present in features.items() if present)
+# The wider of the two generic levels that this machine can run.
+config.substitutions.append(("%level", "x86-64-v4" if features["avx512"] else "x86-64-v3"))
+
+# A test of a plan takes three steps, each of which may be given more flags:
+#   %force(PLAN) or %choose   compiles the test to %t.ll and %t.remarks
+#   %check                    runs FileCheck on the remarks followed by the IR
+#   %compare                  runs %t.ll against unoptimized code: see Inputs/trial.h
+compile_test = (
+    "%clang -O2 -fpass-plugin=%plugin -ffp-contract=off -I %inputs -fverify-intermediate-code"
+    " -Rpass=lanewise -Rpass-missed=lanewise -fno-caret-diagnostics -fno-discard-value-names"
+    " -S -emit-llvm %s -o %t.ll 2> %t.remarks"
+)
+never = " ".join(
+    f"--implicit-check-not={text}" for text in ("lanewise.choose", "lanewise.arm", "'invalid code'")
+)
+compare = "sh %inputs/compare.sh {} %s %t.ll".format
+config.substitutions[:0] = [
+    # force= lets the cost model add these, and a test's code must not depend on that.
+    *(
+        (rf"%force\((?![^)]*{extra})", f"%force(disable={extra},")
+        for extra in ("short", "last", "prefetch")
+    ),
+    (
+        r"%force\(([^)]*,)?([^)]*)\)",
+        SubstituteCaptures(rf"env LANEWISE_OPTIONS=\1force=\2 {compile_test}"),
+    ),
+    ("%choose", compile_test),
+    ("%check", f"cat %t.remarks %t.ll | FileCheck %s {never}"),
+    ("%compare-aarch64", compare("aarch64")),
+    ("%compare-avx512", compare("native" if features["avx512"] else "as-avx2")),
+    ("%compare", compare("native")),
+]

@@ -2,7 +2,8 @@
 // images go through stb's encoders, decoders and resizers, and everything that
 // they produce is written to standard output.
 //
-// DEFINE: %{flags} = -O3 -march=native %s -lm
+// REQUIRES: avx2
+// DEFINE: %{flags} = -O3 -march=%level %s -lm
 // RUN: %clang %{flags} -o %t.clang
 // RUN: %t.clang > %t.expected
 //
@@ -10,14 +11,14 @@
 // RUN: %t.chosen > %t.chosen.bytes
 // RUN: cmp %t.expected %t.chosen.bytes
 // RUN: FileCheck %s --check-prefix=CHOSEN < %t.chosen.remarks
-// CHOSEN-COUNT-5: stb_image{{.*}} vectorized with plan
+// CHOSEN-COUNT-100: stb_image{{.*}} vectorized with plan
 //
 // RUN: env LANEWISE_OPTIONS=force=random:1 \
 // RUN:   %lanewise cc -Rpass=lanewise %{flags} -o %t.random 2> %t.random.remarks
 // RUN: %t.random > %t.random.bytes
 // RUN: cmp %t.expected %t.random.bytes
 // RUN: FileCheck %s --check-prefix=RANDOM < %t.random.remarks
-// RANDOM-COUNT-30: stb_image{{.*}} vectorized with plan
+// RANDOM-COUNT-190: stb_image{{.*}} vectorized with plan
 
 // The resizer's assertions reject its own box filter at some scales.
 #define NDEBUG
