@@ -1,0 +1,132 @@
+// Compares the issue slots that lower() counts for small functions with the
+// instructions that LLVM's back end emits for them. They may differ by one
+// instruction or by a quarter, whichever is more.
+#include "cost/Uops.h"
+#include "TestFunction.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/Support/Regex.h"
+#include <gtest/gtest.h>
+
+using namespace llvm;
+using namespace lanewise;
+
+namespace {
+
+/// In the text, [T] is a vector of T with as many lanes as a register has for
+/// elements of Bits. Body reads %a, %b and %p, and defines %r.
+struct Case {
+  const char *Name;
+  unsigned Bits;
+  const char *In;
+  const char *Out;
+  const char *Body;
+
+  friend std::ostream &operator<<(std::ostream &Out, const Case &C) {
+    return Out << C.Body;
+  }
+};
+
+using UopsTest = testing::TestWithParam<std::tuple<Case, const char *>>;
+
+} // namespace
+
+// clang-format off
+constexpr Case Cases[] = {
+  {"Add", 32, "[i32]", "[i32]", "%r = add [i32] %a, %b"},
+  {"AddFourRegisters", 8, "[i32]", "[i32]", "%r = add [i32] %a, %b"},
+  {"FoldedLoad", 32, "[float]", "[float]", "%x = load [float], ptr %p  %r = fadd [float] %a, %x"},
+  {"Fused", 32, "[float]", "[float]", "%x = fmul contract [float] %a, %b  %r = fadd contract [float] %x, %a"},
+  {"Divide", 64, "[double]", "[double]", "%r = fdiv [double] %a, %b"},
+  {"MultiplyBytes", 8, "[i8]", "[i8]", "%r = mul [i8] %a, %b"},
+  {"MultiplyInts", 32, "[i32]", "[i32]", "%r = mul [i32] %a, %b"},
+  {"MultiplyLongs", 64, "[i64]", "[i64]", "%r = mul [i64] %a, %b"},
+  {"DivideByConstant", 32, "[i32]", "[i32]", "%r = udiv [i32] %a, splat (i32 7)"},
+  {"DivideInts", 32, "[i32]", "[i32]", "%r = sdiv [i32] %a, %b"},
+  {"ShiftBytes", 8, "[i8]", "[i8]", "%r = lshr [i8] %a, splat (i8 3)"},
+  {"ShiftShortsByLane", 16, "[i16]", "[i16]", "%r = shl [i16] %a, %b"},
+  {"ShiftLongsSigned", 64, "[i64]", "[i64]", "%r = ashr [i64] %a, splat (i64 5)"},
+  {"Select", 32, "[float]", "[float]", "%c = fcmp ult [float] %a, zeroinitializer  %r = select [i1] %c, [float] %a, [float] %b"},
+  {"UnsignedCompare", 32, "[i32]", "[i32]", "%c = icmp ult [i32] %a, %b  %r = sext [i1] %c to [i32]"},
+  {"MinimumLongs", 64, "[i64]", "[i64]", "%r = call [i64] @llvm.umin([i64] %a, [i64] %b)"},
+  {"MinimumFloats", 32, "[float]", "[float]", "%r = call [float] @llvm.minnum([float] %a, [float] %b)"},
+  {"SaturatingAdd", 8, "[i8]", "[i8]", "%r = call [i8] @llvm.uadd.sat([i8] %a, [i8] %b)"},
+  {"CountBits", 32, "[i32]", "[i32]", "%r = call [i32] @llvm.ctpop([i32] %a)"},
+  {"Extend", 32, "[i8]", "[i32]", "%r = zext [i8] %a to [i32]"},
+  {"ExtendToFour", 8, "[i8]", "[i32]", "%r = sext [i8] %a to [i32]"},
+  {"ExtendLoad", 16, "[i16]", "[i32]", "%x = load [i16], ptr %p  %r = zext [i16] %x to [i32]"},
+  {"Truncate", 32, "[i32]", "[i16]", "%r = trunc [i32] %a to [i16]"},
+  {"TruncateFromFour", 8, "[i32]", "[i8]", "%r = trunc [i32] %a to [i8]"},
+  {"SignedToFloat", 32, "[i32]", "[float]", "%r = sitofp [i32] %a to [float]"},
+  {"UnsignedToFloat", 32, "[i32]", "[float]", "%r = uitofp [i32] %a to [float]"},
+  {"LongToDouble", 64, "[i64]", "[double]", "%r = sitofp [i64] %a to [double]"},
+  {"FloatToDouble", 32, "[float]", "[double]", "%r = fpext [float] %a to [double]"},
+  {"Broadcast", 32, "i32", "[i32]", "%x = insertelement [i32] poison, i32 %a, i64 0  %r = shufflevector [i32] %x, [i32] poison, [i32] zeroinitializer"},
+  {"Unpack", 32, "<8 x float>", "<8 x float>", "%r = shufflevector <8 x float> %a, <8 x float> %b, <8 x i32> <i32 0, i32 8, i32 1, i32 9, i32 4, i32 12, i32 5, i32 13>"},
+  {"EvenLanes", 32, "<8 x float>", "<8 x float>", "%r = shufflevector <8 x float> %a, <8 x float> %b, <8 x i32> <i32 0, i32 2, i32 4, i32 6, i32 8, i32 10, i32 12, i32 14>"},
+  {"SumInts", 32, "[i32]", "i32", "%r = call i32 @llvm.vector.reduce.add([i32] %a)"},
+  {"SumBytes", 8, "[i8]", "i8", "%r = call i8 @llvm.vector.reduce.add([i8] %a)"},
+  {"SumFloats", 32, "[float]", "float", "%r = call reassoc float @llvm.vector.reduce.fadd(float -0.0, [float] %a)"},
+  {"SumFloatsInOrder", 32, "[float]", "float", "%r = call float @llvm.vector.reduce.fadd(float 1.0, [float] %a)"},
+  {"MaskedLoad", 32, "[i32]", "[i32]", "%c = icmp sgt [i32] %a, %b  %r = call [i32] @llvm.masked.load(ptr %p, [i1] %c, [i32] poison)"},
+  {"ScalarAddress", 32, "i64", "i64", "%q = getelementptr i64, ptr %p, i64 %a  %x = load i64, ptr %q  %r = mul i64 %x, %b"},
+};
+// clang-format on
+
+static std::string functionFor(const Case &C, unsigned VectorBits) {
+  // This convention passes and returns several registers without memory.
+  std::string Text =
+      (Twine("define x86_regcallcc ") + C.Out + " @f(" + C.In + " %a, " + C.In +
+       " %b, ptr %p) nounwind { " + C.Body + "  ret " + C.Out + " %r }")
+          .str();
+  Regex Vector(R"(\[([a-z0-9]+)\])");
+  while (Vector.match(Text))
+    Text = Vector.sub("<" + utostr(VectorBits / C.Bits) + R"( x \1>)", Text);
+  return Text;
+}
+
+static std::string assemblyOf(TestFunction &T) {
+  SmallString<0> Text;
+  raw_svector_ostream Out(Text);
+  legacy::PassManager Passes;
+  T.BackEnd->addPassesToEmitFile(Passes, Out, nullptr,
+                                 CodeGenFileType::AssemblyFile);
+  Passes.run(*T.M);
+  return std::string(Text);
+}
+
+/// Leaves out what a loop would not repeat: the calling convention's moves and
+/// the making of constants.
+static int instructionsIn(StringRef Assembly) {
+  Regex Instruction("^\t[a-z]");
+  Regex Overhead(
+      "^\t(ret|vzeroupper|push|pop)|^\tv?mov(aps|apd|dqa|dqa64|q)\t%[xyzr][a-"
+      "z0-9]+, %[a-z0-9]+$|"
+      "^\t(vmov|vp?broadcast|vpmov[sz]x)[a-z0-9]*\t\\.LCPI|\\(%rsp\\)");
+  Regex Zeroing("xor[a-z]*\t(%[a-z0-9]+), \\1, \\1$");
+  return count_if(split(Assembly, '\n'), [&](StringRef Line) {
+    return Instruction.match(Line) && !Overhead.match(Line) &&
+           !Zeroing.match(Line);
+  });
+}
+
+TEST_P(UopsTest, CountsWhatTheBackEndEmits) {
+  auto [C, Cpu] = GetParam();
+  TestFunction T(functionFor(C, StringRef(Cpu) == "znver3" ? 256 : 512), Cpu);
+  double Modelled = 0;
+  for (const Instruction &I : instructions(T.F))
+    Modelled += lower(I, T.Machine, T.TTI)[Limit::Issue];
+  std::string Assembly = assemblyOf(T);
+  double Emitted = instructionsIn(Assembly);
+  EXPECT_GT(Modelled, 0);
+  EXPECT_NEAR(Modelled, Emitted, std::max(1.0, Emitted / 4)) << Assembly;
+}
+
+INSTANTIATE_TEST_SUITE_P(, UopsTest,
+                         testing::Combine(testing::ValuesIn(Cases),
+                                          testing::Values("znver3", "znver5")),
+                         [](const auto &Info) {
+                           return std::string(std::get<0>(Info.param).Name) +
+                                  "_" + std::get<1>(Info.param);
+                         });
