@@ -30,6 +30,9 @@ static MemoryLocation footprint(const Instruction *Access, const Loop &L) {
 
 bool mayOverlap(const Analyses &A, const Loop &L, const Instruction *First,
                 const Instruction *Second) {
+  if (First->hasMetadata(LLVMContext::MD_invariant_load) ||
+      Second->hasMetadata(LLVMContext::MD_invariant_load))
+    return false;
   // Without this, select(c, a, b) and select(c, b, a) would count as distinct.
   BatchAAResults AcrossIterations(A.AA);
   AcrossIterations.enableCrossIterationMode();

@@ -1,5 +1,6 @@
 #include "analysis/Evolution.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -36,12 +37,11 @@ std::optional<Affine> Evolution::affine(Value *V, Assumptions *Assumed,
   if (!A.SE.isSCEVable(V->getType()) ||
       A.SE.getTypeSizeInBits(V->getType()) > 64)
     return std::nullopt;
-  Assumptions Needed;
+  Assumptions Needed = Assumed ? *Assumed : Assumptions();
   std::optional<Affine> Form =
       affine(A.SE.getSCEV(V), Assumed ? &Needed : nullptr, At);
-  for (const NoWrap &Assumption : Needed)
-    if (Form && !is_contained(*Assumed, Assumption))
-      Assumed->push_back(Assumption);
+  if (Form && Assumed)
+    *Assumed = Needed;
   return Form;
 }
 
@@ -68,13 +68,85 @@ std::optional<Affine> Evolution::affine(const SCEV *S, Assumptions *Assumed,
       Value *Address = cast<CallInst>(Leaf->getValue())->getOperand(*Argument);
       return affine(SE.getSCEV(Address), Assumed, At);
     }
-    return std::nullopt;
+    return Assumed && !At.Inner ? ofFixUp(Leaf->getValue(), *Assumed)
+                                : std::nullopt;
   }
+  if (const auto *Clamp = dyn_cast<SCEVMinMaxExpr>(S);
+      Clamp && Assumed && !At.Inner)
+    return ofClamp(Clamp, *Assumed);
   if (const auto *Cast = dyn_cast<SCEVCastExpr>(S))
     return ofCast(Cast, Assumed, At);
   if (isa<SCEVAddExpr, SCEVMulExpr>(S))
     return ofSumOrProduct(cast<SCEVNAryExpr>(S), Assumed, At);
   return std::nullopt;
+}
+
+/// What is true of an index in the middle of an array: it is above any small
+/// constant, and below any other bound.
+static bool isLikely(ICmpInst::Predicate Holds, const SCEV *Bound) {
+  constexpr int64_t Small = 16;
+  if (ICmpInst::isEquality(Holds))
+    return Holds == ICmpInst::ICMP_NE;
+  std::optional<int64_t> Known = smallConstant(Bound);
+  return (Known && *Known <= Small) ==
+         (ICmpInst::isGT(Holds) || ICmpInst::isGE(Holds));
+}
+
+std::optional<Affine> Evolution::ofClamp(const SCEVMinMaxExpr *Clamp,
+                                         Assumptions &Assumed) const {
+  bool Signed = isa<SCEVSMinExpr, SCEVSMaxExpr>(Clamp);
+  auto Holds = Signed ? ICmpInst::ICMP_SGE : ICmpInst::ICMP_UGE;
+  if (isa<SCEVSMinExpr, SCEVUMinExpr>(Clamp))
+    Holds = ICmpInst::getSwappedPredicate(Holds);
+  SmallVector<const SCEV *> Bounds, Others;
+  for (const SCEV *Operand : Clamp->operands())
+    (fixed(Operand) ? Bounds : Others).push_back(Operand);
+  std::optional<Affine> Moving =
+      Others.size() == 1 ? affine(Others[0], &Assumed, {}) : std::nullopt;
+  if (!Moving || !smallConstant(Moving->Step) || Moving->Step->isZero() ||
+      !Clamp->getType()->isIntegerTy())
+    return std::nullopt;
+  for (const SCEV *Bound : Bounds)
+    Assumed.Bets.push_back({Holds, *Moving, fixed(Bound)});
+  Assumed.Peels = true;
+  return Moving;
+}
+
+std::optional<Affine> Evolution::ofFixUp(Value *V, Assumptions &Assumed) const {
+  constexpr unsigned Deepest = 3;
+  SaveAndRestore Deeper(Depth, Depth + 1);
+  if (Depth > Deepest)
+    return std::nullopt;
+  Assumed.Peels = true;
+  // "previous = i" is "i - 1", except in the first iteration.
+  if (auto *Phi = dyn_cast<PHINode>(V);
+      Phi && Phi->getParent() == L.getHeader()) {
+    std::optional<Affine> Next =
+        affine(Phi->getIncomingValueForBlock(L.getLoopLatch()), &Assumed);
+    if (Next)
+      Next->Start = A.SE.getMinusSCEV(Next->Start, Next->Step);
+    return Next;
+  }
+  auto *Choice = dyn_cast<SelectInst>(V);
+  auto *Test = Choice ? dyn_cast<ICmpInst>(Choice->getCondition()) : nullptr;
+  if (!Test || !Test->getOperand(0)->getType()->isIntegerTy())
+    return std::nullopt;
+  std::optional<Affine> Moving = affine(Test->getOperand(0), &Assumed);
+  std::optional<Affine> Bound = affine(Test->getOperand(1), &Assumed);
+  if (!Moving || !Bound)
+    return std::nullopt;
+  ICmpInst::Predicate Holds = Test->getPredicate();
+  if (Moving->Step->isZero()) {
+    std::swap(Moving, Bound);
+    Holds = ICmpInst::getSwappedPredicate(Holds);
+  }
+  if (!smallConstant(Moving->Step) || Moving->Step->isZero() ||
+      !Bound->Step->isZero())
+    return std::nullopt;
+  bool Taken = isLikely(Holds, Bound->Start);
+  Assumed.Bets.push_back({Taken ? Holds : ICmpInst::getInversePredicate(Holds),
+                          *Moving, Bound->Start});
+  return affine(Choice->getOperand(Taken ? 1 : 2), &Assumed);
 }
 
 std::optional<Affine> Evolution::ofCast(const SCEVCastExpr *Cast,
@@ -95,7 +167,8 @@ std::optional<Affine> Evolution::ofCast(const SCEVCastExpr *Cast,
     unsigned Bits = SE.getTypeSizeInBits(Form->Start->getType());
     if (!Assumed || Bits != 32)
       return std::nullopt;
-    Assumed->push_back({*Form, Signed});
+    if (!is_contained(Assumed->Wraps, NoWrap{*Form, Signed}))
+      Assumed->Wraps.push_back({*Form, Signed});
   }
   return Affine{Signed ? SE.getSignExtendExpr(Form->Start, To)
                        : SE.getZeroExtendExpr(Form->Start, To),

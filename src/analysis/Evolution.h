@@ -1,9 +1,10 @@
 // How values change from one iteration of a loop to the next.
 //
-// This goes further than SCEV in three ways, each at a price that the plan
+// This goes further than SCEV in several ways, each at a price that the plan
 // pays with a run-time guard or not at all. A load from a fixed address counts
 // as invariant, although a store might reach it. A narrow index is extended as
 // if it did not wrap. A pointer intrinsic is the address that it was given.
+// An index fix-up, such as a clamp or a wrap-around, is taken not to apply.
 #pragma once
 
 #include "analysis/Analyses.h"
@@ -27,7 +28,23 @@ struct NoWrap {
   bool operator==(const NoWrap &) const = default;
 };
 
-using Assumptions = llvm::SmallVector<NoWrap, 2>;
+/// That Moving Holds Bound, in the iterations that run as vectors.
+struct Bet {
+  llvm::CmpInst::Predicate Holds;
+  Affine Moving;
+  const llvm::SCEV *Bound;
+};
+
+/// How many iterations scalar code runs first, where it runs any. That takes
+/// care of boundary cases, and of searches that end at once.
+constexpr int64_t PeeledIterations = 8;
+
+struct Assumptions {
+  llvm::SmallVector<NoWrap, 2> Wraps;
+  llvm::SmallVector<Bet, 1> Bets;
+  /// Whether the first few iterations have to run in scalar code.
+  bool Peels = false;
+};
 
 /// One iteration of a loop nested in the one that is analysed.
 struct InnerIteration {
@@ -54,6 +71,9 @@ public:
 private:
   std::optional<Affine> affine(const llvm::SCEV *S, Assumptions *Assumed,
                                InnerIteration At) const;
+  std::optional<Affine> ofFixUp(llvm::Value *V, Assumptions &Assumed) const;
+  std::optional<Affine> ofClamp(const llvm::SCEVMinMaxExpr *Clamp,
+                                Assumptions &Assumed) const;
   std::optional<Affine> ofCast(const llvm::SCEVCastExpr *Cast,
                                Assumptions *Assumed, InnerIteration At) const;
   std::optional<Affine> ofSumOrProduct(const llvm::SCEVNAryExpr *S,
@@ -63,6 +83,8 @@ private:
   const Analyses &A;
   const llvm::Loop &L;
   llvm::SmallPtrSet<const llvm::Instruction *, 8> Invariants;
+  /// The fix-ups that are being looked through, which bounds the recursion.
+  mutable unsigned Depth = 0;
 };
 
 } // namespace lanewise

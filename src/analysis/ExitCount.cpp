@@ -32,70 +32,26 @@ struct GuardedSimplifier : SCEVRewriteVisitor<GuardedSimplifier> {
 
 class ConditionCounter {
 public:
-  ConditionCounter(const Analyses &A, const Evolution &Values,
-                   Assumptions &Assumed)
-      : A(A), SE(A.SE), Values(Values), Assumed(Assumed) {}
-
-  /// Iterations, from the first, in which \p Condition equals \p Wanted.
+  /// Iterations, from the first, in which the parts of \p Condition that can be
+  /// counted do not keep it from being \p Wanted.
   const SCEV *whileIs(Value *Condition, bool Wanted);
 
-private:
-  const SCEV *whileHolds(ICmpInst::Predicate Holds, Affine Moving,
-                         const SCEV *Bound);
-  const SCEV *toInteger(const SCEV *S) {
-    if (!S->getType()->isPointerTy())
-      return S;
-    S = SE.getPtrToIntExpr(S, A.indexType());
-    return isa<SCEVCouldNotCompute>(S) ? nullptr : S;
-  }
-
   const Analyses &A;
-  ScalarEvolution &SE;
   const Evolution &Values;
   Assumptions &Assumed;
+  BasicBlock *Exiting;
+  SmallVectorImpl<DataExit> &ByData;
+
+private:
+  const SCEV *whileCompares(ICmpInst &Compare, bool Wanted);
 };
 
 } // namespace
 
-const SCEV *ConditionCounter::whileIs(Value *Condition, bool Wanted) {
-  if (Values.isInvariant(Condition)) { // All of them, or none.
-    const SCEV *Flag = SE.getUnknown(Condition);
-    return SE.getSignExtendExpr(Wanted ? Flag : SE.getNotSCEV(Flag),
-                                A.indexType());
-  }
-  Value *Left = nullptr, *Right = nullptr;
-  if (match(Condition, m_Not(m_Value(Left))))
-    return whileIs(Left, !Wanted);
-  if (Wanted ? match(Condition, m_LogicalAnd(m_Value(Left), m_Value(Right)))
-             : match(Condition, m_LogicalOr(m_Value(Left), m_Value(Right)))) {
-    const SCEV *First = whileIs(Left, Wanted), *Second = whileIs(Right, Wanted);
-    return First && Second ? SE.getUMinExpr(First, Second, /*Sequential=*/true)
-                           : nullptr;
-  }
-
-  auto *Compare = dyn_cast<ICmpInst>(Condition);
-  if (!Compare)
-    return nullptr;
-  std::optional<Affine> Moving =
-      Values.affine(Compare->getOperand(0), &Assumed);
-  std::optional<Affine> Bound = Values.affine(Compare->getOperand(1), &Assumed);
-  if (!Moving || !Bound)
-    return nullptr;
-  ICmpInst::Predicate Holds =
-      Wanted ? Compare->getPredicate() : Compare->getInversePredicate();
-  if (Moving->Step->isZero()) {
-    std::swap(Moving, Bound);
-    Holds = ICmpInst::getSwappedPredicate(Holds);
-  }
-  const SCEV *Start = toInteger(Moving->Start),
-             *Limit = toInteger(Bound->Start);
-  if (!Start || !Limit || !Bound->Step->isZero())
-    return nullptr;
-  return whileHolds(Holds, {Start, Moving->Step}, Limit);
-}
-
-const SCEV *ConditionCounter::whileHolds(ICmpInst::Predicate Holds,
-                                         Affine Moving, const SCEV *Bound) {
+/// Iterations, from the first, in which Moving Holds Bound. May be null.
+static const SCEV *whileHolds(const Analyses &A, ICmpInst::Predicate Holds,
+                              Affine Moving, const SCEV *Bound) {
+  ScalarEvolution &SE = A.SE;
   std::optional<int64_t> Step = smallConstant(Moving.Step);
   if (!Step || *Step == 0 || Holds == ICmpInst::ICMP_EQ)
     return nullptr;
@@ -137,6 +93,76 @@ const SCEV *ConditionCounter::whileHolds(ICmpInst::Predicate Holds,
              : SE.getUDivCeilSCEV(Room, A.constant(std::abs(*Step)));
 }
 
+static const SCEV *toInteger(const Analyses &A, const SCEV *S) {
+  if (S->getType()->isPointerTy())
+    S = A.SE.getPtrToIntExpr(S, A.indexType());
+  return isa<SCEVCouldNotCompute>(S) ? nullptr : S;
+}
+
+const SCEV *ConditionCounter::whileCompares(ICmpInst &Compare, bool Wanted) {
+  Assumptions Needed = Assumed;
+  std::optional<Affine> Moving = Values.affine(Compare.getOperand(0), &Needed);
+  std::optional<Affine> Bound = Values.affine(Compare.getOperand(1), &Needed);
+  if (!Moving || !Bound)
+    return nullptr;
+  ICmpInst::Predicate Holds =
+      Wanted ? Compare.getPredicate() : Compare.getInversePredicate();
+  if (Moving->Step->isZero()) {
+    std::swap(Moving, Bound);
+    Holds = ICmpInst::getSwappedPredicate(Holds);
+  }
+  const SCEV *Start = toInteger(A, Moving->Start),
+             *Limit = toInteger(A, Bound->Start);
+  if (!Start || !Limit || !Bound->Step->isZero())
+    return nullptr;
+  // A value that is wrong in the first iterations may be taken as it is after.
+  int64_t First = Needed.Peels ? PeeledIterations : 0;
+  const SCEV *Count =
+      holdsUntil(A, {Holds, {Start, Moving->Step}, Limit}, First);
+  if (Count)
+    Assumed = Needed;
+  return Count;
+}
+
+const SCEV *ConditionCounter::whileIs(Value *Condition, bool Wanted) {
+  ScalarEvolution &SE = A.SE;
+  if (Values.isInvariant(Condition)) { // All of them, or none.
+    const SCEV *Flag = SE.getUnknown(Condition);
+    return SE.getSignExtendExpr(Wanted ? Flag : SE.getNotSCEV(Flag),
+                                A.indexType());
+  }
+  Value *Left = nullptr, *Right = nullptr;
+  if (match(Condition, m_Not(m_Value(Left))))
+    return whileIs(Left, !Wanted);
+  if (Wanted ? match(Condition, m_LogicalAnd(m_Value(Left), m_Value(Right)))
+             : match(Condition, m_LogicalOr(m_Value(Left), m_Value(Right)))) {
+    const SCEV *First = whileIs(Left, Wanted);
+    return fewerOf(A, First, whileIs(Right, Wanted));
+  }
+  auto *Compare = dyn_cast<ICmpInst>(Condition);
+  const SCEV *Count = Compare ? whileCompares(*Compare, Wanted) : nullptr;
+  if (!Count)
+    ByData.push_back({Exiting, Condition, !Wanted});
+  return Count;
+}
+
+const SCEV *fewerOf(const Analyses &A, const SCEV *First, const SCEV *Second) {
+  if (!First || !Second)
+    return First ? First : Second;
+  return A.SE.getUMinExpr(First, Second, /*Sequential=*/true);
+}
+
+const SCEV *holdsUntil(const Analyses &A, const Bet &Wager, int64_t First) {
+  ScalarEvolution &SE = A.SE;
+  auto [Start, Step] = Wager.Moving;
+  Start = SE.getAddExpr(
+      Start, SE.getMulExpr(Step, SE.getTruncateOrNoop(A.constant(First),
+                                                      Step->getType())));
+  const SCEV *More = whileHolds(A, Wager.Holds, {Start, Step}, Wager.Bound);
+  // Should this wrap, it is still a lower bound.
+  return More ? SE.getAddExpr(More, A.constant(First)) : nullptr;
+}
+
 static const SCEV *stockCount(const Analyses &A, const Loop &L,
                               const Evolution &Values, BasicBlock *Exiting) {
   const SCEV *Count = Values.fixed(A.SE.getExitCount(&L, Exiting));
@@ -147,20 +173,19 @@ static const SCEV *stockCount(const Analyses &A, const Loop &L,
 
 const SCEV *iterationsPastExit(const Analyses &A, const Loop &L,
                                const Evolution &Values, BasicBlock *Exiting,
-                               Assumptions &Assumed) {
+                               Assumptions &Assumed,
+                               SmallVectorImpl<DataExit> &ByData) {
   if (const SCEV *Count = stockCount(A, L, Values, Exiting))
     return A.SE.getNoopOrZeroExtend(Count, A.indexType());
   auto *Branch = dyn_cast<BranchInst>(Exiting->getTerminator());
-  if (!Branch)
+  if (!Branch) {
+    ByData.push_back({Exiting, nullptr, true});
     return nullptr;
-  Assumptions Needed = Assumed;
+  }
   const SCEV *Count =
-      ConditionCounter(A, Values, Needed)
-          .whileIs(Branch->getCondition(), L.contains(Branch->getSuccessor(0)));
-  if (!Count)
-    return nullptr;
-  Assumed = Needed;
-  return GuardedSimplifier(A.SE, L).visit(Count);
+      ConditionCounter{A, Values, Assumed, Exiting, ByData}.whileIs(
+          Branch->getCondition(), L.contains(Branch->getSuccessor(0)));
+  return Count ? GuardedSimplifier(A.SE, L).visit(Count) : nullptr;
 }
 
 const SCEV *exactIterations(const Analyses &A, const Loop &L,

@@ -9,11 +9,29 @@
 
 namespace lanewise {
 
-/// The count, in the index type, or null if the exit depends on data.
+/// A part of an exit's condition that goes by the data.
+struct DataExit {
+  llvm::BasicBlock *From;
+  /// The loop is left if this is Leaves. Null for a switch.
+  llvm::Value *Test;
+  bool Leaves;
+};
+
+/// The count, in the index type, for the parts of the condition that have one,
+/// or null. The other parts are added to \p ByData.
 const llvm::SCEV *iterationsPastExit(const Analyses &A, const llvm::Loop &L,
                                      const Evolution &Values,
                                      llvm::BasicBlock *Exiting,
-                                     Assumptions &Assumed);
+                                     Assumptions &Assumed,
+                                     llvm::SmallVectorImpl<DataExit> &ByData);
+
+/// The iteration, from \p First on, before which \p Wager is sure to hold.
+const llvm::SCEV *holdsUntil(const Analyses &A, const Bet &Wager,
+                             int64_t First);
+
+/// The smaller of two counts, either of which may be null.
+const llvm::SCEV *fewerOf(const Analyses &A, const llvm::SCEV *First,
+                          const llvm::SCEV *Second);
 
 /// The exact number of iterations of a loop whose latch is its only exit, in
 /// the index type, or null.

@@ -19,7 +19,7 @@ public:
       : A(A), L(L), Facts(Facts) {}
 
   void visit(Instruction &I);
-  Error passExit(BasicBlock *Exiting);
+  void passExit(BasicBlock *Exiting);
 
 private:
   bool canLoadEarly(LoadInst &Load) const;
@@ -69,16 +69,11 @@ void FirstIteration::visit(Instruction &I) {
   }
 }
 
-Error FirstIteration::passExit(BasicBlock *Exiting) {
-  const SCEV *Count =
-      iterationsPastExit(A, L, Facts.Values, Exiting, Facts.Assumed);
-  if (!Count)
-    return refuse(Reason::UnknownCount, Exiting->getTerminator());
+void FirstIteration::passExit(BasicBlock *Exiting) {
+  Facts.Count = fewerOf(A, Facts.Count,
+                        iterationsPastExit(A, L, Facts.Values, Exiting,
+                                           Facts.Assumed, Facts.DataExits));
   ExitIsStale |= Stale.contains(Exiting->getTerminator());
-  Facts.Count = Facts.Count
-                    ? A.SE.getUMinExpr(Facts.Count, Count, /*Sequential=*/true)
-                    : Count;
-  return Error::success();
 }
 
 Expected<LoopFacts> LoopFacts::of(const Analyses &A, Loop &L) {
@@ -107,8 +102,7 @@ Expected<LoopFacts> LoopFacts::of(const Analyses &A, Loop &L) {
     for (Instruction &I : *Block)
       Walk.visit(I);
     if (!Exact && L.isLoopExiting(Block))
-      if (Error Failure = Walk.passExit(Block))
-        return Failure;
+      Walk.passExit(Block);
   }
   if (Exact) {
     Facts.Count = Exact;

@@ -1,7 +1,7 @@
 // What is fixed for a whole loop: its invariants, and its count.
 #pragma once
 
-#include "analysis/Evolution.h"
+#include "analysis/ExitCount.h"
 
 namespace lanewise {
 
@@ -19,7 +19,9 @@ struct LoopFacts {
   llvm::SmallVector<llvm::BasicBlock *> Blocks;
   llvm::SmallVector<InvariantLoad> InvariantLoads;
   Assumptions Assumed;
-  /// Iterations that take no exit before their end.
+  llvm::SmallVector<DataExit, 2> DataExits;
+  /// Iterations that take no other exit before their end. Null if there is
+  /// none.
   const llvm::SCEV *Count = nullptr;
   /// Whether the loop ends after exactly Count iterations.
   bool IsExact = false;

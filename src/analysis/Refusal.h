@@ -23,6 +23,8 @@ enum class Reason : uint8_t {
   TooLarge,
   TooShort,
   UnknownCount,
+  UnsafeBeforeExit,
+  CannotReadAhead,
   UnsupportedType,
   UnsupportedOperation,
   OpaqueCall,

@@ -58,13 +58,15 @@ static void estimateCounts(Surroundings &Result, const Analyses &A,
     Result.Counts = {{static_cast<uint64_t>(*Known), 1}};
     return;
   }
-  bool PerRow = Around && dependsOnData(Count, *Around);
+  Result.IsUncounted = !Count;
+  bool PerRow = Count && Around && dependsOnData(Count, *Around);
   Result.Unpredictability = PerRow && !isOwnLength(Count, R) ? 0.5 : 0.05;
   ArrayRef<LikelyCount> Typical = AnyCount;
   if (PerRow || R.Call)
     Typical = RowCount;
 
-  uint64_t Most = A.SE.getUnsignedRangeMax(Count).getLimitedValue();
+  uint64_t Most =
+      Count ? A.SE.getUnsignedRangeMax(Count).getLimitedValue() : UINT32_MAX;
   if (R.TheLoop && R.TheLoop->isInnermost()) {
     if (unsigned Bound = A.SE.getSmallConstantMaxTripCount(R.TheLoop))
       Most = std::min<uint64_t>(Most, Bound);

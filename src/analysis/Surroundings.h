@@ -23,8 +23,11 @@ struct Surroundings {
   double ReadBack = 0;
   /// How many times over the enclosing loops are known to stream new data.
   uint64_t Repeats = 1;
+  /// Whether only the data ends the loop.
+  bool IsUncounted = false;
 
   /// \p Count is the region's count of iterations, or of bytes for a call.
+  /// It is null if the region has none.
   static Surroundings of(const Analyses &A, const Region &R,
                          const llvm::SCEV *Count);
 };

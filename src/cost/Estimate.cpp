@@ -120,12 +120,11 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
 
 /// A branch on the count is mispredicted when the count is not the usual one.
 double Pricer::mispredictions(ArrayRef<Trace> All, size_t Number) const {
-  // Real data is rarely as random as a coin.
-  constexpr double DataRandomness = 0.15;
+
   double Misses = 0;
   const Trace &T = All[Number];
   for (const BasicBlock *Block : C.Blocks) {
-    Misses += T.Runs.lookup(Block) * T.Toss.lookup(Block) * DataRandomness;
+
     for (auto Trace::*Outcomes : {&Trace::Taken, &Trace::Trips}) {
       auto Own = (T.*Outcomes).find(Block);
       if (Own == (T.*Outcomes).end())
@@ -144,34 +143,45 @@ double Pricer::mispredictions(ArrayRef<Trace> All, size_t Number) const {
   return Misses + (T.CallBytes > 0 ? Use.Unpredictability * 0.7 : 0);
 }
 
-/// What a load after the region loses to the region's last store.
+/// What a load after the region loses to the region's last stores.
 double Pricer::stallsAfterwards(const Trace &T) const {
-  for (const BasicBlock *Block : reverse(C.Blocks))
-    for (const Instruction &I : reverse(*Block)) {
+  double Stall = 0;
+  for (const BasicBlock *Block : C.Blocks)
+    for (const Instruction &I : *Block) {
       if (T.Runs.lookup(Block) == 0 || !I.mayWriteToMemory())
         continue;
+      double Vector =
+          Use.ReadBack * (Cpu.VectorForwardCycles + Cpu.TransferLatency);
       if (isa<IntrinsicInst>(I) && accessedAddress(I))
-        return Use.NearbyLoad * Cpu.FailedForwardCycles;
-      bool IsScalar =
-          isa<StoreInst>(I) && !I.getOperand(0)->getType()->isVectorTy();
-      return Use.ReadBack *
-             (IsScalar ? Cpu.ScalarForwardCycles
-                       : Cpu.VectorForwardCycles + Cpu.TransferLatency);
+        Stall = Vector + (Use.NearbyLoad * Cpu.FailedForwardCycles);
+      else if (!isa<StoreInst>(I) || I.getOperand(0)->getType()->isVectorTy())
+        Stall = Vector;
+      else // It helps only if the load is of that very element.
+        Stall = (Stall + (Use.ReadBack * Cpu.ScalarForwardCycles)) / 2;
     }
-  return 0;
+  return Stall;
 }
 
 Estimate Pricer::run(ArrayRef<Seeds> Scenarios) {
   // What the code around the region takes, however fast the region is.
   constexpr double EntryCycles = 2;
-  auto Traces = map_to_vector<0>(
-      Scenarios, [&](const Seeds &Given) { return Trace::of(C, Given); });
+  // Real data is rarely as random as a coin.
+  constexpr double DataRandomness = 0.15;
+  SmallVector<Trace, 0> Traces;
+  for (auto [Given, Likely] : zip(Scenarios, Use.Counts))
+    Traces.push_back(Trace::of(C, Given,
+                               Use.IsUncounted ? std::optional(Likely.Count)
+                                               : std::nullopt));
   double Logarithm = 0;
   for (auto [Number, T, Likely] : enumerate(Traces, Use.Counts)) {
     Bill Total;
     for (const Loop *L : make_first_range(Levels))
       chargeLevel(L, T, Total);
     Total[Limit::VectorStores] += T.CallBytes * 8 / Cpu.DatapathBits;
+    for (const BasicBlock *Block : C.Blocks)
+      Total[Limit::Mispredictions] += Cpu.MispredictCycles *
+                                      T.Runs.lookup(Block) *
+                                      T.Toss.lookup(Block) * DataRandomness;
     Result.LongestCycles = Total.total();
     Total[Limit::Mispredictions] +=
         Cpu.MispredictCycles * mispredictions(Traces, Number);

@@ -123,6 +123,8 @@ std::optional<Fact> Facts::deriveBinary(const Instruction &I) {
   if (const auto *Compare = dyn_cast<ICmpInst>(&I))
     return Fact{ICmpInst::compare(Left, Right, Compare->getPredicate()),
                 Zero.Guessed};
+  if (match(&I, m_UMin(m_Value(), m_Value())) && X->Guessed != Y->Guessed)
+    return X->Guessed ? Y : X; // A made-up bound is far away.
   if (const auto *Extremum = dyn_cast<MinMaxIntrinsic>(&I))
     return ICmpInst::compare(Left, Right, Extremum->getPredicate()) ? X : Y;
   if (match(&I, m_Intrinsic<Intrinsic::usub_sat>()))
@@ -177,7 +179,7 @@ std::optional<Fact> Facts::derive(const Instruction &I) {
 
 std::optional<int64_t> Facts::stepOf(const PHINode *Phi, const Value *Next) {
   uint64_t Step = 0;
-  // Each link adds something fixed to its first operand.
+  // Each link adds something fixed.
   for (unsigned Links = 0; Next != Phi; ++Links) {
     const auto *Link = dyn_cast<Instruction>(Next);
     if (!Link || Links == 16 ||
@@ -186,10 +188,12 @@ std::optional<int64_t> Facts::stepOf(const PHINode *Phi, const Value *Next) {
           Link->getOpcode() == Instruction::Sub) ||
         Link->getNumOperands() != 2)
       return std::nullopt;
-    const auto *Added = dyn_cast<Instruction>(Link->getOperand(1));
+    unsigned Fixed =
+        Link->isCommutative() && isa<Constant>(Link->getOperand(0)) ? 0 : 1;
+    const auto *Added = dyn_cast<Instruction>(Link->getOperand(Fixed));
     if (Added && Added->getParent() == Link->getParent())
       return std::nullopt;
-    std::optional<Fact> Amount = of(Link->getOperand(1));
+    std::optional<Fact> Amount = of(Link->getOperand(Fixed));
     if (!Amount)
       return std::nullopt;
     uint64_t Scale = Link->getOpcode() == Instruction::Sub ? -1 : 1;
@@ -198,7 +202,7 @@ std::optional<int64_t> Facts::stepOf(const PHINode *Phi, const Value *Next) {
                   .getTypeAllocSize(Address->getSourceElementType())
                   .getKnownMinValue();
     Step += Amount->Value * Scale;
-    Next = Link->getOperand(0);
+    Next = Link->getOperand(1 - Fixed);
   }
   return static_cast<int64_t>(Step);
 }
@@ -232,6 +236,13 @@ std::optional<uint64_t> Facts::firstTime(const Value *Test, bool Wanted) {
   if (!HoldsAt(Never))
     return std::nullopt;
   return *partition_point(seq(Never + 1), std::not_fn(HoldsAt));
+}
+
+void Facts::forget(const Loop &L) {
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      if (!isa<LoadInst>(I)) // Those are given.
+        Table.erase(&I);
 }
 
 void Facts::leave(const Loop *L, uint64_t Iteration) {

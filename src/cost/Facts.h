@@ -36,6 +36,8 @@ public:
   std::optional<uint64_t> firstTime(const llvm::Value *Test, bool Wanted);
   /// Freezes what steps in \p L at its value in \p Iteration.
   void leave(const llvm::Loop *L, uint64_t Iteration);
+  /// Forgets what has been derived in \p L, before its next trip.
+  void forget(const llvm::Loop &L);
 
 private:
   std::optional<Fact> derive(const llvm::Instruction &I);

@@ -1,4 +1,5 @@
 #include "cost/LoopLimits.h"
+#include "cost/Idioms.h"
 #include "llvm/IR/PatternMatch.h"
 #include <map>
 
@@ -64,14 +65,11 @@ static double forwardingDelay(const Instruction *Load, Instructions Body,
   return 0;
 }
 
-static Uops spillsOf(const Loop &L, Instructions Body, const Target &Machine) {
-  auto Registers = [&](const Value *V) -> int {
-    bool IsMask =
-        Machine.Level == Isa::Avx512 && V->getType()->isIntOrIntVectorTy(1);
-    return IsMask || isa<UndefValue>(V)
-               ? 0
-               : static_cast<int>(vectorRegistersOf(V, Machine));
-  };
+/// The stores, and the loads, that it takes to fit values into \p Available
+/// registers. \p Registers says how many a value needs.
+static std::pair<double, double>
+spillsOf(const Loop &L, Instructions Body, int Available,
+         function_ref<int(const Value *)> Registers) {
   // Backwards from the end, where the next trip's phis are alive.
   SmallPtrSet<const Value *, 32> Live, Invariants;
   int Now = 0, Peak = 0, Fixed = 0;
@@ -90,18 +88,39 @@ static Uops spillsOf(const Loop &L, Instructions Body, const Target &Machine) {
     // The scheduler moves a load down to its only user.
     for (const Value *V : I->operands())
       if (!isa<PHINode>(I) &&
-          (!isa<LoadInst>(V) || !V->hasOneUse() || L.isLoopInvariant(V)))
+          (!isa<LoadInst>(V) || V->getType()->isIntOrPtrTy() ||
+           !V->hasOneUse() || L.isLoopInvariant(V)))
         Use(V);
     Peak = std::max(Peak, Now);
   }
   // Invariants give way first, since they need no store.
-  auto Available = static_cast<int>(Machine.vectorRegisters());
   double Stored = std::max(0, Peak - Available) / 2.0;
+  return {Stored, Stored + std::clamp(Peak + Fixed - Available, 0, Fixed)};
+}
+
+static Uops spillsOf(const Loop &L, Instructions Body, const Target &Machine) {
+  auto [VectorStores, VectorLoads] =
+      spillsOf(L, Body, static_cast<int>(Machine.vectorRegisters()),
+               [&](const Value *V) {
+                 bool IsMask = Machine.Level == Isa::Avx512 &&
+                               V->getType()->isIntOrIntVectorTy(1);
+                 return IsMask || isa<UndefValue>(V)
+                            ? 0
+                            : static_cast<int>(vectorRegistersOf(V, Machine));
+               });
+  auto [Stores, Loads] = spillsOf(
+      L, Body, Machine.Level == Isa::Neon ? 29 : 15, [&](const Value *V) {
+        const auto *I = dyn_cast<Instruction>(V);
+        return V->getType()->isIntOrPtrTy() && !isa<Constant>(V) &&
+               !(I && L.contains(I) && isAddressArithmetic(*I));
+      });
+  // An integer that is spilled is stored once and, on average, reloaded once.
   Uops Spills;
-  Spills[Limit::Stores] = Spills[Limit::VectorStores] = Spills[Limit::Issue] =
-      Stored;
-  Spills[Limit::Loads] = Spills[Limit::VectorLoads] =
-      Stored + std::clamp(Peak + Fixed - Available, 0, Fixed);
+  Spills[Limit::VectorStores] = VectorStores;
+  Spills[Limit::VectorLoads] = VectorLoads;
+  Spills[Limit::Stores] = VectorStores + (2 * Stores);
+  Spills[Limit::Loads] = VectorLoads + Loads + Stores;
+  Spills[Limit::Issue] = VectorStores + (4 * Stores);
   return Spills;
 }
 

@@ -6,8 +6,34 @@ namespace lanewise {
 
 Scenario::Scenario(const Analyses &A, const Region &R, const SCEV *Count,
                    uint64_t Wanted)
-    : A(A), R(R) {
-  solve(Count, static_cast<int64_t>(Wanted));
+    : A(A), R(R), Wanted(static_cast<int64_t>(Wanted)) {
+  if (!Count)
+    return;
+  solve(Count, this->Wanted);
+  if (valueOf(Count).Value < this->Wanted / 2)
+    searchLeaves(Count);
+}
+
+/// A leaf that occurs twice can defeat solve(). But each is either a start,
+/// which may be 0, or a bound, and there are few enough to try every way.
+void Scenario::searchLeaves(const SCEV *Count) {
+  constexpr size_t MostLeaves = 5;
+  constexpr int64_t Trial = 1 << 12;
+  auto Numbers = filter_to_vector(make_first_range(Leaves), [](Value *Leaf) {
+    return Leaf->getType()->isIntegerTy() && !Leaf->getType()->isIntegerTy(1);
+  });
+  auto CountWith = [&](unsigned Bounds, int64_t Bound) {
+    for (auto [Bit, Leaf] : enumerate(Numbers))
+      Leaves[Leaf] = {Bounds >> Bit & 1 ? Bound : 0};
+    return valueOf(Count).Value;
+  };
+  for (unsigned Bounds = 1;
+       Numbers.size() <= MostLeaves && Bounds < 1U << Numbers.size(); ++Bounds)
+    if (int64_t Reached = CountWith(Bounds, Trial);
+        Reached > 2 && Reached < 64 * Trial) {
+      CountWith(Bounds, divideCeilSigned(Wanted * Trial, Reached));
+      return;
+    }
 }
 
 Sample Scenario::guess(Type *Ty, unsigned Number) {
@@ -54,9 +80,13 @@ void Scenario::solveProduct(const SCEVMulExpr *Product, int64_t Wanted) {
 void Scenario::solve(const SCEV *S, int64_t Wanted) {
   if (!isOpen(S))
     return;
-  if (const auto *Leaf = dyn_cast<SCEVUnknown>(S)) {
-    Leaves[Leaf->getValue()] = {
-        S->getType()->isIntegerTy(1) ? -int64_t{Wanted != 0} : Wanted};
+  if (S->getType()->isIntegerTy(1)) { // A flag, or its complement.
+    const auto *Flag =
+        dyn_cast<SCEVUnknown>(S->operands().empty() ? S : S->operands().back());
+    if (Flag)
+      Leaves[Flag->getValue()] = {Flag == S ? -1 : 0};
+  } else if (const auto *Leaf = dyn_cast<SCEVUnknown>(S)) {
+    Leaves[Leaf->getValue()] = {Wanted};
   } else if (const auto *Sum = dyn_cast<SCEVAddExpr>(S)) {
     solveSum(Sum, Wanted);
   } else if (const auto *Product = dyn_cast<SCEVMulExpr>(S)) {

@@ -5,6 +5,7 @@
 // which loop is the tail.
 #pragma once
 
+#include "analysis/Evolution.h"
 #include "analysis/Region.h"
 #include "llvm/IR/ValueHandle.h"
 
@@ -25,6 +26,8 @@ public:
            uint64_t Wanted);
 
   Sample valueOf(const llvm::SCEV *S);
+  /// What stands for the count in an arm, when the region has none.
+  Sample farCount() const { return {std::max(Wanted, PeeledIterations)}; }
   /// The value of \p V, if the count depends on it.
   std::optional<Sample> chosenFor(llvm::Value *V) const {
     const auto *Found = Leaves.find(V);
@@ -40,11 +43,13 @@ public:
 private:
   bool isOpen(const llvm::SCEV *S) const;
   void solve(const llvm::SCEV *S, int64_t Wanted);
+  void searchLeaves(const llvm::SCEV *Count);
   void solveSum(const llvm::SCEVAddExpr *Sum, int64_t Wanted);
   void solveProduct(const llvm::SCEVMulExpr *Product, int64_t Wanted);
 
   const Analyses &A;
   const Region &R;
+  int64_t Wanted;
   llvm::MapVector<llvm::Value *, Sample> Leaves;
   llvm::DenseMap<const llvm::Loop *, int64_t> Iterations;
 };

@@ -1,4 +1,5 @@
 #include "cost/Trace.h"
+#include "cost/Idioms.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include <cmath>
 
@@ -14,7 +15,7 @@ const Value *accessedAddress(const Instruction &I) {
                ? Call->getArgOperand(1)
                : nullptr;
   }
-  return getLoadStorePointerOperand(&I);
+  return isLoadAhead(I) ? I.getOperand(0) : getLoadStorePointerOperand(&I);
 }
 
 const Value *accessedData(const Instruction &I) {
@@ -25,8 +26,8 @@ namespace {
 
 class Walker {
 public:
-  Walker(const Code &C, const Seeds &Given)
-      : C(C), Inside(C.Blocks.begin(), C.Blocks.end()),
+  Walker(const Code &C, const Seeds &Given, std::optional<uint64_t> Uncounted)
+      : C(C), Uncounted(Uncounted), Inside(C.Blocks.begin(), C.Blocks.end()),
         Known(Given, [this](const Instruction *I) {
           return isInOwnLoop(I->getParent());
         }) {
@@ -43,17 +44,25 @@ private:
   }
   void walk(const Loop *L);
   void enterLoop(const Loop &L);
+  void seedHeader(const Loop &L);
+  bool runCounted(const Loop &L, double Entries);
+  void runTripByTrip(const Loop &L, double Entries);
   void visit(const BasicBlock &Block);
   void branch(const BasicBlock &Block);
   std::optional<Fact> incoming(const PHINode &Phi);
   void flow(const BasicBlock *From, const BasicBlock *To, double Amount) {
-    if (Amount > 0 && Inside.contains(To)) {
+    if (Amount <= 0)
+      return;
+    Edges.insert({From, To});
+    const Loop *Entered = C.Loops.getLoopFor(To);
+    bool GoesBack = Entered && Entered->getHeader() == To && From &&
+                    Entered->contains(From);
+    if (Inside.contains(To) && !GoesBack)
       T.Runs[To] += Amount;
-      Edges.insert({From, To});
-    }
   }
 
   const Code &C;
+  std::optional<uint64_t> Uncounted;
   SmallPtrSet<const BasicBlock *, 16> Inside;
   Facts Known;
   DenseSet<std::pair<const BasicBlock *, const BasicBlock *>> Edges;
@@ -77,10 +86,14 @@ std::optional<Fact> Walker::incoming(const PHINode &Phi) {
 void Walker::branch(const BasicBlock &Block) {
   const Instruction *End = Block.getTerminator();
   const Loop *L = isInOwnLoop(&Block) ? C.Loops.getLoopFor(&Block) : nullptr;
-  // Exits and back edges are enterLoop's business.
+  // Where a loop's trips are solved for, that settles its exits.
+  std::optional<Fact> Test =
+      isa<BranchInst>(End) ? Known.of(End->getOperand(0)) : std::nullopt;
+  bool IsFollowed = L && !L->isInnermost() &&
+                    (End->getNumSuccessors() == 1 || (Test && !Test->Guessed));
   auto Onward =
       filter_to_vector<2>(successors(&Block), [&](const BasicBlock *To) {
-        return !L || (L->contains(To) && To != L->getHeader());
+        return !L || IsFollowed || (L->contains(To) && To != L->getHeader());
       });
   double Runs = T.Runs[&Block];
   if (Onward.size() != 2 || !isa<BranchInst>(End)) {
@@ -88,7 +101,6 @@ void Walker::branch(const BasicBlock &Block) {
       flow(&Block, To, Runs / static_cast<double>(Onward.size()));
     return;
   }
-  std::optional<Fact> Test = Known.of(End->getOperand(0));
   uint64_t Yes = 1, No = 1;
   bool HasOdds = extractBranchWeights(*End, Yes, No) && Yes + No > 0;
   double First =
@@ -99,7 +111,7 @@ void Walker::branch(const BasicBlock &Block) {
   if (Test && !Test->Guessed) {
     First = Test->Value != 0;
     T.Taken[&Block] = Test->Value == 0;
-  } else if (L) {
+  } else if (L && (L->isInnermost() || !HasOdds)) {
     T.Toss[&Block] = std::min(First, 1 - First);
   } else if (HasOdds && Yes != No) {
     First = std::round(First);
@@ -126,20 +138,25 @@ void Walker::visit(const BasicBlock &Block) {
   branch(Block);
 }
 
-void Walker::enterLoop(const Loop &L) {
-  const BasicBlock *Header = L.getHeader();
-  double Entries = T.Runs[Header];
-  for (const PHINode &Phi : Header->phis()) {
-    std::optional<Fact> Start = incoming(Phi);
+void Walker::seedHeader(const Loop &L) {
+  auto Starts = map_to_vector(
+      L.getHeader()->phis(), [&](const PHINode &Phi) { return incoming(Phi); });
+  Known.forget(L);
+  for (auto [Phi, Start] : zip(L.getHeader()->phis(), Starts)) {
     std::optional<int64_t> Step;
     if (const BasicBlock *Latch = L.getLoopLatch(); Start && Latch)
       Step = Known.stepOf(&Phi, Phi.getIncomingValueForBlock(Latch));
-    Known.set(&Phi, Step ? std::optional(
-                               Fact{Start->Value, Start->Guessed, *Step, &L})
-                         : std::nullopt);
+    if (Start && Step)
+      Start = Fact{Start->Value, Start->Guessed, *Step, &L};
+    Known.set(&Phi, Step || !L.isInnermost() ? Start : std::nullopt);
   }
-  walk(&L);
+  for (const BasicBlock *Block : L.blocks())
+    for (const BasicBlock *From : predecessors(Block))
+      Edges.erase({From, Block});
+}
 
+/// Solves for the trips of \p L, which has been walked once.
+bool Walker::runCounted(const Loop &L, double Entries) {
   SmallVector<Loop::Edge> Exits;
   L.getExitEdges(Exits);
   std::optional<uint64_t> Last;
@@ -152,13 +169,55 @@ void Walker::enterLoop(const Loop &L) {
         Last = When;
         Way = {From, To};
       }
-  T.IsReliable &= Last.has_value();
-  uint64_t Trips = Last.value_or(0) + 1;
-  T.Trips[Header] = Trips;
+  if (!Last && !L.isInnermost())
+    return false;
+  T.IsReliable &= Last || Uncounted;
+  uint64_t Trips = Last ? *Last + 1 : Uncounted.value_or(1);
+  T.Trips[L.getHeader()] = Trips;
   for (const BasicBlock *Block : L.blocks())
     T.Runs[Block] *= static_cast<double>(Trips);
   Known.leave(&L, Trips - 1);
   flow(Way.first, Way.second, Entries);
+  return true;
+}
+
+/// Follows a loop in which vector and scalar code take turns, until it is left
+/// or has no more work for vectors.
+void Walker::runTripByTrip(const Loop &L, double Entries) {
+  constexpr unsigned MostTrips = 8;
+  DenseMap<const BasicBlock *, double> Earlier;
+  auto GoesOn = [&] {
+    return any_of(predecessors(L.getHeader()), [&](auto *From) {
+      return Edges.contains({From, L.getHeader()});
+    });
+  };
+  auto RanVectors = [&] {
+    return any_of(L.blocks(), [&](const BasicBlock *Block) {
+      return T.Runs.lookup(Block) > 0 &&
+             any_of(*Block, [](auto &I) { return I.getType()->isVectorTy(); });
+    });
+  };
+  for (unsigned Trip = 1; GoesOn() && (Trip == 1 || RanVectors()); ++Trip) {
+    if (Trip == MostTrips) {
+      T.IsReliable = false;
+      break;
+    }
+    for (const BasicBlock *Block : L.blocks())
+      Earlier[Block] += std::exchange(T.Runs[Block], 0);
+    T.Runs[L.getHeader()] = Entries;
+    seedHeader(L);
+    walk(&L);
+  }
+  for (auto [Block, Runs] : Earlier)
+    T.Runs[Block] += Runs;
+}
+
+void Walker::enterLoop(const Loop &L) {
+  double Entries = T.Runs[L.getHeader()];
+  seedHeader(L);
+  walk(&L);
+  if (!runCounted(L, Entries))
+    runTripByTrip(L, Entries);
 }
 
 void Walker::walk(const Loop *L) {
@@ -174,8 +233,9 @@ void Walker::walk(const Loop *L) {
   }
 }
 
-Trace Trace::of(const Code &C, const Seeds &Given) {
-  return std::move(Walker(C, Given).T);
+Trace Trace::of(const Code &C, const Seeds &Given,
+                std::optional<uint64_t> Uncounted) {
+  return std::move(Walker(C, Given, Uncounted).T);
 }
 
 } // namespace lanewise

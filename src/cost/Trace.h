@@ -30,7 +30,9 @@ struct Trace {
   /// False if the count of some loop could not be worked out.
   bool IsReliable = true;
 
-  static Trace of(const Code &C, const Seeds &Given);
+  /// A loop that only the data ends runs \p Uncounted times, if that is set.
+  static Trace of(const Code &C, const Seeds &Given,
+                  std::optional<uint64_t> Uncounted);
 };
 
 /// The address of a load or store, masked or not; else null.

@@ -2,7 +2,9 @@
 #include "cost/Idioms.h"
 #include "machine/ShuffleCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsX86.h"
 
 using namespace llvm;
 
@@ -56,8 +58,12 @@ private:
   }
   /// LLVM's figure, which for plain vector arithmetic is about a count.
   double tabled() const {
-    InstructionCost Cost =
-        TTI.getInstructionCost(&I, TargetTransformInfo::TCK_RecipThroughput);
+    // Its x86 tables count instructions, but only for some operations.
+    bool IsCounted = Machine.Level != Isa::Neon && !I.isCast() &&
+                     !I.isIntDivRem() && !I.getType()->isFPOrFPVectorTy();
+    InstructionCost Cost = TTI.getInstructionCost(
+        &I, IsCounted ? TargetTransformInfo::TCK_CodeSize
+                      : TargetTransformInfo::TCK_RecipThroughput);
     return Cost.isValid() ? static_cast<double>(Cost.getValue()) : 100;
   }
   void integer(double Count, double Latency = 1) {
@@ -150,8 +156,17 @@ void Lowering::shuffle(const ShuffleVectorInst &Shuffle) {
     vector(Shuffle.isZeroEltSplat() ? 0 : registers(&I), Cpu.VectorLatency);
     return;
   }
-  ShuffleCost Cost = shuffleCost(Shuffle.getShuffleMask(),
-                                 laneCount(I.getOperand(0)->getType()),
+  // Lanes of a constant need no moving, only a blend.
+  SmallVector<int> Mask(Shuffle.getShuffleMask());
+  bool Blends = false;
+  for (int &Index : Mask)
+    if (isa<Constant>(I.getOperand(1)) &&
+        Index >= static_cast<int>(laneCount(I.getOperand(0)->getType()))) {
+      Index = -1;
+      Blends = true;
+    }
+  vector(Blends ? registers(&I) : 0, 0);
+  ShuffleCost Cost = shuffleCost(Mask, laneCount(I.getOperand(0)->getType()),
                                  laneBits(&I, Machine), Machine);
   vector(Cost.Blends, 0);
   vector(Cost.Shuffles + Cost.Crossings, 0, Limit::Shuffles);
@@ -175,11 +190,14 @@ void Lowering::element() {
                                         (IsFloat || isa<LoadInst>(Scalar))
                                   : IsFloat))
     return;
+  if (IsInsert && Machine.Level == Isa::Avx512 && I.hasOneUse() &&
+      isSplatValue(I.user_back()))
+    return;
   uint64_t Bit = Lane->getZExtValue() * laneBits(Scalar, Machine);
   bool StartsBlock = Bit > 0 && Bit % BlockBits == 0;
   vector(1 + StartsBlock, IsFloat ? Cpu.VectorLatency : Cpu.TransferLatency,
          Limit::Shuffles);
-  if (!IsFloat && !isa<LoadInst>(Scalar))
+  if (!IsFloat && !isa<LoadInst>(Scalar) && !Lane->isZero())
     vector(1, 0);
 }
 
@@ -197,7 +215,7 @@ void Lowering::resize() {
                     Cpu.CrossLaneLatency, Limit::Shuffles);
     vector(In, Cpu.VectorLatency); // Masks, packs, and a permute after them.
     return vector(std::max(In - Out, 1.0) +
-                      (Machine.Level == Isa::Avx2 ? 1.5 * Out : 0),
+                      (Machine.Level == Isa::Avx2 && In > 1 ? 1.5 * Out : 0),
                   2 * Cpu.VectorLatency, Limit::Shuffles);
   }
   if (Machine.Level == Isa::Sse2 ||
@@ -221,9 +239,21 @@ void Lowering::conversion() {
     if (FromVector != ToVector && !isa<LoadInst>(From))
       transfers(registers(FromVector ? From : &I));
   } else if (!isa<TruncInst, ZExtInst, SExtInst>(I)) {
-    vector(I.getType()->isVectorTy() ? tabled() : 1, Cpu.FusedLatency,
+    // Before AVX-512, x86 converts only signed integers.
+    bool IsEmulated = isa<UIToFPInst, FPToUIInst>(I) &&
+                      Machine.Level != Isa::Avx512 &&
+                      Machine.Level != Isa::Neon;
+    double Count = I.getType()->isVectorTy()
+                       ? std::max(tabled(), IsEmulated ? 5 * registers(&I) : 0)
+                       : 1;
+    vector(std::min(Count, 2 * registers(&I)), Cpu.FusedLatency,
            Limit::FloatAdds);
+    vector(Count - std::min(Count, 2 * registers(&I)), 0);
     transfers(FromVector != ToVector);
+    if (I.getType()->isVectorTy() &&
+        laneBits(From, Machine) != laneBits(&I, Machine)) // It crosses blocks.
+      U[Limit::Shuffles] += std::max(registers(From), registers(&I)) *
+                            Cpu.CrossLaneSlots * (1 + IsEmulated);
   } else if (ToVector) {
     resize();
   } else if (!isa<TruncInst>(I) && !isa<LoadInst>(From) &&
@@ -236,7 +266,9 @@ void Lowering::division() {
   double Lanes = laneCount(I.getType());
   bool ByConstant = isa<Constant>(I.getOperand(1));
   if (ByConstant && Lanes > 1 && laneBits(&I, Machine) < 64)
-    return vector(tabled(), 3 * Cpu.MultiplyLatency);
+    return vector(std::max(tabled(), registers(&I) *
+                                         (laneBits(&I, Machine) == 16 ? 4 : 8)),
+                  3 * Cpu.MultiplyLatency);
   transfers(Lanes > 1 ? 3 * Lanes : 0);
   integer(Lanes * (ByConstant ? 4 : 2), ByConstant ? 5 : Cpu.DivideLatency);
   U[Limit::Divider] += ByConstant ? 0 : Lanes * Cpu.IntegerDivideCycles;
@@ -284,8 +316,11 @@ void Lowering::integerOperation() {
   if (!IsSimple && Typed->getType()->isVectorTy())
     Count = std::max(Count, tabled());
   double Depth = std::min(3.0, Count / registers(Typed));
-  if (Multiplies)
-    return vector(Count, Cpu.MultiplyLatency * Depth, Limit::Multiplies);
+  if (Multiplies) {
+    double Products = std::min(Count, 2 * registers(Typed));
+    vector(Count - Products, 0);
+    return vector(Products, Cpu.MultiplyLatency * Depth, Limit::Multiplies);
+  }
   vector(Count, Cpu.VectorLatency * Depth,
          I.isShift() ? Limit::Shuffles : Limit::Vector);
 }
@@ -304,6 +339,9 @@ void Lowering::reduction(const IntrinsicInst &Call) {
     return vector(Lanes, Lanes * Latency, Limit::FloatAdds);
   }
   double Rounds = std::log2(Lanes / registers(All));
+  if (Call.getIntrinsicID() == Intrinsic::vector_reduce_add &&
+      Call.getType()->isIntegerTy(8))
+    Rounds = std::max(1.0, Rounds - 2.5); // One instruction adds eight bytes.
   vector(Rounds, Rounds * Cpu.VectorLatency, Limit::Shuffles);
   vector(Rounds + registers(All) - 1, Rounds * Latency,
          IsFloat ? Limit::FloatAdds : Limit::Vector);
@@ -314,7 +352,16 @@ void Lowering::call(const CallBase &Call) {
   const auto *Known = dyn_cast<IntrinsicInst>(&Call);
   if (Known && Known->isAssumeLikeIntrinsic())
     return;
+  if (isLoadAhead(Call))
+    return access(&Call, /*IsStore=*/false, 1);
   switch (Call.getIntrinsicID()) {
+  case Intrinsic::x86_avx2_permd:
+  case Intrinsic::experimental_vector_compress:
+    return vector(registers(&I) * Cpu.CrossLaneSlots, Cpu.CrossLaneLatency,
+                  Limit::Shuffles);
+  case Intrinsic::masked_expandload:
+    access(&I, /*IsStore=*/false, registers(&I));
+    return vector(2 * registers(&I), Cpu.CrossLaneLatency, Limit::Shuffles);
   case Intrinsic::arithmetic_fence:
     return;
   case Intrinsic::masked_load:
@@ -346,6 +393,15 @@ void Lowering::call(const CallBase &Call) {
   default:
     break;
   }
+  if (Call.getCalledFunction()
+          ->isTargetIntrinsic()) // A byte shuffle, or a sum of neighbours.
+    return vector(1, Cpu.MultiplyLatency,
+                  Call.getType() == Call.getArgOperand(0)->getType()
+                      ? Limit::Shuffles
+                      : Limit::Multiplies);
+  if (Call.getType()->isStructTy() &&
+      Call.getArgOperand(0)->getType()->isVectorTy())
+    return vector(tabled(), Cpu.VectorLatency);
   if (Call.getCalledFunction()->getName().starts_with("llvm.vector.reduce"))
     return reduction(*Known);
   // LLVM's figure for a call of the maths library, even on one lane, is 10.
@@ -390,7 +446,9 @@ Uops lower(const Instruction &I, const Target &Machine,
            const TargetTransformInfo &TTI) {
   Lowering One(I, Machine, TTI);
   One.run();
-  return One.U;
+  Uops Shared;
+  Shared.add(One.U, 1.0 / sharesSumInstruction(I, Machine));
+  return Shared;
 }
 
 } // namespace lanewise

@@ -119,6 +119,7 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
     return;
   }
 
+  Machine->AvoidsWideIntrinsics = Opts.PortableIr;
   Analyses A{F,
              LI,
              FAM.getResult<DominatorTreeAnalysis>(F),

@@ -40,12 +40,14 @@ static Error parseOne(Options &Opts, StringRef Item) {
     Opts.Explain = Word == "text" ? ReportFormat::Text : ReportFormat::Json;
   } else if (Item.equals_insensitive("count-bodies")) {
     Opts.CountBodies = true;
+  } else if (Item.equals_insensitive("portable-ir")) {
+    Opts.PortableIr = true;
   } else {
     return createStringError(
         "unknown option '" + Item +
         "'; the options are force=PLAN, force=random:SEED, disable=WORD, "
         "disable=all, pointer-intrinsic=NAME:ARGUMENT, "
-        "explain=text|json and count-bodies");
+        "explain=text|json, count-bodies and portable-ir");
   }
   return Error::success();
 }

@@ -25,6 +25,8 @@ struct Options {
   std::optional<ReportFormat> Explain;
   /// count-bodies: count executed vector bodies in lanewise_vector_bodies.
   bool CountBodies = false;
+  /// portable-ir: AVX-512 plans use only IR that an AVX2 machine can run.
+  bool PortableIr = false;
 
   /// Reads options separated by commas or white space.
   static llvm::Expected<Options> parse(llvm::StringRef Text);

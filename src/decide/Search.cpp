@@ -32,11 +32,17 @@ struct Form {
   SmallVector<Shape, 0> Untried;
 };
 
+struct Tried {
+  Form *Of;
+  Shape S;
+  Estimate Cost;
+};
+
 class Searcher {
 public:
   Searcher(const Analyses &A, const Region &R, const Hints &Asked,
            const Options &Opts, FunctionAnalysisManager &FAM,
-           ArrayRef<Plan> Plans);
+           const Proposals &All);
 
   Offer run();
 
@@ -49,6 +55,9 @@ private:
   void attemptWhere(Form &F, function_ref<bool(const Shape &)> Wanted,
                     bool All);
   void searchByCost();
+  Tried bestOf(function_ref<bool(const Tried &)> Wanted) const;
+  /// Tries the tails and unroll factors of one plan at one width.
+  void refine(Form &F, unsigned Lanes);
   void pickAtRandom();
 
   const Analyses &A;
@@ -60,22 +69,24 @@ private:
   SmallVector<Scenario, 0> Scenarios;
   Offer Result;
   Form *BestForm = nullptr;
-  Shape BestShape;
+  SmallVector<Tried, 0> Priced;
   bool BestHasGuards = false;
+  std::optional<Refusal> Obstacle;
 };
 
 } // namespace
 
 Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
                    const Options &Opts, FunctionAnalysisManager &FAM,
-                   ArrayRef<Plan> Plans)
+                   const Proposals &All)
     : A(A), R(R), Asked(Asked), Opts(Opts), FAM(FAM) {
-  const SCEV *Count = Plans.back().Count;
+  const SCEV *Count = All.Count;
   Result.Use = Surroundings::of(A, R, Count);
   for (LikelyCount Likely : Result.Use.Counts)
     Result.Scenarios.push_back(
         Scenarios.emplace_back(A, R, Count, Likely.Count).seeds());
-  for (const Plan &P : Plans)
+  Obstacle = All.Plans.back().Obstacle;
+  for (const Plan &P : All.Plans)
     if (std::optional<Schedule> Order = Schedule::of(P))
       Forms.emplace_back(A, P, std::move(*Order)).Untried =
           shapesFor(P, A.Machine, Result.Use, Asked, Opts);
@@ -87,7 +98,9 @@ Estimate Searcher::price(Arm &Candidate) {
   auto Given = map_to_vector<0>(Scenarios, [&](Scenario &Case) {
     Seeds Values;
     for (auto [Parameter, In] : zip(F.args(), Inputs))
-      if (A.SE.isSCEVable(Parameter.getType()))
+      if (isa_and_present<SCEVConstant>(dyn_cast<const SCEV *>(In)))
+        Values.emplace_back(&Parameter, Case.farCount());
+      else if (A.SE.isSCEVable(Parameter.getType()))
         Values.emplace_back(&Parameter,
                             Case.valueOf(isa<Value *>(In)
                                              ? A.SE.getSCEV(cast<Value *>(In))
@@ -110,6 +123,8 @@ Estimate Searcher::price(Arm &Candidate) {
 /// and adds a surcharge for code size.
 static double rank(const Estimate &Cost) {
   constexpr double SizeThatDoubles = 2500;
+  if (!Cost.IsReliable)
+    return std::numeric_limits<double>::max();
   return std::cbrt(Cost.Cycles * Cost.Cycles * Cost.LongestCycles) *
          (1 + (Cost.Size / SizeThatDoubles));
 }
@@ -130,12 +145,13 @@ bool Searcher::attempt(Form &F, Shape S) {
   cleanUp(*Code, FAM);
   const Candidate &New = Result.Candidates.emplace_back(
       Candidate{planName(F.P.Words, S), price(*Code)});
+  Priced.push_back({&F, S, New.Cost});
   if (!BestForm || rank(New.Cost) < rank(Result.Best.Cost)) {
     Result.Best = New;
     Result.Code = std::move(Code);
     BestForm = &F;
-    BestShape = S;
-    BestHasGuards = G->size() + F.P.Conditions.size() > 0;
+
+    BestHasGuards = !F.P.Strip && G->size() + F.P.Conditions.size() > 0;
   }
   return true;
 }
@@ -166,21 +182,41 @@ void Searcher::searchByCost() {
                     Result.Best.Cost.LongestCycles >
                         Hopeless * Result.Candidates[0].Cost.LongestCycles))
     return;
+  // A wide body looks bad on short counts until it has the right tail.
+  Tried Widest = *min_element(Priced, [](const Tried &X, const Tried &Y) {
+    return std::pair(!X.Cost.IsReliable, X.Cost.LongestCycles) <
+           std::pair(!Y.Cost.IsReliable, Y.Cost.LongestCycles);
+  });
+  Tried Balanced = bestOf([](const Tried &) { return true; });
+  refine(*Balanced.Of, Balanced.S.Lanes);
+  if (Widest.Cost.LongestCycles < 0.9 * Balanced.Cost.LongestCycles)
+    refine(*Widest.Of, Widest.S.Lanes);
+}
+
+Tried Searcher::bestOf(function_ref<bool(const Tried &)> Wanted) const {
+  return *min_element(make_filter_range(Priced, Wanted),
+                      [](const Tried &X, const Tried &Y) {
+                        return rank(X.Cost) < rank(Y.Cost);
+                      });
+}
+
+void Searcher::refine(Form &F, unsigned Lanes) {
   auto Vary = [&](function_ref<bool(Shape, const Shape &)> IsNeighbour) {
-    Shape From = BestShape;
+    Shape From = bestOf([&](const Tried &T) {
+                   return T.Of == &F && T.S.Lanes == Lanes;
+                 }).S;
     attemptWhere(
-        *BestForm,
+        F,
         [&](const Shape &S) {
-          return S.Lanes == From.Lanes && IsNeighbour(From, S);
+          return S.Lanes == Lanes && IsNeighbour(From, S);
         },
         /*All=*/true);
   };
-  auto OtherUnroll = [](Shape From, const Shape &S) {
+  Vary([](Shape From, const Shape &S) { return From.Unroll == S.Unroll; });
+  Vary([](Shape From, const Shape &S) {
     From.Unroll = S.Unroll;
     return From == S;
-  };
-  Vary([](Shape From, const Shape &S) { return From.Unroll == S.Unroll; });
-  Vary(OtherUnroll);
+  });
   // Unrolling a branchless tail adds rungs, and so takes a branch away.
   Vary([](Shape, const Shape &S) {
     return S.Rest == Tail::Branchless && !S.RepeatLast;
@@ -228,6 +264,8 @@ Offer Searcher::run() {
       Opts.Force && is_contained(Opts.Force->Words, ScalarName);
   bool ScalarCompetes = !Forced && !is_contained(Opts.Disabled, ScalarName) &&
                         R.TheLoop && R.TheLoop->isInnermost();
+  if (BestForm)
+    Result.Refused = Obstacle;
   Result.Best = Plain;
   Result.Code = ScalarIsForced || ScalarCompetes ? std::move(Scalar) : nullptr;
   if (ScalarIsForced)
@@ -237,7 +275,7 @@ Offer Searcher::run() {
 
 Expected<Offer> search(const Analyses &A, const Region &R, const Hints &Asked,
                        const Options &Opts, FunctionAnalysisManager &FAM) {
-  Expected<SmallVector<Plan, 0>> Plans = proposePlans(A, R);
+  Expected<Proposals> Plans = proposePlans(A, R);
   if (!Plans)
     return Plans.takeError();
   return Searcher(A, R, Asked, Opts, FAM, *Plans).run();

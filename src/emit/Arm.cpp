@@ -1,4 +1,5 @@
 #include "emit/Arm.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -155,6 +156,38 @@ void Arm::resume(BasicBlock *From, PhiValues Values) {
        zip(Where.Blocks.front()->phis(), ScalarPreheader->phis()))
     Start.addIncoming(Values(Original), From);
   BranchInst::Create(ScalarPreheader, From);
+}
+
+Arm::Interruption Arm::interruptScalarCode(Value *Iterations) {
+  DeleteDeadBlock(std::exchange(FromStart, ScalarPreheader), nullptr,
+                  /*KeepOneInputPHIs=*/true);
+  BasicBlock *Header = ScalarPreheader->getSingleSuccessor();
+  BasicBlock *Latch = *find_if(predecessors(Header), [&](BasicBlock *From) {
+    return From != ScalarPreheader;
+  });
+  BasicBlock *Counting = addBlock("lw.budget");
+  Interruption Result;
+  Result.Block = addBlock("lw.handback");
+  Latch->getTerminator()->replaceSuccessorWith(Header, Counting);
+  for (auto [Original, Phi] :
+       zip(Where.Blocks.front()->phis(), Header->phis())) {
+    Value *Next = Result.Next[&Original] = Phi.getIncomingValueForBlock(Latch);
+    Phi.removeIncomingValueIf([&Phi, Latch](unsigned Index) {
+      return Phi.getIncomingBlock(Index) == Latch;
+    });
+    Phi.addIncoming(Next, Counting);
+  }
+  IRBuilder<> B(Counting);
+  B.SetCurrentDebugLocation(Where.location());
+  PHINode *Left =
+      PHINode::Create(B.getInt64Ty(), 2, "lw.left", Header->begin());
+  Value *Fewer = B.CreateSub(Left, B.getInt64(1));
+  Left->addIncoming(Iterations, ScalarPreheader);
+  Left->addIncoming(Fewer, Counting);
+  markAsDone(B.CreateCondBr(B.CreateIsNull(Fewer), Result.Block, Header),
+             Where.TheLoop->getLoopID(), /*MayUnroll=*/false);
+  Latch->getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
+  return Result;
 }
 
 void Arm::seal() {

@@ -34,6 +34,15 @@ public:
   /// Ends \p From by entering that copy, with \p Values in its header's phis.
   void resume(llvm::BasicBlock *From, PhiValues Values);
 
+  struct Interruption {
+    llvm::BasicBlock *Block;
+    /// What each phi of the header would have in the next iteration.
+    llvm::DenseMap<llvm::PHINode *, llvm::Value *> Next;
+  };
+  /// Makes the copy, which only resume() enters, go to a new and empty block
+  /// once it has run \p Iterations.
+  Interruption interruptScalarCode(llvm::Value *Iterations);
+
   /// Turns the inputs into arguments and the outputs into a returned struct:
   /// the number of the exit, then a field for each phi of each exit.
   void seal();

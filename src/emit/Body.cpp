@@ -21,24 +21,97 @@ static void countBody(Builder &B) {
 
 Body::Body(Emission &E, Builder &B, Window W)
     : E(E), P(E.P), B(B), W(W), Vectors(P.Nodes.size()) {
-  DebugLoc Outside = B.getCurrentDebugLocation();
   if (W.Existing)
     Active = lanesBelow(W.Existing);
   if (E.CountBodies && W.Lanes > 1)
     countBody(B);
-  for (NodeId Id : E.Order.Order) {
+  emitAll(ArrayRef(E.Order.Order).take_front(E.Order.Eager));
+  if (P.Stops.empty())
+    finish();
+}
+
+void Body::finish() {
+  emitAll(ArrayRef(E.Order.Order).drop_front(E.Order.Eager));
+  updateCarries();
+}
+
+void Body::emitAll(ArrayRef<NodeId> Nodes) {
+  DebugLoc Outside = B.getCurrentDebugLocation();
+  for (NodeId Id : Nodes) {
     const auto *Source = dyn_cast_if_present<Instruction>(P[Id].Source);
     B.SetCurrentDebugLocation(
         Source && Source->getDebugLoc() ? Source->getDebugLoc() : Outside);
     emit(Id);
   }
   B.SetCurrentDebugLocation(Outside);
-  updateCarries();
+}
+
+/// For "x Holds bound", how to combine several x so that one test does for all.
+static Folding worstOf(CmpInst::Predicate Holds) {
+  bool Above = ICmpInst::isGT(Holds) || ICmpInst::isGE(Holds);
+  if (ICmpInst::isSigned(Holds))
+    return {Above ? RecurKind::SMax : RecurKind::SMin};
+  return {Above ? RecurKind::UMax : RecurKind::UMin};
+}
+
+Value *Body::stopsIn(MutableArrayRef<Body> Copies) {
+  Body &First = Copies.front();
+  const Plan &P = First.P;
+  Builder &B = First.B;
+  SmallVector<Value *> Masks;
+  for (NodeId Stop : P.Stops) {
+    const Node &N = P[Stop];
+    // Past an exit, a lane may be poison.
+    auto Of = [&](Body &Copy, NodeId Id) {
+      return B.CreateFreeze(Copy.vector(Id));
+    };
+    const APInt *Bound =
+        N.is(Instruction::ICmp) ? P.constantOf(N.Operands[1]) : nullptr;
+    bool TestsHighBits =
+        Bound && N.What.Predicate == CmpInst::ICMP_UGE && Bound->isPowerOf2();
+    if (!N.is(Instruction::ICmp) || ICmpInst::isEquality(N.What.Predicate) ||
+        !P[N.Operands[1]].Uniform || P[N.Operands[0]].Ty->isPointerTy() ||
+        (P.bytesOf(N.Operands[0]) > 4 && !TestsHighBits)) {
+      for (Body &Copy : Copies)
+        Masks.push_back(Of(Copy, Stop));
+      continue;
+    }
+    Value *Worst = Of(First, N.Operands[0]);
+    for (Body &Copy : Copies.drop_front())
+      Worst = combine(
+          B, TestsHighBits ? Folding{RecurKind::Or} : worstOf(N.What.Predicate),
+          Worst, Of(Copy, N.Operands[0]));
+    Masks.push_back(B.CreateICmp(N.What.Predicate, Worst, First.hoisted([&] {
+      return Of(First, N.Operands[1]);
+    })));
+  }
+  return B.CreateOr(Masks);
 }
 
 void Body::emit(NodeId Id) {
   const Node &N = P[Id];
+  if (N.Serial)
+    return runSerialPart();
+  if (N.isAccess() && N.Cursor != NoNode) {
+    Vectors[Id] = accessAtCursor(Id);
+    return;
+  }
   switch (N.Kind) {
+  case Op::Scan:
+    Vectors[Id] = scan(N);
+    break;
+  case Op::Overflows:
+    Vectors[Id] = B.CreateExtractValue(
+        B.CreateBinaryIntrinsic(N.What.Intrinsic, vector(N.Operands[0]),
+                                vector(N.Operands[1])),
+        1);
+    break;
+  case Op::RowBits:
+    Vectors[Id] = PackedCode(*this).packBits(N);
+    break;
+  case Op::Lookup:
+    Vectors[Id] = lookUpInTable(N);
+    break;
   case Op::Carried:
     Vectors[Id] = carried(*P.carryOf(Id));
     break;
@@ -160,14 +233,6 @@ Value *Body::scalar(NodeId Id, unsigned Lane) {
   return apply(B, N, Operands, 1, E.A.Machine);
 }
 
-Value *Body::carried(const Carry &C) {
-  Value *Before = E.Carried.read(B, C, W.Lanes, W.Copy);
-  if (C.Kind == Carry::Role::Reduction || W.Lanes == 1)
-    return Before;
-  return B.CreateShuffleVector(Before, vector(C.Next),
-                               createSequentialMask(W.Lanes - 1, W.Lanes, 0));
-}
-
 Value *Body::compute(const Node &N) {
   SmallVector<Value *, 3> Operands;
   for (auto [Index, Id] : enumerate(N.Operands))
@@ -201,24 +266,6 @@ Value *Body::lanesBelow(Value *Limit) {
 
 Value *Body::maskOf(const Node &N) {
   return bothMasks(B, Active, N.Mask == NoNode ? nullptr : vector(N.Mask));
-}
-
-void Body::updateCarries() {
-  for (const Carry &C : P.Carries) {
-    Value *Next = vector(C.Next);
-    if (C.Kind == Carry::Role::Previous) {
-      if (Active)
-        Next = splat(B,
-                     B.CreateExtractElement(
-                         Next, B.CreateSub(W.Existing, B.getInt64(1))),
-                     W.Lanes);
-    } else if (Active) {
-      Next = B.CreateSelect(Active, Next, Vectors[C.Phi]);
-    } else if (W.Repeated && !isIdempotent(C.Fold)) {
-      Next = B.CreateSelect(lanesBelow(W.Repeated), Vectors[C.Phi], Next);
-    }
-    E.Carried.write(B, C, Next, W.Copy);
-  }
 }
 
 } // namespace lanewise

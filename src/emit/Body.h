@@ -50,8 +50,12 @@ struct Window {
 
 class Body {
 public:
-  /// Emits the body at \p B.
+  /// Emits the body at \p B. If the plan has stops, only as far as they need.
   Body(Emission &E, Builder &B, Window W);
+  /// The lanes in which any of \p Copies stops.
+  static llvm::Value *stopsIn(llvm::MutableArrayRef<Body> Copies);
+  /// Emits the rest, where it is known that none does.
+  void finish();
   void storeDeferred();
 
   /// Gives the inductions of \p Loop their values for the next trip.
@@ -62,17 +66,27 @@ private:
   friend class PackedCode;
 
   void emit(NodeId Id);
-  void updateCarries();
+  void emitAll(llvm::ArrayRef<NodeId> Nodes);
   /// Emits with \p Make in front of the loop, if there is one.
   llvm::Value *hoisted(llvm::function_ref<llvm::Value *()> Make);
   llvm::Value *broadcast(NodeId Uniform, unsigned Lanes);
   llvm::Value *vector(NodeId Id);
   llvm::Value *scalar(NodeId Id, unsigned Lane);
   llvm::Value *induction(NodeId Id);
-  llvm::Value *carried(const Carry &C);
+
   llvm::Value *compute(const Node &N);
   llvm::Value *lanesBelow(llvm::Value *Limit);
   llvm::Value *maskOf(const Node &N);
+
+  // Carries.cpp
+  llvm::Value *carried(const Carry &C);
+  llvm::Value *scan(const Node &N);
+  void runSerialPart();
+  llvm::Value *narrowSum(const Carry &C);
+  llvm::Value *nextState(const Carry &C);
+  void updateCarries();
+  llvm::Value *movesBefore(const Carry &C, unsigned Lane);
+  llvm::Value *accessAtCursor(NodeId Id);
 
   // Memory.cpp
   llvm::Value *addressOf(const Node &N, unsigned Lane);
@@ -80,6 +94,7 @@ private:
   llvm::Value *addressVector(const Node &N);
   bool gathersInHardware(const Node &N) const;
   llvm::Value *load(NodeId Id);
+  llvm::Value *lookUpInTable(const Node &N);
   void loadGroup(const Group &G);
   std::function<void()> prepareStore(NodeId Id);
 
@@ -91,6 +106,8 @@ private:
   llvm::SmallVector<llvm::Value *, 0> Vectors;
   /// The lanes of some loads, as scalars, for use in addresses.
   llvm::DenseMap<NodeId, llvm::SmallVector<llvm::Value *, 8>> Scalars;
+  /// Of scans and serial carries. A stop must find the old state unchanged.
+  llvm::SmallDenseMap<const Carry *, llvm::Value *, 2> NextStates;
   llvm::SmallVector<std::function<void()>, 2> Deferred;
 };
 

@@ -1,71 +1,246 @@
 #include "emit/CarryState.h"
+#include "emit/Primitives.h"
 #include "plan/Folding.h"
 
 using namespace llvm;
 
 namespace lanewise {
 
-AllocaInst *CarryState::slot(const Carry &C, unsigned Lanes, unsigned Copy) {
-  // Only a reduction's copies are independent of each other.
+using Role = Carry::Role;
+
+/// The copy under which a carry's scalar is kept.
+constexpr unsigned ScalarCopy = ~0U;
+
+/// Whether each lane and each unrolled copy goes its own way.
+static bool hasIndependentLanes(const Carry &C) {
+  return is_contained({Role::Reduction, Role::NarrowSum, Role::Selected},
+                      C.Kind);
+}
+
+Type *CarryState::stateType(const Carry &C, unsigned Lanes) const {
+  Type *Ty = P[C.Next].Ty;
+  switch (C.Kind) {
+  case Role::NarrowSum:
+    return withLanes(
+        Ty, std::max(1U, Lanes / termsPerSum(P[C.Terms[0].First].Ty, Ty)));
+  case Role::Periodic: // What each of the next lanes looks back at.
+    return withLanes(Ty, std::max<unsigned>(Widest, PowerOf2Ceil(C.Distance)));
+  case Role::Cursor: // How often it has moved.
+    return Type::getInt64Ty(Ty->getContext());
+  case Role::Serial:
+    return Ty;
+  default:
+    return withLanes(Ty, Lanes);
+  }
+}
+
+AllocaInst *CarryState::slot(const Carry &C, Type *Ty, unsigned Copy) {
   AllocaInst *&Slot =
-      Slots[{&C, Lanes, C.Kind == Carry::Role::Reduction ? Copy : 0}];
+      Slots[{&C, Ty, hasIndependentLanes(C) || Copy == ScalarCopy ? Copy : 0}];
   if (!Slot)
-    Slot = Code.addSlot(withLanes(P[C.Next].Ty, Lanes));
+    Slot = Code.addSlot(Ty);
   return Slot;
 }
 
 Value *CarryState::read(Builder &B, const Carry &C, unsigned Lanes,
                         unsigned Copy) {
-  AllocaInst *Slot = slot(C, Lanes, Copy);
-  return B.CreateLoad(Slot->getAllocatedType(), Slot);
+  Type *Ty = stateType(C, Lanes);
+  return B.CreateLoad(Ty, slot(C, Ty, Copy));
 }
 
 void CarryState::write(Builder &B, const Carry &C, Value *V, unsigned Copy) {
-  B.CreateStore(V, slot(C, lanesOf(V), Copy));
+  B.CreateStore(V, slot(C, V->getType(), Copy));
+}
+
+Value *CarryState::scalar(Builder &B, const Carry &C) {
+  return B.CreateLoad(P[C.Next].Ty, slot(C, P[C.Next].Ty, ScalarCopy));
+}
+
+void CarryState::setScalar(Builder &B, const Carry &C, Value *V) {
+  write(B, C, V, ScalarCopy);
+}
+
+Value *CarryState::opening(Builder &B, const Carry &C, unsigned Lanes,
+                           unsigned Copy) {
+  Type *Ty = stateType(C, Lanes);
+  unsigned Width =
+      Ty->isVectorTy() ? cast<FixedVectorType>(Ty)->getNumElements() : 1;
+  bool IsWhen = any_of(
+      P.Selections, [&](auto &S) { return S.When == &C - P.Carries.begin(); });
+  if (C.Kind == Role::Cursor || IsWhen)
+    return Constant::getNullValue(Ty);
+  if (C.Seed != NoNode) {
+    const Node &Load = P[C.Seed];
+    return concatenate(
+        B, map_to_vector(seq(Width), [&](unsigned Lane) -> Value * {
+          return B.CreateAlignedLoad(
+              Load.Ty, Once.address(B, Load, B.getInt64(Lane % C.Distance)),
+              Align(1));
+        }));
+  }
+  Value *Initial = scalar(B, C);
+  if (!is_contained({Role::Reduction, Role::NarrowSum}, C.Kind) ||
+      isIdempotent(C.Fold))
+    return splat(B, Initial, Width);
+  Value *Nothing = splat(B, identityOf(C.Fold, Initial->getType()), Width);
+  if (Copy > 0)
+    return Nothing;
+  return Width == 1 ? Initial
+                    : B.CreateInsertElement(Nothing, Initial, uint64_t{0});
 }
 
 void CarryState::open(Builder &B, unsigned Lanes, unsigned Copies) {
-  for (const Carry &C : P.Carries) {
-    if (C.Phi == NoNode)
+  for (const Carry &C : P.Carries)
+    if (C.Phi != NoNode && C.Kind != Role::Derived)
+      for (unsigned Copy : seq(hasIndependentLanes(C) ? Copies : 1))
+        write(B, C, opening(B, C, Lanes, Copy), Copy);
+}
+
+void CarryState::noteTies(Builder &B, Value *Left, Value *Right) {
+  Type *Bits = Left->getType()->getWithNewType(
+      B.getIntNTy(Left->getType()->getScalarSizeInBits()));
+  Value *Differ =
+      B.CreateICmpNE(B.CreateBitCast(Left, Bits), B.CreateBitCast(Right, Bits));
+  Value *Tie =
+      B.CreateFreeze(B.CreateAnd(Differ, B.CreateFCmpOEQ(Left, Right)));
+  B.CreateStore(B.CreateOr(hasTie(B), foldLanes(B, {RecurKind::Or}, Tie)),
+                TieSlot);
+}
+
+Value *CarryState::hasTie(Builder &B) {
+  if (!TieSlot) {
+    TieSlot = Code.addSlot(B.getInt1Ty());
+    Builder(TieSlot->getNextNode()).CreateStore(B.getFalse(), TieSlot);
+  }
+  return B.CreateLoad(B.getInt1Ty(), TieSlot);
+}
+
+void CarryState::join(Builder &B, unsigned Copy,
+                      function_ref<Pair(const Carry &)> Sides) {
+  for (const Carry &C : P.Carries)
+    if (C.Kind == Role::Reduction || C.Kind == Role::NarrowSum)
+      if (auto [Left, Right] = Sides(C); Right)
+        write(B, C, combine(B, C.Fold, Left, Right), Copy);
+
+  for (const Selection &S : P.Selections) {
+    if (!S.When) {
+      const Carry &Key = P.Carries[S.Key.value()];
+      auto [Left, Right] = Sides(Key);
+      write(B, Key,
+            B.CreateSelect(B.CreateCmp(S.Beats, Right, Left), Right, Left),
+            Copy);
+      noteTies(B, Left, Right);
       continue;
-    Value *Initial = Once.uniform(C.Initial);
-    bool OnlyOnce = C.Kind == Carry::Role::Reduction && !isIdempotent(C.Fold);
-    Value *Start = splat(
-        B, OnlyOnce ? identityOf(C.Fold, Initial->getType()) : Initial, Lanes);
-    for (unsigned Copy : seq(Copies))
-      write(B, C, Start, Copy);
-    if (OnlyOnce)
-      write(B, C,
-            Lanes == 1 ? Initial
-                       : B.CreateInsertElement(Start, Initial, uint64_t{0}));
+    }
+    auto [LeftWhen, RightWhen] = Sides(P.Carries[*S.When]);
+    Value *TakeRight = S.LastWins ? B.CreateICmpUGT(RightWhen, LeftWhen)
+                                  : B.CreateICmpULT(RightWhen, LeftWhen);
+    if (S.Key) {
+      auto [Left, Right] = Sides(P.Carries[*S.Key]);
+      Value *WinsTie = B.CreateAnd(
+          TakeRight, B.CreateNot(B.CreateCmp(S.Beats, Left, Right)));
+      TakeRight = B.CreateOr(WinsTie, B.CreateCmp(S.Beats, Right, Left));
+    }
+    for (unsigned Index : S.Carries)
+      if (const Carry &C = P.Carries[Index]; C.Kind == Role::Selected) {
+        auto [Left, Right] = Sides(C);
+        write(B, C, B.CreateSelect(TakeRight, Right, Left), Copy);
+      }
   }
 }
 
 void CarryState::merge(Builder &B, unsigned Lanes, unsigned Copies) {
-  for (const Carry &C : P.Carries)
-    for (unsigned Half = Copies / 2;
-         Half > 0 && C.Kind == Carry::Role::Reduction; Half /= 2)
-      for (unsigned Copy : seq(Half)) {
-        Value *Low = read(B, C, Lanes, Copy);
-        write(B, C, combine(B, C.Fold, Low, read(B, C, Lanes, Copy + Half)),
-              Copy);
-      }
+  for (unsigned Half = Copies / 2; Half > 0; Half /= 2)
+    for (unsigned Copy : seq(Half))
+      join(B, Copy, [&](const Carry &C) {
+        return Pair{read(B, C, Lanes, Copy), read(B, C, Lanes, Copy + Half)};
+      });
 }
 
 void CarryState::narrow(Builder &B, unsigned From, unsigned To) {
-  for (const Carry &C : P.Carries) {
-    Value *V = read(B, C, From);
-    if (C.Kind == Carry::Role::Previous)
-      V = slice(B, V, From - To, To);
-    else if (To == 1)
-      V = foldLanes(B, C.Fold, V);
-    while (lanesOf(V) > To) {
-      unsigned Half = lanesOf(V) / 2;
-      Value *Low = slice(B, V, 0, Half);
-      V = combine(B, C.Fold, Low, slice(B, V, Half, Half));
-    }
-    write(B, C, V);
+  // In one step, a reduction gets the target's best horizontal operation.
+  auto InOneStep = [&](const Carry &C) {
+    return To == 1 && C.Kind != Role::Selected;
+  };
+  for (const Carry &C : P.Carries)
+    if (C.Kind == Role::Previous)
+      write(B, C, slice(B, read(B, C, From), From - To, To));
+    else if (hasIndependentLanes(C) && InOneStep(C))
+      write(B, C, foldLanes(B, C.Fold, read(B, C, From)));
+  for (unsigned Lanes = From; Lanes > To; Lanes /= 2)
+    join(B, 0, [&](const Carry &C) {
+      Value *All = read(B, C, Lanes);
+      unsigned Half = lanesOf(All) / 2;
+      return InOneStep(C) || Half == 0
+                 ? Pair()
+                 : Pair{slice(B, All, 0, Half), slice(B, All, Half, Half)};
+    });
+}
+
+Value *CarryState::cursorAfter(Builder &B, const Carry &C, Value *Moves) {
+  Value *Start = scalar(B, C),
+        *Distance = B.CreateMul(Moves, B.getInt64(C.Distance));
+  return Start->getType()->isPointerTy()
+             ? B.CreatePtrAdd(Start, Distance)
+             : B.CreateAdd(Start, B.CreateTrunc(Distance, Start->getType()));
+}
+
+Value *CarryState::cursorAddress(Builder &B, const Node &N, Value *Moves) {
+  auto Evaluate = [&](auto &Self, NodeId Id) -> Value * {
+    if (Id == N.Cursor)
+      return scalar(B, *P.carryOf(Id));
+    if (P[Id].Uniform)
+      return Once.uniform(Id);
+    return apply(B, P[Id],
+                 map_to_vector(P[Id].Operands,
+                               [&](NodeId In) { return Self(Self, In); }),
+                 1, {});
+  };
+  return B.CreateGEP(N.Ty, Evaluate(Evaluate, N.CursorAddress), Moves);
+}
+
+AllocaInst *CarryState::bufferOf(NodeId Store) {
+  AllocaInst *&Buffer = Buffers[Store];
+  if (!Buffer) // The last vector is stored whole.
+    Buffer =
+        Code.addSlot(ArrayType::get(P[Store].Ty, P.Strip.value() + Widest));
+  return Buffer;
+}
+
+void CarryState::closeOne(Builder &B, const Carry &C) {
+  if (C.Kind == Role::Derived) {
+    const Selection &S = *find_if(P.Selections, [&](auto &Some) {
+      return is_contained(Some.Carries, &C - P.Carries.begin());
+    });
+    Value *When =
+        B.CreateZExt(read(B, P.Carries[S.When.value()], 1), B.getInt64Ty());
+    Value *Taken = P[C.Term].Uniform
+                       ? Once.uniform(C.Term)
+                       : Once.evaluate(B, P[C.Term].Form,
+                                       B.CreateSub(When, B.getInt64(1)));
+    Value *IsUntouched = B.CreateIsNull(When);
+    return setScalar(B, C, B.CreateSelect(IsUntouched, scalar(B, C), Taken));
   }
+  Value *State = read(B, C, 1);
+  if (C.Kind ==
+      Role::Periodic) // The last value is the one looked back at last.
+    return setScalar(B, C, laneOf(B, State, C.Distance - 1));
+  if (C.Kind != Role::Cursor)
+    return setScalar(B, C, State);
+  for (NodeId Store : P.Effects)
+    if (P[Store].Cursor == C.Phi) {
+      Value *To = cursorAddress(B, P[Store], B.getInt64(0));
+      B.CreateMemCpy(To, Align(1), bufferOf(Store), Align(1),
+                     B.CreateMul(State, B.getInt64(P.bytesOf(Store))))
+          ->setMetadata(LongCallTag, MDNode::get(B.getContext(), {}));
+    }
+  setScalar(B, C, cursorAfter(B, C, State));
+}
+
+void CarryState::close(Builder &B, unsigned Lanes) {
+  narrow(B, Lanes, 1);
+  for (const Carry &C : P.Carries)
+    closeOne(B, C);
 }
 
 } // namespace lanewise

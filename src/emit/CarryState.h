@@ -2,7 +2,9 @@
 //
 // They live in stack slots, one for each width and unrolled copy, which become
 // phis when the arm is cleaned up. So the skeleton may branch as it likes, as
-// long as it says when the width changes.
+// long as it says when the width changes:
+//
+//   scalars --open--> vectors --merge, narrow--> vectors --close--> scalars
 #pragma once
 
 #include "emit/Setup.h"
@@ -12,27 +14,57 @@ namespace lanewise {
 
 class CarryState {
 public:
-  CarryState(const Plan &P, Arm &Code, Setup &Once)
-      : P(P), Code(Code), Once(Once) {}
+  /// \p Widest is the most lanes that a body will have.
+  CarryState(const Plan &P, Arm &Code, Setup &Once, unsigned Widest)
+      : P(P), Code(Code), Once(Once), Widest(Widest) {}
 
-  /// Sets the state before the first iteration.
+  /// What scalar code would have in the carry's phi.
+  llvm::Value *scalar(Builder &B, const Carry &C);
+  void setScalar(Builder &B, const Carry &C, llvm::Value *V);
+
   void open(Builder &B, unsigned Lanes, unsigned Copies);
   /// Combines the unrolled copies into the first.
   void merge(Builder &B, unsigned Lanes, unsigned Copies);
   void narrow(Builder &B, unsigned From, unsigned To);
+  void close(Builder &B, unsigned Lanes);
+  /// Whether lanes chose zeros of both signs, and cannot tell which came first.
+  llvm::Value *hasTie(Builder &B);
 
+  /// The state as a body of \p Lanes lanes sees it.
   llvm::Value *read(Builder &B, const Carry &C, unsigned Lanes,
                     unsigned Copy = 0);
   void write(Builder &B, const Carry &C, llvm::Value *V, unsigned Copy = 0);
 
+  /// The address that the access \p N would have after its cursor has moved
+  /// \p Moves times since open().
+  llvm::Value *cursorAddress(Builder &B, const Node &N, llvm::Value *Moves);
+  /// Where a compress collects what it keeps, until close().
+  llvm::AllocaInst *bufferOf(NodeId Store);
+
 private:
-  llvm::AllocaInst *slot(const Carry &C, unsigned Lanes, unsigned Copy);
+  using Pair = std::pair<llvm::Value *, llvm::Value *>;
+
+  llvm::Type *stateType(const Carry &C, unsigned Lanes) const;
+  llvm::AllocaInst *slot(const Carry &C, llvm::Type *Ty, unsigned Copy);
+  llvm::Value *opening(Builder &B, const Carry &C, unsigned Lanes,
+                       unsigned Copy);
+  llvm::Value *cursorAfter(Builder &B, const Carry &C, llvm::Value *Moves);
+  /// Combines the two states that \p Sides gives for each carry whose lanes are
+  /// independent, and makes that the state.
+  void join(Builder &B, unsigned Copy,
+            llvm::function_ref<Pair(const Carry &)> Sides);
+  void closeOne(Builder &B, const Carry &C);
+  void noteTies(Builder &B, llvm::Value *Left, llvm::Value *Right);
 
   const Plan &P;
   Arm &Code;
   Setup &Once;
-  std::map<std::tuple<const Carry *, unsigned, unsigned>, llvm::AllocaInst *>
+  unsigned Widest;
+  std::map<std::tuple<const Carry *, llvm::Type *, unsigned>,
+           llvm::AllocaInst *>
       Slots;
+  llvm::DenseMap<NodeId, llvm::AllocaInst *> Buffers;
+  llvm::AllocaInst *TieSlot = nullptr;
 };
 
 } // namespace lanewise

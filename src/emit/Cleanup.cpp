@@ -28,9 +28,14 @@ void unrollScalarCode(Arm &Code, FunctionAnalysisManager &FAM, bool Unroll) {
     run(F, FAM, LoopUnrollPass(), EarlyCSEPass(), ADCEPass());
   DominatorTree DT(F);
   LoopInfo LI(DT);
-  for (Loop *L : LI.getLoopsInPreorder())
-    if (BasicBlock *Latch = L->getLoopLatch())
-      markAsDone(Latch->getTerminator(), L->getLoopID(), /*MayUnroll=*/false);
+  for (Loop *L : LI.getLoopsInPreorder()) {
+    SmallVector<BasicBlock *> Latches;
+    L->getLoopLatches(Latches);
+    markAsDone(Latches[0]->getTerminator(), L->getLoopID(),
+               /*MayUnroll=*/false);
+    L->setLoopID(
+        Latches[0]->getTerminator()->getMetadata(LLVMContext::MD_loop));
+  }
 }
 
 } // namespace lanewise

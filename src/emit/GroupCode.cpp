@@ -1,4 +1,5 @@
 #include "emit/GroupCode.h"
+#include "emit/Primitives.h"
 #include "emit/ShuffleNetwork.h"
 #include "llvm/Analysis/VectorUtils.h"
 
@@ -66,12 +67,14 @@ private:
   const Target &Machine;
   Value *Lowest, *Mask = nullptr;
   Align Alignment;
+  bool ReadsAhead;
 };
 
 } // namespace
 
 Tile::Tile(Builder &B, const GroupAccess &Access, unsigned FirstLane)
-    : Ty(Access.P[Access.G.Members[0]].Ty), B(B), Machine(Access.Machine) {
+    : Ty(Access.P[Access.G.Members[0]].Ty), B(B), Machine(Access.Machine),
+      ReadsAhead(Access.P[Access.G.Members[0]].ReadsAhead) {
   const Node &Leader = Access.P[Access.G.Members[0]];
   int64_t Step = smallConstant(Leader.Form.Step).value();
   int64_t Bytes = Access.P.bytesOf(Access.G.Members[0]);
@@ -134,8 +137,10 @@ SmallVector<Value *> Tile::load() {
     Registers.push_back(concatenate(
         B, map_to_vector(Pieces, [&](int Offset) {
           Value *Address = addressOf(Offset);
-          return loadLanes(B, withLanes(Ty, Job.Rows / Pieces.size()), Address,
-                           Alignment,
+          Type *Piece = withLanes(Ty, Job.Rows / Pieces.size());
+          if (ReadsAhead)
+            return loadAhead(B, Piece, Address, Machine);
+          return loadLanes(B, Piece, Address, Alignment,
                            Network.Masked ? maskFrom(Offset) : nullptr);
         })));
   return run(Network, Registers);

@@ -40,7 +40,7 @@ static Value *isTooClose(Setup &Once, const DistanceGuard &G) {
 /// that they are computed without overflow: a count may be far larger than the
 /// iterations that touch memory.
 static std::pair<Value *, Value *> boundsOf(Setup &Once, const Extent &E,
-                                            Value *Count,
+                                            Value *First, Value *Count,
                                             SmallVectorImpl<Value *> &Fails) {
   constexpr int64_t MostIterations = int64_t{1} << 32,
                     LargestStep = int64_t{1} << 28;
@@ -52,23 +52,28 @@ static std::pair<Value *, Value *> boundsOf(Setup &Once, const Extent &E,
     Fails.push_back(B.CreateICmpUGT(B.CreateAdd(Step, B.getInt64(LargestStep)),
                                     B.getInt64(2 * LargestStep)));
     Value *Travel = B.CreateMul(B.CreateSub(Count, B.getInt64(1)), Step);
-    Value *Falls = B.CreateIsNeg(Step), *Zero = B.getInt64(0);
-    Low = B.CreateAdd(B.CreateSelect(Falls, Travel, Zero), Low);
-    High = B.CreateAdd(B.CreateSelect(Falls, Zero, Travel), High);
+    Value *Falls = B.CreateIsNeg(Step),
+          *Behind = E.Lags ? B.getInt64(0) : B.CreateMul(First, Step);
+    Low = B.CreateAdd(B.CreateSelect(Falls, Travel, Behind), Low);
+    High = B.CreateAdd(B.CreateSelect(Falls, Behind, Travel), High);
   }
-  Value *First = B.CreatePtrAdd(Start, Low);
-  return {First, B.CreatePtrAdd(Start, High)};
+  return {B.CreatePtrAdd(Start, Low), B.CreatePtrAdd(Start, High)};
 }
 
-Value *emitArraysConflict(Setup &Once, const Guards &G, Value *Count) {
+Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,
+                          Value *End) {
   Builder &B = Once.B;
   SmallVector<Value *> Fails;
   for (const DistanceGuard &Distance : G.Distances)
     Fails.push_back(isTooClose(Once, Distance));
-  for (const auto &[First, Second] : G.Extents) {
-    auto [FirstBegin, FirstEnd] = boundsOf(Once, First, Count, Fails);
-    auto [SecondBegin, SecondEnd] = boundsOf(Once, Second, Count, Fails);
+  for (const auto &[First, Second, MayTrail] : G.Extents) {
+    auto [FirstBegin, FirstEnd] = boundsOf(Once, First, From, End, Fails);
+    auto [SecondBegin, SecondEnd] = boundsOf(Once, Second, From, End, Fails);
     Value *Before = B.CreateICmpULT(FirstBegin, SecondEnd);
+    if (MayTrail)
+      Before = B.CreateICmpULT(B.CreatePtrAdd(Once.expand(First.Form.Start),
+                                              B.getInt64(First.Begin)),
+                               SecondBegin);
     Fails.push_back(
         B.CreateAnd(Before, B.CreateICmpULT(SecondBegin, FirstEnd)));
   }

@@ -9,8 +9,9 @@ namespace lanewise {
 /// True if one of the plan's conditions does not hold.
 llvm::Value *emitConditionsFail(Builder &B, Setup &Once, const Plan &P);
 
-/// True if the arrays overlap in a way that \p G forbids. \p Count is not zero.
+/// True if the arrays overlap in a way that \p G forbids. It covers the
+/// iterations from \p First up to \p End, which are at least one.
 llvm::Value *emitArraysConflict(Setup &Once, const Guards &G,
-                                llvm::Value *Count);
+                                llvm::Value *First, llvm::Value *End);
 
 } // namespace lanewise

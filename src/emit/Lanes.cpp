@@ -156,6 +156,18 @@ Value *apply(Builder &B, const Node &N, ArrayRef<Value *> Operands,
   B.setFastMathFlags(N.What.Flags);
   if (N.What.isLibraryCall())
     return callLibrary(B, *cast<CallInst>(N.Source), Operands, Lanes, Machine);
+  // Before AVX-512, x86 takes two slow conversions for this. But 2^52 plus a
+  // whole number has that number in its low bits.
+  if (N.is(Instruction::FPToUI) && Lanes > 1 && N.Ty->isIntegerTy(32) &&
+      Operands[0]->getType()->getScalarType()->isDoubleTy() &&
+      is_contained({Isa::Sse4, Isa::Avx2}, Machine.Level)) {
+    Value *Whole = B.CreateUnaryIntrinsic(Intrinsic::trunc, Operands[0]);
+    Value *Biased =
+        B.CreateFAdd(Whole, ConstantFP::get(Whole->getType(), 0x1p52));
+    return B.CreateTrunc(
+        B.CreateBitCast(Biased, withLanes(B.getInt64Ty(), Lanes)),
+        withLanes(N.Ty, Lanes));
+  }
   if (N.is(Instruction::GetElementPtr))
     return B.CreateGEP(cast<GEPOperator>(N.Source)->getSourceElementType(),
                        Operands[0], Operands.drop_front());

@@ -2,6 +2,7 @@
 #include "emit/Body.h"
 #include "emit/GroupCode.h"
 #include "emit/PackedCode.h"
+#include "emit/Primitives.h"
 
 using namespace llvm;
 
@@ -71,12 +72,16 @@ Value *Body::load(NodeId Id) {
                  W.Lanes);
 
   Value *Mask = maskOf(N);
+  auto Read = [&](Type *Loaded, Value *Address, Value *Lanes) {
+    return N.ReadsAhead ? loadAhead(B, Loaded, Address, E.A.Machine)
+                        : loadLanes(B, Loaded, Address, Alignment, Lanes);
+  };
   bool IsContiguous = P.isContiguous(Id) || W.Lanes == 1;
   bool ByLane = !Mask && !IsContiguous && !gathersInHardware(N);
   // An index may be wanted in scalars. If not, these loads are deleted.
   if (ByLane || (!Mask && P.isIndex(Id)))
     for (unsigned Lane : seq(W.Lanes)) {
-      Value *Element = B.CreateAlignedLoad(N.Ty, addressOf(N, Lane), Alignment);
+      Value *Element = Read(N.Ty, addressOf(N, Lane), nullptr);
       Scalars[Id].push_back(Element);
     }
   if (ByLane)
@@ -84,10 +89,18 @@ Value *Body::load(NodeId Id) {
   if (!IsContiguous)
     return B.CreateMaskedGather(Ty, addressVector(N), Alignment, Mask);
   if (!N.Form.Start || !runsBackwards(N))
-    return loadLanes(B, Ty, addressOf(N, 0), Alignment, Mask);
+    return Read(Ty, addressOf(N, 0), Mask);
   Value *Address = lowestAddress(N);
-  return reverseLanes(B, loadLanes(B, Ty, Address, Alignment,
-                                   Mask ? reverseLanes(B, Mask) : nullptr));
+  return reverseLanes(
+      B, Read(Ty, Address, Mask ? reverseLanes(B, Mask) : nullptr));
+}
+
+Value *Body::lookUpInTable(const Node &N) {
+  Value *Address = E.Once.uniform(N.Operands[0]);
+  Value *Table = hoisted([&] {
+    return B.CreateAlignedLoad(withLanes(N.Ty, N.Entries), Address, Align(1));
+  });
+  return lookUp(B, Table, vector(N.Operands[1]), E.A.Machine);
 }
 
 void Body::loadGroup(const Group &G) {
@@ -103,6 +116,26 @@ void Body::loadGroup(const Group &G) {
   for (auto [Member, Column] : zip(G.Members, Access.load(B)))
     if (Member != NoNode)
       Vectors[Member] = Column;
+}
+
+/// Data comes in runs, so a mask is often full or empty. And where it is
+/// random, it is nearly never either, which is just as predictable.
+static void storeAvoidingMask(Builder &B, Arm &Code, Value *V, Value *Address,
+                              Align Alignment, Value *Mask) {
+  BasicBlock *Full = Code.addBlock("lw.full"),
+             *NotFull = Code.addBlock("lw.notfull"),
+             *Some = Code.addBlock("lw.some"),
+             *After = Code.addBlock("lw.stored");
+  Value *Bits = B.CreateBitCast(Mask, B.getIntNTy(lanesOf(Mask)));
+  B.CreateCondBr(B.CreateIsNull(B.CreateNot(Bits)), Full, NotFull);
+  B.SetInsertPoint(NotFull);
+  B.CreateCondBr(B.CreateIsNull(Bits), After, Some);
+  for (BasicBlock *Block : {Full, Some}) {
+    B.SetInsertPoint(Block);
+    storeLanes(B, V, Address, Alignment, Block == Full ? nullptr : Mask);
+    B.CreateBr(After);
+  }
+  B.SetInsertPoint(After);
 }
 
 /// Computes all that the store needs, and returns the action that makes it.
@@ -145,9 +178,16 @@ std::function<void()> Body::prepareStore(NodeId Id) {
     return [&B = B, V = vector(N.Operands[0]), To = addressVector(N), Alignment,
             Mask] { B.CreateMaskedScatter(V, To, Alignment, Mask); };
   }
-  return [&B = B, Writes, Alignment, Mask] {
+  const Target &Machine = E.A.Machine;
+  bool MaskIsSlow = N.Mask != NoNode && W.Lanes >= 4 && !Active &&
+                    (!Machine.hasMaskedAccess(8 * P.bytesOf(Id)) ||
+                     Machine.Cpu->MaskedStoreCyclesPerLane > 0.5);
+  return [&B = B, &Code = E.Code, Writes, Alignment, Mask, MaskIsSlow] {
     for (auto [V, Address] : Writes)
-      storeLanes(B, V, Address, Alignment, Mask);
+      if (MaskIsSlow)
+        storeAvoidingMask(B, Code, V, Address, Alignment, Mask);
+      else
+        storeLanes(B, V, Address, Alignment, Mask);
   };
 }
 

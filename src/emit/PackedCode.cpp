@@ -33,6 +33,18 @@ Value *PackedCode::valueOf(NodeId Id, const LaneMap &Map, unsigned Members) {
       return Owner.E.Once.uniform(N.Operands[At.Member]);
     });
     V = Owner.hoisted([&] { return concatenate(B, Parts); });
+  } else if (N.Kind == Op::Load && !N.Swizzle.empty()) {
+    // The whole records that these lanes lie in.
+    LaneMap::Run First{Map.Runs[0].Iteration, 0};
+    Value *Records = B.CreateAlignedLoad(
+        withLanes(N.Ty, std::max(Map.lanes(), Members)), addressOf(N, First),
+        commonAlignment(N.Alignment, P.bytesOf(Id)));
+    auto Fields = EachLane([&](LaneMap::Run At) {
+      return static_cast<int>((At.Iteration - First.Iteration) * Members) +
+             N.Swizzle[At.Member];
+    });
+    V = Fields.size() == 1 ? laneOf(B, Records, Fields[0])
+                           : permute(B, Records, Fields);
   } else if (N.Kind == Op::Load) {
     V = concatenate(B,
                     map_to_vector(Map.Runs, [&](LaneMap::Run Start) -> Value * {
@@ -61,6 +73,31 @@ PackedCode::storeRecords(const Node &Store) {
     Writes.emplace_back(V, addressOf(Store, Map.Runs[0]));
   }
   return Writes;
+}
+
+Value *PackedCode::packBits(const Node &Bits) {
+  unsigned Members = P[Bits.Operands[0]].Members, Lanes = Owner.W.Lanes;
+  // As many rows at a time as make one movemask.
+  unsigned Rows =
+      std::clamp(Owner.E.A.Machine.VectorBits / 8 / Members, 1U, Lanes);
+  bool AreAdjacent = all_of(P.coneOf(Bits.Operands[0]), [&](NodeId Id) {
+    return P[Id].Kind != Op::Load || P[Id].Members == 1 ||
+           smallConstant(P[Id].Form.Step) == P.bytesOf(Id) * Members;
+  });
+  SmallVector<Value *> Words;
+  for (unsigned First = 0; First < Lanes; First += Rows) {
+    LaneMap Map{{}, AreAdjacent ? Rows * Members : Members};
+    for (unsigned Row : seq(AreAdjacent ? 1 : Rows))
+      Map.Runs.push_back({First + Row, 0});
+    Known.clear();
+    Value *Flags = permute(B, valueOf(Bits.Operands[0], Map, Members),
+                           map_to_vector(seq(Map.lanes()), [&](unsigned Lane) {
+                             return static_cast<int>(Lane / Members * Members) +
+                                    Bits.Swizzle[Lane % Members];
+                           }));
+    Words.push_back(B.CreateBitCast(Flags, withLanes(Bits.Ty, Rows)));
+  }
+  return concatenate(B, Words);
 }
 
 /// A register with \p Width partial results for each of \p Rows.

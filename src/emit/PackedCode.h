@@ -33,6 +33,7 @@ public:
   storeRecords(const Node &Store);
   /// A RowFold, with a lane for each iteration.
   llvm::Value *foldRows(const Node &Fold);
+  llvm::Value *packBits(const Node &Bits);
 
 private:
   llvm::Value *valueOf(NodeId Id, const LaneMap &Map, unsigned Members);

@@ -183,11 +183,13 @@ void markUnlikely(Instruction *Branch) {
       MDBuilder(Branch->getContext()).createBranchWeights(1, 127));
 }
 
-void Setup::bailIf(Value *Fails) {
+void Setup::bailIf(Value *Fails, BasicBlock *Target) {
   if (Fails == B.getFalse())
     return;
   BasicBlock *Next = Code.addBlock("lw.guarded");
-  markUnlikely(B.CreateCondBr(Fails, Code.scalarCode(), Next));
+  if (!Target)
+    Target = Fallback ? Fallback : Code.scalarCode();
+  markUnlikely(B.CreateCondBr(Fails, Target, Next));
   B.SetInsertPoint(Next);
 }
 

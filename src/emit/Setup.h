@@ -30,8 +30,13 @@ public:
 
   /// Makes the plan's early loads.
   void loadEarly();
-  /// Goes to the scalar code if \p Fails.
-  void bailIf(llvm::Value *Fails);
+  /// Goes to \p Target if \p Fails; by default, to the scalar code.
+  void bailIf(llvm::Value *Fails, llvm::BasicBlock *Target = nullptr);
+  /// Goes on in the empty \p Block, and makes \p Target that default.
+  void restartAt(llvm::BasicBlock *Block, llvm::BasicBlock *Target) {
+    B.SetInsertPoint(Block);
+    Fallback = Target;
+  }
   /// Ends the set-up, with a branch to the returned block. What is asked for
   /// afterwards is still computed in front of that branch.
   llvm::BasicBlock *finish();
@@ -45,10 +50,11 @@ private:
   const Analyses &A;
   const Plan &P;
   Arm &Code;
+  llvm::BasicBlock *Fallback = nullptr;
   llvm::DenseMap<const void *, llvm::Value *> Known;
 };
 
-/// Gives \p Branch, which is conditional, the odds of a guard that fails.
+/// Makes the first successor of \p Branch the rare one.
 void markUnlikely(llvm::Instruction *Branch);
 
 } // namespace lanewise

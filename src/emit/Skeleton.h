@@ -1,12 +1,4 @@
-// The control flow around a plan's bodies.
-//
-//   set-up --guards fail--------------------------------+
-//     |  \--count < lanes--> size classes ---+          |
-//   unrolled loop                            |          v
-//     |                                      |     scalar copy
-//   single-vector loop                       |       ^     |
-//     |                                      v       |     |
-//   tail ---------------------------------> results -+--> exit
+// From a plan and a shape to an arm.
 #pragma once
 
 #include "emit/Arm.h"

@@ -45,6 +45,7 @@ std::optional<Target> Target::of(const Function &F,
   std::unique_ptr<MCSubtargetInfo> Subtarget(BackEnd->createMCSubtargetInfo(
       Arch, Cpu, F.getFnAttribute("target-features").getValueAsString()));
   Result.Level = x86Level(*Subtarget);
+  Result.HasAvx = Subtarget->checkFeatures("+avx");
   Result.HasFma = Subtarget->checkFeatures("+fma");
   Result.HasBytePermute = Subtarget->checkFeatures("+avx512vbmi");
   Result.Cpu = &Profile::forCpu(

@@ -21,8 +21,12 @@ struct Target {
   Isa Level = Isa::Sse2;
   /// The widest vector that the function's attributes allow.
   unsigned VectorBits = BlockBits;
+  bool HasAvx = false;
   bool HasFma = false;
   bool HasBytePermute = false;
+  /// Emit nothing that only AVX-512 can run, so that tests can run the plan
+  /// anywhere.
+  bool AvoidsWideIntrinsics = false;
   const Profile *Cpu = nullptr;
 
   unsigned vectorRegisters() const {

@@ -75,7 +75,12 @@ Dependences::Reversals Dependences::reversals(const Pair &Two,
   // The lanes of one store are written in order. Those of a group or a pack do
   // not overlap.
   if (Order.Time[X.Id] != Order.Time[Y.Id])
-    Add(XGoesFirst, S.Lanes, false);
+    Add(XGoesFirst,
+        int64_t{S.Lanes} *
+            (std::min(Order.Time[X.Id], Order.Time[Y.Id]) <= Order.EagerTime
+                 ? S.Unroll
+                 : 1),
+        false);
   if (S.repeatsIterations()) // Two vectors at once, the stores last.
     Add(BothStore ? XGoesFirst : P[X.Id].Kind == Op::Load, 2 * int64_t{S.Lanes},
         BothStore);
@@ -93,7 +98,7 @@ Error Dependences::checkOneStream(const Hazard &H, const Shape &S,
                                   Guards &G) const {
   const Stream &Both = Streams[H.First];
   std::optional<int64_t> Step = smallConstant(Both.Form.Step);
-  if (Both.Accesses.size() == 1 && (!Step || *Step == 0))
+  if (Both.Lags || (Both.Accesses.size() == 1 && (!Step || *Step == 0)))
     return Error::success(); // Repeating a suffix of its stores is harmless.
   if (!Step) { // A stride wider than the record keeps iterations apart.
     int64_t Span = Both.end() - Both.begin();
@@ -147,6 +152,25 @@ void Dependences::guardDistance(const Hazard &H, const Shape &S,
   }
 }
 
+void Dependences::guardExtents(const Hazard &H, Guards &G) const {
+  const Stream *Read = &Streams[H.First], *Other = &Streams[H.Second];
+  if (Read->Lags)
+    std::swap(Read, Other);
+  // A filter in place writes only what it has already read.
+  const StreamAccess &Write = Other->Accesses[0];
+  bool MayTrail =
+      Other->Lags && !Read->Lags &&
+      smallConstant(Read->Form.Step) >= Write.Bytes &&
+      all_of(Read->Accesses, [&](const StreamAccess &X) {
+        return P[X.Id].Kind == Op::Load && P[X.Id].Form.Start &&
+               originsOf(X)[0].Position < originsOf(Write)[0].Position;
+      });
+  auto ExtentOf = [](const Stream *S) {
+    return Extent{S->Form, S->begin(), S->end(), S->Lags};
+  };
+  G.Extents.push_back({ExtentOf(Read), ExtentOf(Other), MayTrail});
+}
+
 /// A pragma rules out conflicts between iterations, but none within one.
 bool Dependences::isVouchedFor(const Hazard &H, const Shape &S) const {
   auto StandsStill = [&](const StreamAccess &X) {
@@ -154,7 +178,9 @@ bool Dependences::isVouchedFor(const Hazard &H, const Shape &S) const {
   };
   return P.Independent && P.Rolled == 1 && !S.repeatsIterations() &&
          none_of(H.Pairs, [&](const Pair &Two) {
-           return StandsStill(Two.first) || StandsStill(Two.second) ||
+           return P[Two.first.Id].Cursor != NoNode ||
+                  P[Two.second.Id].Cursor != NoNode || StandsStill(Two.first) ||
+                  StandsStill(Two.second) ||
                   is_contained(reversals(Two, S), Reversals::value_type(0, 0));
          });
 }
@@ -163,23 +189,23 @@ Expected<Guards> Dependences::guardsFor(const Shape &S) const {
   Guards G;
   for (const Hazard &H : Hazards) {
     const Stream &First = Streams[H.First], &Second = Streams[H.Second];
+    if (isVouchedFor(H, S)) {
+      G.Repeatable = false;
+      continue;
+    }
     if (H.First == H.Second) {
       if (Error Failure = checkOneStream(H, S, G))
         return Failure;
       continue;
     }
-    if (isVouchedFor(H, S)) {
-      G.Repeatable = false;
-      continue;
-    }
     if (!First.Form.Start || !Second.Form.Start ||
         First.Form.Start->getType() != Second.Form.Start->getType())
       return refusePair(Reason::UnknownDependence, H.Pairs[0]);
-    if (First.Form.Step == Second.Form.Step && smallConstant(First.Form.Step))
+    if (First.Form.Step == Second.Form.Step && smallConstant(First.Form.Step) &&
+        !First.Lags && !Second.Lags)
       guardDistance(H, S, G);
     else
-      G.Extents.emplace_back(Extent{First.Form, First.begin(), First.end()},
-                             Extent{Second.Form, Second.begin(), Second.end()});
+      guardExtents(H, G);
   }
   if (G.size() > MostGuards)
     return refuse(Reason::TooManyGuards);

@@ -26,12 +26,21 @@ struct Extent {
   Affine Form;
   int64_t Begin;
   int64_t End;
+  /// As in Stream.
+  bool Lags;
+};
+
+/// Fails if the two share a byte.
+struct ExtentGuard {
+  Extent First, Second;
+  /// Unless Second, a compress, starts no later than First: it never catches
+  /// up.
+  bool MayTrail = false;
 };
 
 struct Guards {
   llvm::SmallVector<DistanceGuard> Distances;
-  /// Each fails if its two extents share a byte.
-  llvm::SmallVector<std::pair<Extent, Extent>> Extents;
+  llvm::SmallVector<ExtentGuard> Extents;
   /// Whether an iteration may run again after its stores, to the same effect.
   bool Repeatable = true;
 
@@ -60,6 +69,7 @@ private:
   Reversals reversals(const Pair &Two, const Shape &S) const;
   bool isVouchedFor(const Hazard &H, const Shape &S) const;
   llvm::Error checkOneStream(const Hazard &H, const Shape &S, Guards &G) const;
+  void guardExtents(const Hazard &H, Guards &G) const;
   void guardDistance(const Hazard &H, const Shape &S, Guards &G) const;
   llvm::Error refusePair(Reason Why, const Pair &Two) const;
 

@@ -45,13 +45,24 @@ static FoldStep step(RecurKind Kind, FastMathFlags Flags,
       {Kind, Flags}, SmallVector<NodeId, 2>(Terms), mayReorder({Kind, Flags})};
 }
 
-/// "a < b ? a : b" on floats, and its mirror images.
+/// "a < b ? a : b", and its mirror images.
 static std::optional<FoldStep> asExtremum(const Plan &P, const Node &Select) {
   const Node &Test = P[Select.Operands[0]];
   ArrayRef<NodeId> Arms = ArrayRef(Select.Operands).drop_front();
-  if (!Test.is(Instruction::FCmp) ||
+  if (!(Test.is(Instruction::FCmp) ||
+        (Test.is(Instruction::ICmp) && Select.Ty->isIntegerTy())) ||
       !std::is_permutation(Arms.begin(), Arms.end(), Test.Operands.begin()))
     return std::nullopt;
+  if (CmpInst::Predicate Holds = Test.What.Predicate;
+      Test.is(Instruction::ICmp)) {
+    if (ICmpInst::isEquality(Holds))
+      return std::nullopt;
+    bool IsMin = (ICmpInst::isLT(Holds) || ICmpInst::isLE(Holds)) ==
+                 (Arms[0] == Test.Operands[0]);
+    if (ICmpInst::isSigned(Holds))
+      return step(IsMin ? RecurKind::SMin : RecurKind::SMax, {}, Arms);
+    return step(IsMin ? RecurKind::UMin : RecurKind::UMax, {}, Arms);
+  }
   // The predicate's bits are "unordered, less, greater, equal".
   bool Less = Test.What.Predicate & CmpInst::FCMP_OLT;
   if (Less == static_cast<bool>(Test.What.Predicate & CmpInst::FCMP_OGT))

@@ -17,7 +17,7 @@ public:
       : A(A), L(*R.TheLoop), Facts(Facts),
         Masks(A, L, P, [this](Value *V) { return nodeOf(V); }) {
     P.Where = &R;
-    P.Count = Facts.Count;
+    P.HasDataExits = !Facts.DataExits.empty();
     P.Resumes = !Facts.IsExact;
 
     P.Independent = L.isAnnotatedParallel();
@@ -39,6 +39,8 @@ private:
   NodeId identityBehind(Value *Address) const;
   bool isAlwaysReadable(LoadInst &Load) const;
   void connectResults();
+  Expected<NodeId> liftCheckedPart(ExtractValueInst &Part);
+  void settleCount();
   void guardAssumptions();
 
   const Analyses &A;
@@ -122,7 +124,8 @@ Expected<NodeId> Lifter::liftAccess(Instruction &I) {
          .Ty = getLoadStoreType(&I),
          .Source = &I,
          .Alignment = getLoadStoreAlignment(&I),
-         .Origins = {{&I, Position++}}};
+         .Origins = {{&I, Position++}},
+         .PrecedesStops = P.Stops.empty()};
   if (!Load)
     N.Operands.push_back(nodeOf(I.getOperand(0)));
   Value *Address = getLoadStorePointerOperand(&I);
@@ -173,7 +176,11 @@ Expected<NodeId> Lifter::liftIdentity(CallInst &Call, unsigned Argument) {
 Expected<NodeId> Lifter::liftCall(CallInst &Call) {
   if (std::optional<unsigned> Argument = A.Identities.addressArgument(&Call))
     return liftIdentity(Call, *Argument);
-  if (isa<AssumeInst, NoAliasScopeDeclInst, PseudoProbeInst>(Call))
+  if (isa<AssumeInst, NoAliasScopeDeclInst, PseudoProbeInst>(Call) ||
+      (isa<WithOverflowInst>(Call) &&
+       all_of(Call.users(), IsaPred<ExtractValueInst>) &&
+       all_of(Call.users(),
+              [&](User *U) { return L.contains(cast<Instruction>(U)); })))
     return NoNode;
   if (!fitsInLane(Call.getType()) || Call.hasOperandBundles() ||
       Call.mayReadOrWriteMemory() || Call.mayHaveSideEffects() ||
@@ -194,6 +201,23 @@ Expected<NodeId> Lifter::liftCall(CallInst &Call) {
         !Facts.Values.isInvariant(U))
       return refuse(Reason::UnsupportedOperation, &Call);
   return liftOperation(Call, Callee);
+}
+
+/// The result or the flag of an arithmetic intrinsic that checks for overflow.
+Expected<NodeId> Lifter::liftCheckedPart(ExtractValueInst &Part) {
+  auto *Checked = dyn_cast<WithOverflowInst>(Part.getAggregateOperand());
+  if (!Checked || !fitsInLane(Checked->getLHS()->getType()))
+    return refuse(Reason::UnsupportedOperation, &Part);
+  SmallVector<NodeId, 3> Operands{nodeOf(Checked->getLHS()),
+                                  nodeOf(Checked->getRHS())};
+  if (Part.getIndices()[0] == 0)
+    return P.compute({Checked->getBinaryOp()}, Part.getType(), Operands,
+                     Checked);
+  return P.add({.Kind = Op::Overflows,
+                .Ty = Part.getType(),
+                .Operands = Operands,
+                .Source = Checked,
+                .What = {.Intrinsic = Checked->getIntrinsicID()}});
 }
 
 Expected<NodeId> Lifter::liftInstruction(Instruction &I) {
@@ -224,6 +248,8 @@ Expected<NodeId> Lifter::liftInstruction(Instruction &I) {
     return P.add({.Kind = Op::Carried, .Ty = I.getType(), .Source = &I});
   if (Phi)
     return Masks.blend(*Phi);
+  if (auto *Part = dyn_cast<ExtractValueInst>(&I))
+    return liftCheckedPart(*Part);
   if (!isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst,
            FreezeInst, GetElementPtrInst>(I))
     return refuse(Reason::UnsupportedOperation, &I);
@@ -241,18 +267,27 @@ Error Lifter::liftBlock(BasicBlock &Block) {
       return Id.takeError();
     Lifted[&I] = *Id;
   }
+  for (const DataExit &Exit : Facts.DataExits)
+    if (Exit.From == &Block)
+      P.Stops.push_back(Masks.takes(Exit));
   return Error::success();
 }
 
-Error Lifter::liftInnerLoop(Loop &Inner) {
-  // Past this, a row is long enough to be a vector loop of its own.
+/// Whether \p Inner is short enough to unroll. A longer row makes a good vector
+/// loop of its own.
+static bool isSmallRow(const Analyses &A, Loop &Inner) {
   constexpr unsigned MostIterations = 64, MostInstructions = 1000;
+  if (Inner.getNumBlocks() != 1 || !Inner.getLoopPreheader() ||
+      Inner.getParentLoop()->isLoopExiting(Inner.getHeader()))
+    return false;
+  unsigned Count = A.SE.getSmallConstantTripCount(&Inner);
+  return Count > 0 && Count <= MostIterations &&
+         Count * Inner.getHeader()->size() <= MostInstructions;
+}
+
+Error Lifter::liftInnerLoop(Loop &Inner) {
   BasicBlock *Body = Inner.getHeader();
   unsigned Count = A.SE.getSmallConstantTripCount(&Inner);
-  if (Inner.getNumBlocks() != 1 || !Inner.getLoopPreheader() || Count == 0 ||
-      Count > MostIterations || Count * Body->size() > MostInstructions ||
-      L.isLoopExiting(Body))
-    return refuse(Reason::ControlFlow, Body->getTerminator());
   for (unsigned Number = 0; Number < Count; ++Number) {
     At = {&Inner, Number};
     SmallVector<std::pair<PHINode *, NodeId>> Entering;
@@ -284,12 +319,33 @@ void Lifter::connectResults() {
       After.Form.Start = A.SE.getAddExpr(After.Form.Start, After.Form.Step);
       Next = P.add(After);
     }
+    P.Phis.push_back({&Phi, Id});
     if (P.Resumes)
       P.Results.push_back({&Phi, Next});
   }
   if (!P.Resumes)
     for (PHINode &Phi : L.getExitBlock()->phis())
       P.Results.push_back({&Phi, nodeOf(Phi.getIncomingValueForBlock(Latch))});
+}
+
+void Lifter::settleCount() {
+  P.SourceCount = P.Count = Facts.Count;
+  P.Peels = Assumed.Peels;
+  if (P.Peels) {
+    // Scalar code runs the last iteration, which a bet may not reach.
+    if (!std::exchange(P.Resumes, true))
+      P.Count = A.SE.getMinusSCEV(P.Count, A.constant(1));
+    for (const Bet &Wager : Assumed.Bets)
+      P.Count = fewerOf(A, P.Count, holdsUntil(A, Wager, PeeledIterations));
+    P.addWord("fixup");
+  }
+  P.IsCounted = P.Count != nullptr;
+  if (!P.IsCounted) // Far, but not so far that a narrow index wraps.
+    P.Count = A.constant(int64_t{1} << (Assumed.Wraps.empty() ? 40 : 30));
+  if (P.HasDataExits)
+    P.addWord("exit");
+  if (P.Peels || P.HasDataExits)
+    P.runInStrips();
 }
 
 void Lifter::guardAssumptions() {
@@ -299,9 +355,9 @@ void Lifter::guardAssumptions() {
       P.Conditions.push_back({CmpInst::ICMP_ULE, Value, A.constant(Most)});
   };
   // With 32-bit steps and this many iterations, the sums below cannot wrap.
-  if (!Assumed.empty())
+  if (!Assumed.Wraps.empty())
     Require(P.Count, INT32_MAX);
-  for (auto [Value, Signed] : Assumed) {
+  for (auto [Value, Signed] : Assumed.Wraps) {
     const SCEV *AboveLeast =
         Signed
             ? SE.getMinusSCEV(SE.getSignExtendExpr(Value.Start, A.indexType()),
@@ -346,9 +402,9 @@ Expected<Plan> Lifter::run() {
   if (!L.isInnermost())
     P.Words.push_back("nest");
   connectResults();
+  settleCount();
   guardAssumptions();
-  if (Error Failure = classifyCarries(P))
-    return Failure;
+  findCycles(P);
   if (Error Failure = checkManagedPointers(P, A.F.getDataLayout()))
     return Failure;
   return std::move(P);
@@ -360,7 +416,7 @@ static Plan liftCall(const Analyses &A, const Region &R) {
   constexpr unsigned LongestInVectors = 4;
   MemIntrinsic &Call = *R.Call;
   Plan P{.Where = &R};
-  P.Count =
+  P.SourceCount = P.Count =
       A.SE.getNoopOrZeroExtend(A.SE.getSCEV(Call.getLength()), A.indexType());
   P.Conditions.push_back(
       {CmpInst::ICMP_ULE, P.Count,
@@ -383,6 +439,9 @@ static Plan liftCall(const Analyses &A, const Region &R) {
 Expected<Plan> lift(const Analyses &A, const Region &R) {
   if (R.Call)
     return liftCall(A, R);
+  if (!all_of(R.TheLoop->getSubLoops(),
+              [&](Loop *Inner) { return isSmallRow(A, *Inner); }))
+    return refuse(Reason::ControlFlow);
   Expected<LoopFacts> Facts = LoopFacts::of(A, *R.TheLoop);
   if (!Facts)
     return Facts.takeError();

@@ -14,6 +14,19 @@ SmallVector<NodeId, 4> Node::inputs() const {
   return All;
 }
 
+SmallVector<NodeId, 2> Carry::inputs() const {
+  if (Kind == Role::Derived)
+    return {};
+  if (Kind == Role::Cursor)
+    return {Term};
+  if (Kind != Role::NarrowSum)
+    return {Next};
+  SmallVector<NodeId, 2> All;
+  for (NarrowTerm Each : Terms)
+    All.append({Each.First, Each.Second});
+  return All;
+}
+
 NodeId Plan::add(Node N) {
   if (N.Kind == Op::Compute) {
     N.Uniform =
@@ -59,22 +72,40 @@ NodeId Plan::compare(CmpInst::Predicate Holds, NodeId Left, NodeId Right) {
       Type::getInt1Ty(Nodes[Left].Ty->getContext()), {Left, Right});
 }
 
+NodeId Plan::negate(NodeId Test) {
+  return compute({Instruction::Xor}, Nodes[Test].Ty,
+                 {Test, constant(Nodes[Test].Ty, 1)});
+}
+
+void Plan::addWord(StringRef Word) {
+  if (!is_contained(Words, Word))
+    Words.push_back(Word);
+}
+
 void Plan::replace(NodeId Old, NodeId New) {
   auto Update = [&](NodeId &Id) { Id = Id == Old ? New : Id; };
   for (Node &N : Nodes) {
     for_each(N.Operands, Update);
     Update(N.Mask);
   }
-  for (Carry &C : Carries)
+  for_each(Stops, Update);
+  for (Carry &C : Carries) {
     Update(C.Next);
+    Update(C.Term);
+    for (NarrowTerm &Each : C.Terms) {
+      Update(Each.First);
+      Update(Each.Second);
+    }
+  }
   for (Result &R : Results)
     Update(R.Value);
 }
 
 SmallVector<NodeId> Plan::liveNodes() const {
   SmallVector<NodeId> Pending(Effects);
+  append_range(Pending, Stops);
   for (const Carry &C : Carries)
-    Pending.push_back(C.Next);
+    append_range(Pending, C.inputs());
   BitVector Live(Nodes.size());
   while (!Pending.empty())
     if (NodeId Id = Pending.pop_back_val(); !Live[Id]) {
@@ -97,6 +128,26 @@ const Carry *Plan::carryOf(NodeId Phi) const {
   return Found == Carries.end() ? nullptr : Found;
 }
 
+const Carry *Plan::carryInto(NodeId Next) const {
+  const auto *Found = find_if(Carries, [&](auto &C) { return C.Next == Next; });
+  return Found == Carries.end() ? nullptr : Found;
+}
+
+SmallSetVector<NodeId, 16> Plan::coneOf(ArrayRef<NodeId> Roots) const {
+  SmallSetVector<NodeId, 16> Cone(Roots.begin(), Roots.end());
+  for (unsigned Next = 0; Next < Cone.size(); ++Next) {
+    if (const Carry *C = carryOf(Cone[Next]); C && C->looksBack())
+      Cone.insert_range(C->inputs());
+    Cone.insert_range(Nodes[Cone[Next]].inputs());
+    // The serial nodes are run together.
+    for (const Carry &C :
+         Nodes[Cone[Next]].Serial ? ArrayRef(Carries) : ArrayRef<Carry>())
+      if (C.Kind == Carry::Role::Serial)
+        Cone.insert(C.Phi);
+  }
+  return Cone;
+}
+
 const APInt *Plan::constantOf(NodeId Id) const {
   const auto *C = Nodes[Id].Kind == Op::Input
                       ? dyn_cast<ConstantInt>(Nodes[Id].Source)
@@ -117,8 +168,10 @@ bool Plan::isContiguous(NodeId Access) const {
 bool Plan::isIndex(NodeId Id) const {
   SmallSetVector<NodeId, 8> Cone;
   for (const Node &N : Nodes)
-    if (N.isAccess() && !N.Form.Start)
+    if (N.isIndexed())
       Cone.insert(N.Operands.back());
+    else if (N.Serial)
+      Cone.insert_range(N.Operands);
   for (unsigned Next = 0; Next < Cone.size(); ++Next)
     if (Nodes[Cone[Next]].Kind == Op::Compute)
       Cone.insert_range(Nodes[Cone[Next]].Operands);
@@ -126,9 +179,10 @@ bool Plan::isIndex(NodeId Id) const {
 }
 
 static StringRef mnemonic(const Node &N) {
-  constexpr StringLiteral Kinds[] = {"input",    "induction", "carried",
-                                     "compute",  "load",      "store",
-                                     "identity", "tuple",     "rowfold"};
+  constexpr StringLiteral Kinds[] = {
+      "input",     "induction", "carried", "compute", "load",
+      "store",     "identity",  "tuple",   "rowfold", "scan",
+      "overflows", "rowbits",   "lookup"};
   if (N.Kind != Op::Compute)
     return Kinds[static_cast<int>(N.Kind)];
   return N.What.Intrinsic ? Intrinsic::getBaseName(N.What.Intrinsic)
@@ -157,6 +211,8 @@ void Plan::print(raw_ostream &OS) const {
       OS << " next n" << C->Next;
     OS << '\n';
   }
+  for (NodeId Stop : Stops)
+    OS << "  stop if n" << Stop << '\n';
 }
 
 } // namespace lanewise

@@ -12,6 +12,7 @@
 #pragma once
 
 #include "analysis/LoopFacts.h"
+#include "analysis/Refusal.h"
 #include "analysis/Region.h"
 #include "llvm/Analysis/IVDescriptors.h"
 
@@ -39,6 +40,14 @@ enum class Op : uint8_t {
   Tuple,
   /// The members of the operand, combined by Fold into one value.
   RowFold,
+  /// The running Fold of the operand, up to and including this iteration.
+  Scan,
+  /// Whether the intrinsic in What overflows on the operands.
+  Overflows,
+  /// The members of the operand, which are flags, as the bits of an integer.
+  RowBits,
+  /// From a table of Entries at the first operand, the one at the second.
+  Lookup,
 };
 
 /// A lane-wise operation. It has no integer flags such as nsw: predication and
@@ -83,6 +92,10 @@ struct Node {
   unsigned Members = 1;
   /// Whether it has one value for the whole loop.
   bool Uniform = false;
+  /// Whether a Stop needs it, so that it also runs in iterations past the exit.
+  bool Eager = false;
+  /// Whether it is part of a cycle that is run one lane after the other.
+  bool Serial = false;
   llvm::Value *Source = nullptr;
 
   Operation What;
@@ -96,13 +109,37 @@ struct Node {
   /// The Identity that the address must be derived from.
   NodeId Via = NoNode;
   std::optional<unsigned> Group;
+  /// An eager load of memory that is not known to exist.
+  bool ReadsAhead = false;
+  /// Whether an iteration that starts is sure to get to it.
+  bool PrecedesStops = false;
+  /// For a packed load, the field that each member is; empty if its own. For
+  /// RowBits, the member that each bit is.
+  llvm::SmallVector<int, 0> Swizzle;
+  /// For a compress or expand: its Carried cursor, the node that makes an
+  /// address of that, and the addresses if the cursor moved on every iteration.
+  /// For a Scan, the first is the Carried node that it continues.
+  NodeId Cursor = NoNode;
+  NodeId CursorAddress = NoNode;
+  Affine Reach;
+  unsigned Entries = 0;
 
   bool isAccess() const { return Kind == Op::Load || Kind == Op::Store; }
+  bool isIndexed() const {
+    return isAccess() && !Form.Start && Cursor == NoNode;
+  }
   bool is(unsigned Opcode) const {
     return Kind == Op::Compute && What.Opcode == Opcode;
   }
   /// The operands, the mask and Via.
   llvm::SmallVector<NodeId, 4> inputs() const;
+};
+
+/// Narrow terms that one instruction adds up in groups: |First - Second| of
+/// bytes, or First * Second of signed words.
+struct NarrowTerm {
+  NodeId First;
+  NodeId Second;
 };
 
 /// A value that passes from one iteration to the next, or out of the last.
@@ -112,6 +149,19 @@ struct Carry {
     Previous,
     /// Each lane keeps a partial result, and Fold combines them at the end.
     Reduction,
+    /// A reduction in fewer, wider lanes, which take Terms several at a time.
+    NarrowSum,
+    /// Each lane keeps its own choice; see Selection.
+    Selected,
+    /// A choice that is not kept, as it follows from the chosen iteration.
+    Derived,
+    /// Each lane sees Next of the lane Distance before it. If Next is a Scan,
+    /// that lane may be in the same vector.
+    Periodic,
+    /// It moves on by Distance in the lanes of the mask Term.
+    Cursor,
+    /// It depends on itself in some other way, and goes lane by lane.
+    Serial,
   };
   Role Kind = Role::Previous;
   Folding Fold;
@@ -119,6 +169,38 @@ struct Carry {
   NodeId Phi = NoNode;
   NodeId Initial = NoNode;
   NodeId Next = NoNode;
+  int64_t Distance = 1;
+  /// A Cursor's mask, or the induction or input that is Derived.
+  NodeId Term = NoNode;
+  /// Instead of Initial, the load whose first Distance values start it.
+  NodeId Seed = NoNode;
+  llvm::SmallVector<NarrowTerm, 1> Terms;
+  /// Set if a stop bounds each lane's part of this reduction.
+  std::optional<bool> CheckedAsSigned;
+
+  /// What the vector code computes for it.
+  llvm::SmallVector<NodeId, 2> inputs() const;
+  /// Whether an iteration sees what the ones just before it did.
+  bool looksBack() const {
+    return Phi != NoNode && llvm::is_contained({Role::Previous, Role::Periodic,
+                                                Role::Cursor, Role::Serial},
+                                               Kind);
+  }
+};
+
+/// Carries that all take a new value under one condition: an argmin with its
+/// payload, or the last match. Two lanes' choices are compared by key, and then
+/// by iteration, which gives the scalar answer on ties and on signed zeros.
+struct Selection {
+  /// Indices into the carries.
+  llvm::SmallVector<unsigned, 4> Carries;
+  /// The one that is 1 + the chosen iteration, or 0 for none.
+  /// Without it, a tie between +0 and -0 makes scalar code run the loop again.
+  std::optional<unsigned> When;
+  std::optional<unsigned> Key;
+  /// Holds of a key that beats another outright.
+  llvm::CmpInst::Predicate Beats = llvm::CmpInst::BAD_ICMP_PREDICATE;
+  bool LastWins = true;
 };
 
 /// Accesses that tile one strided record, and move as whole vectors.
@@ -163,11 +245,33 @@ struct Plan {
   llvm::SmallVector<EarlyLoad, 2> EarlyLoads;
   llvm::SmallVector<Carry, 2> Carries;
   llvm::SmallVector<Group, 1> Groups;
+  llvm::SmallVector<Selection, 1> Selections;
   llvm::SmallVector<Result, 2> Results;
+  /// The node for each phi of the header.
+  llvm::SmallVector<Result, 2> Phis;
+  /// Masks of the lanes that vector code cannot run, because they leave the
+  /// loop or fail a proof. A vector that has one is replayed by scalar code.
+  llvm::SmallVector<NodeId, 1> Stops;
+  /// For a node, accesses that must be made before it.
+  llvm::SmallVector<std::pair<NodeId, NodeId>, 0> WaitsFor;
 
+  /// The iterations that the plan can run, and those that the source has, if
+  /// that is known.
   const llvm::SCEV *Count = nullptr;
+  const llvm::SCEV *SourceCount = nullptr;
   /// Whether the scalar loop goes on after Count iterations, to take the exit.
   bool Resumes = false;
+  /// If not, Count is only a bound that is far away.
+  bool IsCounted = true;
+  /// Whether some of the stops really leave the loop.
+  bool HasDataExits = false;
+  /// Whether the plan is right only after PeeledIterations.
+  bool Peels = false;
+  /// If set, the loop runs in strips of at most this many iterations, and
+  /// scalar code may take over and hand back in between.
+  std::optional<unsigned> Strip;
+  /// What keeps a part of the loop serial.
+  std::optional<Refusal> Obstacle;
   /// If one of these fails, scalar code runs the whole region.
   llvm::SmallVector<Condition, 1> Conditions;
 
@@ -188,6 +292,11 @@ struct Plan {
                  llvm::Value *Source = nullptr);
   NodeId select(NodeId Test, NodeId IfTrue, NodeId IfFalse);
   NodeId compare(llvm::CmpInst::Predicate Holds, NodeId Left, NodeId Right);
+  NodeId negate(NodeId Test);
+  void addWord(llvm::StringRef Word);
+  void runInStrips(unsigned Longest = 1U << 20) {
+    Strip = std::min(Strip.value_or(Longest), Longest);
+  }
   /// Makes everything that used \p Old use \p New.
   void replace(NodeId Old, NodeId New);
 
@@ -195,12 +304,16 @@ struct Plan {
   llvm::SmallVector<NodeId> liveNodes() const;
   /// For each node, the live nodes that have it as an input.
   llvm::SmallVector<llvm::SmallVector<NodeId, 2>, 0> users() const;
+  /// The nodes that \p Roots are computed from, within one vector.
+  llvm::SmallSetVector<NodeId, 16> coneOf(llvm::ArrayRef<NodeId> Roots) const;
+  /// The carry with this Phi, or with this Next.
   const Carry *carryOf(NodeId Phi) const;
+  const Carry *carryInto(NodeId Next) const;
   const llvm::APInt *constantOf(NodeId Id) const;
   int64_t bytesOf(NodeId Id) const;
   /// Whether consecutive iterations access neighbours, in either direction.
   bool isContiguous(NodeId Access) const;
-  /// Whether the address of an indexed access is computed from \p Id.
+  /// Whether an address or a serial node is computed from \p Id.
   bool isIndex(NodeId Id) const;
 
   void print(llvm::raw_ostream &OS) const;

@@ -7,8 +7,11 @@ using namespace llvm;
 namespace lanewise {
 
 constexpr StringLiteral StrategyWords[] = {
-    "widen",  "fill", "copy",       "nest",    "flatten", "unitstride",
-    "reroll", "pack", "interleave", "rowtree", "rowwise", "narrow"};
+    "widen",  "fill",    "copy",       "nest",    "flatten", "unitstride",
+    "reroll", "pack",    "interleave", "rowtree", "rowwise", "narrow",
+    "exit",   "checked", "fixup",      "split",   "select",  "compress",
+    "expand", "scan",    "lag",        "serial",  "reorder", "narrowsum",
+    "bits",   "lookup"};
 /// In the order of Tail.
 constexpr StringLiteral TailWords[] = {"scalartail", "masked", "overlap",
                                        "ladder", "branchless"};
@@ -65,7 +68,18 @@ Expected<PlanPattern> PlanPattern::parse(StringRef Text) {
 }
 
 bool PlanPattern::matches(StringRef Name) const {
-  return all_of(Words, [&](StringRef Word) { return hasWord(Name, Word); });
+  bool IsFullName =
+      Lanes && Unroll &&
+      any_of(TailWords,
+             [&](StringRef Tail) { return is_contained(Words, Tail); }) &&
+      any_of(Words, namesStrategy);
+  auto IsUnasked = [&](StringRef Word) {
+    return !is_contained(Words, Word) &&
+           (namesStrategy(Word) ||
+            is_contained(make_first_range(ExtraWords), Word));
+  };
+  return all_of(Words, [&](StringRef Word) { return hasWord(Name, Word); }) &&
+         !(IsFullName && any_of(split(Name, '.'), IsUnasked));
 }
 
 bool namesStrategy(StringRef Word) { return is_contained(StrategyWords, Word); }

@@ -17,7 +17,8 @@ struct PlanPattern {
   unsigned Unroll = 0;
 
   static llvm::Expected<PlanPattern> parse(llvm::StringRef Text);
-  /// Whether \p Name has all of Words.
+  /// Whether \p Name has all of Words. A whole name, from the strategy to the
+  /// tail, matches only itself.
   bool matches(llvm::StringRef Name) const;
 };
 

@@ -16,11 +16,6 @@ NodeId Predication::either(NodeId First, NodeId Second) {
   return P.select(First, P.constant(P[First].Ty, 1), Second);
 }
 
-NodeId Predication::negate(NodeId Test) {
-  return P.compute({Instruction::Xor}, P[Test].Ty,
-                   {Test, P.constant(P[Test].Ty, 1)});
-}
-
 NodeId Predication::branchesTo(Instruction *Branch, BasicBlock *To) {
   // The vector code runs no iteration that leaves the loop.
   if (all_of(
@@ -28,20 +23,34 @@ NodeId Predication::branchesTo(Instruction *Branch, BasicBlock *To) {
           [&](BasicBlock *Next) { return Next == To || !L.contains(Next); }) ||
       A.LI.getLoopFor(Branch->getParent()) != &L)
     return NoNode;
+  if (auto *Switch = dyn_cast<SwitchInst>(Branch))
+    return selects(*Switch, [&](BasicBlock *Next) { return Next == To; });
   NodeId Test = NodeOf(Branch->getOperand(0));
-  auto *Switch = dyn_cast<SwitchInst>(Branch);
-  if (!Switch)
-    return Branch->getSuccessor(0) == To ? Test : negate(Test);
+  return Branch->getSuccessor(0) == To ? Test : P.negate(Test);
+}
 
-  bool IsDefault = Switch->getDefaultDest() == To;
-  std::optional<NodeId> Listed;
-  for (const auto &Case : Switch->cases())
-    if ((Case.getCaseSuccessor() == To) != IsDefault) {
-      NodeId Equal =
-          P.compare(CmpInst::ICMP_EQ, Test, P.input(Case.getCaseValue()));
-      Listed = Listed ? either(*Listed, Equal) : Equal;
-    }
-  return IsDefault ? negate(Listed.value()) : Listed.value();
+/// The lanes in which \p Switch goes to one of the wanted blocks.
+NodeId Predication::selects(SwitchInst &Switch,
+                            function_ref<bool(BasicBlock *)> IsWanted) {
+  NodeId Test = NodeOf(Switch.getCondition());
+  bool ByDefault = IsWanted(Switch.getDefaultDest());
+  NodeId Listed = P.constant(Type::getInt1Ty(Switch.getContext()), 0);
+  for (const auto &Case : Switch.cases())
+    if (IsWanted(Case.getCaseSuccessor()) != ByDefault)
+      Listed = either(
+          P.compare(CmpInst::ICMP_EQ, Test, P.input(Case.getCaseValue())),
+          Listed);
+  return ByDefault ? P.negate(Listed) : Listed;
+}
+
+NodeId Predication::takes(const DataExit &Exit) {
+  NodeId Reached = ofBlock(Exit.From);
+  if (!Exit.Test)
+    return both(Reached,
+                selects(cast<SwitchInst>(*Exit.From->getTerminator()),
+                        [&](BasicBlock *To) { return !L.contains(To); }));
+  NodeId Test = NodeOf(Exit.Test);
+  return both(Reached, Exit.Leaves ? Test : P.negate(Test));
 }
 
 NodeId Predication::ofEdge(BasicBlock *From, BasicBlock *To) {

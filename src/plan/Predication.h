@@ -17,13 +17,15 @@ public:
   NodeId ofBlock(llvm::BasicBlock *Block);
   /// The selects that stand for \p Phi, which is not in a header.
   NodeId blend(llvm::PHINode &Phi);
+  NodeId takes(const DataExit &Exit);
 
 private:
   NodeId ofEdge(llvm::BasicBlock *From, llvm::BasicBlock *To);
   NodeId branchesTo(llvm::Instruction *Branch, llvm::BasicBlock *To);
   NodeId both(NodeId First, NodeId Second);
   NodeId either(NodeId First, NodeId Second);
-  NodeId negate(NodeId Test);
+  NodeId selects(llvm::SwitchInst &Switch,
+                 llvm::function_ref<bool(llvm::BasicBlock *)> IsWanted);
 
   const Analyses &A;
   const llvm::Loop &L;

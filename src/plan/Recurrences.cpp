@@ -1,15 +1,12 @@
 #include "plan/Recurrences.h"
-#include "analysis/Refusal.h"
 #include "plan/Folding.h"
-#include "llvm/ADT/BitVector.h"
 
 using namespace llvm;
 
 namespace lanewise {
 
-/// The nodes that depend on \p Phi, in this iteration or a later one.
-static BitVector dependents(const Plan &P, NodeId Phi,
-                            ArrayRef<SmallVector<NodeId, 2>> Users) {
+BitVector dependentsOf(const Plan &P, NodeId Phi) {
+  auto Users = P.users();
   BitVector Reached(P.Nodes.size());
   SmallVector<NodeId> Pending{Phi};
   while (!Pending.empty()) {
@@ -19,7 +16,7 @@ static BitVector dependents(const Plan &P, NodeId Phi,
     Reached.set(Id);
     append_range(Pending, Users[Id]);
     for (const Carry &C : P.Carries)
-      if (C.Next == Id && C.Phi != NoNode)
+      if (C.Phi != NoNode && is_contained(C.inputs(), Id))
         Pending.push_back(C.Phi);
   }
   return Reached;
@@ -34,69 +31,112 @@ static SmallVector<NodeId> neededAfterwards(const Plan &P) {
   return Needed;
 }
 
-/// Checks that every node in \p Chain passes the running value on, once, and
-/// that nothing else sees it: a lane holds only a part of it.
-static Error makeReduction(Plan &P, Carry &C, const BitVector &Chain,
-                           ArrayRef<SmallVector<NodeId, 2>> Users) {
-  auto *Blamed = cast<Instruction>(P[C.Phi].Source);
-  auto InChain = [&](NodeId Id) { return Chain[Id]; };
-  std::optional<Reason> Strict;
-  C.Fold.Flags.set();
-  for (NodeId Id : Chain.set_bits()) {
-    const Node &N = P[Id];
-    if (Id == C.Phi)
-      continue;
-    bool TestsExtremum = N.is(Instruction::FCmp) && Users[Id].size() == 1 &&
-                         asFoldStep(P, Users[Id][0]).has_value() &&
-                         P[Users[Id][0]].is(Instruction::Select);
-    bool Chooses = N.is(Instruction::Select) && !InChain(N.Operands[0]) &&
-                   InChain(N.Operands[1]) && InChain(N.Operands[2]);
-    if (TestsExtremum || Chooses)
-      continue;
-    std::optional<FoldStep> Step = asFoldStep(P, Id);
-    if (!Step || count_if(Step->Terms, InChain) != 1 ||
-        (!N.is(Instruction::Select) && count_if(N.Operands, InChain) != 1) ||
-        (C.Fold.Kind != RecurKind::None && C.Fold.Kind != Step->Fold.Kind))
-      return refuse(Reason::CarriedValue, Blamed);
-    C.Fold.Kind = Step->Fold.Kind;
-    C.Fold.Flags &= Step->Fold.Flags;
-    if (!Step->MayReorder)
-      Strict = isIdempotent(C.Fold) ? Reason::StrictFloatExtremum
-                                    : Reason::OrderedFloatSum;
-  }
-  if (C.Fold.Kind == RecurKind::None ||
-      any_of(neededAfterwards(P),
-             [&](NodeId Id) { return Id != C.Next && InChain(Id); }))
-    return refuse(Reason::CarriedValue, Blamed);
-  if (Strict)
-    return refuse(*Strict, Blamed);
-
-  C.Kind = Carry::Role::Reduction;
-  if (!isIdempotent(C.Fold))
-    for (NodeId Id : Chain.set_bits()) {
-      P[Id].What.Flags.setNoNaNs(false);
-      P[Id].What.Flags.setNoInfs(false);
-    }
-  return Error::success();
+bool escapes(const Plan &P, NodeId Id) {
+  return is_contained(P.Stops, Id) || is_contained(neededAfterwards(P), Id);
 }
 
-Error classifyCarries(Plan &P) {
+void findCycles(Plan &P) {
   // Inductions and inputs have a closed form.
   for (NodeId Id : neededAfterwards(P))
-    if (P[Id].Kind != Op::Induction && !P[Id].Uniform &&
-        none_of(P.Carries, [&](const Carry &C) { return C.Next == Id; }))
+    if (P[Id].Kind != Op::Induction && !P[Id].Uniform && !P.carryInto(Id))
       P.Carries.push_back({.Next = Id});
+  for (Carry &C : P.Carries)
+    if (C.Phi != NoNode && dependentsOf(P, C.Phi)[C.Next])
+      C.Kind = Carry::Role::Serial;
+}
 
-  auto Users = P.users();
-  for (Carry &C : P.Carries) {
-    if (C.Phi == NoNode)
-      continue;
-    BitVector Chain = dependents(P, C.Phi, Users);
-    if (Chain[C.Next])
-      if (Error Failure = makeReduction(P, C, Chain, Users))
-        return Failure;
+namespace {
+
+/// Rebuilds a carry's update with the identity in place of the carried value.
+class TermFinder {
+public:
+  TermFinder(Plan &P, const Carry &C)
+      : P(P), Phi(C.Phi), Chain(dependentsOf(P, C.Phi)) {
+    Found.Fold.Flags.set();
   }
-  return Error::success();
+
+  /// Checks that each node up to \p Id passes the running value on, once.
+  bool follow(NodeId Id);
+  /// NoNode stands for the identity.
+  NodeId termOf(NodeId Id);
+
+  Accumulation Found;
+
+private:
+  bool chooses(const Node &N) const {
+    return N.is(Instruction::Select) && !Chain[N.Operands[0]] &&
+           Chain[N.Operands[1]] && Chain[N.Operands[2]];
+  }
+  NodeId orIdentity(NodeId Term) {
+    return Term == NoNode ? P.input(identityOf(Found.Fold, P[Phi].Ty)) : Term;
+  }
+
+  Plan &P;
+  NodeId Phi;
+  BitVector Chain;
+  DenseMap<NodeId, NodeId> Terms;
+};
+
+} // namespace
+
+bool TermFinder::follow(NodeId Id) {
+  if (Id == Phi || is_contained(Found.Path, Id))
+    return true;
+  const Node &N = P[Id];
+  Found.Path.push_back(Id);
+  if (chooses(N))
+    return follow(N.Operands[1]) && follow(N.Operands[2]);
+  auto InChain = [&](NodeId Some) { return Chain[Some]; };
+  std::optional<FoldStep> Step = asFoldStep(P, Id);
+  if (!Step || count_if(Step->Terms, InChain) != 1 ||
+      (Found.Fold.Kind != RecurKind::None &&
+       Found.Fold.Kind != Step->Fold.Kind))
+    return false;
+  if (N.is(Instruction::Select))
+    Found.Path.push_back(N.Operands[0]);
+  else if (count_if(N.Operands, InChain) != 1)
+    return false;
+  Found.Fold.Kind = Step->Fold.Kind;
+  Found.Fold.Flags &= Step->Fold.Flags;
+  if (!Step->MayReorder)
+    Found.Ordered = isIdempotent(Found.Fold) ? Reason::StrictFloatExtremum
+                                             : Reason::OrderedFloatSum;
+  return follow(*find_if(Step->Terms, InChain));
+}
+
+NodeId TermFinder::termOf(NodeId Id) {
+  if (Id == Phi)
+    return NoNode;
+  if (auto Known = Terms.find(Id); Known != Terms.end())
+    return Known->second;
+  Node N = P[Id];
+  if (chooses(N)) {
+    NodeId IfTrue = orIdentity(termOf(N.Operands[1]));
+    NodeId Choice =
+        P.select(N.Operands[0], IfTrue, orIdentity(termOf(N.Operands[2])));
+    return Terms[Id] = Choice;
+  }
+  MutableArrayRef<NodeId> Operands =
+      MutableArrayRef(N.Operands).drop_front(N.is(Instruction::Select));
+  NodeId *Running = find_if(Operands, [&](NodeId Some) { return Chain[Some]; });
+  NodeId Term = termOf(*Running);
+  Operation Combine = operationOf(Found.Fold);
+  bool IsPlain = N.is(Instruction::Select) || N.What.isSameAs(Combine);
+  if (IsPlain && Term == NoNode)
+    return Terms[Id] = Operands[Running == Operands.begin()];
+  *Running = orIdentity(Term);
+  N.What.Flags = Combine.Flags;
+  NodeId Rebuilt =
+      P.compute(IsPlain ? Combine : N.What, N.Ty, Operands, N.Source);
+  return Terms[Id] = Rebuilt;
+}
+
+std::optional<Accumulation> asAccumulation(Plan &P, const Carry &C) {
+  TermFinder Finder(P, C);
+  if (!Finder.follow(C.Next) || Finder.Found.Fold.Kind == RecurKind::None)
+    return std::nullopt;
+  Finder.Found.Term = Finder.termOf(C.Next);
+  return Finder.Found;
 }
 
 } // namespace lanewise

@@ -1,12 +1,32 @@
-// Decides how each value that crosses iterations can be kept in lanes.
+// Values that depend on their own past.
 #pragma once
 
 #include "plan/Plan.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace lanewise {
 
-/// Gives each of the plan's carries its role, and adds one for each other value
-/// that is needed after the loop. Refuses a value that is truly serial.
-llvm::Error classifyCarries(Plan &P);
+/// Marks each carry that depends on itself as Serial, for the strategies to
+/// improve on, and adds a carry for each other value needed after the loop.
+void findCycles(Plan &P);
+
+/// The live nodes that depend on \p Phi, in this iteration or a later one.
+llvm::BitVector dependentsOf(const Plan &P, NodeId Phi);
+
+/// Whether \p Id is seen other than through the inputs of nodes and carries.
+bool escapes(const Plan &P, NodeId Id);
+
+/// A carry's update, taken apart as "Next = Phi Fold Term".
+struct Accumulation {
+  Folding Fold;
+  NodeId Term = NoNode;
+  /// If the flags forbid regrouping it, why.
+  std::optional<Reason> Ordered;
+  /// The nodes that the running value passes through.
+  llvm::SmallVector<NodeId> Path;
+};
+
+/// Adds the nodes for the term to \p P.
+std::optional<Accumulation> asAccumulation(Plan &P, const Carry &C);
 
 } // namespace lanewise

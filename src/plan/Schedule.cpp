@@ -14,13 +14,13 @@ public:
   bool visit(NodeId Id);
 
   Schedule Result;
+  unsigned Clock = 0;
 
 private:
   enum class State : uint8_t { New, Open, Done };
 
   const Plan &P;
   SmallVector<State> States;
-  unsigned Clock = 0;
 };
 
 } // namespace
@@ -33,14 +33,26 @@ bool Scheduler::visit(NodeId Id) {
   if (N.Group) {
     Together = P.Groups[*N.Group].Members;
     erase(Together, NoNode);
+  } else if (N.Serial) {
+    Together = filter_to_vector<8>(P.liveNodes(),
+                                   [&](NodeId Some) { return P[Some].Serial; });
   }
   for (NodeId Member : Together)
     States[Member] = State::Open;
   for (NodeId Member : Together)
-    if (!all_of(P[Member].inputs(), [&](NodeId Input) { return visit(Input); }))
+    if (!all_of(P[Member].inputs(), [&](NodeId Input) {
+          return (N.Serial && P[Input].Serial) || visit(Input);
+        }))
+      return false;
+  for (auto [Later, Earlier] : P.WaitsFor)
+    if (is_contained(Together, Later) && !is_contained(Together, Earlier) &&
+        !visit(Earlier))
       return false;
   if (const Carry *C = P.carryOf(Id);
-      C && C->Kind == Carry::Role::Previous && !visit(C->Next))
+      C &&
+      (C->Kind == Carry::Role::Previous ||
+       (C->Kind == Carry::Role::Periodic && C->Fold.Kind != RecurKind::None)) &&
+      !visit(C->Next))
     return false;
 
   ++Clock;
@@ -77,16 +89,22 @@ std::optional<Schedule> Schedule::of(const Plan &P) {
   Scheduler S(P);
   SmallVector<NodeId> Waiting;
   auto Visit = [&](NodeId Id) { return S.visit(Id); };
+  if (!all_of(P.Stops, Visit))
+    return std::nullopt;
+  S.Result.Eager = S.Result.Order.size();
+  S.Result.EagerTime = S.Clock;
   for (NodeId Id : make_second_range(Roots)) {
     Waiting.push_back(Id);
     if (P[Id].Kind != Op::Store)
       continue;
+
     if (!all_of(P[Id].inputs(), Visit) || !all_of(Waiting, Visit))
       return std::nullopt;
     Waiting.clear();
   }
-  if (!all_of(P.Effects, Visit) ||
-      !all_of(P.Carries, [&](const Carry &C) { return Visit(C.Next); }))
+  if (!all_of(P.Effects, Visit) || !all_of(P.Carries, [&](const Carry &C) {
+        return all_of(C.inputs(), Visit);
+      }))
     return std::nullopt;
   return std::move(S.Result);
 }

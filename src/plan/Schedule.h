@@ -14,8 +14,12 @@ struct Schedule {
   llvm::SmallVector<NodeId> Order;
   /// For each access, when it happens. Equal for members of a group.
   llvm::SmallVector<unsigned> Time;
+  /// How much of Order the stops need, and the time at which that ends. All the
+  /// unrolled copies get this far before any goes on.
+  size_t Eager = 0;
+  unsigned EagerTime = 0;
 
-  /// Nothing if the plan is malformed: it has a cycle.
+  /// Nothing if no order gives every node its inputs.
   static std::optional<Schedule> of(const Plan &P);
 };
 

@@ -1,4 +1,7 @@
 #include "plan/Streams.h"
+#include "plan/Ranges.h"
+#include "llvm/Analysis/Loads.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 
 using namespace llvm;
 
@@ -24,20 +27,46 @@ SmallVector<NodeId> affineAccesses(const Plan &P, Op Kind) {
   });
 }
 
-/// The table that an indexed access stays in, if its index has a small range.
-static Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
-                           int64_t &Bytes) {
+Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
+                    int64_t &Bytes) {
   constexpr unsigned LargestTableBits = 20;
-  const Node &N = P[Id];
-  const SCEV *Address = A.SE.getSCEV(getLoadStorePointerOperand(N.Source));
-  const auto *Base = dyn_cast<SCEVUnknown>(A.SE.getPointerBase(Address));
-  ConstantRange Offsets = A.SE.getSignedRange(A.SE.removePointerBase(Address));
-  if (!Base || !P.Where->TheLoop->isLoopInvariant(Base->getValue()) ||
-      N.Origins.size() != 1 || Offsets.getMinSignedBits() > LargestTableBits)
+  // These ranges rest on no flag, so they hold in iterations past an exit too.
+  Ranges Range(P);
+  ConstantRange Offsets(APInt(64, 0));
+  NodeId Base = P[Id].Operands.back();
+  for (; !P[Base].Uniform; Base = P[Base].Operands[0]) {
+    if (!P[Base].is(Instruction::GetElementPtr))
+      return {};
+    auto Level = gep_type_begin(cast<GEPOperator>(P[Base].Source));
+    for (NodeId Index : drop_begin(P[Base].Operands)) {
+      if (Level.isStruct())
+        return {};
+      APInt Stride(64,
+                   (Level++).getSequentialElementStride(A.F.getDataLayout()));
+      Offsets = Offsets.add(Range.of(Index).sextOrTrunc(64).multiply(Stride));
+    }
+  }
+  if (P[Base].Kind != Op::Input ||
+      !P.Where->TheLoop->isLoopInvariant(P[Base].Source) ||
+      Offsets.isEmptySet() || Offsets.getMinSignedBits() > LargestTableBits)
     return {};
   int64_t Low = Offsets.getSignedMin().getSExtValue();
   Bytes += Offsets.getSignedMax().getSExtValue() - Low;
-  return {A.SE.getAddExpr(Base, A.constant(Low)), A.constant(0)};
+  return {A.SE.getAddExpr(A.SE.getUnknown(P[Base].Source), A.constant(Low)),
+          A.constant(0)};
+}
+
+bool isInReadableTable(const Analyses &A, const Plan &P, NodeId Id) {
+  int64_t Bytes = P.bytesOf(Id);
+  Affine Table = boundedTable(A, P, Id, Bytes);
+  if (!Table.Start)
+    return false;
+  const auto *Base = cast<SCEVUnknown>(A.SE.getPointerBase(Table.Start));
+  int64_t Offset = constantDistance(A, Base, Table.Start).value_or(-1);
+  return Offset >= 0 && isDereferenceableAndAlignedPointer(
+                            Base->getValue(), Align(1),
+                            APInt(64, Offset + Bytes), A.F.getDataLayout(),
+                            P.Where->Preheader->getTerminator(), &A.AC, &A.DT);
 }
 
 SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
@@ -45,10 +74,14 @@ SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
   SmallVector<Stream> Streams;
   for (NodeId Id : Accesses) {
     int64_t Bytes = P.bytesOf(Id);
+    if (P[Id].Cursor != NoNode) {
+      Streams.push_back({P[Id].Reach, {{Id, 0, Bytes}}, /*Lags=*/true});
+      continue;
+    }
     Affine Form = P[Id].Form.Start ? P[Id].Form : boundedTable(A, P, Id, Bytes);
     std::optional<int64_t> Offset;
     auto *Home = find_if(Streams, [&](const Stream &S) {
-      if (Form.Start && S.Form.Step == Form.Step)
+      if (Form.Start && S.Form.Step == Form.Step && !S.Lags)
         Offset = constantDistance(A, S.Form.Start, Form.Start);
       return Offset.has_value();
     });
@@ -56,7 +89,11 @@ SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
       Home = &Streams.emplace_back(Stream{Form});
     for (unsigned Member : seq(P[Id].Members))
       Home->Accesses.push_back(
-          {Id, Offset.value_or(0) + (Member * Bytes), Bytes, Member});
+          {Id,
+           Offset.value_or(0) +
+               ((P[Id].Swizzle.empty() ? Member : P[Id].Swizzle[Member]) *
+                Bytes),
+           Bytes, Member});
   }
   for (Stream &S : Streams)
     stable_sort(S.Accesses,

@@ -20,6 +20,8 @@ struct Stream {
   Affine Form;
   /// By rising offset.
   llvm::SmallVector<StreamAccess> Accesses;
+  /// A compress or expand, which may be anywhere up to where Form is.
+  bool Lags = false;
 
   int64_t begin() const { return Accesses.front().Offset; }
   int64_t end() const;
@@ -30,6 +32,13 @@ llvm::SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
 
 /// The live nodes of kind \p Kind that have an affine address and one member.
 llvm::SmallVector<NodeId> affineAccesses(const Plan &P, Op Kind);
+
+/// The table that the indexed access \p Id stays in, if its index has a small
+/// range. \p Bytes grows from the access's size to the table's.
+Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
+                    int64_t &Bytes);
+/// Whether all of that table exists, so that any index is safe.
+bool isInReadableTable(const Analyses &A, const Plan &P, NodeId Id);
 
 /// To - From, if that is a constant.
 std::optional<int64_t> constantDistance(const Analyses &A,

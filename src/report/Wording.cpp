@@ -85,6 +85,17 @@ static Phrases phrasesOf(Reason Why) {
             "{0} can leave at an iteration that is not known beforehand",
             "count to a bound that is fixed before the loop, and record a "
             "failure in a flag"};
+  case Reason::UnsafeBeforeExit:
+    return {"unsafe-before-exit",
+            "{0} decides whether the loop is left, and could fault or trap in "
+            "the iterations after that",
+            "test plain array elements in the exit, and do the lookup or "
+            "division after it"};
+  case Reason::CannotReadAhead:
+    return {"cannot-read-ahead",
+            "{0} would have to read past the exit, which sanitizers and "
+            "AArch64 do not allow",
+            "search an array whose size the compiler can see"};
   case Reason::UnsupportedType:
     return {"unsupported-type",
             "{0} has a type that cannot go in a vector lane",
@@ -175,7 +186,8 @@ std::string summary(const Decision &D) {
       Best = &C;
   return formatv(
       "left to LLVM: {0} ({1} cycles, bound by {2}) is not clearly faster "
-      "than stock LLVM ({3}) and scalar code ({4})",
+      "than stock LLVM ({3}) and scalar code ({4}), on short and long counts "
+      "alike",
       Best->Name, cyclesOf(Best), bottleneckName(Best->Cost.Bottleneck), Stock,
       Scalar);
 }

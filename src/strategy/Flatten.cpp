@@ -21,7 +21,7 @@ public:
 
   bool run() {
     const SCEV *RowCount = exactIterations(A, Outer, Rows);
-    if (!RowCount || P.Resumes || !P.EarlyLoads.empty() ||
+    if (!RowCount || P.Resumes || P.Strip || !P.EarlyLoads.empty() ||
         !P.FinalStores.empty() || !Rows.fixed(P.Count) || !followPath() ||
         !joinNodes() || !joinCarries())
       return false;
@@ -189,8 +189,8 @@ std::optional<Plan> flattenNest(const Analyses &A, const Region &Nest) {
     return std::nullopt;
   P->Where = &Nest;
   P->Independent = false;
-  if (!is_contained(P->Words, "flatten"))
-    P->Words.push_back("flatten");
+  P->Phis.clear();
+  P->addWord("flatten");
   return P;
 }
 

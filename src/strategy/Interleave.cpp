@@ -17,7 +17,9 @@ static Group takeRecord(const Plan &P, SmallVector<StreamAccess> &Left,
     bool Reinterprets = !N.Ty->isPointerTy() && !Leader.Ty->isPointerTy();
     if (Offset >= Stride || Offset % First.Bytes ||
         Access.Bytes != First.Bytes || N.Mask != Leader.Mask ||
-        N.Via != Leader.Via || (N.Ty != Leader.Ty && !Reinterprets) ||
+        N.Via != Leader.Via || N.Eager != Leader.Eager ||
+        N.ReadsAhead != Leader.ReadsAhead ||
+        (N.Ty != Leader.Ty && !Reinterprets) ||
         G.Members[Offset / First.Bytes] != NoNode)
       return false;
     G.Members[Offset / First.Bytes] = Access.Id;

@@ -19,7 +19,7 @@ std::optional<Plan> packRecords(const Analyses &A, Plan P) {
       continue;
     NodeId FirstNew = P.Nodes.size();
     std::optional<NodeId> Store =
-        Packer(A, P, Packer::Into::Members).pack(Fields);
+        Packer(A, P, Packer::Into::Records).pack(Fields);
     if (!Store || any_of(seq<NodeId>(FirstNew, P.Nodes.size()), [&](NodeId Id) {
           return P[Id].Kind == Op::Load && smallConstant(P[Id].Form.Step) !=
                                                P.bytesOf(Id) * P[Id].Members;

@@ -10,6 +10,7 @@ static bool isSameOperation(const Node &X, const Node &Y) {
   if (X.Kind != Y.Kind || X.Ty != Y.Ty || !X.What.isSameAs(Y.What) ||
       X.Operands.size() != Y.Operands.size() || X.Members != Y.Members ||
       (X.Mask == NoNode) != (Y.Mask == NoNode) || X.Via != Y.Via ||
+      X.Eager != Y.Eager || X.Serial || Y.Serial || X.Cursor != Y.Cursor ||
       X.Form.Step != Y.Form.Step)
     return false;
   if (X.is(Instruction::GetElementPtr))
@@ -29,9 +30,12 @@ static bool isCommutative(const Node &N) {
 
 /// A quick look at whether two nodes could be copies.
 bool Packer::areAlike(NodeId First, NodeId Second, unsigned Depth) const {
+  for (NodeId *Id : {&First, &Second})
+    if (Goal == Into::Records && P[*Id].is(Instruction::FNeg))
+      *Id = P[*Id].Operands[0];
   const Node &X = P[First], &Y = P[Second];
   if (First == Second || (X.Uniform && Y.Uniform))
-    return First == Second || Goal == Into::Members;
+    return First == Second || Goal != Into::Iterations;
   if (!isSameOperation(X, Y) ||
       (X.Form.Start && !constantDistance(A, X.Form.Start, Y.Form.Start)))
     return false;
@@ -61,13 +65,14 @@ bool Packer::packForm(ArrayRef<NodeId> Copies, Node &Packed) const {
 bool Packer::packAccess(ArrayRef<NodeId> Copies, Node &Packed) const {
   for (NodeId Copy : Copies.drop_front()) {
     append_range(Packed.Origins, P[Copy].Origins);
+    Packed.ReadsAhead |= P[Copy].ReadsAhead;
     Packed.Alignment = std::min(Packed.Alignment, P[Copy].Alignment);
   }
   if (Packed.Via != NoNode && !P[Packed.Via].Form.Step->isZero())
     return false;
   if (Packed.Form.Start && !Packed.Form.Step->isZero())
     return packForm(Copies, Packed);
-  if (Goal == Into::Members)
+  if (Goal != Into::Iterations)
     return Packed.Form.Start && packForm(Copies, Packed);
   // These may collide, and then the last one must still win.
   return !Packed.Form.Start &&
@@ -98,23 +103,115 @@ bool Packer::packInputs(ArrayRef<NodeId> Copies, Node &Packed) {
                                      Packed.What.Intrinsic, Index, nullptr);
     std::optional<NodeId> Input = pack(Column);
     if (!Input || (MustBeScalar && !all_equal(Column)) ||
-        (IsMask && Goal == Into::Members))
+        (IsMask && Goal != Into::Iterations))
       return false;
     (IsMask ? Packed.Mask : Packed.Operands[Index]) = *Input;
   }
   return true;
 }
 
+NodeId Packer::tuple(ArrayRef<NodeId> Members) {
+  return P.add({.Kind = Op::Tuple,
+                .Ty = P[Members[0]].Ty,
+                .Operands = SmallVector<NodeId, 3>(Members),
+                .Members = static_cast<unsigned>(Members.size())});
+}
+
+/// Loads of one record's fields, in any order: a load and a shuffle in place.
+std::optional<NodeId> Packer::packFields(ArrayRef<NodeId> Copies) {
+  Node Packed = P[Copies[0]];
+  int64_t Bytes = P.bytesOf(Copies[0]),
+          Record = Bytes * static_cast<int64_t>(Copies.size());
+  if (Packed.Kind != Op::Load || smallConstant(Packed.Form.Step) != Record ||
+      !isPowerOf2_64(Copies.size()))
+    return std::nullopt;
+  // The loop must read both ends of the record, for all of it to exist.
+  auto Always = filter_to_vector(affineAccesses(P, Op::Load), [&](NodeId Id) {
+    return P[Id].Mask == NoNode && P[Id].Via == NoNode && P[Id].Ty == Packed.Ty;
+  });
+  for (const Stream &S : streamsOf(A, P, Always)) {
+    Packed.Swizzle.clear();
+    Packed.Origins.clear();
+    for (NodeId Copy : Copies)
+      for (const StreamAccess &Field : S.Accesses)
+        if (Field.Id == Copy && (Field.Offset - S.begin()) % Bytes == 0) {
+          Packed.Swizzle.push_back(
+              static_cast<int>((Field.Offset - S.begin()) / Bytes));
+          Packed.Origins.push_back(P[Copy].Origins[0]);
+        }
+    if (Packed.Swizzle.size() == Copies.size() &&
+        S.end() - S.begin() == Record) {
+      Packed.Form = P[S.Accesses[0].Id].Form;
+      Packed.Alignment = P[S.Accesses[0].Id].Alignment;
+      Packed.Members = Copies.size();
+      return P.add(std::move(Packed));
+    }
+  }
+  return std::nullopt;
+}
+
+/// Values of which only some are negated, as in a complex product.
+std::optional<NodeId> Packer::packSigns(ArrayRef<NodeId> Copies) {
+  Type *Ty = P[Copies[0]].Ty;
+  auto IsNegated = [&](NodeId Id) { return P[Id].is(Instruction::FNeg); };
+  if (none_of(Copies, IsNegated))
+    return std::nullopt;
+  Type *Bits = IntegerType::get(Ty->getContext(), Ty->getPrimitiveSizeInBits());
+  SmallVector<NodeId> Plain, Signs;
+  for (NodeId Copy : Copies) {
+    Plain.push_back(IsNegated(Copy) ? P[Copy].Operands[0] : Copy);
+    Signs.push_back(P.input(ConstantInt::get(
+        Bits, uint64_t{IsNegated(Copy)} << (Bits->getIntegerBitWidth() - 1))));
+  }
+  std::optional<NodeId> Packed = pack(Plain);
+  if (!Packed)
+    return std::nullopt;
+  NodeId Raw = P.compute({Instruction::BitCast}, Bits, *Packed);
+  return P.compute({Instruction::BitCast}, Ty,
+                   P.compute({Instruction::Xor}, Bits, {Raw, tuple(Signs)}));
+}
+
+/// Both for all members, and a blend. The back end makes addsub of that.
+std::optional<NodeId> Packer::packSumsAndDifferences(ArrayRef<NodeId> Copies) {
+  bool IsFloat = P[Copies[0]].Ty->isFloatingPointTy();
+  unsigned Plus = IsFloat ? Instruction::FAdd : Instruction::Add,
+           Minus = IsFloat ? Instruction::FSub : Instruction::Sub;
+  const auto *Model =
+      find_if(Copies, [&](NodeId Id) { return P[Id].is(Minus); });
+  if (Model == Copies.end() || !all_of(Copies, [&](NodeId Id) {
+        return P[Id].is(Plus) || P[Id].is(Minus);
+      }))
+    return std::nullopt;
+  Node Difference = P[*Model];
+  SmallVector<NodeId> Left, Right, Adds;
+  for (NodeId Copy : Copies) {
+    Node N = P[Copy];
+    bool Swaps =
+        N.is(Plus) && !areAlike(Difference.Operands[0], N.Operands[0], 3);
+    Left.push_back(N.Operands[Swaps]);
+    Right.push_back(N.Operands[!Swaps]);
+    Adds.push_back(P.constant(Type::getInt1Ty(N.Ty->getContext()), N.is(Plus)));
+    Difference.What.Flags &= N.What.Flags;
+  }
+  std::optional<NodeId> First = pack(Left), Second = pack(Right);
+  if (!First || !Second)
+    return std::nullopt;
+  Operation Sum = Difference.What;
+  Sum.Opcode = Plus;
+  NodeId Added =
+      P.compute(Sum, Difference.Ty, {*First, *Second}, Difference.Source);
+  NodeId Taken = P.compute(Difference.What, Difference.Ty, {*First, *Second},
+                           Difference.Source);
+  return P.select(tuple(Adds), Added, Taken);
+}
+
 std::optional<NodeId> Packer::packDistinct(ArrayRef<NodeId> Copies) {
   Node Packed = P[Copies[0]];
   auto Number = static_cast<unsigned>(Copies.size());
-  if (Goal == Into::Members && all_of(Copies, [&](NodeId Id) {
+  if (Goal != Into::Iterations && all_of(Copies, [&](NodeId Id) {
         return P[Id].Uniform && P[Id].Ty == Packed.Ty;
       }))
-    return P.add({.Kind = Op::Tuple,
-                  .Ty = Packed.Ty,
-                  .Operands = SmallVector<NodeId, 3>(Copies),
-                  .Members = Number});
+    return tuple(Copies);
   if (Packed.Members > 1 || !all_of(Copies, [&](NodeId Id) {
         return isSameOperation(Packed, P[Id]);
       }))
@@ -132,15 +229,18 @@ std::optional<NodeId> Packer::packDistinct(ArrayRef<NodeId> Copies) {
     return std::nullopt;
   for (NodeId Copy : Copies)
     Packed.What.Flags &= P[Copy].What.Flags;
-  if (Goal == Into::Members && Packed.isAccess())
+  if (Goal != Into::Iterations && Packed.isAccess())
     Packed.Members = Number;
   return P.add(std::move(Packed));
 }
 
 std::optional<NodeId> Packer::pack(ArrayRef<NodeId> Copies) {
   if (all_equal(Copies)) {
+    if (std::optional<NodeId> Field =
+            Goal == Into::Records ? packFields(Copies) : std::nullopt)
+      return Field;
     const Node &Shared = P[Copies[0]];
-    if (Shared.Uniform || (Goal == Into::Members && Shared.Members == 1))
+    if (Shared.Uniform || (Goal != Into::Iterations && Shared.Members == 1))
       return Copies[0];
     return std::nullopt;
   }
@@ -148,6 +248,10 @@ std::optional<NodeId> Packer::pack(ArrayRef<NodeId> Copies) {
   if (auto Found = Known.find(Key); Found != Known.end())
     return Found->second;
   std::optional<NodeId> Packed = packDistinct(Key);
+  for (auto Otherwise : {&Packer::packFields, &Packer::packSigns,
+                         &Packer::packSumsAndDifferences})
+    if (!Packed && Goal == Into::Records)
+      Packed = (this->*Otherwise)(Key);
   return Known[Key] = Packed;
 }
 

@@ -13,6 +13,8 @@ public:
     Iterations,
     /// The copies become the members of one iteration.
     Members,
+    /// The same, for whole records, whose fields may also change places.
+    Records,
   };
 
   Packer(const Analyses &A, Plan &P, Into Goal) : A(A), P(P), Goal(Goal) {}
@@ -22,6 +24,10 @@ public:
 
 private:
   std::optional<NodeId> packDistinct(llvm::ArrayRef<NodeId> Copies);
+  std::optional<NodeId> packFields(llvm::ArrayRef<NodeId> Copies);
+  std::optional<NodeId> packSigns(llvm::ArrayRef<NodeId> Copies);
+  std::optional<NodeId> packSumsAndDifferences(llvm::ArrayRef<NodeId> Copies);
+  NodeId tuple(llvm::ArrayRef<NodeId> Members);
   bool packForm(llvm::ArrayRef<NodeId> Copies, Node &Packed) const;
   bool packAccess(llvm::ArrayRef<NodeId> Copies, Node &Packed) const;
   bool packInputs(llvm::ArrayRef<NodeId> Copies, Node &Packed);

@@ -99,6 +99,10 @@ bool Reroller::run() {
   if (!Merged ||
       !all_of(P.Carries, [&](Carry &C) { return rerollReduction(C); }))
     return false;
+  std::optional<SmallVector<NodeId>> Stops = mergeCopies(P.Stops);
+  if (!Stops)
+    return false;
+  P.Stops.assign(Stops->begin(), Stops->end());
   P.Effects = Others;
   append_range(P.Effects, *Merged);
 
@@ -122,7 +126,8 @@ bool Reroller::run() {
         return P[P[Store].Operands[0]].Kind == Op::Induction;
       }))
     return false;
-  P.Count = A.SE.getMulExpr(P.Count, A.constant(Factor));
+  if (!P.Strip) // Strips count in the source's iterations.
+    P.Count = A.SE.getMulExpr(P.Count, A.constant(Factor));
   P.Rolled = Factor;
   P.Words.push_back("reroll");
   return true;
@@ -137,7 +142,7 @@ std::optional<Plan> reroll(const Analyses &A, const Plan &P) {
     Common = count_if(P.liveNodes(),
                       [&](NodeId Id) { return P[Id].Kind == Op::Load; });
   for (unsigned Factor = std::min(Common, MostCopies); Factor > 1; --Factor)
-    if (Common % Factor == 0)
+    if (Common % Factor == 0 && (!P.Strip || isPowerOf2_32(Factor)))
       if (Plan Rolled = P; Reroller(A, Rolled, Factor).run())
         return Rolled;
   return std::nullopt;

@@ -1,5 +1,6 @@
 #include "strategy/Strategies.h"
 #include "plan/Lift.h"
+#include "strategy/Cycles.h"
 
 using namespace llvm;
 
@@ -10,49 +11,96 @@ static void improve(Plan &P, std::optional<Plan> Better) {
     P = std::move(*Better);
 }
 
-/// Adds the ways to lay \p Base out in lanes.
-static void addLayouts(const Analyses &A, const Plan &Base,
-                       SmallVectorImpl<Plan> &Plans) {
-  auto Add = [&](std::optional<Plan> P) {
-    if (!P)
-      return;
-    improve(*P, groupAccesses(A, *P));
-    Plans.push_back(std::move(*P));
-  };
-  Add(reroll(A, Base));
-  Add(packRecords(A, Base));
-  if (std::optional<Plan> Tree = foldRows(A, Base)) {
-    Plan Rowwise = *Tree;
-    Rowwise.Rows = RowMethod::Horizontal;
-    Rowwise.Words.back() = "rowwise";
-    Add(std::move(Tree));
-    Add(std::move(Rowwise));
+namespace {
+
+class Proposer {
+public:
+  explicit Proposer(const Analyses &A) : A(A) {}
+
+  /// Adds every plan that can be made of \p Lifted.
+  void addVariants(Plan Lifted);
+
+  SmallVector<Plan, 0> Plans;
+  /// Why the last variant that failed did.
+  std::optional<Refusal> Refused;
+
+private:
+  bool succeeds(Error Outcome) {
+    if (!Outcome)
+      return true;
+    Refused = Refusal::from(std::move(Outcome));
+    return false;
   }
-  if (std::optional<Plan> Grouped = groupAccesses(A, Base))
-    Plans.push_back(std::move(*Grouped));
-  Plans.push_back(Base);
-  if (Base.Where->TheLoop)
-    Plans.back().Words.push_back("widen");
+  void addLayouts(std::optional<Plan> Base);
+  void add(std::optional<Plan> P, bool MayGroup = true);
+
+  const Analyses &A;
+};
+
+} // namespace
+
+void Proposer::add(std::optional<Plan> P, bool MayGroup) {
+  if (!P)
+    return;
+  if (MayGroup)
+    improve(*P, groupAccesses(A, *P));
+  improve(*P, lookUpInRegisters(A, *P));
+  improve(*P, narrowLanes(*P));
+  if (std::optional<Plan> Sums = sumNarrowly(A, *P))
+    Plans.push_back(std::move(*Sums));
+  Plans.push_back(std::move(*P));
 }
 
-Expected<SmallVector<Plan, 0>> proposePlans(const Analyses &A,
-                                            const Region &R) {
-  SmallVector<Plan, 0> Plans;
-  if (std::optional<Plan> Flat = flattenNest(A, R))
-    addLayouts(A, *Flat, Plans);
-  Expected<Plan> Base = lift(A, R);
-  if (Base) {
-    if (std::optional<Plan> Contiguous = assumeUnitStrides(A, *Base))
-      addLayouts(A, *Contiguous, Plans);
-    addLayouts(A, *Base, Plans);
-  } else if (Plans.empty()) {
-    return Base.takeError();
-  } else {
-    consumeError(Base.takeError());
+/// Adds the ways to lay \p Base out in lanes.
+void Proposer::addLayouts(std::optional<Plan> Base) {
+  if (!Base || !succeeds(prepareStrips(A, *Base)))
+    return;
+  if (Base->WaitsFor.empty()) // Those name nodes that these would replace.
+    add(reroll(A, *Base));
+  if (Base->WaitsFor.empty() && Base->Stops.empty()) {
+    add(packRecords(A, *Base));
+    add(packFlags(A, *Base));
+    if (std::optional<Plan> Rows = foldRows(A, *Base)) {
+      add(Rows);
+      Rows->Rows = RowMethod::Horizontal;
+      Rows->Words.back() = "rowwise";
+      add(Rows);
+    }
   }
-  for (Plan &P : Plans)
-    improve(P, narrowLanes(P));
-  return Plans;
+  add(groupAccesses(A, *Base), /*MayGroup=*/false);
+  if (Base->Where->TheLoop)
+    Base->Words.push_back("widen");
+  add(std::move(Base), /*MayGroup=*/false);
+}
+
+void Proposer::addVariants(Plan Lifted) {
+  if (Lifted.Where->TheLoop) {
+    if (!succeeds(breakCycles(A, Lifted)))
+      return;
+    addLayouts(assumeUnitStrides(A, Lifted));
+    addLayouts(keepLagsInRegisters(A, Lifted));
+    addLayouts(reorderStatements(A, Lifted));
+    addLayouts(splitRange(A, Lifted));
+  }
+  addLayouts(std::move(Lifted));
+}
+
+Expected<Proposals> proposePlans(const Analyses &A, const Region &R) {
+  Proposer All(A);
+  const SCEV *Count = nullptr;
+  if (std::optional<Plan> Flat = flattenNest(A, R)) {
+    Count = Flat->Count;
+    All.addVariants(std::move(*Flat));
+  }
+  if (Expected<Plan> Lifted = lift(A, R)) {
+    Count = Lifted->SourceCount;
+    All.addVariants(std::move(*Lifted));
+  } else {
+    All.Refused = Refusal::from(Lifted.takeError());
+  }
+  if (All.Plans.empty())
+    return make_error<Refusal>(All.Refused.value());
+  return Proposals{std::move(All.Plans), Count};
 }
 
 } // namespace lanewise

@@ -9,15 +9,36 @@
 
 namespace lanewise {
 
+struct Proposals {
+  llvm::SmallVector<Plan, 0> Plans;
+  /// The iterations of the region, or null if only the data ends it.
+  const llvm::SCEV *Count;
+};
+
 /// Every plan worth pricing for \p R, or why there is none.
-llvm::Expected<llvm::SmallVector<Plan, 0>> proposePlans(const Analyses &A,
-                                                        const Region &R);
+llvm::Expected<Proposals> proposePlans(const Analyses &A, const Region &R);
 
 /// A nest whose rows follow each other in memory, as one long loop.
 std::optional<Plan> flattenNest(const Analyses &A, const Region &Nest);
 
 /// Bets that each stride which is only known at run time is one element.
 std::optional<Plan> assumeUnitStrides(const Analyses &A, Plan P);
+
+/// Keeps what was stored a few iterations ago in a register, so that no load
+/// waits on a store that it overlaps.
+std::optional<Plan> keepLagsInRegisters(const Analyses &A, Plan P);
+
+/// Orders the accesses to an array by when they reach an element, and not by
+/// where they stand in the body.
+std::optional<Plan> reorderStatements(const Analyses &A, Plan P);
+
+/// Where a load and a store move through one array at different speeds, tests
+/// for overlap strip by strip. Only the strips where they cross stay scalar.
+std::optional<Plan> splitRange(const Analyses &A, Plan P);
+
+/// Finishes a plan that runs in strips. Refuses if its stops cannot be computed
+/// safely for iterations that scalar code may never reach.
+llvm::Error prepareStrips(const Analyses &A, Plan &P);
 
 /// Undoes unrolling by hand: N copies of a body become N times the iterations.
 std::optional<Plan> reroll(const Analyses &A, const Plan &P);
@@ -26,13 +47,22 @@ std::optional<Plan> reroll(const Analyses &A, const Plan &P);
 /// as they lie in memory.
 std::optional<Plan> packRecords(const Analyses &A, Plan P);
 
+/// Makes a row of comparisons into the bits of a word, in one step.
+std::optional<Plan> packFlags(const Analyses &A, Plan P);
+
 /// Reduces each short row along the row, instead of transposing it.
 std::optional<Plan> foldRows(const Analyses &A, Plan P);
 
 /// Moves strided accesses as whole vectors, through a shuffle network.
 std::optional<Plan> groupAccesses(const Analyses &A, Plan P);
 
+/// Reads small tables with a permute.
+std::optional<Plan> lookUpInRegisters(const Analyses &A, Plan P);
+
 /// Computes in the narrowest lanes that give the same bits.
 std::optional<Plan> narrowLanes(Plan P);
+
+/// Adds up bytes, words and their products without widening each one.
+std::optional<Plan> sumNarrowly(const Analyses &A, Plan P);
 
 } // namespace lanewise

@@ -128,6 +128,8 @@ class Build:
         command += ["-fno-discard-value-names", "-fno-crash-diagnostics"]
         if setup.plugin:
             options = f"force={setup.force},count-bodies" if setup.force else "count-bodies"
+            if target.needs_retargeting:
+                options += ",portable-ir"
             command = ["env", f"LANEWISE_OPTIONS={options}", *command]
             command += [f"-fpass-plugin={setup.plugin}", "-Rpass=lanewise"]
         diagnostics = self.step(

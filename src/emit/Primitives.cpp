@@ -1,0 +1,248 @@
+#include "emit/Primitives.h"
+#include "emit/GroupCode.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
+#include "llvm/IR/IntrinsicsX86.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static unsigned bitsOf(Builder &B, Type *Ty) {
+  return B.GetInsertBlock()
+      ->getDataLayout()
+      .getTypeSizeInBits(Ty)
+      .getFixedValue();
+}
+
+/// The widest integer vector that an intrinsic or an instruction may have.
+static unsigned widestBits(const Target &Machine) {
+  if (Machine.Level < Isa::Avx2)
+    return BlockBits;
+  return std::min(
+      Machine.VectorBits,
+      Machine.Level == Isa::Avx2 || Machine.AvoidsWideIntrinsics ? 256U : 512U);
+}
+
+/// \p V with \p Lanes lanes: cut off, or padded with zeros.
+static Value *resize(Builder &B, Value *V, unsigned Lanes) {
+  unsigned Own = lanesOf(V);
+  if (Own >= Lanes)
+    return slice(B, V, 0, Lanes);
+  V = Own == 1 ? B.CreateVectorSplat(1, V) : V;
+  return B.CreateShuffleVector(V, Constant::getNullValue(V->getType()),
+                               map_to_vector(seq(Lanes), [&](unsigned Lane) {
+                                 return static_cast<int>(std::min(Lane, Own));
+                               }));
+}
+
+/// Reinterprets \p V, which may be of pointers, as \p Ty, which may too.
+static Value *reinterpret(Builder &B, Value *V, Type *Ty) {
+  const DataLayout &DL = B.GetInsertBlock()->getDataLayout();
+  if (V->getType()->isPtrOrPtrVectorTy())
+    V = B.CreatePtrToInt(V, DL.getIntPtrType(V->getType()));
+  if (Ty->isPtrOrPtrVectorTy())
+    return B.CreateIntToPtr(B.CreateBitCast(V, DL.getIntPtrType(Ty)), Ty);
+  return B.CreateBitCast(V, Ty);
+}
+
+Value *loadAhead(Builder &B, Type *Ty, Value *Address, const Target &Machine) {
+  unsigned Bits = bitsOf(B, Ty), Piece = std::min(Bits, widestBits(Machine));
+  StringRef Text = Machine.HasAvx ? "vmovups $1, $0" : "movups $1, $0",
+            Constraints = "=v,*m";
+  Type *Loaded = withLanes(B.getInt64Ty(), std::max(Piece / 64, 1U));
+  if (Piece <= 64) {
+    constexpr StringLiteral Moves[] = {"movzbq $1, $0", "movzwq $1, $0",
+                                       "movl $1, ${0:k}", "movq $1, $0"};
+    Text = Moves[Log2_32(Piece / 8)];
+    Constraints = "=r,*m";
+  }
+  auto *Instruction = InlineAsm::get(
+      FunctionType::get(Loaded, B.getPtrTy(), false), Text, Constraints, false);
+  SmallVector<Value *> Pieces;
+  for (unsigned Done = 0; Done < Bits; Done += Piece) {
+    CallInst *Load = B.CreateCall(
+        Instruction, B.CreatePtrAdd(Address, B.getInt64(Done / 8)));
+    Load->addParamAttr(0, Attribute::get(B.getContext(), Attribute::ElementType,
+                                         B.getInt8Ty()));
+    Load->setMemoryEffects(MemoryEffects::argMemOnly(ModRefInfo::Ref));
+    Load->setDoesNotThrow();
+    Load->addFnAttr(Attribute::WillReturn);
+    Pieces.push_back(Piece < 64 ? B.CreateTrunc(Load, B.getIntNTy(Piece))
+                                : Load);
+  }
+  return reinterpret(B, concatenate(B, Pieces), Ty);
+}
+
+unsigned termsPerSum(Type *Narrow, Type *Sum) {
+  return Narrow->isIntegerTy(8) ? Sum->getIntegerBitWidth() / 8 : 2;
+}
+
+Value *sumInGroups(Builder &B, Value *First, Value *Second, Type *Sum,
+                   const Target &Machine) {
+  constexpr Intrinsic::ID OfBytes[] = {Intrinsic::x86_sse2_psad_bw,
+                                       Intrinsic::x86_avx2_psad_bw,
+                                       Intrinsic::x86_avx512_psad_bw_512};
+  constexpr Intrinsic::ID OfWords[] = {Intrinsic::x86_sse2_pmadd_wd,
+                                       Intrinsic::x86_avx2_pmadd_wd,
+                                       Intrinsic::x86_avx512_pmaddw_d_512};
+  Type *Narrow = First->getType()->getScalarType();
+  unsigned LaneBits = Narrow->getIntegerBitWidth(), Lanes = lanesOf(First);
+  unsigned Bits = std::clamp(Lanes * LaneBits, BlockBits, widestBits(Machine));
+  unsigned Chunk = Bits / LaneBits;
+  SmallVector<Value *> Parts;
+  for (unsigned Done = 0; Done < Lanes; Done += Chunk) {
+    auto Part = [&](Value *V) {
+      return resize(B, slice(B, V, Done, std::min(Lanes, Chunk)), Chunk);
+    };
+    Value *Sums = B.CreateIntrinsic(
+        (LaneBits == 8 ? OfBytes : OfWords)[Log2_32(Bits / BlockBits)], {},
+        {Part(First), Part(Second)});
+    Type *Wide = withLanes(Sum, Chunk / termsPerSum(Narrow, Sum));
+    Parts.push_back(LaneBits == 8 ? B.CreateBitCast(Sums, Wide)
+                                  : B.CreateSExt(Sums, Wide));
+  }
+  return resize(B, concatenate(B, Parts),
+                std::max(1U, Lanes / termsPerSum(Narrow, Sum)));
+}
+
+Value *countLanes(Builder &B, Value *Mask) {
+  Value *Bits = B.CreateZExt(B.CreateBitCast(Mask, B.getIntNTy(lanesOf(Mask))),
+                             B.getInt64Ty());
+  return B.CreateUnaryIntrinsic(Intrinsic::ctpop, Bits);
+}
+
+static bool hasCompress(unsigned Bytes, const Target &Machine) {
+  return Machine.Level == Isa::Avx512 && (Bytes >= 4 || Machine.HasBytePermute);
+}
+
+unsigned lanesToCompress(unsigned Bytes, const Target &Machine) {
+  if (hasCompress(Bytes, Machine))
+    return Machine.VectorBits / 8 / Bytes;
+  // A table has an entry for each mask, so 8 lanes are the limit.
+  return std::min(8U,
+                  (Bytes >= 4 && Machine.Level >= Isa::Avx2 ? 32 : 16) / Bytes);
+}
+
+/// Each 16 bytes of \p Indices pick from the same 16 bytes of \p Table.
+static Value *permuteBytes(Builder &B, Value *Table, Value *Indices,
+                           const Target &Machine) {
+  if (Machine.Level == Isa::Neon)
+    return B.CreateIntrinsic(Intrinsic::aarch64_neon_tbl1, Table->getType(),
+                             {Table, Indices});
+  constexpr Intrinsic::ID Widths[] = {Intrinsic::x86_ssse3_pshuf_b_128,
+                                      Intrinsic::x86_avx2_pshuf_b,
+                                      Intrinsic::x86_avx512_pshuf_b_512};
+  return B.CreateIntrinsic(Widths[Log2_32(lanesOf(Table) / 16)], {},
+                           {Table, Indices});
+}
+
+/// For each mask of \p Lanes lanes, where each of \p Units units of a register
+/// comes from. A lane is \p Size units.
+static Constant *permutationTable(Module &M, unsigned Lanes, unsigned Size,
+                                  unsigned Units, bool Compresses) {
+  std::string Name =
+      formatv("lanewise.{0}.{1}x{2}.{3}", Compresses ? "compress" : "expand",
+              Lanes, Size, Units);
+  if (GlobalVariable *Known = M.getNamedGlobal(Name))
+    return Known;
+  SmallVector<uint8_t, 0> Indices(size_t{Units} << Lanes);
+  for (unsigned Mask : seq(1U << Lanes))
+    for (unsigned Lane = 0, Rank = 0; Lane < Lanes; Rank += Mask >> Lane++ & 1)
+      for (unsigned Unit = 0; Unit < Size && (Mask >> Lane & 1); ++Unit)
+        Indices[(Mask * Units) + ((Compresses ? Rank : Lane) * Size) + Unit] =
+            ((Compresses ? Lane : Rank) * Size) + Unit;
+  Constant *Contents = ConstantDataArray::get(M.getContext(), Indices);
+  auto *Table = new GlobalVariable(M, Contents->getType(), true,
+                                   GlobalValue::PrivateLinkage, Contents, Name);
+  Table->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  Table->setAlignment(Align(Units));
+  return Table;
+}
+
+static Value *permuteByMask(Builder &B, Value *V, Value *Mask, bool Compresses,
+                            const Target &Machine) {
+  unsigned Lanes = lanesOf(V), Bytes = bitsOf(B, V->getType()) / 8 / Lanes;
+  if (Lanes == 1)
+    return V;
+  bool ByWords = Lanes * Bytes == 32;
+  unsigned Units = ByWords ? 8 : 16;
+  Type *Row = withLanes(B.getInt8Ty(), Units);
+  Constant *Table =
+      permutationTable(*B.GetInsertBlock()->getModule(), Lanes,
+                       ByWords ? Bytes / 4 : Bytes, Units, Compresses);
+  Value *Number =
+      B.CreateZExt(B.CreateBitCast(Mask, B.getIntNTy(Lanes)), B.getInt64Ty());
+  Value *Indices =
+      B.CreateAlignedLoad(Row, B.CreateGEP(Row, Table, Number), Align(Units));
+  // A poison lane would spread over the wider units.
+  Value *Whole = resize(B, B.CreateFreeze(V), ByWords ? Lanes : 16 / Bytes);
+  Type *Words = withLanes(B.getInt32Ty(), 8);
+  Value *Moved =
+      ByWords ? B.CreateIntrinsic(Intrinsic::x86_avx2_permd, {},
+                                  {reinterpret(B, Whole, Words),
+                                   B.CreateZExt(Indices, Words)})
+              : permuteBytes(B, reinterpret(B, Whole, Row), Indices, Machine);
+  return resize(B, reinterpret(B, Moved, Whole->getType()), Lanes);
+}
+
+Value *compress(Builder &B, Value *V, Value *Mask, const Target &Machine) {
+  if (lanesOf(V) < 4 ||
+      !hasCompress(bitsOf(B, V->getType()->getScalarType()) / 8, Machine) ||
+      V->getType()->isPtrOrPtrVectorTy())
+    return permuteByMask(B, V, Mask, /*Compresses=*/true, Machine);
+  // Merging into the source avoids the false dependency of zero-masking.
+  return B.CreateIntrinsic(
+      V->getType(), Intrinsic::experimental_vector_compress, {V, Mask, V});
+}
+
+Value *expand(Builder &B, Type *Ty, Value *Address, Value *Mask,
+              const Target &Machine) {
+  unsigned Lanes = lanesOf(Mask);
+  if (Lanes > 1 && hasCompress(bitsOf(B, Ty->getScalarType()) / 8, Machine))
+    return B.CreateMaskedExpandLoad(Ty, Address, Align(1), Mask);
+  Type *Number = B.getIntNTy(bitsOf(B, Ty->getScalarType()));
+  Value *Front = B.CreateICmpSLT(
+      laneNumbers(Number, Lanes),
+      splat(B, B.CreateTrunc(countLanes(B, Mask), Number), Lanes));
+  return permuteByMask(B, loadLanes(B, Ty, Address, Align(1), Front), Mask,
+                       /*Compresses=*/false, Machine);
+}
+
+Value *lookUp(Builder &B, Value *Table, Value *Indices, const Target &Machine) {
+  Type *Element = Table->getType()->getScalarType();
+  bool OfBytes = Element->isIntegerTy(8);
+  unsigned Lanes = lanesOf(Indices), Entries = lanesOf(Table);
+  unsigned Chunk =
+      OfBytes ? std::clamp(Lanes, 16U, widestBits(Machine) / 8) : 8;
+  SmallVector<Value *> Parts;
+  for (unsigned Done = 0; Done < Lanes; Done += Chunk) {
+    Value *Some =
+              resize(B, slice(B, Indices, Done, std::min(Lanes, Chunk)), Chunk),
+          *Found = nullptr;
+    if (!OfBytes)
+      Found = B.CreateBitCast(
+          B.CreateIntrinsic(
+              Intrinsic::x86_avx2_permd, {},
+              {B.CreateBitCast(resize(B, Table, 8), Some->getType()), Some}),
+          withLanes(Element, 8));
+    for (unsigned First = 0; OfBytes && First < Entries; First += 16) {
+      auto Sixteen = map_to_vector(seq(Chunk), [&](unsigned Lane) {
+        return static_cast<int>(std::min(First + (Lane % 16), Entries - 1));
+      });
+      Value *Here = permuteBytes(
+          B, permute(B, Table, Sixteen),
+          B.CreateSub(Some, ConstantInt::get(Some->getType(), First)), Machine);
+      Found = Found ? B.CreateSelect(
+                          B.CreateICmpSLT(
+                              Some, ConstantInt::get(Some->getType(), First)),
+                          Found, Here)
+                    : Here;
+    }
+    Parts.push_back(Found);
+  }
+  return resize(B, concatenate(B, Parts), Lanes);
+}
+
+} // namespace lanewise

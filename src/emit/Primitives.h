@@ -1,0 +1,37 @@
+// Operations that plain IR cannot express, or that the back end would not find.
+// This is the only place with target intrinsics and inline assembly.
+#pragma once
+
+#include "emit/Lanes.h"
+
+namespace lanewise {
+
+/// A load that may reach past the end of its object, though not into another
+/// page. No ordinary load can say that: alias analysis would conclude that it
+/// does not touch a smaller object at all, and delete the stores to that.
+llvm::Value *loadAhead(Builder &B, llvm::Type *Ty, llvm::Value *Address,
+                       const Target &Machine);
+
+/// How many terms of \p Narrow type go into each lane of a sum.
+unsigned termsPerSum(llvm::Type *Narrow, llvm::Type *Sum);
+/// The sums of groups of |First - Second| for bytes, of First * Second for
+/// words.
+llvm::Value *sumInGroups(Builder &B, llvm::Value *First, llvm::Value *Second,
+                         llvm::Type *Sum, const Target &Machine);
+
+/// The most lanes that compress() and expand() take at once.
+unsigned lanesToCompress(unsigned Bytes, const Target &Machine);
+/// The lanes of \p V that are in \p Mask, moved to the front.
+llvm::Value *compress(Builder &B, llvm::Value *V, llvm::Value *Mask,
+                      const Target &Machine);
+/// Consecutive elements from \p Address, in the lanes of \p Mask.
+llvm::Value *expand(Builder &B, llvm::Type *Ty, llvm::Value *Address,
+                    llvm::Value *Mask, const Target &Machine);
+/// How many lanes \p Mask has set, as an i64.
+llvm::Value *countLanes(Builder &B, llvm::Value *Mask);
+
+/// The lanes of \p Table, of bytes or of 32-bit elements, at \p Indices.
+llvm::Value *lookUp(Builder &B, llvm::Value *Table, llvm::Value *Indices,
+                    const Target &Machine);
+
+} // namespace lanewise

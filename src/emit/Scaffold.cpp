@@ -1,0 +1,98 @@
+#include "emit/Scaffold.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+void Scaffold::when(Value *Test, const Twine &Name, function_ref<void()> Then) {
+  if (auto *Known = dyn_cast<ConstantInt>(Test)) {
+    if (Known->isOne())
+      Then();
+    return;
+  }
+  BasicBlock *Taken = Code.addBlock(Name), *After = Code.addBlock("lw.next");
+  B.CreateCondBr(Test, Taken, After);
+  B.SetInsertPoint(Taken);
+  Then();
+  if (!B.GetInsertBlock()->getTerminator())
+    B.CreateBr(After);
+  After->moveAfter(B.GetInsertBlock());
+  B.SetInsertPoint(After);
+}
+
+void Scaffold::emitPrefetches(Value *First, unsigned Iterations) {
+  // Far enough ahead to cross a page before the hardware's prefetcher can.
+  constexpr int64_t Line = 64, Ahead = 4096;
+  SmallVector<NodeId> Loads =
+      filter_to_vector<8>(P.liveNodes(), [&](NodeId Id) {
+        return P[Id].Kind == Op::Load && P[Id].Via == NoNode &&
+               P[Id].Form.Start;
+      });
+  for (const Stream &Read : streamsOf(E.A, P, Loads)) {
+    int64_t Step = smallConstant(Read.Form.Step).value_or(0);
+    for (int64_t Offset = 0; Offset < std::abs(Step) * Iterations;
+         Offset += std::max(Line, std::abs(Step))) {
+      Value *Address =
+          B.CreatePtrAdd(Once.evaluate(B, Read.Form, First),
+                         constant(Step < 0 ? -Ahead - Offset : Ahead + Offset));
+      B.CreateIntrinsic(B.getVoidTy(), Intrinsic::prefetch,
+                        {Address, B.getInt32(0), B.getInt32(3), B.getInt32(1)});
+    }
+  }
+}
+
+void Scaffold::emitTrip(Span Range, Value *First, VectorLoop *Loop,
+                        BasicBlock *After, OnStop Stopped) {
+  SmallVector<Body, 0> Copies;
+  for (unsigned Copy : seq(Range.Copies))
+    Copies.emplace_back(
+        E, B,
+        Window{B.CreateAdd(First, constant(int64_t{Copy} * Range.Lanes)),
+               Range.Lanes, Loop, Copy});
+  if (P.Stops.empty())
+    return;
+  Value *Stops = Body::stopsIn(Copies);
+  when(B.CreateOrReduce(Stops), "lw.stop", [&] {
+    markUnlikely(B.GetInsertBlock()->getSinglePredecessor()->getTerminator());
+    Stopped(First, Stops);
+    B.CreateBr(After);
+  });
+  for (Body &Copy : Copies)
+    Copy.finish();
+}
+
+void Scaffold::emitLoop(Span Range, OnStop Stopped) {
+  unsigned Iterations = Range.Lanes * Range.Copies;
+  Value *Begin = Range.Begin;
+  Range.RunsOnce |= isa<Constant>(Begin) &&
+                    Range.End == B.CreateAdd(Begin, constant(Iterations));
+  when(B.CreateICmpNE(Begin, Range.End), "lw.ph", [&] {
+    BasicBlock *After = Code.addBlock("lw.body.end");
+    if (Range.RunsOnce) {
+      emitTrip(Range, Begin, nullptr, After, Stopped);
+      B.CreateBr(After);
+    } else {
+      VectorLoop Loop{B.GetInsertBlock(), Begin,
+                      Code.addBlock(Range.Lanes > 1 ? "lw.body" : "lw.tail")};
+      B.CreateBr(Loop.Header);
+      B.SetInsertPoint(Loop.Header);
+      PHINode *First = B.CreatePHI(B.getInt64Ty(), 2, "lw.index");
+      if (S.Prefetch && Iterations == S.Lanes * S.Unroll)
+        emitPrefetches(First, Iterations);
+      emitTrip(Range, First, &Loop, After, Stopped);
+      Body::closeInductions(E, B, Loop, Iterations);
+      Value *Next = B.CreateNUWAdd(First, constant(Iterations));
+      First->addIncoming(Begin, Loop.Preheader);
+      First->addIncoming(Next, B.GetInsertBlock());
+      markAsDone(
+          B.CreateCondBr(B.CreateICmpEQ(Next, Range.End), After, Loop.Header),
+          P.Where->TheLoop ? P.Where->TheLoop->getLoopID() : nullptr,
+          /*MayUnroll=*/false);
+    }
+    After->moveAfter(B.GetInsertBlock());
+    B.SetInsertPoint(After);
+    Carried.merge(B, Range.Lanes, Range.Copies);
+  });
+}
+
+} // namespace lanewise

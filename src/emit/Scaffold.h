@@ -1,0 +1,67 @@
+// What the two skeletons are built from: branches, and loops of bodies.
+#pragma once
+
+#include "emit/Body.h"
+#include "plan/Dependences.h"
+
+namespace lanewise {
+
+/// A plan with everything that has been settled about it.
+struct Blueprint {
+  const Plan &P;
+  const Schedule &Order;
+  Shape S;
+  const Guards &G;
+  bool CountBodies;
+};
+
+class Scaffold {
+protected:
+  Scaffold(const Analyses &A, const Blueprint &What, Arm &Code)
+      : P(What.P), S(What.S), G(What.G), Code(Code), Once(A, P, Code),
+        Carried(P, Code, Once, S.Lanes),
+        E{A, P, What.Order, Code, Once, Carried, What.CountBodies},
+        B(A.F.getContext()) {
+    B.SetCurrentDebugLocation(P.Where->location());
+  }
+
+  llvm::Value *constant(int64_t Number) { return B.getInt64(Number); }
+  llvm::Value *roundDown(llvm::Value *V, unsigned Multiple) {
+    return B.CreateAnd(V, constant(-int64_t{Multiple}));
+  }
+  /// Runs \p Then if \p Test holds, and goes on after it unless it branched.
+  void when(llvm::Value *Test, const llvm::Twine &Name,
+            llvm::function_ref<void()> Then);
+
+  /// From Begin to End, which is a whole number of trips away, or none.
+  struct Span {
+    llvm::Value *Begin, *End;
+    unsigned Lanes, Copies;
+    bool RunsOnce = false;
+  };
+  /// Called for a trip that has a stop, before the loop is left: with its first
+  /// iteration, and the mask of the stops.
+  using OnStop = llvm::function_ref<void(llvm::Value *, llvm::Value *)>;
+  void emitLoop(Span Range, OnStop Stopped = {});
+
+  const Plan &P;
+  const Shape &S;
+  const Guards &G;
+  Arm &Code;
+  Setup Once;
+  CarryState Carried;
+  Emission E;
+  Builder B;
+
+private:
+  void emitTrip(Span Range, llvm::Value *First, VectorLoop *Loop,
+                llvm::BasicBlock *After, OnStop Stopped);
+  void emitPrefetches(llvm::Value *First, unsigned Iterations);
+};
+
+/// The skeleton of a loop that runs from start to end in vectors.
+void emitWhole(const Analyses &A, const Blueprint &What, Arm &Code);
+/// The skeleton of a loop that takes turns with scalar code.
+void emitStrips(const Analyses &A, const Blueprint &What, Arm &Code);
+
+} // namespace lanewise

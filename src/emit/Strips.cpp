@@ -1,0 +1,209 @@
+// A loop in which vector code and scalar code take turns.
+//
+//   entry --> scalar copy, for a budget of iterations --> the loop's exits
+//               ^                      |
+//               |                      v
+//               +--- too little room - set-up, for the strip from here <--+
+//               |    or a guard fails  |                                  |
+//               +------ a stop ------- vector loops ----------------------+
+//
+// Only the scalar copy leaves, traps or throws, so that happens in the same
+// iteration and with the same memory as in the source.
+#include "emit/GuardCode.h"
+#include "emit/Scaffold.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+constexpr int64_t PageBytes = 4096;
+/// After a false alarm, scalar code runs long enough to pay for the next try.
+constexpr int64_t BackOffIterations = 256;
+
+namespace {
+
+class Strips : Scaffold {
+public:
+  Strips(const Analyses &A, const Blueprint &What, Arm &Code)
+      : Scaffold(A, What, Code), Position(Code.addSlot(B.getInt64Ty())),
+        Budget(Code.addSlot(B.getInt64Ty())) {}
+
+  void emit();
+
+private:
+  Value *load(AllocaInst *Slot) { return B.CreateLoad(B.getInt64Ty(), Slot); }
+  Value *fewer(Builder &At, Value *X, Value *Y) {
+    return At.CreateBinaryIntrinsic(Intrinsic::umin, X, Y);
+  }
+  /// Whether running an iteration twice, or not to its end, changes nothing.
+  bool isSearch() const { return P.Effects.empty() && P.Carries.empty(); }
+  void connectScalarCode();
+  Value *roomInPage(NodeId Id, Value *First);
+  void bailIfSumsAreLarge();
+  std::pair<Value *, Value *> emitSetup();
+  void emitVectorLoops(Value *First, Value *Room);
+
+  /// In the source's iterations: the next one, and how many scalar code runs.
+  AllocaInst *Position, *Budget;
+  BasicBlock *ToScalar = nullptr, *ToVector = nullptr;
+};
+
+} // namespace
+
+void Strips::connectScalarCode() {
+  ToVector = Code.addBlock("lw.strip");
+  ToScalar = Code.addBlock("lw.handover");
+  auto TakeCarries = [&](function_ref<Value *(PHINode &)> ValueOf) {
+    for (auto [Phi, Id] : P.Phis)
+      if (const Carry *C = P.carryOf(Id))
+        Carried.setScalar(B, *C, ValueOf(*Phi));
+  };
+  auto InitialOf = [&](PHINode &Phi) {
+    return Code.input(Phi.getIncomingValueForBlock(P.Where->Preheader));
+  };
+
+  B.SetInsertPoint(&Code.function().getEntryBlock());
+  B.CreateStore(constant(0), Position);
+  B.CreateStore(constant(PeeledIterations), Budget);
+  TakeCarries(InitialOf);
+  // What inductions need is computed here, since set-up may not have run yet.
+  Once.B.SetInsertPoint(
+      B.CreateBr(P.HasDataExits || P.Peels ? ToScalar : ToVector));
+
+  B.SetInsertPoint(ToScalar);
+  Value *From = load(Position), *Iterations = load(Budget);
+  B.CreateStore(B.CreateAdd(From, Iterations), Position);
+  DenseMap<PHINode *, Value *> Values;
+  for (auto [Phi, Id] : P.Phis)
+    Values[Phi] = P.carryOf(Id) ? Carried.scalar(B, *P.carryOf(Id))
+                                : Once.evaluate(B, P[Id].Form, From);
+  Code.resume(ToScalar, [&](PHINode &Phi) { return Values.at(&Phi); });
+
+  Arm::Interruption Back = Code.interruptScalarCode(Iterations);
+  B.SetInsertPoint(Back.Block);
+  TakeCarries([&](PHINode &Phi) { return Back.Next.at(&Phi); });
+  B.CreateBr(ToVector);
+}
+
+/// The iterations from \p First whose loads stay in a page that scalar code is
+/// sure to touch: this iteration's, if nothing can stop it, or else the last's.
+Value *Strips::roomInPage(NodeId Id, Value *First) {
+  Builder &At = Once.B;
+  const Node &N = P[Id];
+  int64_t Step = smallConstant(N.Form.Step).value(), Bytes = P.bytesOf(Id);
+  Value *Address =
+      At.CreatePtrToInt(Once.evaluate(At, N.Form, First), At.getInt64Ty());
+  int64_t Touched = (N.PrecedesStops ? 0 : -Step) + (Step > 0 ? Bytes - 1 : 0);
+  Value *InPage =
+      At.CreateAnd(At.CreateAdd(Address, constant(Touched)), PageBytes - 1);
+  Value *Reach =
+      Step > 0
+          ? At.CreateSub(constant(PageBytes + Touched - Bytes + Step), InPage)
+          : At.CreateAdd(InPage, constant(-Touched - Step));
+  return At.CreateUDiv(Reach, constant(std::abs(Step) * P.Rolled));
+}
+
+/// The stops bound what is added to a checked sum, but not where it starts.
+void Strips::bailIfSumsAreLarge() {
+  Builder &At = Once.B;
+  for (const Carry &C : P.Carries)
+    if (C.CheckedAsSigned) {
+      Value *Sum = Carried.scalar(At, C);
+      unsigned Bits = Sum->getType()->getIntegerBitWidth();
+      Value *Bound = At.getIntN(Bits, uint64_t{1} << (Bits - 9));
+      if (*C.CheckedAsSigned)
+        Sum = At.CreateBinaryIntrinsic(Intrinsic::abs, Sum, At.getFalse());
+      Once.bailIf(At.CreateICmpUGE(Sum, Bound));
+    }
+}
+
+/// Returns the strip's first iteration and its length, at least one vector.
+std::pair<Value *, Value *> Strips::emitSetup() {
+  BasicBlock *BackOff = Code.addBlock("lw.backoff");
+  B.SetInsertPoint(BackOff);
+  B.CreateStore(constant(BackOffIterations), Budget);
+  B.CreateBr(ToScalar);
+
+  Builder &At = Once.B;
+  Once.restartAt(ToVector, BackOff);
+  Value *First = At.CreateLoad(At.getInt64Ty(), Position);
+  Once.loadEarly();
+  Once.bailIf(emitConditionsFail(At, Once, P));
+  bailIfSumsAreLarge();
+  Value *Count = P.IsCounted ? Once.expand(P.Count) : Code.input(P.Count);
+  Value *Left = At.CreateBinaryIntrinsic(Intrinsic::usub_sat, Count, First);
+  Value *Room = fewer(At, Left, constant(P.Strip.value()));
+  for (NodeId Id : P.liveNodes())
+    if (P[Id].ReadsAhead)
+      Room = fewer(At, Room,
+                   roomInPage(Id, At.CreateMul(First, constant(P.Rolled))));
+
+  Value *Vector = constant(S.Lanes / P.Rolled);
+  Value *End = At.CreateAdd(First, Room),
+        *TooLittle = At.CreateICmpULT(Room, Vector);
+  if (isSearch()) { // A last vector may go back over what has been searched.
+    Value *Earliest =
+        At.CreateAdd(Vector, constant(P.Peels ? PeeledIterations : 0));
+    TooLittle =
+        At.CreateOr(At.CreateIsNull(Room), At.CreateICmpULT(End, Earliest));
+    First = fewer(At, First, At.CreateSub(End, Vector));
+  }
+  // Scalar code finishes the loop, or takes the step into the next page.
+  BasicBlock *Step = Code.addBlock("lw.step");
+  B.SetInsertPoint(Step);
+  Value *IsOverdue = B.CreateICmpUGT(load(Position), Count);
+  B.CreateStore(B.CreateSelect(IsOverdue, constant(BackOffIterations),
+                               B.CreateAdd(Room, constant(1))),
+                Budget);
+  B.CreateBr(ToScalar);
+  Once.bailIf(TooLittle, Step);
+
+  Value *Scale = constant(P.Rolled);
+  First = At.CreateMul(First, Scale);
+  End = At.CreateMul(End, Scale);
+  Once.bailIf(emitArraysConflict(Once, G, First, End));
+  Value *Length = At.CreateSub(End, First);
+  B.SetInsertPoint(Once.finish());
+  return {First, Length};
+}
+
+void Strips::emitVectorLoops(Value *First, Value *Room) {
+  // Here Position counts in the plan's iterations.
+  B.CreateStore(constant(0), Budget);
+  Carried.open(B, S.Lanes, S.Unroll);
+  Value *Begin = First;
+  if (S.Unroll > 1) {
+    Value *End = B.CreateAdd(First, roundDown(Room, S.Lanes * S.Unroll));
+    B.CreateStore(End, Position);
+    emitLoop({First, End, S.Lanes, S.Unroll},
+             [&](Value *Trip, Value *) { B.CreateStore(Trip, Position); });
+    Begin = load(Position);
+  }
+  Value *End = B.CreateAdd(First, roundDown(Room, S.Lanes));
+  B.CreateStore(End, Position);
+  emitLoop({Begin, End, S.Lanes, 1}, [&](Value *Trip, Value *Stops) {
+    if (isSearch()) { // Straight to the lane that stops.
+      Value *Bits = B.CreateZExt(B.CreateBitCast(Stops, B.getIntNTy(S.Lanes)),
+                                 B.getInt64Ty());
+      Trip = B.CreateAdd(
+          Trip, B.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, B.getTrue()));
+    }
+    B.CreateStore(Trip, Position);
+    B.CreateStore(constant(BackOffIterations), Budget);
+  });
+  Carried.close(B, S.Lanes);
+  B.CreateStore(B.CreateUDiv(load(Position), constant(P.Rolled)), Position);
+  B.CreateCondBr(B.CreateIsNull(load(Budget)), ToVector, ToScalar);
+}
+
+void Strips::emit() {
+  connectScalarCode();
+  auto [First, Room] = emitSetup();
+  emitVectorLoops(First, Room);
+}
+
+void emitStrips(const Analyses &A, const Blueprint &What, Arm &Code) {
+  Strips(A, What, Code).emit();
+}
+
+} // namespace lanewise

@@ -1,0 +1,270 @@
+// A loop that runs from start to end in vectors.
+//
+//   set-up --guards fail--------------------------------+
+//     |  \--count < lanes--> size classes ---+          |
+//   unrolled loop                            |          v
+//     |                                      |     scalar copy
+//   single-vector loop                       |       ^     |
+//     |                                      v       |     |
+//   tail ---------------------------------> results -+--> exit
+#include "emit/GuardCode.h"
+#include "emit/Scaffold.h"
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+class Whole : Scaffold {
+public:
+  Whole(const Analyses &A, const Blueprint &What, Arm &Code)
+      : Scaffold(A, What, Code) {}
+
+  void emit();
+
+private:
+  void emitSetup();
+  /// Runs \p Then if \p Test holds, and then the region is done.
+  void finishIf(Value *Test, const Twine &Name, function_ref<void()> Then);
+  void runUntil(Value *End, unsigned Lanes, unsigned Copies,
+                bool RunsOnce = false);
+  void emitPair(Value *First, unsigned Lanes);
+  void emitSizeClasses(unsigned Least, unsigned Limit);
+  void emitMainLoops();
+  void emitTail();
+  void emitBranchless();
+  void emitResults();
+
+  Value *Count = nullptr;
+  /// The first iteration that has not run yet.
+  Value *Done = nullptr;
+  /// Entered with the carried values closed.
+  BasicBlock *Results = nullptr;
+};
+
+} // namespace
+
+void Whole::finishIf(Value *Test, const Twine &Name,
+                     function_ref<void()> Then) {
+  when(Test, Name, [&] {
+    Then();
+    B.CreateBr(Results);
+    if (isa<Constant>(Test))
+      B.SetInsertPoint(Code.addBlock("lw.dead"));
+  });
+}
+
+void Whole::runUntil(Value *End, unsigned Lanes, unsigned Copies,
+                     bool RunsOnce) {
+  emitLoop({std::exchange(Done, End), End, Lanes, Copies, RunsOnce});
+}
+
+/// Runs the iterations from \p First on, one to two vectors of them, as a first
+/// and a last vector. Neither stores until both have loaded.
+void Whole::emitPair(Value *First, unsigned Lanes) {
+  Value *Last = B.CreateSub(Count, constant(Lanes));
+  Value *Repeated = B.CreateSub(B.CreateAdd(First, constant(Lanes)), Last);
+  Body Front(E, B, {.First = First, .Lanes = Lanes, .DeferStores = true});
+  Body Back(E, B,
+            {.First = Last,
+             .Lanes = Lanes,
+             .Repeated = Repeated,
+             .DeferStores = true});
+  Front.storeDeferred();
+  Back.storeDeferred();
+}
+
+/// Handles a count from \p Least to below \p Limit, both powers of two.
+void Whole::emitSizeClasses(unsigned Least, unsigned Limit) {
+  if (Least == 1 && Limit == 4 &&
+      P.Carries.empty()) { // First, middle and last.
+    SmallVector<Body, 0> Three;
+    for (Value *First :
+         {constant(0), B.CreateLShr(Count, 1), B.CreateSub(Count, constant(1))})
+      Three.emplace_back(
+          E, B, Window{.First = First, .Lanes = 1, .DeferStores = true});
+    for (Body &One : Three)
+      One.storeDeferred();
+  } else if (Limit == 2 * Least) {
+    Carried.open(B, Least, 1);
+    if (Least == 1)
+      Body(E, B, {constant(0), 1});
+    else
+      emitPair(constant(0), Least);
+    Carried.close(B, Least);
+  } else {
+    unsigned Middle = 1U << ((Log2_32(Least) + Log2_32(Limit) + 1) / 2);
+    finishIf(B.CreateICmpULT(Count, constant(Middle)), "lw.short",
+             [&] { emitSizeClasses(Least, Middle); });
+    emitSizeClasses(Middle, Limit);
+  }
+}
+
+void Whole::emitMainLoops() {
+  // What the tail needs to be left for it.
+  int64_t Kept = 0;
+  if (S.Rest == Tail::Masked || S.Rest == Tail::Overlap)
+    Kept = S.Rest == Tail::Masked || G.Repeatable ? 1 : S.Lanes;
+  Value *Available = B.CreateSub(Count, constant(Kept));
+  Carried.open(B, S.Lanes, S.Unroll);
+  runUntil(roundDown(Available, S.Lanes * S.Unroll), S.Lanes, S.Unroll);
+  if (S.Unroll > 1 && S.Rest != Tail::Branchless)
+    runUntil(roundDown(Available, S.Lanes), S.Lanes, 1,
+             /*RunsOnce=*/S.Unroll == 2);
+}
+
+void Whole::emitBranchless() {
+  unsigned Span = S.Lanes * S.Unroll;
+  int64_t Widest = 1;
+  for (NodeId Id : P.liveNodes())
+    if (P[Id].isAccess())
+      Widest = std::max(Widest, P.bytesOf(Id) * P[Id].Members);
+  AllocaInst *Spare =
+      Code.addSlot(ArrayType::get(B.getInt8Ty(), 4 * Widest * Span));
+  Spare->setAlignment(Align(16));
+  // If iterations may repeat, a rung is the last whole block of its size. That
+  // takes two instructions less than finding out whether the rung is needed.
+  bool Repeats = G.Repeatable && G.size() == 0 && P.Effects.size() == 1;
+  for (unsigned Size = Span / 2; Size > 0; Size /= 2) {
+    Window W{.Lanes = std::min(Size, S.Lanes), .Spare = Spare};
+    if (Repeats) {
+      Value *End = roundDown(Count, Size);
+      W.First = B.CreateAdd(End, constant(-int64_t{Size}));
+      W.Wanted = Size == 1 ? nullptr : B.CreateIsNotNull(End);
+      W.Anchor = constant(0);
+    } else {
+      W.First = roundDown(Count, 2 * Size);
+      W.Wanted = B.CreateIsNotNull(B.CreateAnd(Count, Size));
+      W.Anchor = Done;
+    }
+    for (unsigned Left = Size; Left > 0; Left -= W.Lanes) {
+      Body(E, B, W);
+      W.First = B.CreateAdd(W.First, constant(W.Lanes));
+    }
+  }
+}
+
+void Whole::emitTail() {
+  unsigned Lanes = S.Lanes;
+  Value *Left = B.CreateSub(Count, Done);
+  switch (S.Rest) {
+  case Tail::Scalar:
+    Carried.narrow(B, std::exchange(Lanes, 1), 1);
+    runUntil(Count, 1, 1, /*RunsOnce=*/S.Lanes == 2);
+    break;
+  case Tail::Masked:
+    Body(E, B,
+         {.First = Done,
+          .Lanes = Lanes,
+          .Existing = Left == constant(Lanes) ? nullptr : Left});
+    break;
+  case Tail::Overlap:
+    if (G.Repeatable)
+      Body(E, B,
+           {.First = B.CreateSub(Count, constant(Lanes)),
+            .Lanes = Lanes,
+            .Repeated = B.CreateSub(constant(Lanes), Left)});
+    else
+      emitPair(Done, Lanes);
+    break;
+  case Tail::Ladder:
+    for (; Lanes > 1; Lanes /= 2) {
+      Carried.narrow(B, Lanes, Lanes / 2);
+      when(B.CreateIsNotNull(B.CreateAnd(Count, Lanes / 2)), "lw.rung",
+           [&] { Body(E, B, {roundDown(Count, Lanes), Lanes / 2}); });
+    }
+    break;
+  case Tail::Branchless:
+    emitBranchless();
+    break;
+  }
+  Carried.close(B, Lanes);
+}
+
+void Whole::emitResults() {
+  Results->moveAfter(B.GetInsertBlock());
+  B.SetInsertPoint(Results);
+  if (any_of(P.Selections, [](const Selection &Some) { return !Some.When; }))
+    when(Carried.hasTie(B), "lw.tie", [&] {
+      markUnlikely(Results->getTerminator());
+      B.CreateBr(Code.scalarCode());
+    });
+  Value *Last = B.CreateSub(Count, constant(1));
+  if (S.RepeatLast)
+    Body(E, B, {Last, 1});
+  auto LastValue = [&](NodeId Id) {
+    if (P[Id].Uniform)
+      return Once.uniform(Id);
+    if (P[Id].Kind == Op::Induction)
+      return Once.evaluate(B, P[Id].Form, Last);
+    return Carried.scalar(B, *P.carryInto(Id));
+  };
+  for (NodeId Store : P.FinalStores) {
+    Value *V = LastValue(P[Store].Operands[0]);
+    B.CreateAlignedStore(V, Once.address(B, P[Store], Last),
+                         P[Store].Alignment);
+  }
+  DenseMap<PHINode *, Value *> Values;
+  for (auto [Phi, Id] : P.Results)
+    Values[Phi] = LastValue(Id);
+  auto ValueOf = [&](PHINode &Phi) { return Values.at(&Phi); };
+  if (P.Resumes)
+    Code.resume(B.GetInsertBlock(), ValueOf);
+  else
+    Code.leave(B.GetInsertBlock(), P.Where->Exits.front(), ValueOf);
+}
+
+void Whole::emitSetup() {
+  Once.loadEarly();
+  Count = Once.expand(P.Count);
+  // A count that would reach no vector is not worth the guards' time.
+  bool TailIsScalar =
+      !S.ShortPath && (S.Rest == Tail::Scalar || S.Rest == Tail::Overlap);
+  if (TailIsScalar && (G.size() > 0 || P.Resumes))
+    Once.bailIf(Once.B.CreateICmpULT(Count, constant(S.Lanes)));
+  else if (P.Resumes)
+    Once.bailIf(Once.B.CreateIsNull(Count));
+  if (!P.Where->Call)
+    Once.bailIf(emitConditionsFail(Once.B, Once, P));
+  Once.bailIf(emitArraysConflict(Once, G, constant(0), Count));
+  B.SetInsertPoint(Once.finish());
+  for (const Carry &C : P.Carries)
+    if (C.Initial != NoNode)
+      Carried.setScalar(B, C, Once.uniform(C.Initial));
+
+  if (P.Where->Call && !E.A.SE.isKnownNonZero(P.Count) &&
+      !E.A.SE.isBasicBlockEntryGuardedByCond(
+          P.Where->Preheader, CmpInst::ICMP_NE, P.Count, E.A.constant(0)))
+    when(B.CreateIsNull(Count), "lw.empty", [&] {
+      Code.leave(B.GetInsertBlock(), P.Where->Exits.front(), nullptr);
+    });
+}
+
+void Whole::emit() {
+  emitSetup();
+  Results = Code.addBlock("lw.done");
+  Done = constant(0);
+  Value *IsShort = B.CreateICmpULT(Count, constant(S.Lanes));
+  if (S.ShortPath)
+    finishIf(IsShort, "lw.short", [&] { emitSizeClasses(1, S.Lanes); });
+  else if (S.Rest == Tail::Overlap && G.size() == 0 && !P.Resumes)
+    finishIf(IsShort, "lw.short", [&] {
+      Carried.open(B, 1, 1);
+      runUntil(Count, 1, 1);
+      Carried.close(B, 1);
+      Done = constant(0);
+    });
+  if (P.Where->Call) // Tested late, since a short count cannot be too long.
+    when(emitConditionsFail(B, Once, P), "lw.long",
+         [&] { B.CreateBr(Code.scalarCode()); });
+  emitMainLoops();
+  emitTail();
+  B.CreateBr(Results);
+  emitResults();
+}
+
+void emitWhole(const Analyses &A, const Blueprint &What, Arm &Code) {
+  Whole(A, What, Code).emit();
+}
+
+} // namespace lanewise

@@ -1,0 +1,29 @@
+// The strategies for values that depend on their own past. Each takes a carry
+// that is still Serial, and gives it a better role if it can.
+#pragma once
+
+#include "plan/Plan.h"
+
+namespace lanewise {
+
+/// Tries them all on every such carry. Refuses if what stays serial leaves
+/// nothing for vectors to do.
+llvm::Error breakCycles(const Analyses &A, Plan &P);
+
+/// A sum, product, minimum and so on that nothing reads until the end.
+bool makeReduction(Plan &P, unsigned Index);
+
+/// The same, where each partial result is read.
+bool makeScan(Plan &P, unsigned Index);
+
+/// The best or the last of some candidates, with whatever goes with it.
+/// \p MayReplay if the whole loop can be run again.
+bool makeSelection(const Analyses &A, Plan &P, unsigned Index, bool MayReplay);
+
+/// Rewrites "*best" or "a[best]" as a value that is carried beside "best".
+void carryReloadedKeys(const Analyses &A, Plan &P);
+
+/// A position in an array that moves on in some iterations only.
+bool makeCursor(const Analyses &A, Plan &P, unsigned Index);
+
+} // namespace lanewise

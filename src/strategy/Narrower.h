@@ -1,0 +1,39 @@
+// Rebuilds integer computations in a narrower type. The narrow nodes are new
+// ones: a user that needs all the bits keeps the old node.
+#pragma once
+
+#include "plan/Ranges.h"
+#include <map>
+
+namespace lanewise {
+
+class Narrower {
+public:
+  Narrower(Plan &P, Ranges &Range, llvm::IntegerType *Ty)
+      : P(P), Range(Range), Ty(Ty), Bits(Ty->getBitWidth()) {}
+
+  /// A narrow node that agrees with \p Id in its low \p Needed bits.
+  std::optional<NodeId> narrow(NodeId Id, unsigned Needed);
+  std::optional<NodeId> narrowCompare(Node N);
+
+private:
+  std::optional<NodeId> derive(NodeId Id, unsigned Needed);
+  std::optional<NodeId> narrowShift(Node N, unsigned Needed);
+  std::optional<NodeId> narrowIntrinsic(Node N);
+  /// \p N on narrow operands, those from \p First up to \p Last.
+  std::optional<NodeId> rebuild(Node N, unsigned Needed, unsigned First = 0,
+                                unsigned Last = ~0U);
+  bool allFit(const Node &N, bool Signed) {
+    return llvm::all_of(N.Operands, [&](NodeId Id) {
+      return Signed ? Range.fitsSigned(Id, Bits) : Range.fitsUnsigned(Id, Bits);
+    });
+  }
+
+  Plan &P;
+  Ranges &Range;
+  llvm::IntegerType *Ty;
+  unsigned Bits;
+  std::map<std::pair<NodeId, unsigned>, std::optional<NodeId>> Known;
+};
+
+} // namespace lanewise

@@ -1,0 +1,93 @@
+// To find out whether a vector's iterations all stay in the loop, the exits'
+// conditions are computed for every lane, also for those past an exit. This
+// checks that doing so is harmless. Everything else waits for the answer.
+#include "analysis/Aliasing.h"
+#include "plan/Streams.h"
+#include "strategy/Strategies.h"
+#include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/ValueTracking.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
+  // A wider stride leaves too few elements in a page.
+  constexpr int64_t WidestStep = 256;
+  Node &N = P[Id];
+  auto *Load = cast<LoadInst>(N.Source);
+  if (N.isIndexed() ? isInReadableTable(A, P, Id)
+                    : N.Cursor == NoNode && P.IsCounted &&
+                          isDereferenceableAndAlignedInLoop(
+                              Load, P.Where->TheLoop, A.SE, A.DT, &A.AC))
+    return Error::success();
+  // The page rule needs an access that scalar code makes in every iteration.
+  std::optional<int64_t> Step = smallConstant(N.Form.Step);
+  if (!Step || *Step == 0 || std::abs(*Step) > WidestStep || N.Via != NoNode ||
+      Load->getPointerAddressSpace() != 0 ||
+      !A.DT.dominates(Load->getParent(), P.Where->TheLoop->getLoopLatch()))
+    return refuse(Reason::UnsafeBeforeExit, Load);
+  if (A.isSanitized() || A.Machine.Level == Isa::Neon)
+    return refuse(Reason::CannotReadAhead, Load);
+  N.ReadsAhead = true;
+  return Error::success();
+}
+
+/// Each strip makes the early loads again, when a store may have changed the
+/// pointer that one of them goes through.
+static Error checkEarlyLoads(const Analyses &A, const Plan &P) {
+  const Loop &L = *P.Where->TheLoop;
+  bool HasChain = any_of(P.EarlyLoads, [&](const EarlyLoad &Early) {
+    return !A.SE.isLoopInvariant(P[Early.Load].Form.Start, &L);
+  });
+  for (const EarlyLoad &Early :
+       HasChain ? ArrayRef(P.EarlyLoads) : ArrayRef<EarlyLoad>())
+    for (NodeId Id : P.Effects)
+      if (auto *Store = dyn_cast<StoreInst>(P[Id].Source);
+          Store &&
+          mayOverlap(A, L, Store, cast<Instruction>(P[Early.Load].Source)))
+        return refuse(Reason::UnknownDependence, Store,
+                      cast<Instruction>(P[Early.Load].Source));
+  return Error::success();
+}
+
+Error prepareStrips(const Analyses &A, Plan &P) {
+  if (!P.Strip)
+    return Error::success();
+  if (P.Phis.empty() || !P.Where->TheLoop->isInnermost())
+    return refuse(Reason::ControlFlow);
+  // Scalar code must be able to hand back all that is carried.
+  if (any_of(P.EarlyLoads, [&](const EarlyLoad &Early) {
+        return any_of(P.Carries, [&](const Carry &C) {
+          return C.Initial != NoNode &&
+                 P[C.Initial].Source == P[Early.Load].Source;
+        });
+      }))
+    return refuse(Reason::StrictFloatExtremum);
+  if (!P.FinalStores.empty())
+    return refuse(Reason::UnsupportedOperation,
+                  cast<Instruction>(P[P.FinalStores[0]].Source));
+  // Scalar code runs the last iteration, and so makes every result.
+  if (!std::exchange(P.Resumes, true))
+    P.Count = A.SE.getMinusSCEV(P.Count, A.constant(1));
+  P.Results.clear();
+
+  for (NodeId Id : P.coneOf(P.Stops)) {
+    Node &N = P[Id];
+    N.Eager = !N.Uniform;
+    auto *Source = dyn_cast_if_present<Instruction>(N.Source);
+    if (!P.HasDataExits || N.Uniform)
+      continue;
+    if (N.Kind == Op::Load) {
+      if (Error Failure = checkLoad(A, P, Id))
+        return Failure;
+    } else if ((N.What.isDivision() || N.What.isLibraryCall() ||
+                N.Kind == Op::Identity) &&
+               !isSafeToSpeculativelyExecute(Source)) {
+      return refuse(Reason::UnsafeBeforeExit, Source);
+    }
+  }
+  return checkEarlyLoads(A, P);
+}
+
+} // namespace lanewise
