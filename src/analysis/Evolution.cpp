@@ -45,6 +45,26 @@ std::optional<Affine> Evolution::affine(Value *V, Assumptions *Assumed,
   return Form;
 }
 
+/// The pointer that the integer \p Form was made of. Iterators that are copied
+/// as integers come back this way.
+static std::optional<Affine> asPointer(ScalarEvolution &SE,
+                                       std::optional<Affine> Form, Type *Ty) {
+  if (!Form)
+    return std::nullopt;
+  SmallVector<const SCEV *> Terms{Form->Start};
+  if (isa<SCEVAddExpr>(Form->Start))
+    Terms = to_vector(Form->Start->operands());
+  auto HasPointer = [](const SCEV *S) {
+    return SCEVExprContains(S, IsaPred<SCEVPtrToIntExpr>);
+  };
+  const SCEV **Base = find_if(Terms, IsaPred<SCEVPtrToIntExpr>);
+  if (Base == Terms.end() || count_if(Terms, HasPointer) != 1 ||
+      HasPointer(Form->Step) || (*Base)->operands()[0]->getType() != Ty)
+    return std::nullopt;
+  *Base = (*Base)->operands()[0];
+  return Affine{SE.getAddExpr(Terms), Form->Step};
+}
+
 std::optional<Affine> Evolution::affine(const SCEV *S, Assumptions *Assumed,
                                         InnerIteration At) const {
   ScalarEvolution &SE = A.SE;
@@ -68,6 +88,9 @@ std::optional<Affine> Evolution::affine(const SCEV *S, Assumptions *Assumed,
       Value *Address = cast<CallInst>(Leaf->getValue())->getOperand(*Argument);
       return affine(SE.getSCEV(Address), Assumed, At);
     }
+    if (auto *Cast = dyn_cast<IntToPtrInst>(Leaf->getValue()))
+      return asPointer(SE, affine(Cast->getOperand(0), Assumed, At),
+                       S->getType());
     return Assumed && !At.Inner ? ofFixUp(Leaf->getValue(), *Assumed)
                                 : std::nullopt;
   }

@@ -5,10 +5,20 @@
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
 
 namespace lanewise {
+
+/// Front ends call these without saying that they leave memory alone.
+static bool isComplexHelper(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && is_contained({"__mulsc3", "__muldc3", "__divsc3", "__divdc3"},
+                              Call->getCalledOperand()->getName());
+}
+
 namespace {
 
 /// Walks the first iteration in order, since a load may be made early only if
@@ -35,12 +45,18 @@ private:
   /// may be ones that scalar code never sees, until the guards say otherwise.
   SmallPtrSet<Value *, 8> Stale;
   bool ExitIsStale = false;
+  /// A detour's call may change, or free, anything.
+  bool MayLoadEarly = all_of(Facts.Detours, [](const BasicBlock *Block) {
+    return none_of(*Block, [](const Instruction &I) {
+      return I.mayWriteToMemory() && !isComplexHelper(I);
+    });
+  });
 };
 
 } // namespace
 
 bool FirstIteration::canLoadEarly(LoadInst &Load) const {
-  if (!Load.isSimple() || ExitIsStale || usesStale(Load) ||
+  if (!MayLoadEarly || !Load.isSimple() || ExitIsStale || usesStale(Load) ||
       A.LI.getLoopFor(Load.getParent()) != &L)
     return false;
   std::optional<Affine> Address = Facts.Values.affine(Load.getPointerOperand());
@@ -76,6 +92,45 @@ void FirstIteration::passExit(BasicBlock *Exiting) {
   ExitIsStale |= Stale.contains(Exiting->getTerminator());
 }
 
+static bool isRare(const BranchInst &Branch, unsigned Side) {
+  constexpr uint64_t Odds = 100;
+  std::array<uint64_t, 2> Weights{};
+  if (extractBranchWeights(Branch, Weights[0], Weights[1]))
+    return Weights[Side] * Odds < Weights[1 - Side];
+  return any_of(*Branch.getSuccessor(Side), [](const Instruction &I) {
+    return isa<CallBase>(I) && cast<CallBase>(I).hasFnAttr(Attribute::Cold);
+  });
+}
+
+static void findDetours(const Analyses &A, const Loop &L, LoopFacts &Facts) {
+  for (BasicBlock *Block : Facts.Blocks) {
+    auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    if (!Branch || !Branch->isConditional() || L.isLoopExiting(Block) ||
+        Facts.Detours.contains(Block))
+      continue;
+    for (unsigned Side : {0, 1}) {
+      BasicBlock *First = Branch->getSuccessor(Side);
+      if (!First->getSinglePredecessor() || !isRare(*Branch, Side))
+        continue;
+      auto Detour = filter_to_vector(Facts.Blocks, [&](BasicBlock *Some) {
+        return A.DT.dominates(First, Some);
+      });
+      auto Calls = [](const Instruction &I) {
+        return isa<CallBase>(I) && !isa<IntrinsicInst>(I);
+      };
+      if (is_contained(Detour, L.getLoopLatch()) ||
+          none_of(Detour,
+                  [&](BasicBlock *Some) { return any_of(*Some, Calls); }))
+        continue;
+      Facts.Detours.insert_range(Detour);
+      Facts.DataExits.push_back({Block, Branch->getCondition(), Side == 0});
+      break;
+    }
+  }
+  erase_if(Facts.Blocks,
+           [&](BasicBlock *Block) { return Facts.Detours.contains(Block); });
+}
+
 Expected<LoopFacts> LoopFacts::of(const Analyses &A, Loop &L) {
   constexpr size_t MostInstructions = 1000;
   LoopBlocksRPO Order(&L);
@@ -85,6 +140,8 @@ Expected<LoopFacts> LoopFacts::of(const Analyses &A, Loop &L) {
     return refuse(Reason::ControlFlow);
 
   LoopFacts Facts{Evolution(A, L), {Order.begin(), Order.end()}};
+  if (L.isInnermost())
+    findDetours(A, L, Facts);
   size_t Size = 0;
   for (BasicBlock *Block : Facts.Blocks) {
     Instruction *End = Block->getTerminator();
@@ -96,7 +153,8 @@ Expected<LoopFacts> LoopFacts::of(const Analyses &A, Loop &L) {
   if (Size > MostInstructions)
     return refuse(Reason::TooLarge);
 
-  const SCEV *Exact = exactIterations(A, L, Facts.Values);
+  const SCEV *Exact =
+      Facts.Detours.empty() ? exactIterations(A, L, Facts.Values) : nullptr;
   FirstIteration Walk(A, L, Facts);
   for (BasicBlock *Block : Facts.Blocks) {
     for (Instruction &I : *Block)

@@ -15,10 +15,14 @@ struct InvariantLoad {
 
 struct LoopFacts {
   Evolution Values;
-  /// In reverse post-order.
+  /// In reverse post-order, without the detours.
   llvm::SmallVector<llvm::BasicBlock *> Blocks;
   llvm::SmallVector<InvariantLoad> InvariantLoads;
   Assumptions Assumed;
+  /// Blocks that are seldom run and that make calls, such as the one that
+  /// repairs a complex product's NaNs. To vector code, the way into them is an
+  /// exit.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Detours;
   llvm::SmallVector<DataExit, 2> DataExits;
   /// Iterations that take no other exit before their end. Null if there is
   /// none.

@@ -29,8 +29,10 @@ Facts::Facts(const Seeds &Given,
              std::function<bool(const Instruction *)> Varies)
     : Varies(std::move(Varies)), Guesses(Given.size() + 64) {
   for (const auto &[V, Chosen] : Given)
-    if (V)
+    if (V) {
       Table[V] = Fact{Chosen.Value, Chosen.Guessed};
+      this->Given.insert(V);
+    }
 }
 
 std::optional<Fact> Facts::of(const Value *V) {
@@ -241,7 +243,7 @@ std::optional<uint64_t> Facts::firstTime(const Value *Test, bool Wanted) {
 void Facts::forget(const Loop &L) {
   for (const BasicBlock *Block : L.blocks())
     for (const Instruction &I : *Block)
-      if (!isa<LoadInst>(I)) // Those are given.
+      if (!Given.contains(&I))
         Table.erase(&I);
 }
 

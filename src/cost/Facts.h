@@ -47,6 +47,7 @@ private:
 
   std::function<bool(const llvm::Instruction *)> Varies;
   llvm::DenseMap<const llvm::Value *, std::optional<Fact>> Table;
+  llvm::SmallPtrSet<const llvm::Value *, 16> Given;
   unsigned Guesses;
   unsigned Depth = 0;
 };

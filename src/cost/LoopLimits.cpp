@@ -35,10 +35,11 @@ static int64_t bytesOf(const Instruction *Access) {
           .getKnownMinValue());
 }
 
-/// Cycles a trip that \p Load loses to the youngest store that it overlaps.
-static double forwardingDelay(const Instruction *Load, Instructions Body,
-                              Instructions Stores, const UopTable &Lowered,
-                              const Trace &T, const Profile &Cpu) {
+/// Cycles a trip that \p Load loses to the youngest store that it overlaps: as
+/// a chain back to that store, or as a failure to forward, which blocks others.
+static std::pair<double, double>
+forwardingDelay(const Instruction *Load, Instructions Body, Instructions Stores,
+                const UopTable &Lowered, const Trace &T, const Profile &Cpu) {
   // An older store has reached the cache.
   constexpr int64_t OldestTrip = 8;
   Fact From = T.Addresses.at(Load);
@@ -58,11 +59,12 @@ static double forwardingDelay(const Instruction *Load, Instructions Body,
                     ? std::max(Cpu.ScalarForwardCycles, Cpu.LoadLatency)
                     : Cpu.VectorForwardCycles;
       double Path = latenciesFrom(Load, Body, Lowered).lookup_or(Store, -1);
-      if (Path < 0) // Nothing waits for it, but a failed attempt blocks others.
-        return Forwards ? 0 : Delay / 2 / static_cast<double>(Trips + 1);
-      return (Delay + Path) / static_cast<double>(std::max<int64_t>(Trips, 1));
+      if (Path < 0)
+        return {0, Forwards ? 0 : Delay / static_cast<double>(Trips + 1)};
+      return {(Delay + Path) / static_cast<double>(std::max<int64_t>(Trips, 1)),
+              0};
     }
-  return 0;
+  return {};
 }
 
 /// The stores, and the loads, that it takes to fit values into \p Available
@@ -151,13 +153,16 @@ LoopLimits LoopLimits::of(const Loop &L, Instructions Body,
   auto Stores = filter_to_vector(Body, [&](const Instruction *I) {
     return I->getType()->isVoidTy() && T.Addresses.contains(I);
   });
+  double Blocked = 0;
   for (const Instruction *I : Body) {
     Result.Prefetches |= PatternMatch::match(
         I, PatternMatch::m_Intrinsic<Intrinsic::prefetch>());
-    if (!I->getType()->isVoidTy() && T.Addresses.contains(I))
-      Result.Forwarding =
-          std::max(Result.Forwarding,
-                   forwardingDelay(I, Body, Stores, Lowered, T, *Machine.Cpu));
+    if (I->getType()->isVoidTy() || !T.Addresses.contains(I))
+      continue;
+    auto [Chain, Failure] =
+        forwardingDelay(I, Body, Stores, Lowered, T, *Machine.Cpu);
+    Blocked += Failure;
+    Result.Forwarding = std::max({Result.Forwarding, Chain, Blocked});
   }
   return Result;
 }

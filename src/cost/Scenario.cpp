@@ -12,6 +12,9 @@ Scenario::Scenario(const Analyses &A, const Region &R, const SCEV *Count,
   solve(Count, this->Wanted);
   if (valueOf(Count).Value < this->Wanted / 2)
     searchLeaves(Count);
+  for (Sample &Chosen :
+       make_second_range(Leaves)) // "begin" is as real as "end".
+    Chosen.Guessed = false;
 }
 
 /// A leaf that occurs twice can defeat solve(). But each is either a start,
@@ -27,8 +30,8 @@ void Scenario::searchLeaves(const SCEV *Count) {
       Leaves[Leaf] = {Bounds >> Bit & 1 ? Bound : 0};
     return valueOf(Count).Value;
   };
-  for (unsigned Bounds = 1;
-       Numbers.size() <= MostLeaves && Bounds < 1U << Numbers.size(); ++Bounds)
+  for (unsigned Bounds = (1U << std::min(Numbers.size(), MostLeaves)) - 1;
+       Bounds > 0; --Bounds)
     if (int64_t Reached = CountWith(Bounds, Trial);
         Reached > 2 && Reached < 64 * Trial) {
       CountWith(Bounds, divideCeilSigned(Wanted * Trial, Reached));

@@ -56,15 +56,20 @@ private:
                              Machine.VectorBits);
     return std::max(1.0, Bits / Cpu.DatapathBits);
   }
-  /// LLVM's figure, which for plain vector arithmetic is about a count.
-  double tabled() const {
-    // Its x86 tables count instructions, but only for some operations.
-    bool IsCounted = Machine.Level != Isa::Neon && !I.isCast() &&
-                     !I.isIntDivRem() && !I.getType()->isFPOrFPVectorTy();
-    InstructionCost Cost = TTI.getInstructionCost(
-        &I, IsCounted ? TargetTransformInfo::TCK_CodeSize
-                      : TargetTransformInfo::TCK_RecipThroughput);
+  double tabled(TargetTransformInfo::TargetCostKind Kind) const {
+    InstructionCost Cost = TTI.getInstructionCost(&I, Kind);
     return Cost.isValid() ? static_cast<double>(Cost.getValue()) : 100;
+  }
+  /// An instruction count from LLVM's tables. For integer arithmetic on x86
+  /// they have one, but in a long sequence it includes constants that a loop
+  /// hoists.
+  double tabled() const {
+    double Cycles = tabled(TargetTransformInfo::TCK_RecipThroughput);
+    if (Machine.Level == Isa::Neon || I.isCast() || I.isIntDivRem() ||
+        I.getType()->isFPOrFPVectorTy())
+      return Cycles;
+    double Size = tabled(TargetTransformInfo::TCK_CodeSize);
+    return Size <= 4 * registers(&I) ? Size : (Size + Cycles) / 2;
   }
   void integer(double Count, double Latency = 1) {
     U[Limit::Issue] += Count;
@@ -315,6 +320,8 @@ void Lowering::integerOperation() {
       (isa<SelectInst>(I) && I.getType()->isIntOrIntVectorTy(1));
   if (!IsSimple && Typed->getType()->isVectorTy())
     Count = std::max(Count, tabled());
+  if (Multiplies && Machine.HasBytePermute && laneBits(&I, Machine) == 8)
+    Count = std::min(Count, 4 * registers(&I));
   double Depth = std::min(3.0, Count / registers(Typed));
   if (Multiplies) {
     double Products = std::min(Count, 2 * registers(Typed));

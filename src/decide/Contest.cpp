@@ -187,6 +187,11 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
       estimate(Stock, E.Ours.Scenarios, E.Ours.Use, *Machine, TTI);
   if (!Theirs.IsReliable && !Theirs.HasVectors)
     Theirs = D.Candidates[0].Cost;
+  if (E.Ours.StreamsCross) // LLVM's guard on the whole range is as likely to
+                           // fail.
+    for (double Estimate::*Figure :
+         {&Estimate::Cycles, &Estimate::LongestCycles})
+      Theirs.*Figure = (Theirs.*Figure + D.Candidates[0].Cost.*Figure) / 2;
   D.Candidates.push_back({StockName.str(), Theirs});
 
   const Candidate &Ours = E.Ours.Best;

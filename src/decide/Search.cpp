@@ -14,7 +14,7 @@ using namespace llvm;
 namespace lanewise {
 
 bool isClearlyBetter(const Estimate &Ours, const Estimate &Theirs) {
-  constexpr double Margin = 0.93, Noise = 1.02, NoiseCycles = 3;
+  constexpr double Margin = 0.95, Noise = 1.02, NoiseCycles = 3;
   return Ours.Cycles < Margin * Theirs.Cycles &&
          Ours.LongestCycles < (Noise * Theirs.LongestCycles) + NoiseCycles;
 }
@@ -71,6 +71,7 @@ private:
   Form *BestForm = nullptr;
   SmallVector<Tried, 0> Priced;
   bool BestHasGuards = false;
+  bool ScenariosWork = true;
   std::optional<Refusal> Obstacle;
 };
 
@@ -86,6 +87,7 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
     Result.Scenarios.push_back(
         Scenarios.emplace_back(A, R, Count, Likely.Count).seeds());
   Obstacle = All.Plans.back().Obstacle;
+  Result.StreamsCross = All.StreamsCross;
   for (const Plan &P : All.Plans)
     if (std::optional<Schedule> Order = Schedule::of(P))
       Forms.emplace_back(A, P, std::move(*Order)).Untried =
@@ -106,8 +108,7 @@ Estimate Searcher::price(Arm &Candidate) {
                                              ? A.SE.getSCEV(cast<Value *>(In))
                                              : cast<const SCEV *>(In)));
     for (Instruction &I : instructions(F))
-      if (Value *Original =
-              isa<LoadInst>(I) ? Candidate.Originals.lookup(&I) : nullptr)
+      if (Value *Original = Candidate.Originals.lookup(&I))
         if (std::optional<Sample> Chosen = Case.chosenFor(Original))
           Values.emplace_back(&I, *Chosen);
     return Values;
@@ -115,8 +116,11 @@ Estimate Searcher::price(Arm &Candidate) {
   DominatorTree DT(F);
   LoopInfo Loops(DT);
   ReversePostOrderTraversal<Function *> Order(&F);
-  return estimate({{Order.begin(), Order.end()}, Loops}, Given, Result.Use,
-                  A.Machine, FAM.getResult<TargetIRAnalysis>(A.F));
+  Estimate Cost =
+      estimate({{Order.begin(), Order.end()}, Loops}, Given, Result.Use,
+               A.Machine, FAM.getResult<TargetIRAnalysis>(A.F));
+  Cost.IsReliable &= ScenariosWork;
+  return Cost;
 }
 
 /// Leans towards long counts, where a plan that is behind LLVM's is thrown out,
@@ -241,8 +245,16 @@ Offer Searcher::run() {
   std::unique_ptr<Arm> Scalar = emitScalar(R);
   unrollScalarCode(*Scalar, FAM,
                    /*Unroll=*/R.TheLoop && R.TheLoop->isInnermost());
-  Candidate Plain = Result.Candidates.emplace_back(
-      Candidate{ScalarName.str(), price(*Scalar)});
+  Candidate Plain{ScalarName.str(), price(*Scalar)};
+  // If scalar code seems not to run, the scenarios missed, and no price is
+  // good.
+  constexpr double FastestIteration = 0.1;
+  ScenariosWork =
+      R.Call || Plain.Cost.LongestCycles >=
+                    FastestIteration *
+                        static_cast<double>(Result.Use.Counts.back().Count);
+  Plain.Cost.IsReliable &= ScenariosWork;
+  Result.Candidates.push_back(Plain);
   if (Opts.RandomSeed)
     pickAtRandom();
   else
@@ -275,7 +287,7 @@ Offer Searcher::run() {
 
 Expected<Offer> search(const Analyses &A, const Region &R, const Hints &Asked,
                        const Options &Opts, FunctionAnalysisManager &FAM) {
-  Expected<Proposals> Plans = proposePlans(A, R);
+  Expected<Proposals> Plans = proposePlans(A, R, Opts.Disabled);
   if (!Plans)
     return Plans.takeError();
   return Searcher(A, R, Asked, Opts, FAM, *Plans).run();

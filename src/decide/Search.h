@@ -23,6 +23,8 @@ struct Offer {
   std::unique_ptr<Arm> Code;
   /// Why there is no vector candidate, if so.
   std::optional<Refusal> Refused;
+  /// As in Proposals.
+  bool StreamsCross = false;
 };
 
 llvm::Expected<Offer> search(const Analyses &A, const Region &R,

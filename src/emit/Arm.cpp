@@ -121,7 +121,7 @@ void Arm::copyRegion() {
         for (unsigned Index : seq(Phi->getNumIncomingValues()))
           Phi->setIncomingBlock(
               Index, cast<BasicBlock>(Copies[Phi->getIncomingBlock(Index)]));
-      if (isa<LoadInst>(I))
+      if (I.getType()->isIntOrPtrTy() && !isa<PHINode>(I))
         Originals[Copy] = &I;
       if (&I == Where.Call)
         Copy->setMetadata(LongCallTag, MDNode::get(I.getContext(), {}));

@@ -51,7 +51,7 @@ public:
   llvm::SmallVector<Input> inputs() const {
     return llvm::to_vector(llvm::make_first_range(Placeholders));
   }
-  /// For each load that copies one of the region's, the original.
+  /// For the copies of the region's loads and invariants, the originals.
   llvm::ValueMap<const llvm::Value *, llvm::Value *> Originals;
 
 private:

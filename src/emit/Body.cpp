@@ -192,11 +192,13 @@ Value *Body::induction(NodeId Id) {
     return From(W.First);
   PHINode *&Phi = W.Loop->Inductions[Id];
   if (!Phi) {
-    Value *Start = hoisted([&] { return From(W.Loop->Begin); });
+    Value *Start =
+        hoisted([&] { return E.Carried.asKept(B, From(W.Loop->Begin)); });
     Phi = PHINode::Create(Start->getType(), 2, "", W.Loop->Header->begin());
     Phi->addIncoming(Start, W.Loop->Preheader);
   }
-  return offsetBy(B, Phi, hoisted([&] {
+  Value *First = E.Carried.asKept(B, Phi);
+  return offsetBy(B, First, hoisted([&] {
                     return stride(B, Step, W.Copy * W.Lanes, W.Lanes);
                   }));
 }
@@ -220,6 +222,18 @@ Value *Body::scalar(NodeId Id, unsigned Lane) {
     return E.Once.evaluate(B, N.Form, B.CreateAdd(W.First, B.getInt64(Lane)));
   if (auto Known = Scalars.find(Id); Known != Scalars.end())
     return Known->second[Lane];
+  // The back end takes sext(i) and sext(i + 1) for neighbours, even if the sum
+  // may wrap, and merges their loads. It leaves a pair of shifts alone.
+  if (N.is(Instruction::SExt) && P[N.Operands[0]].Kind == Op::Induction) {
+    Affine Form = P[N.Operands[0]].Form;
+    Value *First = B.CreateZExt(E.Once.evaluate(B, Form, W.First), N.Ty);
+    Value *Step = B.CreateZExt(E.Once.expand(Form.Step), N.Ty);
+    Value *Sum =
+        B.CreateAdd(First, B.CreateMul(Step, ConstantInt::get(N.Ty, Lane)));
+    unsigned Added =
+        N.Ty->getIntegerBitWidth() - Form.Step->getType()->getIntegerBitWidth();
+    return B.CreateAShr(B.CreateShl(Sum, Added), Added);
+  }
   bool Repeats =
       N.is(Instruction::GetElementPtr) || N.is(Instruction::SExt) ||
       N.is(Instruction::ZExt) ||

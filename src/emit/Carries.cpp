@@ -44,7 +44,7 @@ Value *Body::carried(const Carry &C) {
                 }));
   if (C.Kind != Role::Periodic)
     return Before;
-  if (C.Fold.Kind == RecurKind::None)
+  if (C.FeedsItself)
     return slice(B, Before, 0, W.Lanes);
   if (C.Fold.Kind ==
       RecurKind::Add) // Undoing the term is cheaper than a shift.
@@ -137,10 +137,11 @@ Value *Body::narrowSum(const Carry &C) {
   for (NarrowTerm Term : C.Terms) {
     auto Operand = [&](NodeId Id) {
       Value *V = vector(Id);
-      return Counted && !(P[Id].Uniform && P.bytesOf(Id) == 2)
-                 ? B.CreateSelect(Counted, V,
-                                  Constant::getNullValue(V->getType()))
-                 : V;
+      if (Counted && !(P[Id].Uniform && P.bytesOf(Id) == 2))
+        V = B.CreateSelect(Counted, V, Constant::getNullValue(V->getType()));
+      return P[Id].Uniform && !Counted
+                 ? V
+                 : E.Carried.asKept(B, V); // A sum takes lanes in any order.
     };
     Value *First = Operand(Term.First);
     Value *Sums =

@@ -1,4 +1,5 @@
 #include "emit/CarryState.h"
+#include "emit/GroupCode.h"
 #include "emit/Primitives.h"
 #include "plan/Folding.h"
 
@@ -45,11 +46,13 @@ AllocaInst *CarryState::slot(const Carry &C, Type *Ty, unsigned Copy) {
 Value *CarryState::read(Builder &B, const Carry &C, unsigned Lanes,
                         unsigned Copy) {
   Type *Ty = stateType(C, Lanes);
-  return B.CreateLoad(Ty, slot(C, Ty, Copy));
+  Value *State = B.CreateLoad(Ty, slot(C, Ty, Copy));
+  return C.Kind == Role::NarrowSum ? State : asKept(B, State);
 }
 
 void CarryState::write(Builder &B, const Carry &C, Value *V, unsigned Copy) {
-  B.CreateStore(V, slot(C, V->getType(), Copy));
+  B.CreateStore(C.Kind == Role::NarrowSum ? V : asKept(B, V),
+                slot(C, V->getType(), Copy));
 }
 
 Value *CarryState::scalar(Builder &B, const Carry &C) {
@@ -214,11 +217,13 @@ void CarryState::closeOne(Builder &B, const Carry &C) {
     });
     Value *When =
         B.CreateZExt(read(B, P.Carries[S.When.value()], 1), B.getInt64Ty());
-    Value *Taken = P[C.Term].Uniform
-                       ? Once.uniform(C.Term)
-                       : Once.evaluate(B, P[C.Term].Form,
-                                       B.CreateSub(When, B.getInt64(1)));
+    const Node &N = P[C.Term];
     Value *IsUntouched = B.CreateIsNull(When);
+    Value *Taken =
+        N.Uniform ? Once.uniform(C.Term)
+                  : Once.evaluate(B, N.Form, B.CreateSub(When, B.getInt64(1)));
+    if (N.Kind == Op::Load)
+      Taken = loadLanes(B, N.Ty, Taken, Align(1), B.CreateNot(IsUntouched));
     return setScalar(B, C, B.CreateSelect(IsUntouched, scalar(B, C), Taken));
   }
   Value *State = read(B, C, 1);

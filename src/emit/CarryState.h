@@ -7,6 +7,7 @@
 //   scalars --open--> vectors --merge, narrow--> vectors --close--> scalars
 #pragma once
 
+#include "emit/Mirror.h"
 #include "emit/Setup.h"
 #include <map>
 
@@ -16,7 +17,13 @@ class CarryState {
 public:
   /// \p Widest is the most lanes that a body will have.
   CarryState(const Plan &P, Arm &Code, Setup &Once, unsigned Widest)
-      : P(P), Code(Code), Once(Once), Widest(Widest) {}
+      : P(P), Code(Code), Once(Once), Widest(Widest),
+        IsMirrored(runsBackward(P)) {}
+
+  /// \p V as it is kept between trips, or back again.
+  llvm::Value *asKept(Builder &B, llvm::Value *V) const {
+    return IsMirrored ? reverseLanes(B, V) : V;
+  }
 
   /// What scalar code would have in the carry's phi.
   llvm::Value *scalar(Builder &B, const Carry &C);
@@ -60,6 +67,7 @@ private:
   Arm &Code;
   Setup &Once;
   unsigned Widest;
+  bool IsMirrored;
   std::map<std::tuple<const Carry *, llvm::Type *, unsigned>,
            llvm::AllocaInst *>
       Slots;

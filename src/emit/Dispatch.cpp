@@ -196,8 +196,13 @@ void tidyAfterDispatch(Function &F, ArrayRef<WeakVH> Spliced) {
     BasicBlock *Before = Around ? Around->getLoopPredecessor() : nullptr;
     if (!Before || !isa<BranchInst>(Before->getTerminator()))
       continue;
+    // Hoisting a scalar from a path that may not be taken only costs a
+    // register.
+    BasicBlock *Latch = Around->getLoopLatch();
+    bool AlwaysRuns = !Latch || DT.dominates(Block, Latch);
     for (Instruction &I : make_early_inc_range(*Block))
-      if (Around->hasLoopInvariantOperands(&I) &&
+      if ((AlwaysRuns || I.getType()->isVectorTy()) &&
+          Around->hasLoopInvariantOperands(&I) &&
           (!isa<CallBase>(I) || isa<IntrinsicInst>(I)) &&
           !I.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&I))
         I.moveBefore(Before->getTerminator()->getIterator());

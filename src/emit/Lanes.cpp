@@ -57,8 +57,10 @@ Value *keepApart(Builder &B, Value *V) {
   unsigned Bits = Ty->getPrimitiveSizeInBits().getKnownMinValue();
   if (Bits < BlockBits)
     return V;
-  Type *Floats =
-      Ty->isFPOrFPVectorTy() ? Ty : withLanes(B.getFloatTy(), Bits / 32);
+  // The fence takes only floats. Where it can, the cast keeps the lanes.
+  Type *Float =
+      Ty->getScalarSizeInBits() == 64 ? B.getDoubleTy() : B.getFloatTy();
+  Type *Floats = withLanes(Float, Bits / Float->getScalarSizeInBits());
   return B.CreateBitCast(
       B.CreateArithmeticFence(B.CreateBitCast(V, Floats), Floats), Ty);
 }

@@ -210,39 +210,61 @@ Value *expand(Builder &B, Type *Ty, Value *Address, Value *Mask,
                        /*Compresses=*/false, Machine);
 }
 
-Value *lookUp(Builder &B, Value *Table, Value *Indices, const Target &Machine) {
-  Type *Element = Table->getType()->getScalarType();
-  bool OfBytes = Element->isIntegerTy(8);
-  unsigned Lanes = lanesOf(Indices), Entries = lanesOf(Table);
-  unsigned Chunk =
-      OfBytes ? std::clamp(Lanes, 16U, widestBits(Machine) / 8) : 8;
+static Value *lookUpBytes(Builder &B, Value *Table, Value *Indices,
+                          const Target &Machine) {
   SmallVector<Value *> Parts;
+  unsigned Lanes = lanesOf(Indices), Entries = lanesOf(Table);
+  unsigned Chunk = std::clamp(Lanes, 16U, widestBits(Machine) / 8);
   for (unsigned Done = 0; Done < Lanes; Done += Chunk) {
     Value *Some =
               resize(B, slice(B, Indices, Done, std::min(Lanes, Chunk)), Chunk),
           *Found = nullptr;
-    if (!OfBytes)
-      Found = B.CreateBitCast(
-          B.CreateIntrinsic(
-              Intrinsic::x86_avx2_permd, {},
-              {B.CreateBitCast(resize(B, Table, 8), Some->getType()), Some}),
-          withLanes(Element, 8));
-    for (unsigned First = 0; OfBytes && First < Entries; First += 16) {
+    for (unsigned First = 0; First < Entries; First += 16) {
       auto Sixteen = map_to_vector(seq(Chunk), [&](unsigned Lane) {
         return static_cast<int>(std::min(First + (Lane % 16), Entries - 1));
       });
+      Constant *Base = ConstantInt::get(Some->getType(), First);
+      // pshufb ignores the bits that pick the 16 bytes; tbl does not.
       Value *Here = permuteBytes(
           B, permute(B, Table, Sixteen),
-          B.CreateSub(Some, ConstantInt::get(Some->getType(), First)), Machine);
-      Found = Found ? B.CreateSelect(
-                          B.CreateICmpSLT(
-                              Some, ConstantInt::get(Some->getType(), First)),
-                          Found, Here)
+          Machine.Level == Isa::Neon ? B.CreateSub(Some, Base) : Some, Machine);
+      Found = Found ? B.CreateSelect(B.CreateICmpSLT(Some, Base), Found, Here)
                     : Here;
     }
     Parts.push_back(Found);
   }
   return resize(B, concatenate(B, Parts), Lanes);
+}
+
+Value *lookUp(Builder &B, Value *Table, Value *Indices, const Target &Machine) {
+  Type *Element = Table->getType()->getScalarType();
+  unsigned Lanes = lanesOf(Indices), Bytes = Element->getScalarSizeInBits() / 8;
+  // A lane that is masked off may be poison, which would spread.
+  Indices = B.CreateFreeze(Indices);
+  if (Bytes == 4 && Lanes % 8 == 0 && lanesOf(Table) <= 8 &&
+      Machine.Level >= Isa::Avx2) {
+    Value *Words =
+        B.CreateBitCast(resize(B, Table, 8), withLanes(B.getInt32Ty(), 8));
+    auto Parts = map_to_vector(seq(Lanes / 8), [&](unsigned Part) -> Value * {
+      return B.CreateIntrinsic(Intrinsic::x86_avx2_permd, {},
+                               {Words, slice(B, Indices, 8 * Part, 8)});
+    });
+    return B.CreateBitCast(concatenate(B, Parts), withLanes(Element, Lanes));
+  }
+  // Element N is the bytes from N * Bytes on.
+  uint64_t EachByte = 0x0101010101010101 >> (64 - (8 * Bytes));
+  uint64_t Counting =
+      0x0706050403020100 & maskTrailingOnes<uint64_t>(8 * Bytes);
+  Value *Spread =
+      B.CreateAdd(B.CreateMul(Indices, ConstantInt::get(Indices->getType(),
+                                                        EachByte * Bytes)),
+                  ConstantInt::get(Indices->getType(), Counting));
+  auto AsBytes = [&](Value *V) {
+    return B.CreateBitCast(V, withLanes(B.getInt8Ty(), lanesOf(V) * Bytes));
+  };
+  Value *Places = AsBytes(Spread);
+  return B.CreateBitCast(lookUpBytes(B, AsBytes(Table), Places, Machine),
+                         withLanes(Element, Lanes));
 }
 
 } // namespace lanewise

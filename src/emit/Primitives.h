@@ -30,7 +30,7 @@ llvm::Value *expand(Builder &B, llvm::Type *Ty, llvm::Value *Address,
 /// How many lanes \p Mask has set, as an i64.
 llvm::Value *countLanes(Builder &B, llvm::Value *Mask);
 
-/// The lanes of \p Table, of bytes or of 32-bit elements, at \p Indices.
+/// The lanes of \p Table, which has at most 64 bytes, at \p Indices.
 llvm::Value *lookUp(Builder &B, llvm::Value *Table, llvm::Value *Indices,
                     const Target &Machine);
 

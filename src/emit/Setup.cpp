@@ -22,6 +22,7 @@ Value *Setup::value(Value *V) {
     U.set(value(U));
   Copy->dropUBImplyingAttrsAndMetadata();
   Copy->dropPoisonGeneratingAnnotations();
+  Code.Originals[Copy] = I;
   return Known[I] = B.Insert(Copy);
 }
 
@@ -177,10 +178,11 @@ void Setup::loadEarly() {
   }
 }
 
+/// Not so rare that the back end stops aligning the loops behind it.
 void markUnlikely(Instruction *Branch) {
   Branch->setMetadata(
       LLVMContext::MD_prof,
-      MDBuilder(Branch->getContext()).createBranchWeights(1, 127));
+      MDBuilder(Branch->getContext()).createBranchWeights(1, 15));
 }
 
 void Setup::bailIf(Value *Fails, BasicBlock *Target) {

@@ -1,4 +1,5 @@
 #include "emit/Skeleton.h"
+#include "emit/Mirror.h"
 #include "emit/Scaffold.h"
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -16,8 +17,7 @@ static bool fitsCarries(const Plan &P, const Shape &S) {
     // An unrolled copy's stops come before the earlier copies have finished.
     bool IsEager =
         P[C.Phi].Eager || (P[C.Next].Eager && C.Kind != Carry::Role::Previous);
-    bool SeesOwnVector = C.Kind == Carry::Role::Periodic &&
-                         C.Fold.Kind == RecurKind::None && C.Distance < S.Lanes;
+    bool SeesOwnVector = C.FeedsItself && C.Distance < S.Lanes;
     return !S.repeatsIterations() && !SeesOwnVector &&
            (!IsEager || S.Unroll == 1) &&
            (S.Rest != Tail::Masked || C.Kind == Carry::Role::Previous);
@@ -59,6 +59,8 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Plan &P,
   auto Code = std::make_unique<Arm>(*P.Where);
   (P.Strip ? emitStrips : emitWhole)(A, {P, Order, S, G, CountBodies}, *Code);
   Code->seal();
+  if (runsBackward(P))
+    sinkReversals(Code->function());
   return Code;
 }
 

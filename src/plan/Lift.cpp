@@ -15,7 +15,7 @@ class Lifter {
 public:
   Lifter(const Analyses &A, const Region &R, const LoopFacts &Facts)
       : A(A), L(*R.TheLoop), Facts(Facts),
-        Masks(A, L, P, [this](Value *V) { return nodeOf(V); }) {
+        Masks(A, L, Facts, P, [this](Value *V) { return nodeOf(V); }) {
     P.Where = &R;
     P.HasDataExits = !Facts.DataExits.empty();
     P.Resumes = !Facts.IsExact;
@@ -343,7 +343,7 @@ void Lifter::settleCount() {
   if (!P.IsCounted) // Far, but not so far that a narrow index wraps.
     P.Count = A.constant(int64_t{1} << (Assumed.Wraps.empty() ? 40 : 30));
   if (P.HasDataExits)
-    P.addWord("exit");
+    P.addWord(Facts.Detours.empty() ? "exit" : "detour");
   if (P.Peels || P.HasDataExits)
     P.runInStrips();
 }

@@ -155,8 +155,7 @@ struct Carry {
     Selected,
     /// A choice that is not kept, as it follows from the chosen iteration.
     Derived,
-    /// Each lane sees Next of the lane Distance before it. If Next is a Scan,
-    /// that lane may be in the same vector.
+    /// Each lane sees Next of the lane Distance before it.
     Periodic,
     /// It moves on by Distance in the lanes of the mask Term.
     Cursor,
@@ -170,10 +169,13 @@ struct Carry {
   NodeId Initial = NoNode;
   NodeId Next = NoNode;
   int64_t Distance = 1;
-  /// A Cursor's mask, or the induction or input that is Derived.
+  /// A Cursor's mask, or the induction, load or input that is Derived.
   NodeId Term = NoNode;
   /// Instead of Initial, the load whose first Distance values start it.
   NodeId Seed = NoNode;
+  /// Whether a Periodic Next needs Phi, so that a vector must be shorter than
+  /// Distance.
+  bool FeedsItself = false;
   llvm::SmallVector<NarrowTerm, 1> Terms;
   /// Set if a stop bounds each lane's part of this reduction.
   std::optional<bool> CheckedAsSigned;

@@ -7,11 +7,11 @@ using namespace llvm;
 namespace lanewise {
 
 constexpr StringLiteral StrategyWords[] = {
-    "widen",  "fill",    "copy",       "nest",    "flatten", "unitstride",
-    "reroll", "pack",    "interleave", "rowtree", "rowwise", "narrow",
-    "exit",   "checked", "fixup",      "split",   "select",  "compress",
-    "expand", "scan",    "lag",        "serial",  "reorder", "narrowsum",
-    "bits",   "lookup"};
+    "widen",     "fill",    "copy",       "nest",    "flatten", "unitstride",
+    "reroll",    "pack",    "interleave", "rowtree", "rowwise", "narrow",
+    "exit",      "checked", "detour",     "fixup",   "split",   "select",
+    "compress",  "expand",  "scan",       "lag",     "serial",  "reorder",
+    "narrowsum", "bits",    "lookup"};
 /// In the order of Tail.
 constexpr StringLiteral TailWords[] = {"scalartail", "masked", "overlap",
                                        "ladder", "branchless"};

@@ -18,9 +18,11 @@ NodeId Predication::either(NodeId First, NodeId Second) {
 
 NodeId Predication::branchesTo(Instruction *Branch, BasicBlock *To) {
   // The vector code runs no iteration that leaves the loop.
-  if (all_of(
-          successors(Branch),
-          [&](BasicBlock *Next) { return Next == To || !L.contains(Next); }) ||
+  if (all_of(successors(Branch),
+             [&](BasicBlock *Next) {
+               return Next == To || !L.contains(Next) ||
+                      Facts.Detours.contains(Next);
+             }) ||
       A.LI.getLoopFor(Branch->getParent()) != &L)
     return NoNode;
   if (auto *Switch = dyn_cast<SwitchInst>(Branch))
@@ -66,7 +68,7 @@ NodeId Predication::ofBlock(BasicBlock *Block) {
   std::optional<NodeId> Mask;
   for (BasicBlock *From :
        SmallSetVector<BasicBlock *, 4>(pred_begin(Block), pred_end(Block)))
-    if (From != Block)
+    if (From != Block && !Facts.Detours.contains(From))
       Mask = Mask ? either(*Mask, ofEdge(From, Block)) : ofEdge(From, Block);
   return Blocks[Block] = Mask.value();
 }
@@ -74,16 +76,26 @@ NodeId Predication::ofBlock(BasicBlock *Block) {
 NodeId Predication::blend(PHINode &Phi) {
   // The edges exclude each other, so one needs no test. Spare the one whose
   // mask would be a negation.
-  SmallVector<BasicBlock *> From(Phi.blocks());
+  auto From = filter_to_vector(Phi.blocks(), [&](BasicBlock *Block) {
+    return !Facts.Detours.contains(Block);
+  });
   if (From.size() == 2) {
     BasicBlock *Fork = A.DT.findNearestCommonDominator(From[0], From[1]);
     BasicBlock *Taken = Fork->getTerminator()->getSuccessor(0);
     if (Taken == From[0] || (Fork == From[0] && Taken == Phi.getParent()))
       std::swap(From[0], From[1]);
   }
-  NodeId Blend = NodeOf(Phi.getIncomingValueForBlock(From[0]));
-  for (BasicBlock *Block : drop_begin(From)) {
-    NodeId Incoming = NodeOf(Phi.getIncomingValueForBlock(Block));
+  auto ValueFrom = [&](BasicBlock *Block) {
+    return NodeOf(Phi.getIncomingValueForBlock(Block));
+  };
+  // Where a value comes by several edges, none of those needs one.
+  auto Values = map_to_vector(From, ValueFrom);
+  NodeId Default = std::ranges::max(
+      Values, {}, [&](NodeId Id) { return count(Values, Id); });
+  NodeId Blend = Default;
+  for (auto [Block, Incoming] : zip(From, Values)) {
+    if (Incoming == Default)
+      continue;
     NodeId Mask = ofEdge(Block, Phi.getParent());
     Blend = Mask == NoNode ? Incoming : P.select(Mask, Incoming, Blend);
   }

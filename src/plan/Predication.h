@@ -11,8 +11,9 @@ class Predication {
 public:
   using Lookup = std::function<NodeId(llvm::Value *)>;
 
-  Predication(const Analyses &A, const llvm::Loop &L, Plan &P, Lookup NodeOf)
-      : A(A), L(L), P(P), NodeOf(std::move(NodeOf)) {}
+  Predication(const Analyses &A, const llvm::Loop &L, const LoopFacts &Facts,
+              Plan &P, Lookup NodeOf)
+      : A(A), L(L), Facts(Facts), P(P), NodeOf(std::move(NodeOf)) {}
 
   NodeId ofBlock(llvm::BasicBlock *Block);
   /// The selects that stand for \p Phi, which is not in a header.
@@ -29,6 +30,7 @@ private:
 
   const Analyses &A;
   const llvm::Loop &L;
+  const LoopFacts &Facts;
   Plan &P;
   Lookup NodeOf;
   llvm::DenseMap<llvm::BasicBlock *, NodeId> Blocks;

@@ -51,7 +51,7 @@ bool Scheduler::visit(NodeId Id) {
   if (const Carry *C = P.carryOf(Id);
       C &&
       (C->Kind == Carry::Role::Previous ||
-       (C->Kind == Carry::Role::Periodic && C->Fold.Kind != RecurKind::None)) &&
+       (C->Kind == Carry::Role::Periodic && !C->FeedsItself)) &&
       !visit(C->Next))
     return false;
 

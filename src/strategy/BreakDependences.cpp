@@ -49,6 +49,23 @@ std::optional<Plan> reorderStatements(const Analyses &A, Plan P) {
   return P;
 }
 
+/// Whether all that \p Lower touches is known to lie below \p Upper.
+static bool staysBelow(const Analyses &A, const Plan &P, NodeId Lower,
+                       NodeId Upper) {
+  ScalarEvolution &SE = A.SE;
+  auto Extreme = [&](NodeId Id, bool Highest) {
+    auto [Start, Step] = P[Id].Form;
+    bool IsLast =
+        Highest ? !SE.isKnownNonPositive(Step) : !SE.isKnownNonNegative(Step);
+    return IsLast ? SE.getAddExpr(
+                        Start, SE.getMulExpr(Step, SE.getMinusSCEV(
+                                                       P.Count, A.constant(1))))
+                  : Start;
+  };
+  return SE.isKnownPositive(
+      SE.getMinusSCEV(Extreme(Upper, false), Extreme(Lower, true)));
+}
+
 std::optional<Plan> splitRange(const Analyses &A, Plan P) {
   // Short enough that most strips miss the place where two streams cross.
   constexpr unsigned Iterations = 256;
@@ -59,7 +76,8 @@ std::optional<Plan> splitRange(const Analyses &A, Plan P) {
     for (NodeId Load : Loads)
       if (Affine From = P[Load].Form, To = P[Store].Form;
           From.Step != To.Step &&
-          A.SE.getPointerBase(From.Start) == A.SE.getPointerBase(To.Start)) {
+          A.SE.getPointerBase(From.Start) == A.SE.getPointerBase(To.Start) &&
+          !staysBelow(A, P, Load, Store) && !staysBelow(A, P, Store, Load)) {
         P.runInStrips(Iterations);
         P.Peels = true;
         P.addWord("split");
@@ -80,7 +98,7 @@ static void carryInRegisters(Plan &P, NodeId Load, NodeId Store,
                        .Distance = Distance,
                        .Seed = Load});
   if (dependentsOf(P, Phi)[P.Carries.back().Next])
-    makeScan(P, P.Carries.size() - 1);
+    P.Carries.back().FeedsItself = !makeScan(P, P.Carries.size() - 1);
   P.addWord("lag");
 }
 

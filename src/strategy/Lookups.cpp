@@ -11,11 +11,11 @@ using namespace llvm;
 namespace lanewise {
 
 static unsigned mostEntries(const Node &Load, const Target &Machine) {
-  if (Load.Ty->isIntegerTy(8))
-    return Machine.Level == Isa::Sse2 ? 0 : 64;
-  return Load.Ty->getPrimitiveSizeInBits() == 32 && Machine.Level >= Isa::Avx2
-             ? 8
-             : 0;
+  // Each 16 bytes of a table cost a shuffle and a blend.
+  constexpr unsigned LargestTableBits = 512;
+  if (Machine.Level == Isa::Sse2 || Load.Ty->isPointerTy())
+    return 0;
+  return LargestTableBits / Load.Ty->getScalarSizeInBits();
 }
 
 std::optional<Plan> lookUpInRegisters(const Analyses &A, Plan P) {

@@ -62,6 +62,7 @@ public:
 private:
   bool isKeyUpdate(const Carry &C) const;
   bool isMember(const Carry &C) const;
+  bool followsFromIteration(NodeId Taken) const;
   NodeId condition();
   void trackIterations(const Analyses &A, int64_t Bytes);
 
@@ -133,6 +134,15 @@ bool SelectionFinder::isKeyUpdate(const Carry &C) const {
   return is_contained(Orders, std::pair(Step->Fold.Kind, S.Beats));
 }
 
+/// Whether \p Taken can be had afterwards, from the iteration that was chosen.
+bool SelectionFinder::followsFromIteration(NodeId Taken) const {
+  const Node &N = P[Taken];
+  if (N.Kind == Op::Load)
+    return N.Form.Start && N.Via == NoNode && P.Effects.empty() &&
+           P.FinalStores.empty();
+  return N.Uniform || N.Kind == Op::Induction;
+}
+
 /// Collects the carries, and checks that only their updates see them.
 bool SelectionFinder::findMembers() {
   BitVector Dependent(P.Nodes.size());
@@ -144,9 +154,10 @@ bool SelectionFinder::findMembers() {
   SmallVector<NodeId> Ends, Given;
   for (unsigned Index : S.Carries) {
     Ends.push_back(P.Carries[Index].Next);
-    Given.push_back(S.Key == Index
-                        ? Candidate
-                        : asUpdate(P, P.Carries[Index]).value().Taken);
+    NodeId Taken = S.Key == Index ? Candidate
+                                  : asUpdate(P, P.Carries[Index]).value().Taken;
+    if (S.Key == Index || !followsFromIteration(Taken))
+      Given.push_back(Taken);
   }
   for (NodeId Test : make_first_range(Leader.Tests))
     if (Test != KeyTest)
@@ -194,8 +205,7 @@ void SelectionFinder::commit(const Analyses &A, bool MayReplay) {
   for (unsigned Index : S.Carries) {
     Carry &C = P.Carries[Index];
     NodeId Taken = S.Key == Index ? Candidate : asUpdate(P, C).value().Taken;
-    bool HasClosedForm =
-        S.Key != Index && (P[Taken].Uniform || P[Taken].Kind == Op::Induction);
+    bool HasClosedForm = S.Key != Index && followsFromIteration(Taken);
     C.Kind = HasClosedForm ? Carry::Role::Derived : Carry::Role::Selected;
     C.Term = Taken;
     Bytes = std::max(Bytes, HasClosedForm ? 0 : P.bytesOf(Taken));

@@ -6,21 +6,18 @@ using namespace llvm;
 
 namespace lanewise {
 
-static void improve(Plan &P, std::optional<Plan> Better) {
-  if (Better)
-    P = std::move(*Better);
-}
-
 namespace {
 
 class Proposer {
 public:
-  explicit Proposer(const Analyses &A) : A(A) {}
+  Proposer(const Analyses &A, ArrayRef<std::string> Disabled)
+      : A(A), Disabled(Disabled) {}
 
   /// Adds every plan that can be made of \p Lifted.
   void addVariants(Plan Lifted);
 
   SmallVector<Plan, 0> Plans;
+  bool StreamsCross = false;
   /// Why the last variant that failed did.
   std::optional<Refusal> Refused;
 
@@ -31,10 +28,15 @@ private:
     Refused = Refusal::from(std::move(Outcome));
     return false;
   }
+  void improve(Plan &P, std::optional<Plan> Better) const {
+    if (Better && !is_contained(Disabled, Better->Words.back()))
+      P = std::move(*Better);
+  }
   void addLayouts(std::optional<Plan> Base);
   void add(std::optional<Plan> P, bool MayGroup = true);
 
   const Analyses &A;
+  ArrayRef<std::string> Disabled;
 };
 
 } // namespace
@@ -80,13 +82,19 @@ void Proposer::addVariants(Plan Lifted) {
     addLayouts(assumeUnitStrides(A, Lifted));
     addLayouts(keepLagsInRegisters(A, Lifted));
     addLayouts(reorderStatements(A, Lifted));
+    // A guard on the whole range would be cheaper, but is likely to fail.
+    size_t Before = Plans.size();
     addLayouts(splitRange(A, Lifted));
+    StreamsCross = Plans.size() > Before && !is_contained(Disabled, "split");
+    if (StreamsCross)
+      return;
   }
   addLayouts(std::move(Lifted));
 }
 
-Expected<Proposals> proposePlans(const Analyses &A, const Region &R) {
-  Proposer All(A);
+Expected<Proposals> proposePlans(const Analyses &A, const Region &R,
+                                 ArrayRef<std::string> Disabled) {
+  Proposer All(A, Disabled);
   const SCEV *Count = nullptr;
   if (std::optional<Plan> Flat = flattenNest(A, R)) {
     Count = Flat->Count;
@@ -100,7 +108,7 @@ Expected<Proposals> proposePlans(const Analyses &A, const Region &R) {
   }
   if (All.Plans.empty())
     return make_error<Refusal>(All.Refused.value());
-  return Proposals{std::move(All.Plans), Count};
+  return Proposals{std::move(All.Plans), Count, All.StreamsCross};
 }
 
 } // namespace lanewise

@@ -13,10 +13,15 @@ struct Proposals {
   llvm::SmallVector<Plan, 0> Plans;
   /// The iterations of the region, or null if only the data ends it.
   const llvm::SCEV *Count;
+  /// Whether a load and a store move through one array at different speeds.
+  bool StreamsCross;
 };
 
-/// Every plan worth pricing for \p R, or why there is none.
-llvm::Expected<Proposals> proposePlans(const Analyses &A, const Region &R);
+/// Every plan worth pricing for \p R, or why there is none. A strategy that is
+/// \p Disabled replaces no plan, so that the one without it is there too.
+llvm::Expected<Proposals>
+proposePlans(const Analyses &A, const Region &R,
+             llvm::ArrayRef<std::string> Disabled = {});
 
 /// A nest whose rows follow each other in memory, as one long loop.
 std::optional<Plan> flattenNest(const Analyses &A, const Region &Nest);
