@@ -4,6 +4,7 @@ import os
 import platform
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -13,7 +14,7 @@ tests = Path(config.test_source_root)
 
 config.name = "Lanewise"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".ll", ".c", ".cpp", ".test"]
+config.suffixes = [".ll", ".c", ".cpp", ".rs", ".test"]
 config.excludes = ["Inputs", "fuzz", *(path.name for path in tests.rglob("*Test.cpp"))]
 
 # llc, FileCheck, not and split-file come from the LLVM that the plugin is built for.
@@ -31,11 +32,25 @@ config.substitutions += [
     ("%build", shlex.quote(config.build)),
 ]
 
+
+def find_rustc():
+    """A rustc whose bitcode LLVM 22 reads. rustup's proxy needs variables that tests lack."""
+
+    def ask(*arguments):
+        return subprocess.run(["rustc", *arguments], capture_output=True, text=True).stdout
+
+    if not shutil.which("rustc") or "LLVM version: 22." not in ask("-vV"):
+        return None
+    return str(Path(ask("--print=sysroot").strip()) / "bin" / "rustc")
+
+
+rustc = find_rustc()
 cpu_flags = set(Path("/proc/cpuinfo").read_text().split())
 features = {
     "x86-64": platform.machine() == "x86_64",
     "avx2": {"avx2", "fma", "bmi2"} <= cpu_flags,
     "avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"} <= cpu_flags,
+    "rustc": rustc,
     "qemu-aarch64": shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"),
 }
 config.available_features.update(name for name, present in features.items() if present)
@@ -55,7 +70,14 @@ never = " ".join(
     f"--implicit-check-not={text}" for text in ("lanewise.choose", "lanewise.arm", "'invalid code'")
 )
 compare = "sh %inputs/compare.sh {} %s %t.ll".format
+# AVX-512 code that the back end must split for this machine cannot use target intrinsics.
+for_avx512 = r"(?=.*-march=(?:x86-64-v4|znver[45]|\S*avx512))"
+portable = [
+    (rf"%force\({for_avx512}", "%force(portable-ir,"),
+    (f"%choose{for_avx512}", "env LANEWISE_OPTIONS=portable-ir %choose"),
+]
 config.substitutions[:0] = [
+    *([] if features["avx512"] else portable),
     # force= lets the cost model add these, and a test's code must not depend on that.
     *(
         (rf"%force\((?![^)]*{extra})", f"%force(disable={extra},")
@@ -67,6 +89,8 @@ config.substitutions[:0] = [
     ),
     ("%choose", compile_test),
     ("%check", f"cat %t.remarks %t.ll | FileCheck %s {never}"),
+    ("%rust", f"sh %inputs/rust.sh {shlex.quote(rustc or 'rustc')} %plugin %s %t"),
+    ("%compare-cxx", compare("native") + " -std=c++20 -lstdc++"),
     ("%compare-aarch64", compare("aarch64")),
     ("%compare-avx512", compare("native" if features["avx512"] else "as-avx2")),
     ("%compare", compare("native")),

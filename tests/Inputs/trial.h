@@ -8,6 +8,10 @@
 
 #define KERNEL __attribute__((noinline))
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 void trial(long n);
 
 /// Random elements, with an inaccessible page right after them in one round and
@@ -20,8 +24,15 @@ void *new_array(long count, size_t size, int is_float);
 
 /// Compares the bits of \p value between the builds.
 #define RESULT(value)                                                          \
-  add_result((__typeof__(value)[]){value}, sizeof(__typeof__(value)))
+  do {                                                                         \
+    __typeof__(value) result_ = (value);                                       \
+    add_result(&result_, sizeof result_);                                      \
+  } while (0)
 void add_result(const void *bytes, size_t size);
 
 /// Makes a store to the array's pages fault.
 void make_read_only(const void *array);
+
+#ifdef __cplusplus
+}
+#endif

@@ -70,7 +70,7 @@ static struct {
   int RegionOf[MaxArrays];
   int64_t OffsetOf[MaxArrays];
   enum Placement Placement;
-  bool InSubject;
+  bool InSubject, MayTrap;
   struct Results Expected;
 } Case;
 
@@ -80,7 +80,7 @@ static int64_t PageSize;
 static uint64_t CaseState, ScalarState;
 static double LoggedScalars[MaxLoggedScalars];
 static int LoggedScalarCount;
-static sigjmp_buf NextKernel;
+static sigjmp_buf NextKernel, AfterCall;
 
 //===--- Reporting --------------------------------------------------------===//
 
@@ -111,6 +111,8 @@ static void onSignal(int Signal, siginfo_t *Info, void *Context) {
   (void)Context;
   if (Signal == SIGVTALRM)
     fail("hang");
+  if (Case.MayTrap && (Signal == SIGILL || Signal == SIGTRAP))
+    siglongjmp(AfterCall, Signal);
   unsigned char *Address = Info->si_addr;
   if (Signal == SIGSEGV && Case.InSubject)
     for (int I = 0; I < Case.Kernel->ArrayCount; ++I) {
@@ -288,6 +290,13 @@ void *tracedMemcpy(void *To, const void *From, size_t Size) {
   return memcpy(To, From, Size);
 }
 
+void expectTrap(void) { Case.MayTrap = true; }
+
+void checkFailed(void) {
+  expectTrap();
+  __builtin_trap();
+}
+
 static void call(bool InSubject, struct Results *Results) {
   const struct Kernel *K = Case.Kernel;
   void *Arrays[MaxArrays];
@@ -298,8 +307,18 @@ static void call(bool InSubject, struct Results *Results) {
   memset(Results, 0, sizeof *Results);
   ScalarState = Case.ScalarSeed;
   LoggedScalarCount = 0;
-  Case.InSubject = InSubject;
-  K->Call(InSubject ? K->Subject : K->Reference, Arrays, Case.Count, Results);
+  Case.InSubject = Case.MayTrap = InSubject;
+  switch (sigsetjmp(AfterCall, 0)) {
+  case 0:
+    K->Call(InSubject ? K->Subject : K->Reference, Arrays, Case.Count, Results);
+    break;
+  case SIGILL:
+    Results->Signal = SIGILL;
+    break;
+  default:
+    Results->Signal = SIGTRAP;
+  }
+  Case.MayTrap = false;
 }
 
 static void runReference(void) {
@@ -429,6 +448,8 @@ static void compareMemory(const struct Region *R) {
 
 static void compareResults(const struct Results *Actual) {
   const struct Results *Expected = &Case.Expected;
+  if (Actual->Signal != Expected->Signal)
+    fail("ended with signal %d, not %d", Actual->Signal, Expected->Signal);
   if (Actual->Returned != Expected->Returned)
     fail("returned %" PRId64 ", not %" PRId64, Actual->Returned,
          Expected->Returned);
@@ -595,7 +616,8 @@ int main(int ArgumentCount, char **Arguments) {
   }
   static const int Signals[] = {SIGSEGV, SIGBUS,  SIGFPE,
                                 SIGILL,  SIGTRAP, SIGVTALRM};
-  struct sigaction Action = {.sa_sigaction = onSignal, .sa_flags = SA_SIGINFO};
+  struct sigaction Action = {.sa_sigaction = onSignal,
+                             .sa_flags = SA_SIGINFO | SA_NODEFER};
   for (size_t I = 0; I < LENGTH(Signals); ++I)
     sigaction(Signals[I], &Action, NULL);
 

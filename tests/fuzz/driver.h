@@ -27,6 +27,7 @@ struct Array {
 
 struct Results {
   int64_t Returned;
+  int Signal; // From a trap, or 0.
   uint64_t Integers[MaxKept];
   double Floats[MaxKept];
 };
@@ -49,6 +50,11 @@ extern const int KernelCount;
 int64_t drawBetween(int64_t Low, int64_t High);
 uint64_t drawInteger(int Size);
 double drawFloat(void);
+
+/// The reference calls this before each trap that its source asks for.
+void expectTrap(void);
+/// Traps where the optimizer cannot see it, like a runtime's panic.
+_Noreturn void checkFailed(void);
 
 /// Coverage instrumentation does not see inside the library's versions.
 void *tracedMemset(void *To, int Byte, size_t Size);

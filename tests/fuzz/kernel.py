@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import TypeVar
 
-from values import F32, FLOATS, I32, INTEGERS, Type, Value, cast, value
+from values import F32, FLOATS, I32, I64, INTEGERS, Type, Value, cast, value
 
 T = TypeVar("T")
 Bounds = tuple[int, int]
@@ -67,6 +67,7 @@ class Kernel:
         self.declarations: list[str] = []  # At file scope.
         self.prologue: list[str] = []
         self.body: list[str] = []
+        self.epilogue: list[str] = []
         self.kept: list[Value] = []
         # Statements of the caller, where `count` and the arrays are in scope.
         self.before_call: list[str] = []
@@ -124,12 +125,12 @@ class Kernel:
     def inputs(self, most: int = 3) -> list[Array]:
         return [self.array() for _ in range(self.between(1, most))]
 
-    def record_array(self, fields: Sequence[Type]) -> Array:
+    def record_array(self, fields: Sequence[Type], bounds: Bounds | None = None) -> Array:
         tag = f"struct {self.name}_{'_'.join(map(str, fields))}"
         members = " ".join(f"{type_} f{n};" for n, type_ in enumerate(fields))
         if (definition := f"{tag} {{ {members} }};") not in self.declarations:
             self.declarations.append(definition)
-        return self._add_array(tag, tuple(fields), None, disjoint=False, passed=True)
+        return self._add_array(tag, tuple(fields), bounds, disjoint=False, passed=True)
 
     def _add_array(
         self,
@@ -185,6 +186,14 @@ class Kernel:
         name = self.fresh("t")
         self.emit(f"{initial.type} {name} = {initial};")
         return initial.with_text(name)
+
+    def cursor(self, array: Array) -> str:
+        """A pointer to the array's start, declared before every loop."""
+        name = self.fresh("p")
+        self.prologue.append(f"{array.element} *{name} = {array};")
+        offset = self.variable(value("0", I64))
+        self.epilogue.append(f"{offset} = {name} - {array};")
+        return name
 
     def indented(self, line: str) -> str:
         return "  " * self._depth + line

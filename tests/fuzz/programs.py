@@ -7,7 +7,7 @@ from random import Random
 
 from kernel import Array, FloatMode, Kernel
 from loops import LOOP_PRAGMA
-from shapes import SHAPES
+from shapes import SHAPES, WEIGHTS
 from values import FLOATS, INTEGERS
 
 TYPEDEFS = [f"typedef {type_.spelling} {type_};" for type_ in INTEGERS + FLOATS]
@@ -18,7 +18,7 @@ RESULT_PARAMETERS = {"integers": "u64 *restrict integers", "floats": "f64 *restr
 def generate(rng: Random, shapes: Sequence[str], count: int, strict_aliasing: bool) -> list[Kernel]:
     kernels = []
     for number in range(count):
-        shape = rng.choice(shapes)
+        [shape] = rng.choices(shapes, [WEIGHTS.get(name, 1) for name in shapes])
         kernel = Kernel(f"k{number}_{shape}", shape, Random(rng.random()), strict_aliasing)
         SHAPES[shape](kernel)
         kernels.append(kernel)
@@ -39,6 +39,7 @@ def harness_source(kernels: Sequence[Kernel]) -> str:
     """Compiles the kernels again, under other names, as the reference."""
     lines = ['#include "driver.h"']
     lines += ["#define __builtin_memset tracedMemset", "#define __builtin_memcpy tracedMemcpy"]
+    lines.append("#define __builtin_trap() (expectTrap(), __builtin_trap())")
     lines += [f"#define {kernel.name} reference_{kernel.name}" for kernel in kernels]
     lines.append('#include "kernels.c"')
     for kernel in kernels:
@@ -61,7 +62,8 @@ def _definition(k: Kernel) -> list[str]:
         for number, kept in enumerate(k.kept)
         if kept != returned
     ]
-    statements = [k.float_mode.value, *k.prologue, *body, *stores, f"return {returned or 0};"]
+    statements = [k.float_mode.value, *k.prologue, *body, *k.epilogue, *stores]
+    statements.append(f"return {returned or 0};")
     signature = f"i64 {k.name}({', '.join(_parameters(k).values())}) {{"
     return [signature, *(f"  {line}" for line in statements if line.strip()), "}"]
 

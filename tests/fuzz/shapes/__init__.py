@@ -1,6 +1,40 @@
 """Kinds of loop. Importing a module registers its shapes."""
 
-from shapes import dependences, exits, groups, managed, nests, reductions, simple
-from shapes.registry import SHAPES
+from shapes import (
+    checks,
+    complex_numbers,
+    cursors,
+    dependences,
+    exits,
+    groups,
+    managed,
+    mixtures,
+    narrow,
+    nests,
+    reductions,
+    scans,
+    searches,
+    selections,
+    simple,
+)
+from shapes.registry import SHAPES, WEIGHTS
 
-__all__ = ["SHAPES", "dependences", "exits", "groups", "managed", "nests", "reductions", "simple"]
+__all__ = [
+    "SHAPES",
+    "WEIGHTS",
+    "checks",
+    "complex_numbers",
+    "cursors",
+    "dependences",
+    "exits",
+    "groups",
+    "managed",
+    "mixtures",
+    "narrow",
+    "nests",
+    "reductions",
+    "scans",
+    "searches",
+    "selections",
+    "simple",
+]

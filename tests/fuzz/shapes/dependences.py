@@ -1,10 +1,10 @@
 """Loops in which one iteration may see another's work."""
 
-from expressions import condition, expression
+from expressions import expression
 from kernel import Kernel
-from loops import index_type, loop
-from shapes.registry import shape
-from statements import accumulator, fold, maybe_predicated, store, with_invariant
+from loops import loop
+from shapes.registry import shape, weight
+from statements import accumulator, fold, maybe_predicated, store
 from values import I16, I32, I64, U8, U16, U32, Value, arithmetic, constant, masked
 
 
@@ -94,14 +94,41 @@ def indexed(k: Kernel) -> None:
                 store(k, slot, [table[position()], streamed])
 
 
+@weight(4)
 @shape
-def compress_or_expand(k: Kernel) -> None:
-    source = k.array()
-    cursor = k.variable(constant(0, index_type(k)))
-    with loop(k) as i, k.block(f"if {condition(k, with_invariant(k, [i.at(source)]))}"):
-        packed = source if k.chance(0.25) else k.array()
-        if k.chance(0.7):
-            store(k, packed[cursor], [i.at(source)] + [i.index] * k.chance(0.3))
+def statement_order(k: Kernel) -> None:
+    """A later statement must run first, if a vector is to do several iterations."""
+    first, second, other = k.array(), k.array(), k.array()
+    distance = k.pick([1, 1, 1, 2, 3, 5, 9])
+    with loop(k, step=1) as i:
+        now, ahead = (0, distance) if i.step > 0 else (distance, 0)
+        if k.chance(0.4):  # Reads what the next statement wrote earlier.
+            early, late = i.at(second, now), i.at(other)
+            targets = [i.at(first), i.at(second, ahead)]
+        elif k.chance(0.6):  # Reads what the first statement will overwrite.
+            early, late = i.at(other), i.at(first, ahead)
+            targets = [i.at(first, now), i.at(second)]
+        else:  # Writes what the first statement will overwrite.
+            early, late = i.at(other), i.at(second)
+            targets = [i.at(first, now), i.at(first, ahead)]
+        for target, needed in zip(targets, [early, late], strict=True):
+            with maybe_predicated(k, [i.at(other)], 0.1):
+                term = expression(k, needed.type, [i.at(other)], k.between(0, 1))
+                store(k, target, [arithmetic(needed, k.pick("+-"), term)])
+
+
+@shape
+def crossing(k: Kernel) -> None:
+    """Two indices move through one array, in opposite directions or at two speeds."""
+    k.max_count = 1500
+    array, count = k.array(), k.count(k.pick([I32, I64]))
+    with loop(k, count, plain=True) as i:
+        mirrored = f"{count} - {k.between(0, 2)} - {i.index}"
+        other = array[k.pick([mirrored, mirrored, f"2 * {i.index}", f"{count} / 2"])]
+        read, written = k.maybe_shuffled([other, i.at(array)])
+        if k.chance(0.25):
+            held = k.local(written)
+            k.assign(written, read)
+            k.assign(read, held)
         else:
-            store(k, i.at(k.array()), [packed[cursor]])
-        k.emit(f"{cursor}++;")
+            k.assign(written, arithmetic(read, "+", i.at(k.array())))

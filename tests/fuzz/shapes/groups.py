@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from expressions import expression, some_constant
 from kernel import Kernel
 from loops import index_type, loop
-from shapes.registry import shape
+from shapes.registry import shape, weight
 from statements import (
     SMALL_START,
     accumulator,
@@ -16,7 +16,7 @@ from statements import (
     store,
     with_invariant,
 )
-from values import INTEGERS, Value, arithmetic, cast, constant, value
+from values import I64, INTEGERS, Value, arithmetic, cast, constant, value
 
 # Stand in a statement's text for the member's number and its own constant.
 MEMBER, CHANNEL_CONSTANT = "@", "$"
@@ -174,3 +174,17 @@ def row_reduction(k: Kernel) -> None:
                 leaves.append(k.pick([other[offset], other[offset], row.at(other, offset, pitch)]))
             k.emit(fold(k, total, leaves))
         k.assign(output, total.unbounded())
+
+
+@weight(3)
+@shape
+def unrolled_exactly(k: Kernel) -> None:
+    """Every copy is the same, and stands in the order of its elements."""
+    k.max_count = 300
+    factor, inputs = k.between(2, 8), k.inputs(2)
+    with loop(k, k.count(I64), step=factor, plain=True) as i:
+        leaves = with_invariant(k, [i.at(array, MEMBER) for array in inputs])
+        target = i.at(k.pick([inputs[0], k.array()]), MEMBER)
+        result = expression(k, target.type, leaves, k.between(1, 2))
+        for member in range(factor):
+            k.emit(f"{target} = {result};".replace(MEMBER, str(member)))

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from expressions import some_constant
 from kernel import Array, Kernel
 from loops import index_type, loop
-from shapes.registry import shape
+from shapes.registry import shape, weight
 from statements import accumulator, fold, maybe_predicated, store, with_invariant
 from values import I32, I64, U8, U32, U64, Type, Value, constant
 
@@ -100,3 +100,18 @@ def short_fills(k: Kernel) -> None:
                 )
         elif follower == "next row":
             _fill_or_copy(k, target, f"{start} + {length}", length)
+
+
+@weight(2)
+@shape
+def contiguous_rows(k: Kernel) -> None:
+    k.max_count = 70
+    type_, inputs = k.pick([I32, I64, I64, U64]), k.inputs(2)
+    width = k.scalar(type_, (0, 20))
+    with loop(k, k.count(type_), plain=True) as row, loop(k, width, plain=True) as column:
+        position = f"{row.index} * {width} + {column.index}"
+        leaves = with_invariant(k, [array[position] for array in inputs])
+        if k.chance(0.25):
+            k.emit(fold(k, accumulator(k, inputs[0].type), leaves))
+        else:
+            store(k, k.array()[position], leaves)

@@ -1,0 +1,103 @@
+"""Checks that rarely fail, and fix-ups that are rarely needed."""
+
+from kernel import Kernel
+from loops import Loop, index_type, loop
+from shapes.registry import ingredient, shape, weight
+from statements import accumulator, fold, store
+from values import I16, I32, I64, U8, U32, U64, Value, arithmetic, constant, value
+
+
+def _failure(k: Kernel, i: Loop, may_trap: bool = True) -> str:
+    k.declarations.append("_Noreturn void checkFailed(void);")
+    ways = ["checkFailed();", "break;", f"return -1 - (i64){i.index};"]
+    return k.pick(ways + ["__builtin_trap();"] * may_trap)
+
+
+def _add_checked(k: Kernel, i: Loop) -> None:
+    type_ = k.pick([I32, I32, U32, I64, I64, U64])
+    most = k.pick([3, 100, 100, 1 << type_.bits - 20, 1 << type_.bits - 9])
+    low = -most if type_.signed and k.chance(0.6) else 0
+    if k.chance(0.25):
+        term = i.at(k.array(k.pick([type_, U8, I16 if type_.signed else U8])))
+    else:
+        term = i.at(k.array(type_, (low, most)))
+    # Far from the limits, or so near that the sum overflows somewhere in the loop.
+    slack = f"drawBetween(0, {most}) * (u64)drawBetween(0, count)"
+    starts = [
+        f"(u64){constant(limit, type_)} {sign} {slack}"
+        for limit, sign in [
+            (type_.high, "-"),
+            (type_.low, "+"),
+            (0, "+"),
+            (1 << type_.bits - 9, "-"),
+        ]
+    ]
+    start = f"({type_})(u64[]){{0, 0, {', '.join(starts)}}}[drawBetween(0, 5)]"
+    total = k.variable(k.argument(type_, start, None))
+    operation = k.pick(["add", "add", "add", "add", "sub"])
+    result = k.local(constant(0, type_))
+    overflows = f"__builtin_{operation}_overflow({total}, ({type_}){term}, &{result})"
+    k.emit(f"if ({overflows}) {_failure(k, i)}")
+    k.assign(total, result)
+
+
+@weight(3)
+@shape
+def checked_sum(k: Kernel) -> None:
+    k.max_count = 3000
+    with loop(k) as i:
+        _add_checked(k, i)
+
+
+@ingredient
+def rare_failure(k: Kernel, i: Loop, element: Value) -> None:
+    kind = k.pick(["sum", "index", "value", "gather"])
+    if kind == "sum":
+        _add_checked(k, i)
+        return
+    if kind == "index":
+        length = k.argument(U64, "drawBetween(count / 2, 2 * count)", None)
+        # LLVM itself moves a trap that it can predict in front of the loop's stores.
+        k.emit(f"if ((u64){i.index} >= {length}) {_failure(k, i, may_trap=False)}")
+    else:
+        checked = k.local(i.at(k.array(k.some_integer_type(), (0, 99))))
+        k.emit(f"if ({checked} >= {k.scalar(checked.type, (97, 101))}) {_failure(k, i)}")
+        if kind == "gather":
+            element = k.array()[checked]
+    store(k, i.at(k.array()), [element])
+
+
+@weight(3)
+@shape
+def index_fixup(k: Kernel) -> None:
+    type_, source = index_type(k), k.array()
+    count = k.count(type_)
+    kind = k.pick(["next", "before", "rotate", "clamp", "trailing", "ring", "modulo"])
+    near = k.pick([constant(k.between(1, 3), type_), k.scalar(type_, (0, 9))])
+    size = k.argument(type_, "drawBetween(1, count + 9)", None)
+    carried = value("", type_)
+    if kind in ("trailing", "ring"):
+        carried = k.variable(value(k.pick([f"{count} - ({count} > 0)", "0"]), type_))
+    with loop(k, count, plain=True) as i:
+        j = i.index
+        position = {
+            "next": f"{j} + 1 == {count} ? 0 : {j} + 1",
+            "before": f"{j} == 0 ? {k.pick([f'{count} - 1', '0'])} : {j} - 1",
+            "rotate": f"{j} + {near} >= {count} ? {j} + {near} - {count} : {j} + {near}",
+            "clamp": k.pick(
+                [
+                    f"{j} < {near} ? 0 : {j} - {near}",
+                    f"{j} + {near} < {size} ? {j} + {near} : {size} - 1",
+                ]
+            ),
+            "modulo": f"({j} + {near}) % {size}",
+        }.get(kind, carried.text)
+        leaves = [arithmetic(source[position], k.pick("+-"), i.at(source))]
+        if k.chance(0.25):
+            k.emit(fold(k, accumulator(k, source.type), leaves))
+        else:
+            store(k, i.at(source if k.chance(0.1) else k.array()), leaves)
+        if kind == "trailing":
+            k.assign(carried, j)
+        elif kind == "ring":
+            k.emit(f"if (++{carried} {k.pick(['==', '>='])} {size}) {carried} = 0;")

@@ -1,0 +1,87 @@
+"""Bytes, words and bits."""
+
+from expressions import condition
+from kernel import Kernel
+from loops import Loop, loop
+from shapes.registry import ingredient, shape, weight
+from statements import accumulator, fold, maybe_predicated, store
+from values import F32, I8, I16, I32, I64, U8, U16, U32, Value, integer_type, masked, value
+
+
+@weight(2)
+@shape
+def narrow_sum(k: Kernel) -> None:
+    """Long enough to overflow partial sums that are kept in narrow lanes."""
+    k.max_count = 20000
+    type_ = k.main_type = k.pick([U8, U8, I8, I16, U16])
+    types = [type_, k.pick([type_, type_, type_.unsigned, I8])]
+    # Nothing but extremes: two products of -32768 by itself overflow 32 bits.
+    ends = [k.pick([(t.low, t.low + 1), (t.high - 1, t.high), None, None, None]) for t in types]
+    inputs = [k.array(t, bounds) for t, bounds in zip(types, ends, strict=True)]
+    with loop(k, step=1) as i:
+        leaves = [leaf.unbounded() for leaf in i.each(inputs)]
+        if k.chance(0.3):
+            leaves = [value(condition(k, leaves), I32, (0, 1))]
+        with maybe_predicated(k, leaves, 0.15):
+            k.emit(fold(k, accumulator(k, I32), leaves, ["sum", "dot", "distance"]))
+
+
+@ingredient
+def count_matches(k: Kernel, _: Loop, element: Value) -> None:
+    k.emit(
+        f"{k.variable(k.scalar(k.pick([I32, U32, I64]), (0, 9)))} += !!{condition(k, [element])};"
+    )
+
+
+@weight(4)
+@shape
+def flags_to_bits(k: Kernel) -> None:
+    k.max_count = 70
+    bits = k.pick([8, 8, 8, 16, 16, 32, 64])
+    type_, source = integer_type(bits, signed=False), k.array()
+    with loop(k, step=1) as i:
+        element = i.at(source, "BIT", bits)
+        other = i.at(k.array(source.type), "BIT", bits) if k.chance(0.25) else k.scalar(source.type)
+        flag = f"({element} {k.pick(['<', '>', '>=', '==', '!='])} {other})"
+        word, place = k.fresh("t"), k.pick(["BIT", f"({bits - 1} - BIT)"])
+        statement = k.pick(
+            [
+                f"{word} {k.pick('||+')}= ({type_}){flag} << {place};",
+                f"{word} |= ({type_}){flag} << {place};",
+                f"if {flag} {word} |= ({type_})1 << {place};",
+                f"{word} = {word} << 1 | {flag};",
+            ]
+        )
+        k.emit(f"{type_} {word} = 0;")
+        if k.chance(0.5):
+            k.emit(f"for (int bit = 0; bit < {bits}; bit++) {statement.replace('BIT', 'bit')}")
+        else:
+            for bit in range(bits):
+                k.emit(statement.replace("BIT", str(bit)))
+        k.emit(f"{i.at(k.array(type_))} = {word};")
+
+
+@ingredient
+def table_entry(k: Kernel, i: Loop, element: Value) -> None:
+    type_ = k.pick([U8, U8, U8, I8, I32, F32])
+    entries = k.pick([4, 8, 16, 16, 32, 64] if type_.bits == 8 else [2, 4, 8, 8, 16])
+    position = masked(element, entries - 1).text
+    if k.chance(0.25):
+        entries = k.between(2, entries)
+        position = f"{position} < {entries} ? {position} : {entries - 1}"
+    table = f"{k.name}_{k.fresh('table')}"
+    numbers = ", ".join(str(k.between(type_.low, type_.high)) for _ in range(entries))
+    k.declarations.append(f"static const {type_} {table}[{entries}] = {{{numbers}}};")
+    entry = value(f"{table}[{position}]", type_)
+    with maybe_predicated(k, [element], 0.15):
+        if k.chance(0.25):
+            k.emit(fold(k, accumulator(k, type_), [entry]))
+        else:
+            store(k, i.at(k.array(type_)), [entry])
+
+
+@weight(2)
+@shape
+def small_table(k: Kernel) -> None:
+    with loop(k) as i:
+        table_entry(k, i, i.at(k.array(k.pick([U8, U8, I32]))))

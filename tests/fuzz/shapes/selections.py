@@ -1,0 +1,58 @@
+"""Loops that keep the best element, and what came with it."""
+
+from expressions import condition, expression, extremum
+from kernel import Kernel
+from loops import Loop, index_type, loop
+from shapes.registry import ingredient, shape
+from statements import maybe_predicated, store
+from values import I32, I64, U64, Value, constant
+
+
+def _beats(k: Kernel, key: Value, best: Value, operator: str) -> str:
+    """The spellings differ on ties and NaNs."""
+    tie, opposite = k.pick(["", "", "="]), "<" if operator == ">" else ">"
+    tests = [f"{key} {operator}{tie} {best}", f"{best} {opposite}{tie} {key}"]
+    return k.pick([*tests, *tests, f"!({key} {opposite}{tie} {best})"])
+
+
+@ingredient
+def arg_extremum(k: Kernel, i: Loop, element: Value) -> None:
+    key = k.local(expression(k, element.type, [element], k.pick([0, 0, 0, 1])))
+    for operator in k.rng.sample("<>", k.pick([1, 1, 2])):
+        best = k.variable(k.scalar(key.type))
+        test = _beats(k, key, best, operator)
+        if k.chance(0.15):
+            test = " && ".join(k.maybe_shuffled([test, condition(k, [element])]))
+        with k.block(f"if ({test})"):
+            k.assign(best, key)
+            if k.chance(0.85):
+                k.assign(k.variable(constant(0, index_type(k))), i.index)
+            if k.chance(0.3):
+                payload = i.at(k.array()) if k.chance(0.6) else element
+                store(k, k.variable(constant(0, k.some_type())), [payload])
+
+
+@ingredient
+def extremum_alone(k: Kernel, _: Loop, element: Value) -> None:
+    for largest in k.rng.sample([False, True], k.pick([1, 1, 2])):
+        best = k.variable(k.scalar(element.type))
+        left, right = k.maybe_shuffled([element, best])
+        with maybe_predicated(k, [element], 0.15):
+            k.assign(best, extremum(k, left, right, largest))
+
+
+@shape
+def best_reloaded(k: Kernel) -> None:
+    """Only the position is carried, as in std::min_element."""
+    fields = [k.some_type() for _ in range(k.between(2, 3))]
+    array = k.record_array(fields) if k.chance(0.25) else k.array()
+    member = ".f0" if array.is_record else ""
+    type_ = k.pick([I32, I64, U64])
+    by_pointer = k.chance(0.5)
+    best = k.cursor(array) if by_pointer else k.variable(constant(0, type_)).text
+    held = f"(*{best})" if by_pointer else f"{array}[{best}]"
+    with loop(k, k.count(type_), plain=by_pointer or k.chance(0.6)) as i:
+        element = i.at(array)
+        key = element.with_text(f"{element}{member}")
+        test = _beats(k, key, key.with_text(held + member), k.pick("<>"))
+        k.emit(f"if ({test}) {best} = {f'&{element}' if by_pointer else i.index};")
