@@ -41,6 +41,11 @@ struct Analyses {
   }
 };
 
+/// x86 keeps the address spaces from 256 up for segments and short pointers.
+inline bool isSpecialPointer(const llvm::Type *Ty) {
+  return Ty->isPointerTy() && Ty->getPointerAddressSpace() >= 256;
+}
+
 /// The value of \p S, if it is a constant small enough that sums and products
 /// of a few such cannot overflow.
 inline std::optional<int64_t> smallConstant(const llvm::SCEV *S) {

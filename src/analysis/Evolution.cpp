@@ -127,7 +127,8 @@ std::optional<Affine> Evolution::ofClamp(const SCEVMinMaxExpr *Clamp,
   std::optional<Affine> Moving =
       Others.size() == 1 ? affine(Others[0], &Assumed, {}) : std::nullopt;
   if (!Moving || !smallConstant(Moving->Step) || Moving->Step->isZero() ||
-      !Clamp->getType()->isIntegerTy())
+      !Clamp->getType()->isIntegerTy() ||
+      Clamp->getType()->getIntegerBitWidth() > 64)
     return std::nullopt;
   for (const SCEV *Bound : Bounds)
     Assumed.Bets.push_back({Holds, *Moving, fixed(Bound)});
@@ -144,10 +145,18 @@ std::optional<Affine> Evolution::ofFixUp(Value *V, Assumptions &Assumed) const {
   // "previous = i" is "i - 1", except in the first iteration.
   if (auto *Phi = dyn_cast<PHINode>(V);
       Phi && Phi->getParent() == L.getHeader()) {
+    size_t Earlier = Assumed.Bets.size();
     std::optional<Affine> Next =
         affine(Phi->getIncomingValueForBlock(L.getLoopLatch()), &Assumed);
-    if (Next)
-      Next->Start = A.SE.getMinusSCEV(Next->Start, Next->Step);
+    if (!Next || Next->Start->getType() != Phi->getType())
+      return std::nullopt;
+    auto StepBack = [&](Affine &Form) {
+      Form.Start = A.SE.getMinusSCEV(Form.Start, Form.Step);
+    };
+    StepBack(*Next);
+    for (Bet &Wager : drop_begin(Assumed.Bets, Earlier))
+      StepBack(Wager.Moving);
+    Assumed.Phis.emplace_back(Phi, *Next);
     return Next;
   }
   auto *Choice = dyn_cast<SelectInst>(V);

@@ -42,6 +42,8 @@ constexpr int64_t PeeledIterations = 8;
 struct Assumptions {
   llvm::SmallVector<NoWrap, 2> Wraps;
   llvm::SmallVector<Bet, 1> Bets;
+  /// Phis of the header, and the forms that they are taken to have.
+  llvm::SmallVector<std::pair<llvm::PHINode *, Affine>, 1> Phis;
   /// Whether the first few iterations have to run in scalar code.
   bool Peels = false;
 };

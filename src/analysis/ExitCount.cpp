@@ -88,9 +88,7 @@ static const SCEV *whileHolds(const Analyses &A, ICmpInst::Predicate Holds,
     Room = SE.getMulExpr(SE.getMinusSCEV(Top, Start), HoldsAtFirst);
   }
   Room = SE.getNoopOrZeroExtend(Room, A.indexType());
-  return std::abs(*Step) == 1
-             ? Room
-             : SE.getUDivCeilSCEV(Room, A.constant(std::abs(*Step)));
+  return SE.getUDivExpr(Room, A.constant(std::abs(*Step)));
 }
 
 static const SCEV *toInteger(const Analyses &A, const SCEV *S) {

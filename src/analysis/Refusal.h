@@ -22,7 +22,7 @@ enum class Reason : uint8_t {
   ControlFlow,
   TooLarge,
   TooShort,
-  UnknownCount,
+
   UnsafeBeforeExit,
   CannotReadAhead,
   UnsupportedType,

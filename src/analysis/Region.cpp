@@ -26,6 +26,8 @@ bool isShortCallCandidate(const Instruction &I, const Analyses &A) {
   constexpr unsigned SmallFunction = 24;
   const auto *Call = dyn_cast<MemIntrinsic>(&I);
   if (!Call || Call->isVolatile() || isa<Constant>(Call->getLength()) ||
+      any_of(Call->args(),
+             [](Value *V) { return isSpecialPointer(V->getType()); }) ||
       Call->getMetadata(LongCallTag) || A.isSanitized() ||
       !is_contained({Intrinsic::memset, Intrinsic::memcpy},
                     Call->getIntrinsicID()))

@@ -58,10 +58,13 @@ void Scenario::solveSum(const SCEVAddExpr *Sum, int64_t Wanted) {
   // One term takes up the slack: "end" in "end - begin".
   const SCEV *Free = nullptr;
   for (const SCEV *Term : Sum->operands())
-    if (isOpen(Term) && (!Free || Free->isNonConstantNegative()))
+    if (isOpen(Term) &&
+        (!Free || Free->isNonConstantNegative() || isa<SCEVUMinExpr>(Free)))
       Free = Term;
   for (const SCEV *Term : Sum->operands())
-    if (Term != Free) {
+    if (isa<SCEVUMinExpr>(Term) && Term->operands()[0]->isOne()) {
+      --Wanted; // It is part of a division that rounds up.
+    } else if (Term != Free) {
       if (!SCEVExprContains(Term, IsaPred<SCEVPtrToIntExpr>))
         solve(Term, 0);
       Wanted -= valueOf(Term).Value;

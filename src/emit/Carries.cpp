@@ -135,17 +135,19 @@ Value *Body::narrowSum(const Carry &C) {
   Value *Total = nullptr;
   Value *Counted = W.Repeated ? B.CreateNot(lanesBelow(W.Repeated)) : Active;
   for (NarrowTerm Term : C.Terms) {
-    auto Operand = [&](NodeId Id) {
+    auto Operand = [&](NodeId Id, bool Zeroed) {
       Value *V = vector(Id);
-      if (Counted && !(P[Id].Uniform && P.bytesOf(Id) == 2))
+      if (Counted && Zeroed)
         V = B.CreateSelect(Counted, V, Constant::getNullValue(V->getType()));
-      return P[Id].Uniform && !Counted
+      return P[Id].Uniform && !(Counted && Zeroed)
                  ? V
                  : E.Carried.asKept(B, V); // A sum takes lanes in any order.
     };
-    Value *First = Operand(Term.First);
-    Value *Sums =
-        sumInGroups(B, First, Operand(Term.Second), P[C.Next].Ty, E.A.Machine);
+    // One zero is enough for a product, unless the other side may be poison.
+    bool IsFactor = P[Term.Second].Uniform && P.bytesOf(Term.Second) == 2;
+    Value *First = Operand(Term.First, true);
+    Value *Sums = sumInGroups(B, First, Operand(Term.Second, !IsFactor),
+                              P[C.Next].Ty, E.A.Machine);
     Total = Total ? B.CreateAdd(Total, Sums) : Sums;
   }
   return B.CreateAdd(E.Carried.read(B, C, W.Lanes, W.Copy), Total);

@@ -55,7 +55,7 @@ Value *permute(Builder &B, Value *V, ArrayRef<int> Mask) {
 Value *keepApart(Builder &B, Value *V) {
   Type *Ty = V->getType();
   unsigned Bits = Ty->getPrimitiveSizeInBits().getKnownMinValue();
-  if (Bits < BlockBits)
+  if (Bits < BlockBits || !isPowerOf2_32(Bits))
     return V;
   // The fence takes only floats. Where it can, the cast keeps the lanes.
   Type *Float =
@@ -145,6 +145,8 @@ static Value *applyOperation(Builder &B, Operation What, Type *Ty,
     return B.CreateCmp(What.Predicate, Operands[0], Operands[1]);
   case Instruction::Select:
     return B.CreateSelect(Operands[0], Operands[1], Operands[2]);
+  case Instruction::ExtractElement: // Only ever uniform.
+    return B.CreateExtractElement(Operands[0], Operands[1]);
   case Instruction::Freeze:
     return B.CreateFreeze(Operands[0]);
   default:

@@ -188,19 +188,25 @@ static Value *permuteByMask(Builder &B, Value *V, Value *Mask, bool Compresses,
 }
 
 Value *compress(Builder &B, Value *V, Value *Mask, const Target &Machine) {
-  if (lanesOf(V) < 4 ||
-      !hasCompress(bitsOf(B, V->getType()->getScalarType()) / 8, Machine) ||
-      V->getType()->isPtrOrPtrVectorTy())
+  if (lanesOf(V) < 4 || bitsOf(B, V->getType()) < BlockBits ||
+      !hasCompress(bitsOf(B, V->getType()->getScalarType()) / 8, Machine))
     return permuteByMask(B, V, Mask, /*Compresses=*/true, Machine);
   // Merging into the source avoids the false dependency of zero-masking.
-  return B.CreateIntrinsic(
-      V->getType(), Intrinsic::experimental_vector_compress, {V, Mask, V});
+  Type *Ty = V->getType();
+  V = reinterpret(
+      B, V, Ty->getWithNewType(B.getIntNTy(bitsOf(B, Ty->getScalarType()))));
+  return reinterpret(B,
+                     B.CreateIntrinsic(V->getType(),
+                                       Intrinsic::experimental_vector_compress,
+                                       {V, Mask, V}),
+                     Ty);
 }
 
 Value *expand(Builder &B, Type *Ty, Value *Address, Value *Mask,
               const Target &Machine) {
   unsigned Lanes = lanesOf(Mask);
-  if (Lanes > 1 && hasCompress(bitsOf(B, Ty->getScalarType()) / 8, Machine))
+  if (bitsOf(B, Ty) >= BlockBits &&
+      hasCompress(bitsOf(B, Ty->getScalarType()) / 8, Machine))
     return B.CreateMaskedExpandLoad(Ty, Address, Align(1), Mask);
   Type *Number = B.getIntNTy(bitsOf(B, Ty->getScalarType()));
   Value *Front = B.CreateICmpSLT(

@@ -104,7 +104,13 @@ Value *Setup::expand(const SCEV *S) {
   if (Value *Done = Known.lookup(S))
     return Done;
   Value *V = nullptr;
-  if (isa<SCEVUnknown, SCEVAddRecExpr>(S)) {
+  const auto *Outer = dyn_cast<SCEVAddRecExpr>(S);
+  if (Outer && SCEVExprContains(S, IsaPred<SCEVUDivExpr>)) {
+    // LLVM's expander, which makes the arm's arguments, would divide unguarded.
+    const SCEV *Trip = A.SE.getAddRecExpr(A.constant(0), A.constant(1),
+                                          Outer->getLoop(), SCEV::FlagAnyWrap);
+    V = evaluate(B, {Outer->getStart(), Outer->getOperand(1)}, expand(Trip));
+  } else if (isa<SCEVUnknown, SCEVAddRecExpr>(S)) {
     const auto *Leaf = dyn_cast<SCEVUnknown>(S);
     V = Leaf ? value(Leaf->getValue()) : Code.input(S);
     bool IsDefined = Leaf && isa<Argument, Constant>(Leaf->getValue()) &&

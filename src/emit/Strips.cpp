@@ -130,6 +130,11 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   Once.loadEarly();
   Once.bailIf(emitConditionsFail(At, Once, P));
   bailIfSumsAreLarge();
+  for (auto [Phi, Form] : P.Expected) {
+    Value *Actual = Carried.scalar(At, *P.carryOf(Phi));
+    Once.bailIf(At.CreateFreeze(
+        At.CreateICmpNE(Actual, Once.evaluate(At, Form, First))));
+  }
   Value *Count = P.IsCounted ? Once.expand(P.Count) : Code.input(P.Count);
   Value *Left = At.CreateBinaryIntrinsic(Intrinsic::usub_sat, Count, First);
   Value *Room = fewer(At, Left, constant(P.Strip.value()));
@@ -139,6 +144,16 @@ std::pair<Value *, Value *> Strips::emitSetup() {
                    roomInPage(Id, At.CreateMul(First, constant(P.Rolled))));
 
   Value *Vector = constant(S.Lanes / P.Rolled);
+  for (const Carry &C : P.Carries)
+    for (NodeId Bound : C.Bounds) {
+      Value *Limit = At.CreateFreeze(Once.uniform(Bound));
+      Value *Moves =
+          At.CreateUDiv(At.CreateBinaryIntrinsic(Intrinsic::usub_sat, Limit,
+                                                 Carried.scalar(At, C)),
+                        constant(C.Distance));
+      Once.bailIf(At.CreateICmpULT(Moves, Vector));
+      Room = fewer(At, Room, Moves);
+    }
   Value *End = At.CreateAdd(First, Room),
         *TooLittle = At.CreateICmpULT(Room, Vector);
   if (isSearch()) { // A last vector may go back over what has been searched.
@@ -161,7 +176,11 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   Value *Scale = constant(P.Rolled);
   First = At.CreateMul(First, Scale);
   End = At.CreateMul(End, Scale);
-  Once.bailIf(emitArraysConflict(Once, G, First, End));
+  // The next iteration could read what a branch-free filter stored and dropped.
+  bool Compresses =
+      any_of(P.Effects, [&](NodeId Id) { return P[Id].Cursor != NoNode; });
+  Once.bailIf(emitArraysConflict(Once, G, First,
+                                 At.CreateAdd(End, constant(Compresses))));
   Value *Length = At.CreateSub(End, First);
   B.SetInsertPoint(Once.finish());
   return {First, Length};

@@ -94,12 +94,14 @@ std::optional<FoldStep> asFoldStep(const Plan &P, NodeId Id) {
 
 SmallVector<NodeId> termsOf(Plan &P, NodeId Root, Folding &Fold,
                             ArrayRef<SmallVector<NodeId, 2>> Users) {
+  constexpr size_t MostTerms = 256;
   SmallVector<NodeId> Terms, Pending{Root};
   while (!Pending.empty()) {
     NodeId Id = Pending.pop_back_val();
     std::optional<FoldStep> Step = asFoldStep(P, Id);
     bool IsFused = P[Id].What.Intrinsic == Intrinsic::fmuladd;
-    if (!Step || !Step->MayReorder || Step->Fold.Kind != Fold.Kind ||
+    if (!Step || Terms.size() + Pending.size() > MostTerms || P[Id].Serial ||
+        !Step->MayReorder || Step->Fold.Kind != Fold.Kind ||
         (Step->Terms.size() < 2 && !IsFused) ||
         (Id != Root && (Id >= Users.size() || Users[Id].size() != 1))) {
       Terms.push_back(Id);

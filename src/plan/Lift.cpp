@@ -32,7 +32,9 @@ private:
   Error liftBlock(BasicBlock &Block);
   Error liftInnerLoop(Loop &Inner);
   Expected<NodeId> liftInstruction(Instruction &I);
-  Expected<NodeId> liftAccess(Instruction &I);
+  Expected<NodeId> liftAccess(Instruction &I, Type *Ty, unsigned Element = 0);
+  Error liftSmallVector(Instruction &I, FixedVectorType *Ty);
+  NodeId elementOf(Value *V, unsigned Element);
   Expected<NodeId> liftCall(CallInst &Call);
   Expected<NodeId> liftIdentity(CallInst &Call, unsigned Argument);
   NodeId liftOperation(Instruction &I, Intrinsic::ID Callee = 0);
@@ -49,6 +51,7 @@ private:
   Plan P;
   Predication Masks;
   DenseMap<Value *, NodeId> Lifted;
+  DenseMap<Value *, SmallVector<NodeId, 4>> Elements;
   InnerIteration At;
   Assumptions Assumed = Facts.Assumed;
   unsigned Position = 0;
@@ -57,7 +60,9 @@ private:
 } // namespace
 
 static bool fitsInLane(Type *Ty) {
-  return Ty->isFloatTy() || Ty->isDoubleTy() || Ty->isPointerTy() ||
+
+  return Ty->isFloatTy() || Ty->isDoubleTy() ||
+         (Ty->isPointerTy() && !isSpecialPointer(Ty)) ||
          (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64);
 }
 
@@ -79,6 +84,9 @@ NodeId Lifter::liftOperation(Instruction &I, Intrinsic::ID Callee) {
   SmallVector<NodeId, 3> Operands;
   for (Value *V : isa<CallInst>(I) ? cast<CallInst>(I).args() : I.operands())
     Operands.push_back(nodeOf(V));
+  // Their last operand is one more flag.
+  if (is_contained({Intrinsic::abs, Intrinsic::ctlz, Intrinsic::cttz}, Callee))
+    Operands[1] = P.constant(P[Operands[1]].Ty, 0);
   NodeId Id = P.compute(What, I.getType(), Operands, &I);
   if (What.isDivision() && !isSafeToSpeculativelyExecute(&I)) {
     NodeId Mask = Masks.ofBlock(I.getParent());
@@ -98,7 +106,7 @@ NodeId Lifter::identityBehind(Value *Address) const {
 
 /// Whether a load under a condition may be made without it.
 bool Lifter::isAlwaysReadable(LoadInst &Load) const {
-  if (A.isSanitized() || At.Inner)
+  if (A.isSanitized() || At.Inner || P.HasDataExits)
     return false;
   const SCEV *Address = A.SE.getSCEV(Load.getPointerOperand());
   for (BasicBlock *Block : Facts.Blocks)
@@ -111,27 +119,34 @@ bool Lifter::isAlwaysReadable(LoadInst &Load) const {
   return isDereferenceableAndAlignedInLoop(&Load, &L, A.SE, A.DT, &A.AC);
 }
 
-Expected<NodeId> Lifter::liftAccess(Instruction &I) {
+Expected<NodeId> Lifter::liftAccess(Instruction &I, Type *Ty,
+                                    unsigned Element) {
   auto *Load = dyn_cast<LoadInst>(&I);
   if (I.isVolatile() || I.isAtomic())
     return refuse(Reason::VolatileOrAtomic, &I);
-  if (!tilesMemory(getLoadStoreType(&I), I.getDataLayout()))
+  Value *Address = getLoadStorePointerOperand(&I);
+  if (!tilesMemory(Ty, I.getDataLayout()) || !fitsInLane(Address->getType()))
     return refuse(Reason::UnsupportedType, &I);
   if (I.hasMetadata(LLVMContext::MD_nontemporal))
     return refuse(Reason::UnsupportedOperation, &I);
 
   Node N{.Kind = Load ? Op::Load : Op::Store,
-         .Ty = getLoadStoreType(&I),
+         .Ty = Ty,
          .Source = &I,
          .Alignment = getLoadStoreAlignment(&I),
          .Origins = {{&I, Position++}},
          .PrecedesStops = P.Stops.empty()};
   if (!Load)
-    N.Operands.push_back(nodeOf(I.getOperand(0)));
-  Value *Address = getLoadStorePointerOperand(&I);
+    N.Operands.push_back(Ty == getLoadStoreType(&I)
+                             ? nodeOf(I.getOperand(0))
+                             : elementOf(I.getOperand(0), Element));
   if (std::optional<Affine> Form = Facts.Values.affine(Address, &Assumed, At)) {
-    N.Form = *Form;
+    uint64_t Offset = Element * I.getDataLayout().getTypeStoreSize(Ty);
+    N.Form = {A.SE.getAddExpr(Form->Start, A.constant(Offset)), Form->Step};
+    N.Alignment = commonAlignment(N.Alignment, Offset);
     N.Via = identityBehind(Address);
+  } else if (Ty != getLoadStoreType(&I)) {
+    return refuse(Reason::UnsupportedType, &I);
   } else {
     N.Operands.push_back(nodeOf(Address));
   }
@@ -152,6 +167,47 @@ Expected<NodeId> Lifter::liftAccess(Instruction &I) {
     if (Early.Load == Load)
       P.EarlyLoads.push_back({Id, Early.Reached});
   return Id;
+}
+
+NodeId Lifter::elementOf(Value *V, unsigned Element) {
+  if (auto Known = Elements.find(V); Known != Elements.end())
+    return Known->second[Element];
+  if (auto *Fixed = dyn_cast<Constant>(V);
+      Fixed && Fixed->getAggregateElement(Element))
+    return P.input(Fixed->getAggregateElement(Element));
+  return P.compute({Instruction::ExtractElement}, V->getType()->getScalarType(),
+                   {P.input(V), P.constant(A.indexType(), Element)});
+}
+
+/// Calling conventions pass a complex float as <2 x float>, and that outlives
+/// inlining. Such a vector is a node for each element.
+Error Lifter::liftSmallVector(Instruction &I, FixedVectorType *Ty) {
+  auto *Index = isa<InsertElementInst>(I)
+                    ? dyn_cast<ConstantInt>(I.getOperand(2))
+                    : nullptr;
+  auto *Phi = dyn_cast<PHINode>(&I);
+  if (Ty->getNumElements() != 2 || !Ty->getElementType()->isFloatTy() ||
+      Facts.Values.isInvariant(&I) ||
+      any_of(I.users(),
+             [&](User *U) { return !L.contains(cast<Instruction>(U)); }) ||
+      !(isa<LoadInst, StoreInst>(I) || (Index && Index->getZExtValue() < 2) ||
+        (Phi && I.getParent() != L.getHeader())))
+    return refuse(Reason::UnsupportedType, &I);
+  SmallVector<NodeId, 4> Parts;
+  for (unsigned Element : seq(Ty->getNumElements())) {
+    if (Phi)
+      Parts.push_back(
+          Masks.blend(*Phi, [&](Value *V) { return elementOf(V, Element); }));
+    else if (Index)
+      Parts.push_back(Index->equalsInt(Element)
+                          ? nodeOf(I.getOperand(1))
+                          : elementOf(I.getOperand(0), Element));
+    else if (Error Failure = liftAccess(I, Ty->getElementType(), Element)
+                                 .moveInto(Parts.emplace_back()))
+      return Failure;
+  }
+  Elements[&I] = Parts;
+  return Error::success();
 }
 
 Expected<NodeId> Lifter::liftIdentity(CallInst &Call, unsigned Argument) {
@@ -221,8 +277,21 @@ Expected<NodeId> Lifter::liftCheckedPart(ExtractValueInst &Part) {
 }
 
 Expected<NodeId> Lifter::liftInstruction(Instruction &I) {
-  if (isa<LoadInst, StoreInst>(I))
-    return liftAccess(I);
+  bool IsAccess = isa<LoadInst, StoreInst>(I);
+  if (auto *Vector = dyn_cast<FixedVectorType>(IsAccess ? getLoadStoreType(&I)
+                                                        : I.getType());
+      Vector && (IsAccess || !Facts.Values.isInvariant(&I))) {
+    if (Error Failure = liftSmallVector(I, Vector))
+      return Failure;
+    return NoNode;
+  }
+  if (IsAccess)
+    return liftAccess(I, getLoadStoreType(&I));
+  if (auto *Index = isa<ExtractElementInst>(I)
+                        ? dyn_cast<ConstantInt>(I.getOperand(1))
+                        : nullptr;
+      Index && Index->getZExtValue() < 2 && Elements.contains(I.getOperand(0)))
+    return elementOf(I.getOperand(0), Index->getZExtValue());
   if (Facts.Values.isInvariant(&I))
     return NoNode;
   if (auto *Call = dyn_cast<CallInst>(&I))
@@ -237,7 +306,7 @@ Expected<NodeId> Lifter::liftInstruction(Instruction &I) {
   if (I.getType()->isIntegerTy() ? !I.getType()->isIntegerTy(1) : InHeader)
     if (std::optional<Affine> Form = Facts.Values.affine(&I, nullptr, At)) {
       auto *Known = dyn_cast<SCEVConstant>(Form->Start);
-      if (Known && Form->Step->isZero())
+      if (Known && Form->Step->isZero() && !InHeader)
         return P.input(Known->getValue());
       return P.add({.Kind = Op::Induction,
                     .Ty = I.getType(),
@@ -247,7 +316,7 @@ Expected<NodeId> Lifter::liftInstruction(Instruction &I) {
   if (InHeader)
     return P.add({.Kind = Op::Carried, .Ty = I.getType(), .Source = &I});
   if (Phi)
-    return Masks.blend(*Phi);
+    return Masks.blend(*Phi, [&](Value *V) { return nodeOf(V); });
   if (auto *Part = dyn_cast<ExtractValueInst>(&I))
     return liftCheckedPart(*Part);
   if (!isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst,
@@ -290,6 +359,9 @@ Error Lifter::liftInnerLoop(Loop &Inner) {
   unsigned Count = A.SE.getSmallConstantTripCount(&Inner);
   for (unsigned Number = 0; Number < Count; ++Number) {
     At = {&Inner, Number};
+    if (any_of(Body->phis(),
+               [](PHINode &Phi) { return !fitsInLane(Phi.getType()); }))
+      return refuse(Reason::UnsupportedType, &Body->front());
     SmallVector<std::pair<PHINode *, NodeId>> Entering;
     for (PHINode &Phi : Body->phis())
       Entering.emplace_back(&Phi,
@@ -337,6 +409,9 @@ void Lifter::settleCount() {
       P.Count = A.SE.getMinusSCEV(P.Count, A.constant(1));
     for (const Bet &Wager : Assumed.Bets)
       P.Count = fewerOf(A, P.Count, holdsUntil(A, Wager, PeeledIterations));
+    for (auto [Phi, Form] : Assumed.Phis)
+      if (P[nodeOf(Phi)].Kind == Op::Carried)
+        P.Expected.emplace_back(nodeOf(Phi), Form);
     P.addWord("fixup");
   }
   P.IsCounted = P.Count != nullptr;
@@ -416,8 +491,10 @@ static Plan liftCall(const Analyses &A, const Region &R) {
   constexpr unsigned LongestInVectors = 4;
   MemIntrinsic &Call = *R.Call;
   Plan P{.Where = &R};
-  P.SourceCount = P.Count =
-      A.SE.getNoopOrZeroExtend(A.SE.getSCEV(Call.getLength()), A.indexType());
+  const SCEV *Length = A.SE.getSCEV(Call.getLength());
+  if (SCEVExprContains(Length, IsaPred<SCEVAddRecExpr, SCEVVScale>))
+    Length = A.SE.getUnknown(Call.getLength());
+  P.SourceCount = P.Count = A.SE.getNoopOrZeroExtend(Length, A.indexType());
   P.Conditions.push_back(
       {CmpInst::ICMP_ULE, P.Count,
        A.constant(LongestInVectors * A.Machine.VectorBits / 8)});

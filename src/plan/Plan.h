@@ -177,6 +177,8 @@ struct Carry {
   /// Distance.
   bool FeedsItself = false;
   llvm::SmallVector<NarrowTerm, 1> Terms;
+  /// Uniform nodes that a Cursor must stay below.
+  llvm::SmallVector<NodeId, 1> Bounds;
   /// Set if a stop bounds each lane's part of this reduction.
   std::optional<bool> CheckedAsSigned;
 
@@ -251,6 +253,8 @@ struct Plan {
   llvm::SmallVector<Result, 2> Results;
   /// The node for each phi of the header.
   llvm::SmallVector<Result, 2> Phis;
+  /// Carried nodes that must have these values where a strip starts.
+  llvm::SmallVector<std::pair<NodeId, Affine>, 0> Expected;
   /// Masks of the lanes that vector code cannot run, because they leave the
   /// loop or fail a proof. A vector that has one is replayed by scalar code.
   llvm::SmallVector<NodeId, 1> Stops;

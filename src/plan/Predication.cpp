@@ -73,7 +73,7 @@ NodeId Predication::ofBlock(BasicBlock *Block) {
   return Blocks[Block] = Mask.value();
 }
 
-NodeId Predication::blend(PHINode &Phi) {
+NodeId Predication::blend(PHINode &Phi, function_ref<NodeId(Value *)> NodeFor) {
   // The edges exclude each other, so one needs no test. Spare the one whose
   // mask would be a negation.
   auto From = filter_to_vector(Phi.blocks(), [&](BasicBlock *Block) {
@@ -86,7 +86,7 @@ NodeId Predication::blend(PHINode &Phi) {
       std::swap(From[0], From[1]);
   }
   auto ValueFrom = [&](BasicBlock *Block) {
-    return NodeOf(Phi.getIncomingValueForBlock(Block));
+    return NodeFor(Phi.getIncomingValueForBlock(Block));
   };
   // Where a value comes by several edges, none of those needs one.
   auto Values = map_to_vector(From, ValueFrom);

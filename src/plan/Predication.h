@@ -17,7 +17,8 @@ public:
 
   NodeId ofBlock(llvm::BasicBlock *Block);
   /// The selects that stand for \p Phi, which is not in a header.
-  NodeId blend(llvm::PHINode &Phi);
+  NodeId blend(llvm::PHINode &Phi,
+               llvm::function_ref<NodeId(llvm::Value *)> NodeFor);
   NodeId takes(const DataExit &Exit);
 
 private:

@@ -26,6 +26,10 @@ ConstantRange Ranges::derive(const Node &N) {
   for (NodeId Operand : N.Operands)
     if (P[Operand].Ty->isIntegerTy())
       Operands.push_back(of(Operand));
+  // Too long a shift is poison, which in a lane past an exit is any value.
+  if (Instruction::isShift(N.What.Opcode) &&
+      Operands[1].getUnsignedMax().uge(Bits))
+    return ConstantRange::getFull(Bits);
   if (Instruction::isBinaryOp(N.What.Opcode))
     return Operands[0].binaryOp(
         static_cast<Instruction::BinaryOps>(N.What.Opcode), Operands[1]);

@@ -80,11 +80,6 @@ static Phrases phrasesOf(Reason Why) {
   case Reason::TooShort:
     return {"too-short", "it runs too few times to fill a vector",
             "put the longer dimension in the inner loop"};
-  case Reason::UnknownCount:
-    return {"unknown-count",
-            "{0} can leave at an iteration that is not known beforehand",
-            "count to a bound that is fixed before the loop, and record a "
-            "failure in a flag"};
   case Reason::UnsafeBeforeExit:
     return {"unsafe-before-exit",
             "{0} decides whether the loop is left, and could fault or trap in "

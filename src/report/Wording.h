@@ -8,7 +8,7 @@ namespace lanewise {
 /// Such as "the shuffle pipes".
 llvm::StringRef bottleneckName(Limit Bottleneck);
 
-/// A stable name for programs to match, such as "unknown-count".
+/// A stable name for programs to match, such as "opaque-call".
 llvm::StringRef reasonCode(Reason Why);
 std::string reasonText(const Objection &Why);
 /// What the author could change.

@@ -57,6 +57,7 @@ private:
   std::optional<NodeId> movesIn(NodeId Id);
   std::optional<int64_t> slopeOf(NodeId Id) const;
   bool convert(NodeId Access, NodeId Moves);
+  std::optional<NodeId> boundIn(NodeId Stop, bool Wanted) const;
 
   const Analyses &A;
   Plan &P;
@@ -172,6 +173,29 @@ bool CursorFinder::convert(NodeId Id, NodeId Moves) {
   return true;
 }
 
+/// If \p Stop can be \p Wanted only once the cursor has reached a bound, that.
+std::optional<NodeId> CursorFinder::boundIn(NodeId Stop, bool Wanted) const {
+  const Node &N = P[Stop];
+  const APInt *Last =
+      N.Operands.empty() ? nullptr : P.constantOf(N.Operands.back());
+  if (N.is(Instruction::Xor) && Last && Last->isOne())
+    return boundIn(N.Operands[0], !Wanted);
+  if (Wanted && N.is(Instruction::Select) && Last && Last->isZero())
+    return boundIn(N.Operands[1], Wanted);
+  if (!N.is(Instruction::ICmp) || !P[C.Phi].Ty->isIntegerTy(64))
+    return std::nullopt;
+  bool IsLeft = N.Operands[0] == C.Phi;
+  CmpInst::Predicate Holds =
+      Wanted ? N.What.Predicate
+             : CmpInst::getInversePredicate(N.What.Predicate);
+  Holds = IsLeft ? Holds : CmpInst::getSwappedPredicate(Holds);
+  if (N.Operands[!IsLeft] != C.Phi || !P[N.Operands[IsLeft]].Uniform ||
+      !is_contained({CmpInst::ICMP_UGE, CmpInst::ICMP_UGT, CmpInst::ICMP_EQ},
+                    Holds))
+    return std::nullopt;
+  return N.Operands[IsLeft];
+}
+
 bool CursorFinder::run() {
   std::optional<NodeId> Moves = movesIn(C.Next);
   BitVector Dependent = dependentsOf(P, C.Phi);
@@ -185,6 +209,13 @@ bool CursorFinder::run() {
   if (Accesses.empty() ||
       !all_of(Accesses, [&](NodeId Id) { return convert(Id, *Moves); }))
     return false;
+  // A strip that is no longer than the room left passes every bounds check.
+  erase_if(P.Stops, [&](NodeId Stop) {
+    std::optional<NodeId> Bound = boundIn(Stop, true);
+    if (Bound)
+      C.Bounds.push_back(*Bound);
+    return Bound.has_value();
+  });
   C.Kind = Carry::Role::Cursor;
   C.Term = *Moves;
   C.Distance = Step;

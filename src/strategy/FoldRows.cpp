@@ -48,7 +48,8 @@ std::optional<Plan> foldRows(const Analyses &A, Plan P) {
   bool Changed = false;
   for (NodeId Root : P.liveNodes()) {
     std::optional<FoldStep> Step = asFoldStep(P, Root);
-    if (!Step || P[Root].Uniform || P[Root].Ty->isIntegerTy(1))
+    if (!Step || P[Root].Uniform || P[Root].Serial ||
+        P[Root].Ty->isIntegerTy(1))
       continue;
     if (Users[Root].size() == 1)
       if (auto Outer = asFoldStep(P, Users[Root][0]);

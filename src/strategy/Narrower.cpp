@@ -45,8 +45,7 @@ std::optional<NodeId> Narrower::narrowIntrinsic(Node N) {
   case Intrinsic::abs:
     if (!Range.fitsSigned(N.Operands[0], Bits))
       return std::nullopt;
-    N.Operands[1] =
-        P.constant(P[N.Operands[1]].Ty, 0); // The least is no poison.
+
     return rebuild(N, Bits, 0, 0);
   case Intrinsic::smin:
   case Intrinsic::smax:

@@ -70,16 +70,20 @@ bool Packer::packAccess(ArrayRef<NodeId> Copies, Node &Packed) const {
   }
   if (Packed.Via != NoNode && !P[Packed.Via].Form.Step->isZero())
     return false;
+  // Where stores may collide, the last one must still win.
+  bool KeepsOrder =
+      Packed.Kind == Op::Load ||
+      is_sorted(Packed.Origins, [](const Origin &X, const Origin &Y) {
+        return X.Position < Y.Position;
+      });
   if (Packed.Form.Start && !Packed.Form.Step->isZero())
-    return packForm(Copies, Packed);
+    return packForm(Copies, Packed) &&
+           (KeepsOrder ||
+            std::abs(smallConstant(Packed.Form.Step).value_or(0)) >=
+                P.bytesOf(Copies[0]));
   if (Goal != Into::Iterations)
     return Packed.Form.Start && packForm(Copies, Packed);
-  // These may collide, and then the last one must still win.
-  return !Packed.Form.Start &&
-         (Packed.Kind == Op::Load ||
-          is_sorted(Packed.Origins, [](const Origin &X, const Origin &Y) {
-            return X.Position < Y.Position;
-          }));
+  return !Packed.Form.Start && KeepsOrder;
 }
 
 bool Packer::packInputs(ArrayRef<NodeId> Copies, Node &Packed) {

@@ -69,6 +69,9 @@ bool makeScan(Plan &P, unsigned Index) {
   if (!Sum || Sum->Ordered)
     return false;
   C.Kind = Carry::Role::Periodic;
+  // The value before a term is had by taking the term away again.
+  if (Sum->Fold.Kind == RecurKind::Add)
+    Sum->Term = P.compute({Instruction::Freeze}, P[Sum->Term].Ty, Sum->Term);
   C.Fold = Sum->Fold;
   P.replace(C.Next, P.add({.Kind = Op::Scan,
                            .Ty = P[C.Next].Ty,

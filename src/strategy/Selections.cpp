@@ -243,7 +243,8 @@ static std::optional<NodeId> loadFrom(const Analyses &A, const Plan &P,
                                       Type *Ty, const SCEV *Address) {
   for (NodeId Id : P.liveNodes())
     if (const Node &N = P[Id];
-        N.Kind == Op::Load && N.Ty == Ty && N.Mask == NoNode && N.Form.Start &&
+        N.Kind == Op::Load && N.Source->getType() == Ty && N.Mask == NoNode &&
+        N.Form.Start &&
         A.SE.getSCEV(getLoadStorePointerOperand(N.Source)) == Address)
       return Id;
   return std::nullopt;

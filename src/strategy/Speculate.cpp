@@ -11,15 +11,22 @@ using namespace llvm;
 
 namespace lanewise {
 
+static bool isReadableThroughout(const Analyses &A, const Plan &P,
+                                 LoadInst &Load) {
+  // LLVM's proof goes as far as its own bound, which a data exit may have set.
+  Loop *L = P.Where->TheLoop;
+  return A.SE.getUnsignedRangeMax(P.Count).ule(
+             A.SE.getSmallConstantMaxTripCount(L)) &&
+         isDereferenceableAndAlignedInLoop(&Load, L, A.SE, A.DT, &A.AC);
+}
+
 static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
   // A wider stride leaves too few elements in a page.
   constexpr int64_t WidestStep = 256;
   Node &N = P[Id];
   auto *Load = cast<LoadInst>(N.Source);
   if (N.isIndexed() ? isInReadableTable(A, P, Id)
-                    : N.Cursor == NoNode && P.IsCounted &&
-                          isDereferenceableAndAlignedInLoop(
-                              Load, P.Where->TheLoop, A.SE, A.DT, &A.AC))
+                    : N.Cursor == NoNode && isReadableThroughout(A, P, *Load))
     return Error::success();
   // The page rule needs an access that scalar code makes in every iteration.
   std::optional<int64_t> Step = smallConstant(N.Form.Step);

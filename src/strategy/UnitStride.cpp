@@ -22,7 +22,7 @@ std::optional<Plan> assumeUnitStrides(const Analyses &A, Plan P) {
       continue;
     P.Conditions.push_back({CmpInst::ICMP_EQ, Step, A.constant(Bytes)});
     for (Node &N : P.Nodes)
-      if (N.Form.Step == Step)
+      if (N.isAccess() && N.Form.Step == Step)
         N.Form.Step = A.constant(Bytes);
   }
   if (P.Conditions.size() == Before)
