@@ -19,6 +19,8 @@
 // CHECK-LABEL: @trial(
 
 // OFF-NOT: with plan
+// OFF: would have to read past the exit
+// OFF-NOT: with plan
 // OFF-LABEL: @line_length(
 // OFF-NOT: {{ asm |x i8>}}
 // OFF-LABEL: @trial(
