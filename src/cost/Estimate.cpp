@@ -85,6 +85,8 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
   // No scheduler is perfect: work on the other pipes gets in the way a little,
   // and so does the branch back.
   constexpr double Interference = 0.25, BackEdgeCycles = 0.2;
+  // A scheduler holds about this many cycles of issue.
+  constexpr double SchedulerCycles = 10;
   bool IsLoop = L != C.Around;
   double Runs = IsLoop ? T.Runs.lookup(L->getHeader()) : 1;
   if (Runs == 0)
@@ -99,7 +101,10 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
   Work.add(Own.Spills);
 
   Bill Each = demands(Work);
-  Each[Limit::Chain] = Own.Chain;
+  // Trips overlap only as far as their waiting operations fit in the scheduler.
+  double Window = SchedulerCycles * Cpu.IssueWidth;
+  Each[Limit::Chain] = std::max(
+      Own.Chain, Own.Depth * std::min(1.0, Work[Limit::Vector] / Window));
   Each[Limit::Forwarding] = Own.Forwarding;
   double Footprint = Own.NewBytes * Runs * static_cast<double>(Use.Repeats);
   if (Footprint > Cpu.SecondCacheBytes)

@@ -101,6 +101,10 @@ std::optional<Fact> Facts::deriveChoice(const Instruction &I) {
 
 std::optional<Fact> Facts::deriveBinary(const Instruction &I) {
   std::optional<Fact> X = of(I.getOperand(0)), Y = of(I.getOperand(1));
+  // A bound that is unknown, or made up, is far away.
+  if (match(&I, m_UMin(m_Value(), m_Value())) &&
+      (X && !X->Guessed) != (Y && !Y->Guessed))
+    return X && !X->Guessed ? X : Y;
   if (!X || !Y)
     return std::nullopt;
   Fact Zero{0, X->Guessed || Y->Guessed};
@@ -125,8 +129,7 @@ std::optional<Fact> Facts::deriveBinary(const Instruction &I) {
   if (const auto *Compare = dyn_cast<ICmpInst>(&I))
     return Fact{ICmpInst::compare(Left, Right, Compare->getPredicate()),
                 Zero.Guessed};
-  if (match(&I, m_UMin(m_Value(), m_Value())) && X->Guessed != Y->Guessed)
-    return X->Guessed ? Y : X; // A made-up bound is far away.
+
   if (const auto *Extremum = dyn_cast<MinMaxIntrinsic>(&I))
     return ICmpInst::compare(Left, Right, Extremum->getPredicate()) ? X : Y;
   if (match(&I, m_Intrinsic<Intrinsic::usub_sat>()))

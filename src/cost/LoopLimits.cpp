@@ -28,6 +28,21 @@ static DenseMap<const Value *, double> latenciesFrom(const Instruction *Source,
   return Ready;
 }
 
+/// The longest latency through the vector operations of one trip.
+static double depthOf(Instructions Body, const UopTable &Lowered) {
+  DenseMap<const Value *, double> Ready;
+  double Deepest = 0;
+  for (const Instruction *I : Body) {
+    double Start = 0;
+    for (const Value *Operand : I->operands())
+      Start = std::max(Start, Ready.lookup(Operand));
+    const Uops &Own = Lowered.at(I);
+    Deepest = std::max(
+        Deepest, Ready[I] = Start + (Own[Limit::Vector] > 0 ? Own.Latency : 0));
+  }
+  return Deepest;
+}
+
 static int64_t bytesOf(const Instruction *Access) {
   return static_cast<int64_t>(
       Access->getDataLayout()
@@ -144,7 +159,8 @@ LoopLimits LoopLimits::of(const Loop &L, Instructions Body,
                           const UopTable &Lowered, const Trace &T,
                           const Target &Machine) {
   LoopLimits Result{.Spills = spillsOf(L, Body, Machine),
-                    .NewBytes = newBytesOf(Body, T)};
+                    .NewBytes = newBytesOf(Body, T),
+                    .Depth = depthOf(Body, Lowered)};
   for (const PHINode &Phi : L.getHeader()->phis()) {
     DenseMap<const Value *, double> Ready = latenciesFrom(&Phi, Body, Lowered);
     for (const Value *Next : Phi.incoming_values())

@@ -16,6 +16,8 @@ struct LoopLimits {
   Uops Spills;
   /// Bytes that a trip brings in or writes for the first time.
   double NewBytes = 0;
+  /// The latency of one trip, which later trips can hide only in part.
+  double Depth = 0;
   bool Prefetches = false;
 
   /// \p Body has the loop's own instructions, in order.

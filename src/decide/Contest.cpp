@@ -197,8 +197,12 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
   const Candidate &Ours = E.Ours.Best;
   bool Wins = Theirs.IsReliable && Ours.Cost.IsReliable &&
               isClearlyBetter(Ours.Cost, Theirs);
+  // The back end often improves on code that LLVM scalarized, and the model
+  // cannot see that.
+  constexpr double ScalarMargin = 0.85;
   if (Ours.Name == ScalarName)
-    Wins &= Theirs.HasVectors;
+    Wins &=
+        Theirs.HasVectors && Ours.Cost.Cycles < ScalarMargin * Theirs.Cycles;
   if (Wins || D.Grounds == Decision::Basis::Option ||
       (D.Grounds == Decision::Basis::Pragma && !Theirs.HasVectors))
     D.Chosen = Ours.Name;

@@ -40,11 +40,11 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
 
 static SmallVector<unsigned> unrollsFor(const Plan &P, unsigned Lanes,
                                         const Surroundings &Use) {
-  constexpr size_t LargestBody = 64;
+  constexpr size_t LargestBody = 80;
   size_t Size =
       count_if(P.liveNodes(), [&](NodeId Id) { return !P[Id].Uniform; }) +
       (P.Groups.size() * 8);
-  unsigned Most = P.Carries.empty() ? 4 : 8;
+  unsigned Most = P.Carries.empty() && P.Stops.empty() ? 4 : 8;
   SmallVector<unsigned> Unrolls{1};
   for (unsigned Copies = 2;
        Copies <= Most && Copies * Size <= LargestBody &&

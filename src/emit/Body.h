@@ -96,6 +96,7 @@ private:
   llvm::Value *load(NodeId Id);
   llvm::Value *lookUpInTable(const Node &N);
   void loadGroup(const Group &G);
+  bool loadRecordsAsIntegers(const Group &G);
   std::function<void()> prepareStore(NodeId Id);
 
   Emission &E;

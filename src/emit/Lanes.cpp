@@ -136,6 +136,21 @@ static Value *applyOperation(Builder &B, Operation What, Type *Ty,
                              ArrayRef<Value *> Operands) {
   if (What.Intrinsic)
     return B.CreateIntrinsic(Ty, What.Intrinsic, Operands);
+  // A field that was cut out of a wider integer need not leave it.
+  if (auto *Cut = dyn_cast<TruncInst>(Operands[0]);
+      Cut &&
+      (What.Opcode == Instruction::ZExt || What.Opcode == Instruction::SExt) &&
+      Cut->getSrcTy()->isVectorTy() &&
+      Cut->getSrcTy()->getScalarSizeInBits() <= Ty->getScalarSizeInBits()) {
+    unsigned Kept = Cut->getDestTy()->getScalarSizeInBits(),
+             Spare = Cut->getSrcTy()->getScalarSizeInBits() - Kept;
+    Value *Wide = Cut->getOperand(0);
+    return What.Opcode == Instruction::ZExt
+               ? B.CreateZExt(
+                     B.CreateAnd(Wide, maskTrailingOnes<uint64_t>(Kept)), Ty)
+               : B.CreateSExt(B.CreateAShr(B.CreateShl(Wide, Spare), Spare),
+                              Ty);
+  }
   if (Instruction::isCast(What.Opcode))
     return B.CreateCast(static_cast<Instruction::CastOps>(What.Opcode),
                         Operands[0], Ty);

@@ -103,6 +103,39 @@ Value *Body::lookUpInTable(const Node &N) {
   return lookUp(B, Table, vector(N.Operands[1]), E.A.Machine);
 }
 
+/// Fields that are only ever widened to the size of their record are there
+/// already, but for a shift and a mask.
+bool Body::loadRecordsAsIntegers(const Group &G) {
+  const Node &Leader = P[G.Members[0]];
+  unsigned Bits = 8 * P.bytesOf(G.Members[0]),
+           RecordBits = Bits * G.Members.size();
+  if (!is_contained({16U, 32U, 64U}, RecordBits) ||
+      G.Members.back() == NoNode || runsBackwards(Leader) ||
+      Leader.Mask != NoNode || Active || Leader.ReadsAhead)
+    return false;
+  auto Users = P.users();
+  auto Widens = [&](NodeId User) {
+    return (P[User].is(Instruction::ZExt) || P[User].is(Instruction::SExt)) &&
+           8 * P.bytesOf(User) >= RecordBits;
+  };
+  if (!all_of(G.Members, [&](NodeId Id) {
+        return Id == NoNode ||
+               (P[Id].Ty->isIntegerTy() && all_of(Users[Id], Widens));
+      }))
+    return false;
+  // Loaded as bytes and frozen, since a gap or a neighbour may be poison.
+  Value *Raw =
+      B.CreateAlignedLoad(withLanes(Leader.Ty, W.Lanes * G.Members.size()),
+                          addressOf(Leader, 0), laneAlignment(P, G.Members[0]));
+  Value *Records = B.CreateBitCast(B.CreateFreeze(Raw),
+                                   withLanes(B.getIntNTy(RecordBits), W.Lanes));
+  for (auto [Field, Id] : enumerate(G.Members))
+    if (Id != NoNode)
+      Vectors[Id] = B.CreateTrunc(B.CreateLShr(Records, Field * Bits),
+                                  withLanes(P[Id].Ty, W.Lanes));
+  return true;
+}
+
 void Body::loadGroup(const Group &G) {
   if (W.Lanes == 1) {
     for (NodeId Member : G.Members)
@@ -111,6 +144,8 @@ void Body::loadGroup(const Group &G) {
     return;
   }
   const Node &Leader = P[G.Members[0]];
+  if (loadRecordsAsIntegers(G))
+    return;
   GroupAccess Access{
       P, G, E.A.Machine, W.Lanes, addressOf(Leader, 0), maskOf(Leader)};
   for (auto [Member, Column] : zip(G.Members, Access.load(B)))
@@ -159,7 +194,7 @@ std::function<void()> Body::prepareStore(NodeId Id) {
     Writes.emplace_back(V, addressOf(Store, Lane));
   };
   if (N.Members > 1) {
-    Writes = PackedCode(*this).storeRecords(N);
+    Writes = PackedCode(*this).storeRecords(Id);
   } else if (N.Group) {
     for (NodeId Member : P.Groups[*N.Group].Members)
       if (Member != NoNode) {

@@ -63,14 +63,23 @@ Value *PackedCode::valueOf(NodeId Id, const LaneMap &Map, unsigned Members) {
 }
 
 SmallVector<std::pair<Value *, Value *>>
-PackedCode::storeRecords(const Node &Store) {
-  unsigned Lanes = Owner.W.Lanes;
+PackedCode::storeRecords(NodeId Store) {
+  const Node &N = P[Store];
+  unsigned Members = N.Members, Iterations = Owner.W.Lanes;
+  bool AreAdjacent = P.hasAdjacentRecords(Store);
+  unsigned Lanes = AreAdjacent ? Iterations : std::max(Iterations, Members);
+  unsigned RunLength = AreAdjacent ? Lanes : Members;
   SmallVector<std::pair<Value *, Value *>> Writes;
-  for (unsigned First = 0; First < Lanes * Store.Members; First += Lanes) {
-    LaneMap Map{{{First / Store.Members, First % Store.Members}}, Lanes};
+  for (unsigned First = 0; First < Iterations * Members; First += Lanes) {
+    LaneMap Map{{}, RunLength};
+    for (unsigned Start = First; Start < First + Lanes; Start += RunLength)
+      Map.Runs.push_back({Start / Members, Start % Members});
     Known.clear();
-    Value *V = valueOf(Store.Operands[0], Map, Store.Members);
-    Writes.emplace_back(V, addressOf(Store, Map.Runs[0]));
+    Value *V = valueOf(N.Operands[0], Map, Members);
+    for (auto [Number, Start] : enumerate(Map.Runs)) {
+      Value *Run = slice(B, V, Number * RunLength, RunLength);
+      Writes.emplace_back(Run, addressOf(N, Start));
+    }
   }
   return Writes;
 }
@@ -80,10 +89,7 @@ Value *PackedCode::packBits(const Node &Bits) {
   // As many rows at a time as make one movemask.
   unsigned Rows =
       std::clamp(Owner.E.A.Machine.VectorBits / 8 / Members, 1U, Lanes);
-  bool AreAdjacent = all_of(P.coneOf(Bits.Operands[0]), [&](NodeId Id) {
-    return P[Id].Kind != Op::Load || P[Id].Members == 1 ||
-           smallConstant(P[Id].Form.Step) == P.bytesOf(Id) * Members;
-  });
+  bool AreAdjacent = P.hasAdjacentRecords(Bits.Operands[0]);
   SmallVector<Value *> Words;
   for (unsigned First = 0; First < Lanes; First += Rows) {
     LaneMap Map{{}, AreAdjacent ? Rows * Members : Members};

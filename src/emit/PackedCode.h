@@ -30,7 +30,7 @@ public:
 
   /// The vectors that a packed store writes, each with its address.
   llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>>
-  storeRecords(const Node &Store);
+  storeRecords(NodeId Store);
   /// A RowFold, with a lane for each iteration.
   llvm::Value *foldRows(const Node &Fold);
   llvm::Value *packBits(const Node &Bits);

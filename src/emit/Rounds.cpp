@@ -84,6 +84,31 @@ static Rounds unzips(int Width, int Lanes) {
   return All;
 }
 
+/// A width of 6 is a width of 3 with elements twice as wide. Those are blended
+/// and permuted, and then split.
+static Rounds blendThenUnzip(int Width, int Lanes) {
+  int Grain = Width & -Width, Odd = Width / Grain, Wide = Lanes / Grain;
+  if (Grain == 1 || Odd == 1 || Wide < 2)
+    return {};
+  // Each Odd registers hold Wide records.
+  auto Widened = [&](const Layout &Narrow) {
+    return tabulate(Width, Lanes, [&](int R, int L) {
+      return (R / Odd * Odd * Lanes) + (Narrow[R % Odd][L / Grain] * Grain) +
+             (L % Grain);
+    });
+  };
+  Rounds All{Widened(blendThenPermute(Odd, Wide)[0]),
+             Widened(tabulate(Odd, Wide,
+                              [&](int R, int L) { return (L * Odd) + R; }))};
+  for (const Layout &Split : unzips(Grain, Lanes))
+    All.push_back(tabulate(Width, Lanes, [&](int R, int L) {
+      int Element = Split[R % Grain][L];
+      return (Element / Grain * Width) + (R / Grain * Grain) +
+             (Element % Grain);
+    }));
+  return All;
+}
+
 /// Sorts each register by field, and then transposes the runs as wide elements.
 static Rounds sortThenZip(int Width, int Lanes) {
   if (Lanes % Width)
@@ -189,14 +214,14 @@ SmallVector<Route, 0> routesFor(const Transposition &Job) {
         !is_contained({BlockBits, 64U}, Unit * Job.ElementBits))
       continue;
     RouteMaker Maker(Job, static_cast<int>(Unit));
-    for (auto *Method :
-         {direct, blendThenPermute, zips, exchanges, unzips, sortThenZip}) {
+    for (auto *Method : {direct, blendThenPermute, zips, exchanges, unzips,
+                         blendThenUnzip, sortThenZip}) {
       Routes.push_back(Maker.whole(Method, /*InPieces=*/false));
       if (WholeOnly)
         continue;
       if (Unit < Job.Rows)
         Routes.push_back(Maker.whole(Method, /*InPieces=*/true));
-      if (Method != direct && Method != blendThenPermute)
+      if (!is_contained({direct, blendThenPermute, blendThenUnzip}, Method))
         Routes.push_back(Maker.tiled(Method));
     }
   }

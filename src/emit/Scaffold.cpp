@@ -43,12 +43,22 @@ void Scaffold::emitPrefetches(Value *First, unsigned Iterations) {
 
 void Scaffold::emitTrip(Span Range, Value *First, VectorLoop *Loop,
                         BasicBlock *After, OnStop Stopped) {
+  // With the stores last, the back end can interleave the copies, and so fill
+  // the waits of one with the work of another.
+  bool StoresLast = P.Stops.empty() && G.Repeatable && G.size() == 0 &&
+                    P.Effects.size() == 1 && P.Groups.empty();
   SmallVector<Body, 0> Copies;
   for (unsigned Copy : seq(Range.Copies))
     Copies.emplace_back(
         E, B,
-        Window{B.CreateAdd(First, constant(int64_t{Copy} * Range.Lanes)),
-               Range.Lanes, Loop, Copy});
+        Window{.First =
+                   B.CreateAdd(First, constant(int64_t{Copy} * Range.Lanes)),
+               .Lanes = Range.Lanes,
+               .Loop = Loop,
+               .Copy = Copy,
+               .DeferStores = StoresLast});
+  for (Body &Copy : Copies)
+    Copy.storeDeferred();
   if (P.Stops.empty())
     return;
   Value *Stops = Body::stopsIn(Copies);

@@ -165,6 +165,14 @@ bool Plan::isContiguous(NodeId Access) const {
   return Step && std::abs(*Step) == bytesOf(Access) * Nodes[Access].Members;
 }
 
+bool Plan::hasAdjacentRecords(NodeId Root) const {
+  return all_of(coneOf(Root), [&](NodeId Id) {
+    const Node &N = Nodes[Id];
+    return !N.isAccess() || N.Members == 1 ||
+           smallConstant(N.Form.Step) == bytesOf(Id) * N.Members;
+  });
+}
+
 bool Plan::isIndex(NodeId Id) const {
   SmallSetVector<NodeId, 8> Cone;
   for (const Node &N : Nodes)

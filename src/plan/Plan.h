@@ -319,6 +319,9 @@ struct Plan {
   int64_t bytesOf(NodeId Id) const;
   /// Whether consecutive iterations access neighbours, in either direction.
   bool isContiguous(NodeId Access) const;
+  /// Whether, in each packed access that \p Root needs, a record is followed at
+  /// once by the next iteration's.
+  bool hasAdjacentRecords(NodeId Root) const;
   /// Whether an address or a serial node is computed from \p Id.
   bool isIndex(NodeId Id) const;
 

@@ -19,7 +19,7 @@ StringRef bottleneckName(Limit Bottleneck) {
                                      "float adds",
                                      "the divider",
                                      "microcode or calls",
-                                     "a carried chain",
+                                     "latency",
                                      "store forwarding",
                                      "mispredictions",
                                      "the second-level cache",

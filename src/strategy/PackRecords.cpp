@@ -15,15 +15,13 @@ std::optional<Plan> packRecords(const Analyses &A, Plan P) {
   for (const Stream &S : streamsOf(A, P, affineAccesses(P, Op::Store))) {
     auto Fields = map_to_vector(S.Accesses, [](auto &X) { return X.Id; });
     if (Fields.size() < 2 || Fields.size() > MostFields ||
-        smallConstant(S.Form.Step) != S.end() - S.begin())
+        std::abs(smallConstant(S.Form.Step).value_or(0)) < S.end() - S.begin())
       continue;
-    NodeId FirstNew = P.Nodes.size();
     std::optional<NodeId> Store =
         Packer(A, P, Packer::Into::Records).pack(Fields);
-    if (!Store || any_of(seq<NodeId>(FirstNew, P.Nodes.size()), [&](NodeId Id) {
-          return P[Id].Kind == Op::Load && smallConstant(P[Id].Form.Step) !=
-                                               P.bytesOf(Id) * P[Id].Members;
-        }))
+    // Records that are not adjacent are moved one by one, each in one piece.
+    if (!Store ||
+        !(isPowerOf2_64(Fields.size()) || P.hasAdjacentRecords(*Store)))
       continue;
     erase_if(P.Effects, [&](NodeId Id) { return is_contained(Fields, Id); });
     P.Effects.push_back(*Store);

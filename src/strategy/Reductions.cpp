@@ -11,7 +11,9 @@ namespace lanewise {
 static bool checksOverflow(const Plan &P, NodeId Id, NodeId Sum) {
   const Node &N = P[Id];
   return N.Kind == Op::Overflows && is_contained(P.Stops, Id) &&
-         N.Source == P[Sum].Source && P[Sum].is(Instruction::Add) &&
+         N.Source == P[Sum].Source &&
+         (P[Sum].is(Instruction::Add) ||
+          N.What.Intrinsic == Intrinsic::ssub_with_overflow) &&
          P[Sum].Ty->getIntegerBitWidth() >= 32;
 }
 
@@ -55,7 +57,7 @@ bool makeReduction(Plan &P, unsigned Index) {
     P[Id].What.Flags.setNoInfs(false);
   }
   for (NodeId Check : Checks) {
-    bool Signed = P[Check].What.Intrinsic == Intrinsic::sadd_with_overflow;
+    bool Signed = P[Check].What.Intrinsic != Intrinsic::uadd_with_overflow;
     P.replace(Check, failsToProveNoOverflow(P, C, Sum->Term, Signed));
     C.CheckedAsSigned = Signed;
     P.addWord("checked");
