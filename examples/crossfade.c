@@ -1,5 +1,5 @@
 // Mixes one signal into another, unrolled five times by hand. Read as groups of
-// five, the loop is all shuffles; re-rolled, it needs none.
+// five, the loop is all shuffles; taken as it lies in memory, it needs none.
 #include "../bench/case.h"
 
 KERNEL void crossfade(float *mix, const float *next, float weight, long n) {

@@ -193,18 +193,27 @@ std::optional<Affine> Evolution::ofCast(const SCEVCastExpr *Cast,
     return Affine{SE.getTruncateExpr(Form->Start, To),
                   SE.getTruncateExpr(Form->Step, To)};
   bool Signed = isa<SCEVSignExtendExpr>(Cast);
+  const SCEV *Offset = SE.getZero(To);
   if (!Form->Step->isZero()) {
     // SCEV spells "i % 8" and "i & 7" as the extension of an odd-sized type,
     // which is meant to wrap.
     unsigned Bits = SE.getTypeSizeInBits(Form->Start->getType());
     if (!Assumed || Bits != 32)
       return std::nullopt;
-    if (!is_contained(Assumed->Wraps, NoWrap{*Form, Signed}))
-      Assumed->Wraps.push_back({*Form, Signed});
+    // Extending around the constant keeps a[i] and a[i + 5] a known way apart.
+    if (const auto *Sum = dyn_cast<SCEVAddExpr>(Form->Start);
+        Sum && isa<SCEVConstant>(Sum->getOperand(0))) {
+      Offset = SE.getSignExtendExpr(Sum->getOperand(0), To);
+      Form->Start = SE.getMinusSCEV(Sum, Sum->getOperand(0));
+    }
+    NoWrap Needed{*Form, smallConstant(Offset).value(), Signed};
+    if (!is_contained(Assumed->Wraps, Needed))
+      Assumed->Wraps.push_back(Needed);
   }
-  return Affine{Signed ? SE.getSignExtendExpr(Form->Start, To)
-                       : SE.getZeroExtendExpr(Form->Start, To),
-                SE.getSignExtendExpr(Form->Step, To)};
+  return Affine{
+      SE.getAddExpr(Offset, Signed ? SE.getSignExtendExpr(Form->Start, To)
+                                   : SE.getZeroExtendExpr(Form->Start, To)),
+      SE.getSignExtendExpr(Form->Step, To)};
 }
 
 std::optional<Affine> Evolution::ofSumOrProduct(const SCEVNAryExpr *S,

@@ -20,9 +20,11 @@ struct Affine {
   bool operator==(const Affine &) const = default;
 };
 
-/// That a narrow affine value stays in its type's range throughout the loop.
+/// That a narrow affine value, plus Offset, stays in its type's range
+/// throughout the loop.
 struct NoWrap {
   Affine Value;
+  int64_t Offset = 0;
   bool Signed = false;
 
   bool operator==(const NoWrap &) const = default;

@@ -7,7 +7,7 @@ using namespace llvm::PatternMatch;
 namespace lanewise {
 namespace {
 
-/// Drops each min and max that the branches in front of a loop have decided.
+/// Drops each maximum that the branches in front of a loop have decided.
 struct GuardedSimplifier : SCEVRewriteVisitor<GuardedSimplifier> {
   GuardedSimplifier(ScalarEvolution &SE, const Loop &L)
       : SCEVRewriteVisitor(SE), L(L) {}
@@ -20,12 +20,14 @@ struct GuardedSimplifier : SCEVRewriteVisitor<GuardedSimplifier> {
           return visit(S->getOperand(Side));
     return S;
   }
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): LLVM's CRTP.
   const SCEV *visitSMaxExpr(const SCEVSMaxExpr *S) {
     return pick(S, ICmpInst::ICMP_SGE);
   }
   const SCEV *visitUMaxExpr(const SCEVUMaxExpr *S) {
     return pick(S, ICmpInst::ICMP_UGE);
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   const Loop &L;
 };

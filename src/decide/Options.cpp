@@ -46,8 +46,8 @@ static Error parseOne(Options &Opts, StringRef Item) {
     return createStringError(
         "unknown option '" + Item +
         "'; the options are force=PLAN, force=random:SEED, disable=WORD, "
-        "disable=all, pointer-intrinsic=NAME:ARGUMENT, "
-        "explain=text|json, count-bodies and portable-ir");
+        "disable=all, pointer-intrinsic=NAME:ARGUMENT, explain=text|json, "
+        "count-bodies and portable-ir");
   }
   return Error::success();
 }

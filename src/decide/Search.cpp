@@ -47,7 +47,7 @@ public:
   Offer run();
 
 private:
-  Estimate price(Arm &Code);
+  Estimate price(Arm &Candidate);
   /// Prices one candidate, unless it is illegal.
   bool attempt(Form &F, Shape S);
   /// Attempts the untried shapes that \p Wanted accepts: all, or until one is

@@ -12,7 +12,7 @@ namespace lanewise {
 class Dispatch {
 public:
   /// Keeps the analyses in \p A true.
-  Dispatch(const Analyses &A, const Region &R, std::unique_ptr<Arm> Code);
+  Dispatch(const Analyses &A, const Region &R, std::unique_ptr<Arm> Candidate);
 
   /// The edge into LLVM's arm. Nothing if the region has been deleted.
   std::optional<llvm::BasicBlockEdge> stockEdge() const;

@@ -10,8 +10,8 @@ namespace lanewise {
 llvm::Value *emitConditionsFail(Builder &B, Setup &Once, const Plan &P);
 
 /// True if the arrays overlap in a way that \p G forbids. It covers the
-/// iterations from \p First up to \p End, which are at least one.
-llvm::Value *emitArraysConflict(Setup &Once, const Guards &G,
-                                llvm::Value *First, llvm::Value *End);
+/// iterations from \p From up to \p End, which are at least one.
+llvm::Value *emitArraysConflict(Setup &Once, const Guards &G, llvm::Value *From,
+                                llvm::Value *End);
 
 } // namespace lanewise

@@ -23,6 +23,7 @@ public:
   void emit();
 
 private:
+  void emitBody(Window W) { Body Only(E, B, W); }
   void emitSetup();
   /// Runs \p Then if \p Test holds, and then the region is done.
   void finishIf(Value *Test, const Twine &Name, function_ref<void()> Then);
@@ -88,7 +89,7 @@ void Whole::emitSizeClasses(unsigned Least, unsigned Limit) {
   } else if (Limit == 2 * Least) {
     Carried.open(B, Least, 1);
     if (Least == 1)
-      Body(E, B, {constant(0), 1});
+      emitBody({constant(0), 1});
     else
       emitPair(constant(0), Least);
     Carried.close(B, Least);
@@ -138,7 +139,7 @@ void Whole::emitBranchless() {
       W.Anchor = Done;
     }
     for (unsigned Left = Size; Left > 0; Left -= W.Lanes) {
-      Body(E, B, W);
+      emitBody(W);
       W.First = B.CreateAdd(W.First, constant(W.Lanes));
     }
   }
@@ -153,17 +154,15 @@ void Whole::emitTail() {
     runUntil(Count, 1, 1, /*RunsOnce=*/S.Lanes == 2);
     break;
   case Tail::Masked:
-    Body(E, B,
-         {.First = Done,
-          .Lanes = Lanes,
-          .Existing = Left == constant(Lanes) ? nullptr : Left});
+    emitBody({.First = Done,
+              .Lanes = Lanes,
+              .Existing = Left == constant(Lanes) ? nullptr : Left});
     break;
   case Tail::Overlap:
     if (G.Repeatable)
-      Body(E, B,
-           {.First = B.CreateSub(Count, constant(Lanes)),
-            .Lanes = Lanes,
-            .Repeated = B.CreateSub(constant(Lanes), Left)});
+      emitBody({.First = B.CreateSub(Count, constant(Lanes)),
+                .Lanes = Lanes,
+                .Repeated = B.CreateSub(constant(Lanes), Left)});
     else
       emitPair(Done, Lanes);
     break;
@@ -171,7 +170,7 @@ void Whole::emitTail() {
     for (; Lanes > 1; Lanes /= 2) {
       Carried.narrow(B, Lanes, Lanes / 2);
       when(B.CreateIsNotNull(B.CreateAnd(Count, Lanes / 2)), "lw.rung",
-           [&] { Body(E, B, {roundDown(Count, Lanes), Lanes / 2}); });
+           [&] { emitBody({roundDown(Count, Lanes), Lanes / 2}); });
     }
     break;
   case Tail::Branchless:
@@ -191,7 +190,7 @@ void Whole::emitResults() {
     });
   Value *Last = B.CreateSub(Count, constant(1));
   if (S.RepeatLast)
-    Body(E, B, {Last, 1});
+    emitBody({Last, 1});
   auto LastValue = [&](NodeId Id) {
     if (P[Id].Uniform)
       return Once.uniform(Id);

@@ -1,5 +1,6 @@
 #include "plan/Lift.h"
 #include "analysis/Refusal.h"
+#include "plan/Limits.h"
 #include "plan/Predication.h"
 #include "plan/Recurrences.h"
 #include "llvm/Analysis/Loads.h"
@@ -42,8 +43,6 @@ private:
   bool isAlwaysReadable(LoadInst &Load) const;
   void connectResults();
   Expected<NodeId> liftCheckedPart(ExtractValueInst &Part);
-  void settleCount();
-  void guardAssumptions();
 
   const Analyses &A;
   Loop &L;
@@ -88,7 +87,7 @@ NodeId Lifter::liftOperation(Instruction &I, Intrinsic::ID Callee) {
   if (is_contained({Intrinsic::abs, Intrinsic::ctlz, Intrinsic::cttz}, Callee))
     Operands[1] = P.constant(P[Operands[1]].Ty, 0);
   NodeId Id = P.compute(What, I.getType(), Operands, &I);
-  if (What.isDivision() && !isSafeToSpeculativelyExecute(&I)) {
+  if (P[Id].What.isDivision() && !isSafeToSpeculativelyExecute(&I)) {
     NodeId Mask = Masks.ofBlock(I.getParent());
     P[Id].Mask = Mask;
   }
@@ -400,74 +399,6 @@ void Lifter::connectResults() {
       P.Results.push_back({&Phi, nodeOf(Phi.getIncomingValueForBlock(Latch))});
 }
 
-void Lifter::settleCount() {
-  P.SourceCount = P.Count = Facts.Count;
-  P.Peels = Assumed.Peels;
-  if (P.Peels) {
-    // Scalar code runs the last iteration, which a bet may not reach.
-    if (!std::exchange(P.Resumes, true))
-      P.Count = A.SE.getMinusSCEV(P.Count, A.constant(1));
-    for (const Bet &Wager : Assumed.Bets)
-      P.Count = fewerOf(A, P.Count, holdsUntil(A, Wager, PeeledIterations));
-    for (auto [Phi, Form] : Assumed.Phis)
-      if (P[nodeOf(Phi)].Kind == Op::Carried)
-        P.Expected.emplace_back(nodeOf(Phi), Form);
-    P.addWord("fixup");
-  }
-  P.IsCounted = P.Count != nullptr;
-  if (!P.IsCounted) // Far, but not so far that a narrow index wraps.
-    P.Count = A.constant(int64_t{1} << (Assumed.Wraps.empty() ? 40 : 30));
-  if (P.HasDataExits)
-    P.addWord(Facts.Detours.empty() ? "exit" : "detour");
-  if (P.Peels || P.HasDataExits)
-    P.runInStrips();
-}
-
-void Lifter::guardAssumptions() {
-  ScalarEvolution &SE = A.SE;
-  auto Require = [&](const SCEV *Value, int64_t Most) {
-    if (SE.getUnsignedRangeMax(Value).ugt(Most))
-      P.Conditions.push_back({CmpInst::ICMP_ULE, Value, A.constant(Most)});
-  };
-  // With 32-bit steps and this many iterations, the sums below cannot wrap.
-  if (!Assumed.Wraps.empty())
-    Require(P.Count, INT32_MAX);
-  for (auto [Value, Signed] : Assumed.Wraps) {
-    const SCEV *AboveLeast =
-        Signed
-            ? SE.getMinusSCEV(SE.getSignExtendExpr(Value.Start, A.indexType()),
-                              A.constant(INT32_MIN))
-            : SE.getZeroExtendExpr(Value.Start, A.indexType());
-    const SCEV *Travel =
-        SE.getMulExpr(SE.getSignExtendExpr(Value.Step, A.indexType()),
-                      SE.getMinusSCEV(P.Count, A.constant(1)));
-    Require(SE.getAddExpr(AboveLeast, Travel), UINT32_MAX);
-  }
-}
-
-/// A garbage collector cannot find its pointers in a vector.
-static Error checkManagedPointers(const Plan &P, const DataLayout &DL) {
-  auto IsManaged = [&](NodeId Id) {
-    return P[Id].Kind == Op::Identity ||
-           (!P[Id].Uniform && DL.isNonIntegralPointerType(P[Id].Ty));
-  };
-  for (NodeId Id : P.liveNodes()) {
-    const Node &N = P[Id];
-    if (any_of(N.Operands, IsManaged) ||
-        (N.Kind != Op::Identity && IsManaged(Id)) ||
-        (N.isAccess() && N.Form.Start && !P.isContiguous(Id) &&
-         N.Mask != NoNode &&
-         DL.isNonIntegralPointerType(
-             getLoadStorePointerOperand(N.Source)->getType())))
-      return refuse(Reason::UnsupportedType,
-                    dyn_cast_if_present<Instruction>(N.Source));
-  }
-  for (const Carry &C : P.Carries)
-    if (IsManaged(C.Next))
-      return refuse(Reason::UnsupportedType);
-  return Error::success();
-}
-
 Expected<Plan> Lifter::run() {
   for (BasicBlock *Block : Facts.Blocks) {
     Loop *Owner = A.LI.getLoopFor(Block);
@@ -477,45 +408,16 @@ Expected<Plan> Lifter::run() {
   if (!L.isInnermost())
     P.Words.push_back("nest");
   connectResults();
-  settleCount();
-  guardAssumptions();
+  stateLimits(A, Facts, Assumed, P);
   findCycles(P);
   if (Error Failure = checkManagedPointers(P, A.F.getDataLayout()))
     return Failure;
   return std::move(P);
 }
 
-/// A memset or memcpy is a loop over bytes that stays a call when it is long.
-static Plan liftCall(const Analyses &A, const Region &R) {
-  // The library's aligned, unrolled loops have paid for the call by here.
-  constexpr unsigned LongestInVectors = 4;
-  MemIntrinsic &Call = *R.Call;
-  Plan P{.Where = &R};
-  const SCEV *Length = A.SE.getSCEV(Call.getLength());
-  if (SCEVExprContains(Length, IsaPred<SCEVAddRecExpr, SCEVVScale>))
-    Length = A.SE.getUnknown(Call.getLength());
-  P.SourceCount = P.Count = A.SE.getNoopOrZeroExtend(Length, A.indexType());
-  P.Conditions.push_back(
-      {CmpInst::ICMP_ULE, P.Count,
-       A.constant(LongestInVectors * A.Machine.VectorBits / 8)});
-  auto Bytes = [&](Op Kind, Value *Address) {
-    return Node{.Kind = Kind,
-                .Ty = Type::getInt8Ty(Call.getContext()),
-                .Source = &Call,
-                .Form = {A.SE.getUnknown(Address), A.constant(1)}};
-  };
-  auto *Copy = dyn_cast<MemCpyInst>(&Call);
-  Node Store = Bytes(Op::Store, Call.getRawDest());
-  Store.Operands = {Copy ? P.add(Bytes(Op::Load, Copy->getRawSource()))
-                         : P.input(cast<MemSetInst>(Call).getValue())};
-  P.Effects.push_back(P.add(Store));
-  P.Words.push_back(Copy ? "copy" : "fill");
-  return P;
-}
-
 Expected<Plan> lift(const Analyses &A, const Region &R) {
   if (R.Call)
-    return liftCall(A, R);
+    return liftMemoryCall(A, R);
   if (!all_of(R.TheLoop->getSubLoops(),
               [&](Loop *Inner) { return isSmallRow(A, *Inner); }))
     return refuse(Reason::ControlFlow);

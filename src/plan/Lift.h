@@ -9,4 +9,7 @@ namespace lanewise {
 
 llvm::Expected<Plan> lift(const Analyses &A, const Region &R);
 
+/// A memset or memcpy is a loop over bytes that stays a call when it is long.
+Plan liftMemoryCall(const Analyses &A, const Region &R);
+
 } // namespace lanewise

@@ -1,5 +1,6 @@
 #include "plan/Plan.h"
 #include "llvm/ADT/BitVector.h"
+#include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/Constants.h"
 
 using namespace llvm;
@@ -53,6 +54,19 @@ NodeId Plan::constant(Type *Ty, int64_t Value) {
 
 NodeId Plan::compute(Operation What, Type *Ty, ArrayRef<NodeId> Operands,
                      Value *Source) {
+  // Unrolling a row leaves arithmetic on its index, which strategies look at.
+  auto Known = map_to_vector(Operands, [&](NodeId Id) {
+    return constantOf(Id) ? cast<Constant>(Nodes[Id].Source) : nullptr;
+  });
+  Constant *Folded = nullptr;
+  if (!is_contained(Known, nullptr) && Ty->isIntegerTy()) {
+    if (Instruction::isCast(What.Opcode))
+      Folded = ConstantFoldCastInstruction(What.Opcode, Known[0], Ty);
+    else if (Instruction::isBinaryOp(What.Opcode))
+      Folded = ConstantFoldBinaryInstruction(What.Opcode, Known[0], Known[1]);
+  }
+  if (isa_and_present<ConstantInt>(Folded))
+    return input(Folded);
   return add({.Kind = Op::Compute,
               .Ty = Ty,
               .Operands = SmallVector<NodeId, 3>(Operands),

@@ -6,12 +6,39 @@ using namespace llvm;
 
 namespace lanewise {
 
-constexpr StringLiteral StrategyWords[] = {
-    "widen",     "fill",    "copy",       "nest",    "flatten", "unitstride",
-    "reroll",    "pack",    "interleave", "rowtree", "rowwise", "narrow",
-    "exit",      "checked", "detour",     "fixup",   "split",   "select",
-    "compress",  "expand",  "scan",       "lag",     "serial",  "reorder",
-    "narrowsum", "bits",    "lookup"};
+constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
+    {"widen", "one iteration in each lane"},
+    {"fill", "a short memset, done in line"},
+    {"copy", "a short memcpy, done in line"},
+    {"nest", "the short inner loop is unrolled, and the outer one vectorized"},
+    {"flatten", "the rows of the nest are taken as one long loop"},
+    {"unitstride", "a run-time test that the strides are one element"},
+    {"reroll", "the unrolling by hand is undone"},
+    {"pack", "records are worked on as they lie in memory"},
+    {"interleave", "strided accesses go through a shuffle network"},
+    {"rowtree", "rows are summed along their length, then in a tree"},
+    {"rowwise", "each row gets a horizontal sum"},
+    {"narrow", "arithmetic runs in narrower lanes"},
+    {"exit",
+     "a vector is tested first, and scalar code replays one that leaves"},
+    {"checked", "a bound on each lane proves that the sum cannot overflow"},
+    {"detour", "scalar code replays a vector that takes the rare branch"},
+    {"fixup",
+     "scalar code runs the iterations where an index wraps or is clamped"},
+    {"split", "overlap is tested strip by strip"},
+    {"select", "each lane keeps its own best, and ties go by iteration"},
+    {"compress", "the kept lanes are permuted to the front"},
+    {"expand",
+     "consecutive elements are permuted into the lanes that want one"},
+    {"scan", "running results are computed within each vector"},
+    {"lag", "values stored a few iterations ago stay in registers"},
+    {"serial", "the serial part runs lane by lane, and the rest in vectors"},
+    {"reorder", "statements change places, so that no dependence is reversed"},
+    {"narrowsum",
+     "narrow terms are added up in groups before they are widened"},
+    {"bits", "comparisons become bits in one step"},
+    {"lookup", "a small table is read with a permute"},
+};
 /// In the order of Tail.
 constexpr StringLiteral TailWords[] = {"scalartail", "masked", "overlap",
                                        "ladder", "branchless"};
@@ -31,7 +58,7 @@ std::string planName(ArrayRef<StringRef> Words, const Shape &S) {
 
 Error checkWord(StringRef Word) {
   SmallVector<StringRef> Known{"scalar", "stock"};
-  append_range(Known, StrategyWords);
+  append_range(Known, make_first_range(Strategies));
   append_range(Known, TailWords);
   append_range(Known, make_first_range(ExtraWords));
   if (is_contained(Known, Word))
@@ -82,6 +109,12 @@ bool PlanPattern::matches(StringRef Name) const {
          !(IsFullName && any_of(split(Name, '.'), IsUnasked));
 }
 
-bool namesStrategy(StringRef Word) { return is_contained(StrategyWords, Word); }
+StringRef meaningOf(StringRef Word) {
+  const auto *Found =
+      find_if(Strategies, [&](auto &S) { return S.first == Word; });
+  return Found == std::end(Strategies) ? "" : StringRef(Found->second);
+}
+
+bool namesStrategy(StringRef Word) { return !meaningOf(Word).empty(); }
 
 } // namespace lanewise

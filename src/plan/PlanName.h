@@ -24,6 +24,8 @@ struct PlanPattern {
 
 /// Whether \p Word comes from a strategy, and not from a Shape.
 bool namesStrategy(llvm::StringRef Word);
+/// What the strategy \p Word does, in a phrase. Empty for any other word.
+llvm::StringRef meaningOf(llvm::StringRef Word);
 
 /// Fails, listing the choices, unless \p Word names a strategy or a tail.
 llvm::Error checkWord(llvm::StringRef Word);

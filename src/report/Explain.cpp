@@ -37,6 +37,9 @@ static void printCandidates(const Decision &D, raw_ostream &Out) {
     else
       Out << "   its loops could not be counted\n";
   }
+  for (StringRef Word : split(D.Chosen, '.'))
+    if (namesStrategy(Word))
+      Out << "  " << Word << ": " << meaningOf(Word) << '\n';
   Out << "  modelled for " << D.Profile << ", at counts of ";
   interleaveComma(D.Counts, Out,
                   [&](LikelyCount Likely) { Out << Likely.Count; });

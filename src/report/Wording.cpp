@@ -125,10 +125,10 @@ static Phrases phrasesOf(Reason Why) {
             "{0} and {1} reach the same element in nearby iterations",
             "write the results to a separate array"};
   case Reason::UnknownDependence:
-    return {"unknown-dependence", "{0} may reach the same element as {1}",
-            "declare the pointers 'restrict' if they are distinct; if the "
-            "indices never "
-            "collide, add '#pragma clang loop vectorize(assume_safety)'"};
+    return {
+        "unknown-dependence", "{0} may reach the same element as {1}",
+        "use separate arrays, and in C declare them 'restrict'; if the indices "
+        "never collide, add '#pragma clang loop vectorize(assume_safety)'"};
   case Reason::TooManyGuards:
     return {"too-many-guards",
             "it would take over 24 run-time tests for overlapping arrays",
@@ -180,9 +180,8 @@ std::string summary(const Decision &D) {
         (!Best || C.Cost.Cycles < Best->Cost.Cycles))
       Best = &C;
   return formatv(
-      "left to LLVM: {0} ({1} cycles, bound by {2}) is not clearly faster "
-      "than stock LLVM ({3}) and scalar code ({4}), on short and long counts "
-      "alike",
+      "left to LLVM: {0} ({1} cycles, bound by {2}) is not clearly faster than "
+      "stock LLVM ({3}) and scalar code ({4}), on short and long counts alike",
       Best->Name, cyclesOf(Best), bottleneckName(Best->Cost.Bottleneck), Stock,
       Scalar);
 }

@@ -56,7 +56,7 @@ public:
 private:
   std::optional<NodeId> movesIn(NodeId Id);
   std::optional<int64_t> slopeOf(NodeId Id) const;
-  bool convert(NodeId Access, NodeId Moves);
+  bool convert(NodeId Id, NodeId Moves);
   std::optional<NodeId> boundIn(NodeId Stop, bool Wanted) const;
 
   const Analyses &A;

@@ -9,75 +9,72 @@ using namespace llvm;
 
 namespace lanewise {
 
-/// The flag and the bit, if \p Id is that one bit where the flag is set.
-static std::optional<std::pair<NodeId, unsigned>> asBit(Plan &P, NodeId Id) {
-  Node N = P[Id];
-  if (N.Ty->isIntegerTy(1))
-    return std::pair(Id, 0U);
-  if (N.is(Instruction::ZExt) || N.is(Instruction::Trunc))
-    return asBit(P, N.Operands[0]);
-  if (const APInt *By =
-          N.is(Instruction::Shl) ? P.constantOf(N.Operands[1]) : nullptr) {
-    auto Bit = asBit(P, N.Operands[0]);
-    if (!Bit || By->uge(N.Ty->getIntegerBitWidth() - Bit->second))
-      return std::nullopt;
-    return std::pair(Bit->first,
-                     Bit->second + static_cast<unsigned>(By->getZExtValue()));
-  }
-  for (unsigned Side : {1, 2})
-    if (const APInt *Set = N.is(Instruction::Select)
-                               ? P.constantOf(N.Operands[Side])
-                               : nullptr,
-        *Clear = Set ? P.constantOf(N.Operands[3 - Side]) : nullptr;
-        Clear && Clear->isZero() && Set->isPowerOf2())
-      return std::pair(Side == 1 ? N.Operands[0] : P.negate(N.Operands[0]),
-                       Set->logBase2());
-  return std::nullopt;
-}
+namespace {
 
-/// The terms of \p Root, through the selects that "if (flag) word |= bit"
-/// makes.
-static void collectTerms(Plan &P, NodeId Id, SmallVectorImpl<NodeId> &Terms) {
-  constexpr size_t MostTerms = 65;
-  Node N = P[Id];
-  if (Terms.size() <= MostTerms &&
-      (N.is(Instruction::Or) || N.is(Instruction::Add)) &&
-      !N.Ty->isIntegerTy(1)) {
-    for (NodeId Operand : N.Operands)
-      collectTerms(P, Operand, Terms);
-    return;
+/// Takes a word apart into the flags that set each of its bits.
+class BitFinder {
+public:
+  explicit BitFinder(Plan &P) : P(P) {}
+
+  /// Adds the bits of \p Id, moved up by \p Shift. None may reach \p Limit.
+  bool collect(NodeId Id, uint64_t Shift, uint64_t Limit);
+
+  /// NoNode for a bit that is always clear.
+  SmallVector<NodeId> Flags;
+
+private:
+  bool set(uint64_t Bit, uint64_t Limit, NodeId Flag) {
+    if (Bit >= Limit)
+      return false;
+    Flags.resize(std::max<size_t>(Flags.size(), Bit + 1), NoNode);
+    return std::exchange(Flags[Bit], Flag) == NoNode;
   }
-  for (unsigned Side : {1, 2})
-    if (const Node *With =
-            N.is(Instruction::Select) ? &P[N.Operands[Side]] : nullptr;
-        With && With->is(Instruction::Or) &&
-        With->Operands[0] == N.Operands[3 - Side]) {
-      NodeId Bit = With->Operands[1], Rest = With->Operands[0],
-             Zero = P.constant(N.Ty, 0);
-      Terms.push_back(Side == 1 ? P.select(N.Operands[0], Bit, Zero)
-                                : P.select(N.Operands[0], Zero, Bit));
-      collectTerms(P, Rest, Terms);
-      return;
-    }
-  if (!P.constantOf(Id) || !P.constantOf(Id)->isZero())
-    Terms.push_back(Id);
+
+  Plan &P;
+  /// A shared node is visited once for each path to it.
+  unsigned Steps = 0;
+};
+
+} // namespace
+
+bool BitFinder::collect(NodeId Id, uint64_t Shift, uint64_t Limit) {
+  constexpr unsigned MostSteps = 1000;
+  Node N = P[Id];
+  if (const APInt *Known = P.constantOf(Id);
+      Known || ++Steps > MostSteps || !N.Ty->isIntegerTy())
+    return Known && Known->isZero();
+  Limit = std::min(Limit, Shift + N.Ty->getIntegerBitWidth());
+  if (N.Ty->isIntegerTy(1))
+    return set(Shift, Limit, Id);
+  if (N.is(Instruction::Or) || N.is(Instruction::Add))
+    return collect(N.Operands[0], Shift, Limit) &&
+           collect(N.Operands[1], Shift, Limit);
+  if (N.is(Instruction::ZExt) || N.is(Instruction::Trunc))
+    return collect(N.Operands[0], Shift, Limit);
+  if (const APInt *By =
+          N.is(Instruction::Shl) ? P.constantOf(N.Operands[1]) : nullptr)
+    return collect(N.Operands[0], Shift + By->getLimitedValue(64), Limit);
+  // "flag ? bit : 0", and the "flag ? rest | bit : rest" of an if statement.
+  for (unsigned Side = 1; Side <= 2 && N.is(Instruction::Select); ++Side) {
+    NodeId With = N.Operands[Side], Rest = N.Operands[3 - Side];
+    bool Joins = P[With].is(Instruction::Or) && P[With].Operands[0] == Rest;
+    const APInt *Bit = P.constantOf(Joins ? P[With].Operands[1] : With);
+    if (Bit && Bit->isPowerOf2() && (Joins || P.constantOf(Rest)))
+      return set(Shift + Bit->logBase2(), Limit,
+                 Side == 1 ? N.Operands[0] : P.negate(N.Operands[0])) &&
+             collect(Rest, Shift, Limit);
+  }
+  return false;
 }
 
 static std::optional<NodeId> asRowOfBits(const Analyses &A, Plan &P,
                                          NodeId Root) {
-  SmallVector<NodeId> Terms;
-  collectTerms(P, Root, Terms);
-  unsigned Bits = Terms.size();
-  if (Bits < 8 || !isPowerOf2_32(Bits) ||
-      Bits > P[Root].Ty->getIntegerBitWidth())
+  BitFinder Finder(P);
+  SmallVector<NodeId> &Flags = Finder.Flags;
+  if (!Finder.collect(Root, 0, 64) || Flags.size() < 8 ||
+      !isPowerOf2_64(Flags.size()) || is_contained(Flags, NoNode))
     return std::nullopt;
-  SmallVector<NodeId> Flags(Bits, NoNode);
-  for (NodeId Term : Terms) {
-    auto Bit = asBit(P, Term);
-    if (!Bit || Bit->second >= Bits ||
-        std::exchange(Flags[Bit->second], Bit->first) != NoNode)
-      return std::nullopt;
-  }
+  unsigned Bits = Flags.size();
   Type *Ty = IntegerType::get(A.F.getContext(), Bits);
   for (bool FirstIsLowest : {true, false}) {
     std::optional<NodeId> Row = Packer(A, P, Packer::Into::Members).pack(Flags);
@@ -101,7 +98,7 @@ std::optional<Plan> packFlags(const Analyses &A, Plan P) {
   auto Users = P.users();
   auto Joins = [&](NodeId Id) {
     return P[Id].is(Instruction::Or) || P[Id].is(Instruction::Add) ||
-           P[Id].is(Instruction::Select);
+           P[Id].is(Instruction::Select) || P[Id].is(Instruction::Shl);
   };
   bool Changed = false;
   for (NodeId Root : P.liveNodes())
