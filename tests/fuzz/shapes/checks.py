@@ -1,13 +1,15 @@
 """Checks that rarely fail, and fix-ups that are rarely needed."""
 
+from expressions import condition
 from kernel import Kernel
 from loops import Loop, index_type, loop
 from shapes.registry import ingredient, shape, weight
 from statements import accumulator, fold, store
-from values import I16, I32, I64, U8, U32, U64, Value, arithmetic, constant, value
+from values import I16, I32, I64, U8, U32, U64, Value, arithmetic, constant, masked, value
 
 
-def _failure(k: Kernel, i: Loop, may_trap: bool = True) -> str:
+def failure(k: Kernel, i: Loop, may_trap: bool = True) -> str:
+    """A statement that leaves the loop because a check has failed."""
     k.declarations.append("_Noreturn void checkFailed(void);")
     ways = ["checkFailed();", "break;", f"return -1 - (i64){i.index};"]
     return k.pick(ways + ["__builtin_trap();"] * may_trap)
@@ -34,10 +36,10 @@ def _add_checked(k: Kernel, i: Loop) -> None:
     ]
     start = f"({type_})(u64[]){{0, 0, {', '.join(starts)}}}[drawBetween(0, 5)]"
     total = k.variable(k.argument(type_, start, None))
-    operation = k.pick(["add", "add", "add", "add", "sub"])
+    operation = k.pick(["add", "add", "sub"])
     result = k.local(constant(0, type_))
     overflows = f"__builtin_{operation}_overflow({total}, ({type_}){term}, &{result})"
-    k.emit(f"if ({overflows}) {_failure(k, i)}")
+    k.emit(f"if ({overflows}) {failure(k, i)}")
     k.assign(total, result)
 
 
@@ -58,13 +60,38 @@ def rare_failure(k: Kernel, i: Loop, element: Value) -> None:
     if kind == "index":
         length = k.argument(U64, "drawBetween(count / 2, 2 * count)", None)
         # LLVM itself moves a trap that it can predict in front of the loop's stores.
-        k.emit(f"if ((u64){i.index} >= {length}) {_failure(k, i, may_trap=False)}")
+        k.emit(f"if ((u64){i.index} >= {length}) {failure(k, i, may_trap=False)}")
     else:
         checked = k.local(i.at(k.array(k.some_integer_type(), (0, 99))))
-        k.emit(f"if ({checked} >= {k.scalar(checked.type, (97, 101))}) {_failure(k, i)}")
+        k.emit(f"if ({checked} >= {k.scalar(checked.type, (97, 101))}) {failure(k, i)}")
         if kind == "gather":
             element = k.array()[checked]
     store(k, i.at(k.array()), [element])
+
+
+@weight(2)
+@ingredient
+def rare_call(k: Kernel, i: Loop, element: Value) -> None:
+    """The call may read and change what other iterations store and load."""
+    target, log, report = k.array(), k.array(U64, disjoint=True), f"{k.name}_{k.fresh('report')}"
+    changed = k.pick([target[k.between(0, 40)], i.at(target), i.at(target, 1), element])
+    k.declarations.append(
+        f"__attribute__((noinline)) static void {report}(u64 *log, i64 at, {changed.type} *p) "
+        f"{{ *log = *log * 31 + at + (*p > 1); {k.pick(['', '*p = 2;'])} }}"
+    )
+    stores_first = k.chance(0.3)
+    if stores_first:
+        store(k, i.at(target), [element])
+    held = k.local(element)
+    rare = f"({i.index} & {k.pick([15, 63, 127])}) == {k.scalar(I32, (0, 20))}"
+    test = k.pick([rare, f"{masked(held, 63)} == 37", condition(k, [held])])
+    with k.block(f"if (__builtin_expect({test}, 0))"):
+        k.emit(f"{report}({log}, {i.index}, &{changed});")
+        k.emit(k.pick(["", "", f"{held} = 1;", "continue;"]))
+    if k.chance(0.3):
+        k.emit(fold(k, accumulator(k, held.type), [held.unbounded()]))
+    if not stores_first:
+        store(k, i.at(target), [held.unbounded()])
 
 
 @weight(3)

@@ -55,3 +55,23 @@ def complex_arithmetic(k: Kernel) -> None:
             result = _combine(k, loaded(result), target)
         for half, computed in zip(target, loaded(result), strict=True):
             k.assign(half, computed)
+
+
+@weight(2)
+@shape
+def complex_product(k: Kernel) -> None:
+    """C's own product, which calls the library when both halves are NaN."""
+    type_ = k.pick([F32, F32, F64])
+    bounds = k.pick([None, (-9, 9)])
+    with loop(k, step=1) as i:
+
+        def number() -> str:
+            array = k.array(type_, bounds)
+            return f"__builtin_complex({i.at(array, 0, 2)}, {i.at(array, 1, 2)})"
+
+        fixed = k.chance(0.3)
+        factor = f"__builtin_complex({k.scalar(type_)}, {k.scalar(type_)})" if fixed else number()
+        product, target = k.fresh("t"), k.array(type_)
+        k.emit(f"_Complex {type_.spelling} {product} = {number()} * {factor};")
+        for half, part in enumerate(["__real__", "__imag__"]):
+            k.emit(f"{i.at(target, half, 2)} = {part} {product};")

@@ -3,9 +3,10 @@
 from expressions import condition
 from kernel import Array, Kernel
 from loops import Loop, index_type, loop
+from shapes.checks import failure
 from shapes.registry import ingredient, shape, weight
 from statements import store, with_invariant
-from values import Value, constant
+from values import I64, U32, U64, Value, constant
 
 
 def _positions(k: Kernel, arrays: list[Array]) -> tuple[list[Value], list[str]]:
@@ -54,6 +55,20 @@ def compress_in_place(k: Kernel) -> None:
     array = k.array()
     with loop(k, plain=k.chance(0.7)) as i:
         _compress(k, i, k.local(i.at(array)), [array])
+
+
+@weight(2)
+@ingredient
+def compress_checked(k: Kernel, i: Loop, element: Value) -> None:
+    """The output often runs out of room midway."""
+    type_ = k.pick([U64, U64, U64, I64, U32])
+    cursor = k.variable(k.pick([constant(0, type_), k.scalar(type_, (0, 3))]))
+    room = k.argument(type_, "drawBetween(0, count)", None)
+    is_full = k.pick([f"{cursor} {test} {room}" for test in (">=", ">=", ">", "==")])
+    with k.block(f"if {condition(k, with_invariant(k, [element]))}"):
+        k.emit(f"if ({is_full}) {failure(k, i, may_trap=False)}")
+        store(k, k.array()[cursor], [element])
+        k.emit(f"{cursor}++;")
 
 
 @weight(2)

@@ -117,6 +117,19 @@ def statement_order(k: Kernel) -> None:
                 store(k, target, [arithmetic(needed, k.pick("+-"), term)])
 
 
+@weight(2)
+@shape
+def lag_without_cycle(k: Kernel) -> None:
+    """What an earlier iteration stored is read, but does not feed that store."""
+    lagging, output, inputs = k.array(), k.array(), k.inputs(2)
+    distance = k.pick([1, 1, 1, 2, 3, 4, 7])
+    with loop(k, step=1) as i:
+        old, new = (0, distance) if i.step > 0 else (distance, 0)
+        leaves = i.each(inputs)
+        k.assign(i.at(output), arithmetic(i.at(lagging, old), k.pick("+-"), leaves[0]))
+        store(k, i.at(lagging, new), leaves)
+
+
 @shape
 def crossing(k: Kernel) -> None:
     """Two indices move through one array, in opposite directions or at two speeds."""

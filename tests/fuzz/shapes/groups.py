@@ -87,6 +87,23 @@ def records(k: Kernel) -> None:
         _mix_groups(k, group, lambda: i.at(k.array()))
 
 
+@weight(2)
+@shape
+def alike_fields(k: Kernel) -> None:
+    """Neighbouring fields get the same operation, and the rest of the record is a gap."""
+    size, type_ = k.pick([2, 3, 3, 3, 4, 5, 6]), k.main_type
+    used = k.pick([2, size, k.between(2, size)])
+    first = k.between(0, size - used)
+    source = k.record_array([type_] * size)
+    target = source if k.chance(0.5) else k.record_array([type_] * size)
+    operator = k.pick("+-*")
+    with loop(k, step=1) as i:
+        numbers = k.maybe_shuffled(range(first, first + used))
+        loaded = [k.local(i.field(source, number)) for number in numbers]
+        for number, field in zip(numbers, loaded, strict=True):
+            k.assign(i.field(target, number), arithmetic(field, operator, k.scalar(type_)))
+
+
 def _unrolled(k: Kernel, factor: int, per_channel: bool) -> None:
     inputs = k.inputs(2)
     reduces = k.is_relaxed or k.chance(0.25)

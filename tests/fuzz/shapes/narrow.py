@@ -63,8 +63,8 @@ def flags_to_bits(k: Kernel) -> None:
 
 @ingredient
 def table_entry(k: Kernel, i: Loop, element: Value) -> None:
-    type_ = k.pick([U8, U8, U8, I8, I32, F32])
-    entries = k.pick([4, 8, 16, 16, 32, 64] if type_.bits == 8 else [2, 4, 8, 8, 16])
+    type_ = k.pick([U8, U8, U8, I8, I16, U16, I32, F32])
+    entries = k.pick([n for n in (2, 4, 8, 8, 16, 16, 32, 64) if n * type_.size <= 64])
     position = masked(element, entries - 1).text
     if k.chance(0.25):
         entries = k.between(2, entries)

@@ -56,3 +56,17 @@ def best_reloaded(k: Kernel) -> None:
         key = element.with_text(f"{element}{member}")
         test = _beats(k, key, key.with_text(held + member), k.pick("<>"))
         k.emit(f"if ({test}) {best} = {f'&{element}' if by_pointer else i.index};")
+
+
+@shape
+def best_record(k: Kernel) -> None:
+    """The other fields are loaded only from a record whose key is the best so far."""
+    records = k.record_array([k.some_type() for _ in range(k.between(2, 4))])
+    with loop(k) as i:
+        fields = [i.field(records, number) for number in range(len(records.fields))]
+        key, *payloads = k.rng.sample(fields, k.between(2, len(fields)))
+        best = k.variable(k.scalar(key.type))
+        with k.block(f"if ({_beats(k, key, best, k.pick('<>'))})"):
+            k.assign(best, key)
+            for payload in payloads:
+                k.assign(k.variable(constant(0, payload.type)), payload)
