@@ -45,6 +45,12 @@ std::optional<Affine> Evolution::affine(Value *V, Assumptions *Assumed,
   return Form;
 }
 
+/// With arithmetic on it, an integer could have moved to another object.
+static bool isCopiedPointer(const Value *V) {
+  const auto *Phi = dyn_cast<PHINode>(V);
+  return Phi && all_of(Phi->incoming_values(), IsaPred<PtrToIntInst>);
+}
+
 /// The pointer that the integer \p Form was made of. Iterators that are copied
 /// as integers come back this way.
 static std::optional<Affine> asPointer(ScalarEvolution &SE,
@@ -88,7 +94,8 @@ std::optional<Affine> Evolution::affine(const SCEV *S, Assumptions *Assumed,
       Value *Address = cast<CallInst>(Leaf->getValue())->getOperand(*Argument);
       return affine(SE.getSCEV(Address), Assumed, At);
     }
-    if (auto *Cast = dyn_cast<IntToPtrInst>(Leaf->getValue()))
+    if (auto *Cast = dyn_cast<IntToPtrInst>(Leaf->getValue());
+        Cast && isCopiedPointer(Cast->getOperand(0)))
       return asPointer(SE, affine(Cast->getOperand(0), Assumed, At),
                        S->getType());
     return Assumed && !At.Inner ? ofFixUp(Leaf->getValue(), *Assumed)

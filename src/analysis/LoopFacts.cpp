@@ -45,19 +45,13 @@ private:
   /// may be ones that scalar code never sees, until the guards say otherwise.
   SmallPtrSet<Value *, 8> Stale;
   bool ExitIsStale = false;
-  /// A detour's call may change, or free, anything.
-  bool MayLoadEarly = all_of(Facts.Detours, [](const BasicBlock *Block) {
-    return none_of(*Block, [](const Instruction &I) {
-      return I.mayWriteToMemory() && !isComplexHelper(I);
-    });
-  });
 };
 
 } // namespace
 
 bool FirstIteration::canLoadEarly(LoadInst &Load) const {
-  if (!MayLoadEarly || !Load.isSimple() || ExitIsStale || usesStale(Load) ||
-      A.LI.getLoopFor(Load.getParent()) != &L)
+  if (Facts.DetoursWrite || !Load.isSimple() || ExitIsStale ||
+      usesStale(Load) || A.LI.getLoopFor(Load.getParent()) != &L)
     return false;
   std::optional<Affine> Address = Facts.Values.affine(Load.getPointerOperand());
   return Address && Address->Step->isZero() &&
@@ -104,6 +98,9 @@ static bool isRare(const BranchInst &Branch, unsigned Side) {
 
 static void findDetours(const Analyses &A, const Loop &L, LoopFacts &Facts) {
   for (BasicBlock *Block : Facts.Blocks) {
+    if (all_of(predecessors(Block),
+               [&](BasicBlock *From) { return Facts.Detours.contains(From); }))
+      Facts.Detours.insert(Block);
     auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
     if (!Branch || !Branch->isConditional() || L.isLoopExiting(Block) ||
         Facts.Detours.contains(Block))
@@ -127,8 +124,23 @@ static void findDetours(const Analyses &A, const Loop &L, LoopFacts &Facts) {
       break;
     }
   }
+  Facts.DetoursWrite = any_of(Facts.Detours, [](const BasicBlock *Block) {
+    return any_of(*Block, [](const Instruction &I) {
+      return I.mayWriteToMemory() && !isComplexHelper(I);
+    });
+  });
   erase_if(Facts.Blocks,
            [&](BasicBlock *Block) { return Facts.Detours.contains(Block); });
+}
+
+/// Whether \p I would mean something else in the scalar copy of the loop.
+static bool cannotBeCopied(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return isa<AllocaInst>(I) || I.isLifetimeStartOrEnd() ||
+         (Call &&
+          (Call->isConvergent() || Call->cannotDuplicate() ||
+           Call->hasFnAttr(Attribute::ReturnsTwice) ||
+           Call->countOperandBundlesOfType(LLVMContext::OB_funclet) > 0));
 }
 
 Expected<LoopFacts> LoopFacts::of(const Analyses &A, Loop &L) {
@@ -140,18 +152,27 @@ Expected<LoopFacts> LoopFacts::of(const Analyses &A, Loop &L) {
     return refuse(Reason::ControlFlow);
 
   LoopFacts Facts{Evolution(A, L), {Order.begin(), Order.end()}};
-  if (L.isInnermost())
-    findDetours(A, L, Facts);
+
   size_t Size = 0;
   for (BasicBlock *Block : Facts.Blocks) {
     Instruction *End = Block->getTerminator();
     if (!isa<BranchInst, SwitchInst>(End))
       return refuse(
           isa<InvokeInst>(End) ? Reason::OpaqueCall : Reason::ControlFlow, End);
+    if (Block->hasAddressTaken())
+      return refuse(Reason::ControlFlow, End);
+
     Size += Block->size();
   }
   if (Size > MostInstructions)
     return refuse(Reason::TooLarge);
+  if (L.isInnermost())
+    findDetours(A, L, Facts);
+  if (Facts.Detours.contains(L.getLoopLatch()) ||
+      any_of(Facts.Detours, [](const BasicBlock *Block) {
+        return any_of(*Block, cannotBeCopied);
+      }))
+    return refuse(Reason::ControlFlow);
 
   const SCEV *Exact =
       Facts.Detours.empty() ? exactIterations(A, L, Facts.Values) : nullptr;

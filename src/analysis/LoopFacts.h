@@ -23,6 +23,8 @@ struct LoopFacts {
   /// repairs a complex product's NaNs. To vector code, the way into them is an
   /// exit.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Detours;
+  /// Whether a detour may change, or free, any memory.
+  bool DetoursWrite = false;
   llvm::SmallVector<DataExit, 2> DataExits;
   /// Iterations that take no other exit before their end. Null if there is
   /// none.

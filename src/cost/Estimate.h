@@ -23,6 +23,12 @@ struct Estimate {
   double Size = 0;
   bool HasVectors = false;
   bool IsReliable = true;
+
+  /// For code that is as likely as not to leave the work to \p Fallback.
+  void averageWith(const Estimate &Fallback) {
+    Cycles = (Cycles + Fallback.Cycles) / 2;
+    LongestCycles = (LongestCycles + Fallback.LongestCycles) / 2;
+  }
 };
 
 /// \p Scenarios has the seeds for each of \p Use's counts.

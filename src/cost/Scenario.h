@@ -26,7 +26,8 @@ public:
            uint64_t Wanted);
 
   Sample valueOf(const llvm::SCEV *S);
-  /// What stands for the count in an arm, when the region has none.
+  /// What stands for a constant that an arm takes as an input: a bound that is
+  /// never reached.
   Sample farCount() const { return {std::max(Wanted, PeeledIterations)}; }
   /// The value of \p V, if the count depends on it.
   std::optional<Sample> chosenFor(llvm::Value *V) const {

@@ -189,9 +189,7 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
     Theirs = D.Candidates[0].Cost;
   if (E.Ours.StreamsCross) // LLVM's guard on the whole range is as likely to
                            // fail.
-    for (double Estimate::*Figure :
-         {&Estimate::Cycles, &Estimate::LongestCycles})
-      Theirs.*Figure = (Theirs.*Figure + D.Candidates[0].Cost.*Figure) / 2;
+    Theirs.averageWith(D.Candidates[0].Cost);
   D.Candidates.push_back({StockName.str(), Theirs});
 
   const Candidate &Ours = E.Ours.Best;

@@ -147,8 +147,10 @@ bool Searcher::attempt(Form &F, Shape S) {
   std::unique_ptr<Arm> Code =
       emitPlan(A, F.P, F.Order, S, *G, Opts.CountBodies);
   cleanUp(*Code, FAM);
-  const Candidate &New = Result.Candidates.emplace_back(
+  Candidate &New = Result.Candidates.emplace_back(
       Candidate{planName(F.P.Words, S), price(*Code)});
+  if (F.P.MayEndHalfway)
+    New.Cost.averageWith(Result.Candidates[0].Cost);
   Priced.push_back({&F, S, New.Cost});
   if (!BestForm || rank(New.Cost) < rank(Result.Best.Cost)) {
     Result.Best = New;

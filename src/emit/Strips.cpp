@@ -137,7 +137,13 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   }
   Value *Count = P.IsCounted ? Once.expand(P.Count) : Code.input(P.Count);
   Value *Left = At.CreateBinaryIntrinsic(Intrinsic::usub_sat, Count, First);
-  Value *Room = fewer(At, Left, constant(P.Strip.value()));
+  // As an input, the cost model takes it for far away, and need not follow a
+  // long constant count through every strip.
+  const SCEV *Longest = E.A.constant(P.Strip.value());
+  Value *Room = fewer(At, Left,
+                      isa_and_present<SCEVConstant>(P.SourceCount)
+                          ? Code.input(Longest)
+                          : Once.expand(Longest));
   for (NodeId Id : P.liveNodes())
     if (P[Id].ReadsAhead)
       Room = fewer(At, Room,
@@ -156,7 +162,8 @@ std::pair<Value *, Value *> Strips::emitSetup() {
     }
   Value *End = At.CreateAdd(First, Room),
         *TooLittle = At.CreateICmpULT(Room, Vector);
-  if (isSearch()) { // A last vector may go back over what has been searched.
+  if (isSearch() &&
+      !P.HasDetours) { // A last vector may go back over what has been searched.
     Value *Earliest =
         At.CreateAdd(Vector, constant(P.Peels ? PeeledIterations : 0));
     TooLittle =

@@ -13,6 +13,18 @@ ArrayRef<Origin> Dependences::originsOf(const StreamAccess &Access) const {
   return P[Access.Id].Members > 1 ? All.slice(Access.Member, 1) : All;
 }
 
+/// Such a load is not made, so no store but its own may come near it.
+bool Dependences::isKeptInRegisters(const StreamAccess &Access) const {
+  return any_of(P.Carries, [&](const Carry &C) { return C.Seed == Access.Id; });
+}
+
+bool Dependences::needsDisjointExtents(const Hazard &H) const {
+  return Streams[H.First].Lags || Streams[H.Second].Lags ||
+         any_of(H.Pairs, [&](const Pair &Two) {
+           return isKeptInRegisters(Two.first) || isKeptInRegisters(Two.second);
+         });
+}
+
 Dependences::Dependences(const Analyses &A, const Plan &P,
                          const Schedule &Order)
     : P(P), Order(Order) {
@@ -23,6 +35,9 @@ Dependences::Dependences(const Analyses &A, const Plan &P,
   append_range(Accesses, P.FinalStores);
   for (const EarlyLoad &Early : P.EarlyLoads)
     Accesses.push_back(Early.Load);
+  for (const Carry &C : P.Carries)
+    if (C.Seed != NoNode)
+      Accesses.push_back(C.Seed);
   Streams = streamsOf(A, P, Accesses);
 
   auto MayConflict = [&](const StreamAccess &X, const StreamAccess &Y) {
@@ -38,7 +53,8 @@ Dependences::Dependences(const Analyses &A, const Plan &P,
       for (const StreamAccess &X : Streams[First].Accesses)
         for (const StreamAccess &Y : Streams[Second].Accesses) {
           // A store may also meet itself, in another iteration.
-          if ((First == Second && &Y < &X) ||
+          if ((First == Second &&
+               (&Y < &X || isKeptInRegisters(X) || isKeptInRegisters(Y))) ||
               (P[X.Id].Kind == Op::Load && P[Y.Id].Kind == Op::Load))
             continue;
           // Once one pair needs a guard, the others ride along for free.
@@ -176,11 +192,9 @@ bool Dependences::isVouchedFor(const Hazard &H, const Shape &S) const {
   auto StandsStill = [&](const StreamAccess &X) {
     return P[X.Id].Form.Step && P[X.Id].Form.Step->isZero();
   };
-  return P.Independent && P.Rolled == 1 && !S.repeatsIterations() &&
-         none_of(H.Pairs, [&](const Pair &Two) {
-           return P[Two.first.Id].Cursor != NoNode ||
-                  P[Two.second.Id].Cursor != NoNode || StandsStill(Two.first) ||
-                  StandsStill(Two.second) ||
+  return P.Independent && P.Rolled == 1 && !needsDisjointExtents(H) &&
+         !S.repeatsIterations() && none_of(H.Pairs, [&](const Pair &Two) {
+           return StandsStill(Two.first) || StandsStill(Two.second) ||
                   is_contained(reversals(Two, S), Reversals::value_type(0, 0));
          });
 }
@@ -202,7 +216,7 @@ Expected<Guards> Dependences::guardsFor(const Shape &S) const {
         First.Form.Start->getType() != Second.Form.Start->getType())
       return refusePair(Reason::UnknownDependence, H.Pairs[0]);
     if (First.Form.Step == Second.Form.Step && smallConstant(First.Form.Step) &&
-        !First.Lags && !Second.Lags)
+        !needsDisjointExtents(H))
       guardDistance(H, S, G);
     else
       guardExtents(H, G);

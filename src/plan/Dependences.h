@@ -67,6 +67,8 @@ private:
 
   llvm::ArrayRef<Origin> originsOf(const StreamAccess &Access) const;
   Reversals reversals(const Pair &Two, const Shape &S) const;
+  bool isKeptInRegisters(const StreamAccess &Access) const;
+  bool needsDisjointExtents(const Hazard &H) const;
   bool isVouchedFor(const Hazard &H, const Shape &S) const;
   llvm::Error checkOneStream(const Hazard &H, const Shape &S, Guards &G) const;
   void guardExtents(const Hazard &H, Guards &G) const;

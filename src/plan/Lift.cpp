@@ -19,6 +19,8 @@ public:
         Masks(A, L, Facts, P, [this](Value *V) { return nodeOf(V); }) {
     P.Where = &R;
     P.HasDataExits = !Facts.DataExits.empty();
+    P.HasDetours = !Facts.Detours.empty();
+    P.DetoursWrite = Facts.DetoursWrite;
     P.Resumes = !Facts.IsExact;
 
     P.Independent = L.isAnnotatedParallel();

@@ -4,6 +4,26 @@ using namespace llvm;
 
 namespace lanewise {
 
+/// Whether \p Wager can be lost only in the first or the last few iterations.
+static bool isAboutAnEnd(const Analyses &A, const Bet &Wager,
+                         const SCEV *Count) {
+  constexpr int64_t Few = 16;
+  if (ICmpInst::isEquality(Wager.Holds) ||
+      std::abs(smallConstant(Wager.Bound).value_or(Few)) < Few)
+    return true;
+  if (!Count)
+    return false;
+  auto [Start, Step] = Wager.Moving;
+  const SCEV *Last = A.SE.getAddExpr(
+      Start,
+      A.SE.getMulExpr(Step, A.SE.getTruncateOrNoop(Count, Step->getType())));
+  // Compared in 32 bits, it does not matter how each was extended.
+  Type *Low = Type::getInt32Ty(A.F.getContext());
+  const SCEV *Gap =
+      A.SE.getTruncateOrSignExtend(A.SE.getMinusSCEV(Wager.Bound, Last), Low);
+  return smallConstant(Gap).value_or(-Few) > -Few;
+}
+
 static void settleCount(const Analyses &A, const LoopFacts &Facts,
                         const Assumptions &Assumed, Plan &P) {
   P.SourceCount = P.Count = Facts.Count;
@@ -12,8 +32,10 @@ static void settleCount(const Analyses &A, const LoopFacts &Facts,
     // Scalar code runs the last iteration, which a bet may not reach.
     if (!std::exchange(P.Resumes, true))
       P.Count = A.SE.getMinusSCEV(P.Count, A.constant(1));
-    for (const Bet &Wager : Assumed.Bets)
+    for (const Bet &Wager : Assumed.Bets) {
       P.Count = fewerOf(A, P.Count, holdsUntil(A, Wager, PeeledIterations));
+      P.MayEndHalfway |= !isAboutAnEnd(A, Wager, Facts.Count);
+    }
     for (auto [Phi, Form] : Assumed.Phis)
       for (const Result &Own : P.Phis)
         if (Own.Phi == Phi && P[Own.Value].Kind == Op::Carried)

@@ -271,8 +271,13 @@ struct Plan {
   bool IsCounted = true;
   /// Whether some of the stops really leave the loop.
   bool HasDataExits = false;
+  /// As in LoopFacts: scalar code may make calls that the plan does not show.
+  bool HasDetours = false;
+  bool DetoursWrite = false;
   /// Whether the plan is right only after PeeledIterations.
   bool Peels = false;
+  /// Whether a bet may be lost halfway, and not only at an end of the loop.
+  bool MayEndHalfway = false;
   /// If set, the loop runs in strips of at most this many iterations, and
   /// scalar code may take over and hand back in between.
   std::optional<unsigned> Strip;

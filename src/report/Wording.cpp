@@ -73,7 +73,8 @@ static Phrases phrasesOf(Reason Why) {
         "run 'lanewise explain' without the option to list the plans that do"};
   case Reason::ControlFlow:
     return {"control-flow", "its control flow cannot be turned into masks",
-            "use one entry and plain branches, with no computed goto"};
+            "use plain branches with no computed goto, and move a rare "
+            "branch's work into a function"};
   case Reason::TooLarge:
     return {"too-large", "its body has over 1000 instructions",
             "split it into smaller loops"};

@@ -1,5 +1,5 @@
 // Three ways round a dependence through memory.
-#include "analysis/Aliasing.h"
+
 #include "plan/Recurrences.h"
 #include "plan/Streams.h"
 #include "strategy/Cycles.h"
@@ -118,13 +118,14 @@ std::optional<Plan> keepLagsInRegisters(const Analyses &A, Plan P) {
             Writes.Ty != Reads.Ty || Writes.Mask != NoNode ||
             Reads.Mask != NoNode || Reads.Via != NoNode)
           continue;
-        auto Interferes = [&](NodeId Other) {
-          return Other != Store.Id && P[Other].Kind == Op::Store &&
-                 mayOverlap(A, *P.Where->TheLoop, P[Other].Origins[0].Access,
-                            Reads.Origins[0].Access);
+        // Stores to other streams are left to the guards.
+        auto Interferes = [&](const StreamAccess &Other) {
+          int64_t Step = std::abs(smallConstant(S.Form.Step).value());
+          int64_t Into = mod(Other.Offset - Load.Offset, Step);
+          return Other.Id != Store.Id && P[Other.Id].Kind == Op::Store &&
+                 (Into < Load.Bytes || Into + Other.Bytes > Step);
         };
-        if (none_of(P.Effects, Interferes) &&
-            none_of(P.FinalStores, Interferes))
+        if (none_of(S.Accesses, Interferes))
           carryInRegisters(P, Load.Id, Store.Id, *Apart);
       }
   if (P.Carries.size() == Before)

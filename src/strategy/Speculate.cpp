@@ -31,6 +31,7 @@ static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
   // The page rule needs an access that scalar code makes in every iteration.
   std::optional<int64_t> Step = smallConstant(N.Form.Step);
   if (!Step || *Step == 0 || std::abs(*Step) > WidestStep || N.Via != NoNode ||
+      (P.DetoursWrite && !N.PrecedesStops) ||
       Load->getPointerAddressSpace() != 0 ||
       !A.DT.dominates(Load->getParent(), P.Where->TheLoop->getLoopLatch()))
     return refuse(Reason::UnsafeBeforeExit, Load);
