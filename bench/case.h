@@ -21,6 +21,8 @@ long opaque(long value);
 
 // Seeded pseudo-random contents, in [low, high).
 void fill_f32(float *to, size_t count, float low, float high);
+void fill_f64(double *to, size_t count, double low, double high);
+void fill_i32(int32_t *to, size_t count, int32_t low, int32_t high);
 void fill_bytes(void *to, size_t count, int low, int high);
 
 // Outputs, compared with the scalar build's. Bytes must be equal. Floats must
@@ -28,3 +30,5 @@ void fill_bytes(void *to, size_t count, int low, int high);
 void result_bytes(const void *from, size_t count);
 void result_f32(const float *from, size_t count);
 void result_f64(const double *from, size_t count);
+// Runs the function in a child process, and reports the signal that ended it.
+void result_ending(void (*function)(void));

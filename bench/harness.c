@@ -10,7 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { ARENA_BYTES = 1 << 28, HUGE_PAGE = 1 << 21, GAP = 192 };
 static const double ROUND_NS = 2e5;
@@ -41,6 +44,16 @@ void fill_f32(float *to, size_t count, float low, float high) {
     to[i] = low + (high - low) * drand48();
 }
 
+void fill_f64(double *to, size_t count, double low, double high) {
+  for (size_t i = 0; i < count; i++)
+    to[i] = low + (high - low) * drand48();
+}
+
+void fill_i32(int32_t *to, size_t count, int32_t low, int32_t high) {
+  for (size_t i = 0; i < count; i++)
+    to[i] = floor(low + ((double)high - low) * drand48());
+}
+
 void fill_bytes(void *to, size_t count, int low, int high) {
   for (size_t i = 0; i < count; i++)
     ((uint8_t *)to)[i] = low + lrand48() % (high - low);
@@ -64,6 +77,19 @@ static void compare(double got, double allowed) {
 void result_bytes(const void *from, size_t count) {
   for (size_t i = 0; i < count; i++)
     compare(((const uint8_t *)from)[i], 0);
+}
+
+void result_ending(void (*function)(void)) {
+  fflush(NULL);
+  if (fork() == 0) {
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    function();
+    _exit(0);
+  }
+  int status;
+  if (wait(&status) < 0)
+    err(1, "cannot run a child process");
+  compare(WIFSIGNALED(status) ? WTERMSIG(status) : 0, 0);
 }
 
 void result_f32(const float *from, size_t count) {
