@@ -115,7 +115,10 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
     Each[Limit::SecondCache] = Own.NewBytes / Cpu.SecondCacheBytesPerCycle;
 
   Limit Tightest = Each.largest();
-  double Cycles = Each[Tightest] + (Interference * Each[Limit::Issue]);
+  // Waits for memory overlap with the core's work only in part.
+  double Memory = std::exchange(Each[Limit::Memory], 0);
+  double Cycles = std::hypot(Each[Each.largest()], Memory) +
+                  (Interference * Each[Limit::Issue]);
   // Microcode and calls hold up the front end, and so overlap with little.
   if (Tightest != Limit::Microcode)
     Cycles += Each[Limit::Microcode] / 2;

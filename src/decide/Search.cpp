@@ -189,21 +189,14 @@ void Searcher::searchByCost() {
                         Hopeless * Result.Candidates[0].Cost.LongestCycles))
     return;
   // A wide body looks bad on short counts until it has the right tail.
-  Tried Rival = *min_element(Priced, [](const Tried &X, const Tried &Y) {
+  Tried Widest = *min_element(Priced, [](const Tried &X, const Tried &Y) {
     return std::pair(!X.Cost.IsReliable, X.Cost.LongestCycles) <
            std::pair(!Y.Cost.IsReliable, Y.Cost.LongestCycles);
   });
   Tried Balanced = bestOf([](const Tried &) { return true; });
-  // One that only waits on latency looks bad until it is unrolled.
-  auto Waits = [&](const Tried &T) {
-    return T.Of != Balanced.Of && T.Cost.Bottleneck == Limit::Chain &&
-           T.Cost.LongestCycles < 1.3 * Rival.Cost.LongestCycles;
-  };
-  if (Rival.Cost.LongestCycles >= 0.9 * Balanced.Cost.LongestCycles)
-    Rival = any_of(Priced, Waits) ? bestOf(Waits) : Balanced;
   refine(*Balanced.Of, Balanced.S.Lanes);
-  if (Rival.Of != Balanced.Of || Rival.S.Lanes != Balanced.S.Lanes)
-    refine(*Rival.Of, Rival.S.Lanes);
+  if (Widest.Cost.LongestCycles < 0.9 * Balanced.Cost.LongestCycles)
+    refine(*Widest.Of, Widest.S.Lanes);
 }
 
 Tried Searcher::bestOf(function_ref<bool(const Tried &)> Wanted) const {

@@ -26,7 +26,10 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
       std::min(Machine.VectorBits / Narrowest, Least * MostRegistersAValue);
   // Shuffles are cheaper in half a register, and a short count may not fill
   // one.
-  if (All || (!P.Groups.empty() && Machine.VectorBits > BlockBits))
+  bool FoldsRows =
+      Machine.VectorBits > Machine.Cpu->DatapathBits &&
+      any_of(P.Nodes, [](const Node &N) { return N.Kind == Op::RowFold; });
+  if (All || FoldsRows || (!P.Groups.empty() && Machine.VectorBits > BlockBits))
     Least /= All ? 4 : 2;
   uint64_t Longest = Use.Counts.back().Count * P.Rolled;
   if (Longest < 4 * uint64_t{Least})
