@@ -28,7 +28,7 @@
 uint64_t lanewise_vector_bodies;
 
 enum {
-  Window = 1 << 22, // Address space for one region, and for each guard.
+  Window = 1 << 24, // Address space for one region, and for each guard.
   Reach = Window / 4 - 4096, // How far from its origin a region may be touched.
   Margin = 256,              // Bytes checked on each side of the touched ones.
   MaxLoggedScalars = 32,
@@ -174,6 +174,26 @@ int64_t drawBetween(int64_t Low, int64_t High) {
   int64_t Value = between(next(&ScalarState), Low, High);
   logScalar((double)Value);
   return Value;
+}
+
+int64_t drawSize(int64_t Most, int64_t Longest) {
+  int64_t Kind = between(next(&ScalarState), 0, 11);
+  if (Kind == 0)
+    return drawBetween(0, 1);
+  if (Kind == 1)
+    return drawBetween(Longest / 8, Longest);
+  return drawBetween(Kind < 6 ? (Most + 1) / 2 : 1, Most);
+}
+
+int64_t drawPitch(int64_t Row, int64_t Least) {
+  const int64_t Pitches[] = {
+      Row,     Row, Row, Row, Row + 1, Row + 3, Row + 8, Row - 1,  Row - 2,
+      Row / 2, 0,   1,   4,   -1,      -Row,    -Row,    -Row - 1, 1 - Row};
+  int64_t Pitch = Pitches[next(&ScalarState) % LENGTH(Pitches)];
+  if (Pitch < Least)
+    Pitch = Row;
+  logScalar((double)Pitch);
+  return Pitch;
 }
 
 uint64_t drawInteger(int Size) {

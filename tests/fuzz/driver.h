@@ -50,6 +50,11 @@ extern const int KernelCount;
 int64_t drawBetween(int64_t Low, int64_t High);
 uint64_t drawInteger(int Size);
 double drawFloat(void);
+/// Up to Most, or now and then up to Longest.
+int64_t drawSize(int64_t Most, int64_t Longest);
+/// The distance between rows of this length: they abut, have gaps, overlap or
+/// run backwards, as far as Least allows.
+int64_t drawPitch(int64_t Row, int64_t Least);
 
 /// The reference calls this before each trap that its source asks for.
 void expectTrap(void);

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import TypeVar
 
@@ -89,6 +89,13 @@ class Kernel:
     def maybe_shuffled(self, items: Sequence[T]) -> list[T]:
         return self.rng.sample(items, len(items)) if self.chance(0.4) else list(items)
 
+    @contextmanager
+    def replaying(self, seed: float) -> Iterator[None]:
+        """Makes the same choices for the same seed, which gives isomorphic code."""
+        outer, self.rng = self.rng, Random(seed)
+        yield
+        self.rng = outer
+
     def some_type(self) -> Type:
         """Mostly the same one, so that arrays can overlap."""
         return self.main_type if self.chance(0.75) else self.pick(INTEGERS + FLOATS)
@@ -149,6 +156,14 @@ class Kernel:
         if passed:
             self.parameters[name] = f"{element} *{'restrict ' * restrict}{name}"
         return self.arrays[-1]
+
+    def alias(self, array: Array) -> Array:
+        """A second parameter for the same memory, which the compiler cannot know."""
+        twin = replace(array, name=self.fresh("a"))
+        for name in (array.name, twin.name):
+            self.parameters[name] = f"{array.element} *{name}"
+        self.before_call.append(f"{array.element} *{twin} = {array};")
+        return twin
 
     def argument(self, type_: Type, computed: str, bounds: Bounds | None) -> Value:
         """A parameter that the caller computes."""
@@ -211,3 +226,17 @@ class Kernel:
         yield
         self._depth -= 1
         self.emit("}")
+
+    @contextmanager
+    def helper(self, parameters: Sequence[str]) -> Iterator[str]:
+        """Sends statements to a function that will be inlined, and yields its name."""
+        name = self.fresh(f"{self.name}_helper")
+        outer = self.body, self._depth
+        self.body, self._depth = [], 0
+        attributes = "static inline __attribute__((always_inline))"
+        with self.block(f"{attributes} void {name}({', '.join(parameters)})"):
+            if self.is_relaxed:
+                self.emit(self.float_mode.value)
+            yield name
+        self.declarations += self.body
+        self.body, self._depth = outer
