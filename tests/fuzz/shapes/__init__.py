@@ -1,6 +1,7 @@
 """Kinds of loop. Importing a module registers its shapes."""
 
 from shapes import (
+    blocks,
     checks,
     complex_numbers,
     cursors,
@@ -11,17 +12,21 @@ from shapes import (
     mixtures,
     narrow,
     nests,
+    outer,
     reductions,
     scans,
     searches,
     selections,
     simple,
+    tiles,
+    tuples,
 )
 from shapes.registry import SHAPES, WEIGHTS
 
 __all__ = [
     "SHAPES",
     "WEIGHTS",
+    "blocks",
     "checks",
     "complex_numbers",
     "cursors",
@@ -32,9 +37,12 @@ __all__ = [
     "mixtures",
     "narrow",
     "nests",
+    "outer",
     "reductions",
     "scans",
     "searches",
     "selections",
     "simple",
+    "tiles",
+    "tuples",
 ]
