@@ -14,6 +14,10 @@ constexpr LikelyCount AnyCount[] = {{3, 1},  {6, 1},   {13, 2},  {28, 2},
 constexpr LikelyCount RowCount[] = {{1, 2},  {2, 2},  {5, 3},  {12, 3},
                                     {19, 2}, {30, 2}, {71, 2}, {242, 1}};
 
+/// For each loop of a nest. The largest outgrows the first-level cache.
+constexpr LikelyCount NestCount[] = {
+    {6, 0.05}, {21, 0.15}, {75, 0.3}, {301, 0.5}};
+
 static SmallVector<MemoryLocation> writtenBy(const Region &R) {
   SmallVector<MemoryLocation> Written;
   for (const BasicBlock *Block : R.Blocks)
@@ -153,10 +157,15 @@ static bool movesWith(const Analyses &A, const Region &R, const Loop &Around) {
 }
 
 Surroundings Surroundings::of(const Analyses &A, const Region &R,
-                              const SCEV *Count) {
+                              const SCEV *Count,
+                              ArrayRef<const SCEV *> InnerCounts) {
   Surroundings Result;
   const Loop *Around = A.LI.getLoopFor(R.Preheader);
   estimateCounts(Result, A, R, Count, Around);
+  if (!all_of(InnerCounts, [](const SCEV *Inner) {
+        return smallConstant(Inner).has_value();
+      }))
+    Result.Counts.assign(std::begin(NestCount), std::end(NestCount));
   estimateReloads(Result, A, R);
   for (; Around && movesWith(A, R, *Around); Around = Around->getParentLoop())
     Result.Repeats = SaturatingMultiply<uint64_t>(

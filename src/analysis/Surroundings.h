@@ -23,13 +23,14 @@ struct Surroundings {
   double ReadBack = 0;
   /// How many times over the enclosing loops are known to stream new data.
   uint64_t Repeats = 1;
-  /// Whether only the data ends the loop.
+  /// Whether only the data ends the loop, or one inside it.
   bool IsUncounted = false;
 
   /// \p Count is the region's count of iterations, or of bytes for a call.
-  /// It is null if the region has none.
+  /// It is null if the region has none, and so is each of \p InnerCounts.
   static Surroundings of(const Analyses &A, const Region &R,
-                         const llvm::SCEV *Count);
+                         const llvm::SCEV *Count,
+                         llvm::ArrayRef<const llvm::SCEV *> InnerCounts = {});
 };
 
 } // namespace lanewise

@@ -1,5 +1,6 @@
 #include "cost/Estimate.h"
 #include "cost/LoopLimits.h"
+#include "cost/Traffic.h"
 
 using namespace llvm;
 
@@ -22,7 +23,7 @@ public:
   Pricer(const Code &C, const Surroundings &Use, const Target &Machine,
          const TargetTransformInfo &TTI);
 
-  Estimate run(ArrayRef<Seeds> Scenarios);
+  Estimate run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback);
 
 private:
   Bill demands(const Uops &Work) const;
@@ -107,7 +108,14 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
       Own.Chain, Own.Depth * std::min(1.0, Work[Limit::Vector] / Window));
   Each[Limit::Forwarding] = Own.Forwarding;
   double Footprint = Own.NewBytes * Runs * static_cast<double>(Use.Repeats);
-  if (Footprint > Cpu.SecondCacheBytes)
+  if (IsLoop &&
+      (T.Sampled.contains(L) || T.Sampled.contains(L->getParentLoop()))) {
+    Each[Limit::SecondCache] =
+        bytesFetched(*L, Levels[L], T, Cpu.FirstCacheBytes) /
+        Cpu.SecondCacheBytesPerCycle;
+    Each[Limit::Memory] = bytesFetched(*L, Levels[L], T, Cpu.SecondCacheBytes) /
+                          Cpu.MemoryBytesPerCycle;
+  } else if (Footprint > Cpu.SecondCacheBytes)
     Each[Limit::Memory] =
         Own.NewBytes / Cpu.MemoryBytesPerCycle *
         (Own.Prefetches || Footprint < 2 * Cpu.SecondCacheBytes ? 1 : 1.25);
@@ -170,7 +178,7 @@ double Pricer::stallsAfterwards(const Trace &T) const {
   return Stall;
 }
 
-Estimate Pricer::run(ArrayRef<Seeds> Scenarios) {
+Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
   // What the code around the region takes, however fast the region is.
   constexpr double EntryCycles = 2;
   // Real data is rarely as random as a coin.
@@ -190,7 +198,10 @@ Estimate Pricer::run(ArrayRef<Seeds> Scenarios) {
       Total[Limit::Mispredictions] += Cpu.MispredictCycles *
                                       T.Runs.lookup(Block) *
                                       T.Toss.lookup(Block) * DataRandomness;
+    if (T.Runs.lookup(C.Declines) > 0)
+      Total[Limit::Issue] += Fallback->EachCount[Number];
     Result.LongestCycles = Total.total();
+    Result.EachCount.push_back(Total.total());
     Total[Limit::Mispredictions] +=
         Cpu.MispredictCycles * mispredictions(Traces, Number);
     Total[Limit::Forwarding] += stallsAfterwards(T);
@@ -205,8 +216,8 @@ Estimate Pricer::run(ArrayRef<Seeds> Scenarios) {
 
 Estimate estimate(const Code &C, ArrayRef<Seeds> Scenarios,
                   const Surroundings &Use, const Target &Machine,
-                  const TargetTransformInfo &TTI) {
-  return Pricer(C, Use, Machine, TTI).run(Scenarios);
+                  const TargetTransformInfo &TTI, const Estimate *Fallback) {
+  return Pricer(C, Use, Machine, TTI).run(Scenarios, Fallback);
 }
 
 } // namespace lanewise

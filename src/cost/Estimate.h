@@ -18,6 +18,8 @@ struct Estimate {
   double Cycles = 0;
   /// At the longest likely count, without the stalls of entering and leaving.
   double LongestCycles = 0;
+  /// The same, for each of the counts.
+  llvm::SmallVector<double, 0> EachCount;
   Limit Bottleneck = Limit::Issue;
   /// Instructions, whether or not they run.
   double Size = 0;
@@ -31,9 +33,11 @@ struct Estimate {
   }
 };
 
-/// \p Scenarios has the seeds for each of \p Use's counts.
+/// \p Scenarios has the seeds for each of \p Use's counts. Code that can
+/// decline needs the price of its \p Fallback.
 Estimate estimate(const Code &C, llvm::ArrayRef<Seeds> Scenarios,
                   const Surroundings &Use, const Target &Machine,
-                  const llvm::TargetTransformInfo &TTI);
+                  const llvm::TargetTransformInfo &TTI,
+                  const Estimate *Fallback = nullptr);
 
 } // namespace lanewise

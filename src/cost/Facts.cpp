@@ -18,11 +18,19 @@ static APInt asInteger(const Value *V, int64_t Number) {
 
 /// X + Y * Scale. Of two loops' steps, the inner one's is kept.
 static Fact addScaled(Fact X, Fact Y, uint64_t Scale) {
-  if (Y.In && Y.In != X.In && (!X.In || X.In->contains(Y.In)))
-    X = {X.Value, X.Guessed, 0, Y.In};
-  return {
-      static_cast<int64_t>(X.Value + (Y.Value * Scale)), X.Guessed || Y.Guessed,
-      static_cast<int64_t>(X.Step + (Y.In == X.In ? Y.Step * Scale : 0)), X.In};
+  if (Y.In && Y.In != X.In && (!X.In || X.In->contains(Y.In))) {
+    X.Step = 0;
+    X.In = Y.In;
+  }
+  auto Add = [&](int64_t &To, int64_t More) {
+    To = static_cast<int64_t>(To + (More * Scale));
+  };
+  Add(X.Value, Y.Value);
+  Add(X.Step, Y.In == X.In ? Y.Step : 0);
+  for (auto [To, More] : zip(X.Drift, Y.Drift))
+    Add(To, More);
+  X.Guessed |= Y.Guessed;
+  return X;
 }
 
 Facts::Facts(const Seeds &Given,
@@ -114,8 +122,9 @@ std::optional<Fact> Facts::deriveBinary(const Instruction &I) {
   if (match(&I, m_Not(m_Value())))
     return addScaled(*Y, *X, -1);
   if (I.getOpcode() == Instruction::Mul && !(X->Step && Y->Step))
-    return X->Step ? addScaled(Zero, *X, Y->Value)
-                   : addScaled(Zero, *Y, X->Value);
+    return X->Step || (!Y->Step && Y->Drift == Zero.Drift)
+               ? addScaled(Zero, *X, Y->Value)
+               : addScaled(Zero, *Y, X->Value);
   if (I.getOpcode() == Instruction::Shl && !Y->Step)
     return addScaled(Zero, *X, uint64_t{1} << (Y->Value & 63));
   if (X->Step || Y->Step)
@@ -253,8 +262,16 @@ void Facts::forget(const Loop &L) {
 void Facts::leave(const Loop *L, uint64_t Iteration) {
   for (auto &[V, Known] : Table)
     if (Known && Known->In == L)
-      Known =
-          Fact{SignExtend64(Known->at(Iteration), bitsOf(V)), Known->Guessed};
+      Known = Fact{.Value = SignExtend64(Known->at(Iteration), bitsOf(V)),
+                   .Guessed = Known->Guessed,
+                   .Drift = Known->Drift};
+}
+
+void Facts::leaveSampled(const Loop &L, uint64_t Ahead) {
+  for (std::optional<Fact> &Known : make_second_range(Table))
+    if (Known)
+      Known->Value = static_cast<int64_t>(
+          Known->Value + (std::exchange(Known->driftIn(L), 0) * Ahead));
 }
 
 } // namespace lanewise

@@ -11,6 +11,16 @@ struct Fact {
   bool Guessed = false;
   int64_t Step = 0;
   const llvm::Loop *In = nullptr;
+  /// What an iteration adds, for each loop around that stands at one sample
+  /// iteration. They go by their depth.
+  std::array<int64_t, 6> Drift{};
+
+  int64_t &driftIn(const llvm::Loop &L) {
+    return Drift[L.getLoopDepth() % Drift.size()];
+  }
+  int64_t driftIn(const llvm::Loop &L) const {
+    return Drift[L.getLoopDepth() % Drift.size()];
+  }
 
   int64_t at(uint64_t Iteration) const {
     return static_cast<int64_t>(Value + (Step * Iteration));
@@ -36,6 +46,8 @@ public:
   std::optional<uint64_t> firstTime(const llvm::Value *Test, bool Wanted);
   /// Freezes what steps in \p L at its value in \p Iteration.
   void leave(const llvm::Loop *L, uint64_t Iteration);
+  /// The same for what drifts in \p L, \p Ahead iterations after its sample.
+  void leaveSampled(const llvm::Loop &L, uint64_t Ahead);
   /// Forgets what has been derived in \p L, before its next trip.
   void forget(const llvm::Loop &L);
 

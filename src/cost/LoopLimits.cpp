@@ -43,13 +43,6 @@ static double depthOf(Instructions Body, const UopTable &Lowered) {
   return Deepest;
 }
 
-static int64_t bytesOf(const Instruction *Access) {
-  return static_cast<int64_t>(
-      Access->getDataLayout()
-          .getTypeStoreSize(accessedData(*Access)->getType())
-          .getKnownMinValue());
-}
-
 /// Cycles a trip that \p Load loses to the youngest store that it overlaps: as
 /// a chain back to that store, or as a failure to forward, which blocks others.
 static std::pair<double, double>
@@ -62,12 +55,12 @@ forwardingDelay(const Instruction *Load, Instructions Body, Instructions Stores,
     for (const Instruction *Store : reverse(Stores)) {
       Fact To = T.Addresses.at(Store);
       int64_t Into = From.at(Trips) - To.Value;
-      if (To.Step != From.Step || Into >= bytesOf(Store) ||
-          Into <= -bytesOf(Load) ||
+      if (To.Step != From.Step || Into >= accessedBytes(*Store) ||
+          Into <= -accessedBytes(*Load) ||
           (Trips == 0 && find(Body, Load) < find(Body, Store)))
         continue;
       bool Forwards = isa<StoreInst>(Store) && Into >= 0 &&
-                      Into + bytesOf(Load) <= bytesOf(Store);
+                      Into + accessedBytes(*Load) <= accessedBytes(*Store);
       double Delay = Cpu.FailedForwardCycles;
       if (Forwards)
         Delay = Load->getType()->isIntOrPtrTy()
@@ -148,7 +141,7 @@ static double newBytesOf(Instructions Body, const Trace &T) {
   for (const Instruction *I : Body)
     if (auto Where = T.Addresses.find(I); Where != T.Addresses.end())
       Streams[{(Where->second.Value + (1 << 13)) >> 14, Where->second.Step}] +=
-          std::max(Line, bytesOf(I));
+          std::max(Line, accessedBytes(*I));
   double Bytes = 0;
   for (auto [Stream, Touched] : Streams)
     Bytes += static_cast<double>(std::min(std::abs(Stream.second), Touched));

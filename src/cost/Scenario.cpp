@@ -5,13 +5,16 @@ using namespace llvm;
 namespace lanewise {
 
 Scenario::Scenario(const Analyses &A, const Region &R, const SCEV *Count,
-                   uint64_t Wanted)
+                   ArrayRef<const SCEV *> InnerCounts, uint64_t Wanted)
     : A(A), R(R), Wanted(static_cast<int64_t>(Wanted)) {
   if (!Count)
     return;
   solve(Count, this->Wanted);
   if (valueOf(Count).Value < this->Wanted / 2)
     searchLeaves(Count);
+  for (const SCEV *Inner : InnerCounts)
+    if (Inner)
+      solve(Inner, this->Wanted);
   for (Sample &Chosen :
        make_second_range(Leaves)) // "begin" is as real as "end".
     Chosen.Guessed = false;
@@ -42,7 +45,8 @@ void Scenario::searchLeaves(const SCEV *Count) {
 Sample Scenario::guess(Type *Ty, unsigned Number) {
   if (Ty->isPointerTy())
     return {(int64_t{Number} + 1) << 36, true};
-  return {Ty->getIntegerBitWidth() > 16 ? 1 << 14 : 1, true};
+  // As a stride, a power of two would crowd the caches.
+  return {Ty->getIntegerBitWidth() > 16 ? (1 << 14) + 80 : 1, true};
 }
 
 bool Scenario::isOpen(const SCEV *S) const {

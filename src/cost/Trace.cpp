@@ -22,6 +22,12 @@ const Value *accessedData(const Instruction &I) {
   return I.getType()->isVoidTy() ? I.getOperand(0) : &I;
 }
 
+int64_t accessedBytes(const Instruction &I) {
+  return static_cast<int64_t>(I.getDataLayout()
+                                  .getTypeStoreSize(accessedData(I)->getType())
+                                  .getKnownMinValue());
+}
+
 namespace {
 
 class Walker {
@@ -45,7 +51,9 @@ private:
   void walk(const Loop *L);
   void enterLoop(const Loop &L);
   void seedHeader(const Loop &L);
+  void forgetEdges(const Loop &L);
   bool runCounted(const Loop &L, double Entries);
+  bool runSampled(const Loop &L, double Entries);
   void runTripByTrip(const Loop &L, double Entries);
   void visit(const BasicBlock &Block);
   void branch(const BasicBlock &Block);
@@ -89,7 +97,8 @@ void Walker::branch(const BasicBlock &Block) {
   // Where a loop's trips are solved for, that settles its exits.
   std::optional<Fact> Test =
       isa<BranchInst>(End) ? Known.of(End->getOperand(0)) : std::nullopt;
-  bool IsFollowed = L && !L->isInnermost() &&
+  bool IsSampled = T.Sampled.contains(L);
+  bool IsFollowed = L && !L->isInnermost() && !IsSampled &&
                     (End->getNumSuccessors() == 1 || (Test && !Test->Guessed));
   auto Onward =
       filter_to_vector<2>(successors(&Block), [&](const BasicBlock *To) {
@@ -111,7 +120,7 @@ void Walker::branch(const BasicBlock &Block) {
   if (Test && !Test->Guessed) {
     First = Test->Value != 0;
     T.Taken[&Block] = Test->Value == 0;
-  } else if (L && (L->isInnermost() || !HasOdds)) {
+  } else if (L && (L->isInnermost() || !(HasOdds || (IsSampled && Test)))) {
     T.Toss[&Block] = std::min(First, 1 - First);
   } else if (HasOdds && Yes != No) {
     First = std::round(First);
@@ -147,9 +156,13 @@ void Walker::seedHeader(const Loop &L) {
     if (const BasicBlock *Latch = L.getLoopLatch(); Start && Latch)
       Step = Known.stepOf(&Phi, Phi.getIncomingValueForBlock(Latch));
     if (Start && Step)
-      Start = Fact{Start->Value, Start->Guessed, *Step, &L};
+      Start = Fact{Start->Value, Start->Guessed, *Step, &L, Start->Drift};
     Known.set(&Phi, Step || !L.isInnermost() ? Start : std::nullopt);
   }
+  forgetEdges(L);
+}
+
+void Walker::forgetEdges(const Loop &L) {
   for (const BasicBlock *Block : L.blocks())
     for (const BasicBlock *From : predecessors(Block))
       Edges.erase({From, Block});
@@ -178,6 +191,62 @@ bool Walker::runCounted(const Loop &L, double Entries) {
     T.Runs[Block] *= static_cast<double>(Trips);
   Known.leave(&L, Trips - 1);
   flow(Way.first, Way.second, Entries);
+  return true;
+}
+
+/// Follows an outer loop that its latch counts through its middle trip, which
+/// stands for them all, also where the inner loops grow or shrink.
+bool Walker::runSampled(const Loop &L, double Entries) {
+  // A short last block is much of the work only if there are few.
+  constexpr uint64_t FewTrips = 16;
+  const BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch();
+  const auto *Branch =
+      Latch ? dyn_cast<BranchInst>(Latch->getTerminator()) : nullptr;
+  if (L.isInnermost() || !Branch || !L.isLoopExiting(Latch))
+    return false;
+  bool LeavesIf = !L.contains(Branch->getSuccessor(0));
+  auto Starts = map_to_vector(
+      Header->phis(), [&](const PHINode &Phi) { return Known.of(&Phi); });
+  auto StandAt = [&](std::optional<uint64_t> Trip) {
+    Known.forget(L);
+    for (auto [Phi, Start] : zip(Header->phis(), Starts)) {
+      std::optional<Fact> Now = Start;
+      if (Trip && Now && Now->In == &L) {
+        Now = Fact{.Value = Start->at(*Trip),
+                   .Guessed = Start->Guessed,
+                   .Drift = Start->Drift};
+        Now->driftIn(L) = Start->Step;
+      }
+      Known.set(&Phi, Now);
+    }
+  };
+  std::optional<uint64_t> Last =
+      Known.firstTime(Branch->getCondition(), LeavesIf);
+  if (!Last) {
+    StandAt(std::nullopt);
+    return false;
+  }
+
+  T.Sampled.insert(&L);
+  DenseMap<const BasicBlock *, double> Total;
+  auto Sample = [&](uint64_t Trip, uint64_t Weight) {
+    StandAt(Trip);
+    forgetEdges(L);
+    T.Runs[Header] = Entries * static_cast<double>(Weight);
+    walk(&L);
+    for (const BasicBlock *Block : L.blocks())
+      Total[Block] += std::exchange(T.Runs[Block], 0);
+  };
+  bool IsUneven = *Last > 0 && *Last < FewTrips &&
+                  any_of(*Header, IsaPred<MinMaxIntrinsic>);
+  if (IsUneven)
+    Sample(*Last, 1);
+  Sample(*Last / 2, *Last + !IsUneven);
+  for (auto [Block, Runs] : Total)
+    T.Runs[Block] = Runs;
+  T.Trips[Header] = *Last + 1;
+  Known.leaveSampled(L, *Last - (*Last / 2));
+  flow(Latch, Branch->getSuccessor(LeavesIf ? 0 : 1), Entries);
   return true;
 }
 
@@ -215,6 +284,8 @@ void Walker::runTripByTrip(const Loop &L, double Entries) {
 void Walker::enterLoop(const Loop &L) {
   double Entries = T.Runs[L.getHeader()];
   seedHeader(L);
+  if (runSampled(L, Entries))
+    return;
   walk(&L);
   if (!runCounted(L, Entries))
     runTripByTrip(L, Entries);

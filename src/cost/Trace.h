@@ -15,6 +15,8 @@ struct Code {
   /// The loop that holds all of it, and the block that enters it, if any.
   const llvm::Loop *Around = nullptr;
   const llvm::BasicBlock *From = nullptr;
+  /// Where it leaves the work to the original region, if anywhere.
+  const llvm::BasicBlock *Declines = nullptr;
 };
 
 struct Trace {
@@ -25,6 +27,8 @@ struct Trace {
   /// Branches in loops that go by the data, with the odds of the rarer side.
   llvm::DenseMap<const llvm::BasicBlock *, double> Toss;
   llvm::DenseMap<const llvm::Instruction *, Fact> Addresses;
+  /// Outer loops that were followed through one typical trip.
+  llvm::SmallPtrSet<const llvm::Loop *, 4> Sampled;
   /// The length of each memset and memcpy that runs.
   double CallBytes = 0;
   /// False if the count of some loop could not be worked out.
@@ -39,5 +43,6 @@ struct Trace {
 const llvm::Value *accessedAddress(const llvm::Instruction &I);
 /// What it loads or stores.
 const llvm::Value *accessedData(const llvm::Instruction &I);
+int64_t accessedBytes(const llvm::Instruction &I);
 
 } // namespace lanewise

@@ -13,7 +13,12 @@ using namespace llvm;
 
 namespace lanewise {
 
-Decision &Contest::record(const Region &R) {
+Decision &Contest::record(const Region &R, const LoopInfo &Loops) {
+  SmallVector<size_t, 2> &Own = Within.emplace_back();
+  for (const Loop *Around = Loops.getLoopFor(R.Blocks.front()); Around;
+       Around = Around->getParentLoop())
+    if (auto Nest = Nests.find(Around); Nest != Nests.end())
+      Own.push_back(Nest->second);
   StringRef Kind = isa_and_present<MemSetInst>(R.Call) ? "memset" : "memcpy";
   if (R.TheLoop)
     Kind = R.TheLoop->isInnermost() ? "loop" : "loop nest";
@@ -68,11 +73,13 @@ void Contest::consider(const Analyses &A, const Region &R,
   if (!Ours) {
     // Most outer loops are no candidates, and their inner loops speak for them.
     Refusal Why = Refusal::from(Ours.takeError());
-    if (!IsNest)
-      recordRefusal(record(R), Why);
+    if (!IsNest ||
+        is_contained({Reason::UnknownDependence, Reason::TooManyGuards},
+                     Why.Why))
+      recordRefusal(record(R, A.LI), Why);
     return;
   }
-  Decision &D = record(R);
+  Decision &D = record(R, A.LI);
   D.Counts = Ours->Use.Counts;
   D.Candidates = Ours->Candidates;
   if (Ours->Refused)
@@ -86,16 +93,10 @@ void Contest::consider(const Analyses &A, const Region &R,
   if (!Ours->Code || !isValid(Ours->Code->function(), F, Ours->Best.Name))
     return;
 
-  SmallVector<size_t, 2> Within;
-  for (const Loop *Around = A.LI.getLoopFor(R.Preheader); Around;
-       Around = Around->getParentLoop())
-    if (auto Nest = Nests.find(Around); Nest != Nests.end())
-      Within.push_back(Nest->second);
   if (IsNest)
     Nests[R.TheLoop] = Decisions.size() - 1;
   Dispatch Fork(A, R, std::move(Ours->Code));
-  Entries.push_back({Decisions.size() - 1, static_cast<unsigned>(Within.size()),
-                     Within, std::move(*Ours), std::move(Fork)});
+  Entries.push_back({Decisions.size() - 1, std::move(*Ours), std::move(Fork)});
 }
 
 Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
@@ -115,7 +116,7 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
     Refusal Why = Refusal::from(std::move(Barred));
     for (Loop *L : LI.getLoopsInPreorder())
       if (L->isInnermost() && !isVectorizerOutput(*L))
-        recordRefusal(record(Region::of(*L)), Why);
+        recordRefusal(record(Region::of(*L), LI), Why);
     return;
   }
 
@@ -208,12 +209,15 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
 
 void Contest::finish(FunctionAnalysisManager &FAM) {
   const TargetTransformInfo &TTI = FAM.getResult<TargetIRAnalysis>(F);
-  stable_sort(Entries,
-              [](const Entry &X, const Entry &Y) { return X.Depth > Y.Depth; });
+  // Inner regions are settled first.
+  auto DepthOf = [&](const Entry &E) { return Within[E.Decided].size(); };
+  stable_sort(Entries, [&](const Entry &X, const Entry &Y) {
+    return DepthOf(X) > DepthOf(Y);
+  });
   SmallVector<WeakVH> Spliced;
   for (MutableArrayRef<Entry> Left = Entries; !Left.empty();) {
     auto Round = Left.take_while(
-        [&](const Entry &E) { return E.Depth == Left[0].Depth; });
+        [&](const Entry &E) { return DepthOf(E) == DepthOf(Left[0]); });
     Left = Left.drop_front(Round.size());
     DominatorTree DT(F);
     LoopInfo Loops(DT);
@@ -224,11 +228,11 @@ void Contest::finish(FunctionAnalysisManager &FAM) {
                    E.Fork.resolve(Decisions[E.Decided].Chosen != StockName));
     tidyAfterDispatch(F, Left.empty() ? ArrayRef(Spliced) : ArrayRef<WeakVH>());
   }
-  for (const Entry &E : Entries)
-    if (any_of(E.Within, [&](size_t Nest) {
+  for (auto [D, Around] : zip(Decisions, Within))
+    if (any_of(Around, [&](size_t Nest) {
           return Decisions[Nest].Chosen != StockName;
         }))
-      Decisions[E.Decided].Grounds = Decision::Basis::InsideNest;
+      D.Grounds = Decision::Basis::InsideNest;
   Entries.clear();
 }
 

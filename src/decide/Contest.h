@@ -27,17 +27,13 @@ public:
 private:
   struct Entry {
     size_t Decided;
-    /// How many loops are around it. Inner regions are settled first.
-    unsigned Depth;
-    /// The decisions of the nests that it is in.
-    llvm::SmallVector<size_t, 2> Within;
     Offer Ours;
     Dispatch Fork;
   };
 
   void consider(const Analyses &A, const Region &R,
                 llvm::FunctionAnalysisManager &FAM);
-  Decision &record(const Region &R);
+  Decision &record(const Region &R, const llvm::LoopInfo &Loops);
   void recordRefusal(Decision &D, const Refusal &Why) const;
   void judge(Entry &E, const llvm::DominatorTree &DT,
              const llvm::LoopInfo &Loops, const llvm::TargetTransformInfo &TTI);
@@ -48,6 +44,8 @@ private:
   bool Changed = false;
   std::optional<Target> Machine;
   llvm::SmallVector<Decision, 0> Decisions;
+  /// For each decision, those of the nests around it that have arms.
+  llvm::SmallVector<llvm::SmallVector<size_t, 2>, 0> Within;
   llvm::SmallVector<Entry, 0> Entries;
   llvm::DenseMap<const llvm::Loop *, size_t> Nests;
 };

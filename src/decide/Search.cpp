@@ -82,16 +82,19 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
                    const Proposals &All)
     : A(A), R(R), Asked(Asked), Opts(Opts), FAM(FAM) {
   const SCEV *Count = All.Count;
-  Result.Use = Surroundings::of(A, R, Count);
+  Result.Use = Surroundings::of(A, R, Count, All.InnerCounts);
+  Result.Use.IsUncounted |=
+      any_of(All.Plans, [](const Plan &P) { return P.diverges(); });
   for (LikelyCount Likely : Result.Use.Counts)
     Result.Scenarios.push_back(
-        Scenarios.emplace_back(A, R, Count, Likely.Count).seeds());
+        Scenarios.emplace_back(A, R, Count, All.InnerCounts, Likely.Count)
+            .seeds());
   Obstacle = All.Plans.back().Obstacle;
   Result.StreamsCross = All.StreamsCross;
   for (const Plan &P : All.Plans)
     if (std::optional<Schedule> Order = Schedule::of(P))
       Forms.emplace_back(A, P, std::move(*Order)).Untried =
-          shapesFor(P, A.Machine, Result.Use, Asked, Opts);
+          shapesFor(A, P, Result.Use, Asked, Opts);
 }
 
 Estimate Searcher::price(Arm &Candidate) {
@@ -116,9 +119,12 @@ Estimate Searcher::price(Arm &Candidate) {
   DominatorTree DT(F);
   LoopInfo Loops(DT);
   ReversePostOrderTraversal<Function *> Order(&F);
-  Estimate Cost =
-      estimate({{Order.begin(), Order.end()}, Loops}, Given, Result.Use,
-               A.Machine, FAM.getResult<TargetIRAnalysis>(A.F));
+  Estimate Cost = estimate(
+      {.Blocks = {Order.begin(), Order.end()},
+       .Loops = Loops,
+       .Declines = Candidate.declining()},
+      Given, Result.Use, A.Machine, FAM.getResult<TargetIRAnalysis>(A.F),
+      Result.Candidates.empty() ? nullptr : &Result.Candidates[0].Cost);
   Cost.IsReliable &= ScenariosWork;
   return Cost;
 }
@@ -146,18 +152,24 @@ bool Searcher::attempt(Form &F, Shape S) {
     return false;
   std::unique_ptr<Arm> Code =
       emitPlan(A, F.P, F.Order, S, *G, Opts.CountBodies);
-  cleanUp(*Code, FAM);
+  cleanUp(*Code, FAM, /*IsNest=*/F.P.Nested != nullptr);
   Candidate &New = Result.Candidates.emplace_back(
       Candidate{planName(F.P.Words, S), price(*Code)});
   if (F.P.MayEndHalfway)
     New.Cost.averageWith(Result.Candidates[0].Cost);
+  if (F.P.diverges()) { // A vector takes as long as its slowest lane.
+    constexpr double SlowestOverMean = 1.5;
+    New.Cost.Cycles *= SlowestOverMean;
+    New.Cost.LongestCycles *= SlowestOverMean;
+  }
   Priced.push_back({&F, S, New.Cost});
   if (!BestForm || rank(New.Cost) < rank(Result.Best.Cost)) {
     Result.Best = New;
     Result.Code = std::move(Code);
     BestForm = &F;
 
-    BestHasGuards = !F.P.Strip && G->size() + F.P.Conditions.size() > 0;
+    BestHasGuards =
+        !F.P.Strip && !F.P.Nested && G->size() + F.P.Conditions.size() > 0;
   }
   return true;
 }
@@ -218,9 +230,13 @@ void Searcher::refine(Form &F, unsigned Lanes) {
         },
         /*All=*/true);
   };
-  Vary([](Shape From, const Shape &S) { return From.Unroll == S.Unroll; });
+  Vary([](Shape From, const Shape &S) {
+    return From.Unroll == S.Unroll && From.Rows == S.Rows;
+  });
   Vary([](Shape From, const Shape &S) {
     From.Unroll = S.Unroll;
+    From.Rows = S.Rows;
+    From.CacheBytes = S.CacheBytes;
     return From == S;
   });
   // Unrolling a branchless tail adds rungs, and so takes a branch away.

@@ -1,4 +1,5 @@
 #include "decide/ShapeSpace.h"
+#include "decide/TileSpace.h"
 
 using namespace llvm;
 
@@ -6,7 +7,7 @@ namespace lanewise {
 
 /// From a register of the widest values to a register of the narrowest.
 static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
-                                       const Surroundings &Use, bool All) {
+                                       uint64_t Longest, bool All) {
   constexpr unsigned MostRegistersAValue = 4;
   unsigned Narrowest = 64, Widest = 8;
   for (NodeId Id : P.liveNodes()) {
@@ -31,7 +32,10 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
       any_of(P.Nodes, [](const Node &N) { return N.Kind == Op::RowFold; });
   if (All || FoldsRows || (!P.Groups.empty() && Machine.VectorBits > BlockBits))
     Least /= All ? 4 : 2;
-  uint64_t Longest = Use.Counts.back().Count * P.Rolled;
+  if (P.hasInnerLanes()) { // A lane is a row, with a register of its own.
+    Least = 2;
+    Most = 8;
+  }
   if (Longest < 4 * uint64_t{Least})
     Least = std::min<uint64_t>(Least / 2, bit_floor(Longest));
   SmallVector<unsigned> Widths;
@@ -42,16 +46,15 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
 }
 
 static SmallVector<unsigned> unrollsFor(const Plan &P, unsigned Lanes,
-                                        const Surroundings &Use) {
+                                        uint64_t Longest) {
   constexpr size_t LargestBody = 80;
   size_t Size =
       count_if(P.liveNodes(), [&](NodeId Id) { return !P[Id].Uniform; }) +
       (P.Groups.size() * 8);
   unsigned Most = P.Carries.empty() && P.Stops.empty() ? 4 : 8;
   SmallVector<unsigned> Unrolls{1};
-  for (unsigned Copies = 2;
-       Copies <= Most && Copies * Size <= LargestBody &&
-       uint64_t{Copies} * Lanes <= Use.Counts.back().Count * P.Rolled;
+  for (unsigned Copies = 2; Copies <= Most && Copies * Size <= LargestBody &&
+                            uint64_t{Copies} * Lanes <= Longest;
        Copies *= 2)
     Unrolls.push_back(Copies);
   return Unrolls;
@@ -85,7 +88,7 @@ static SmallVector<Shape> endingsFor(const Target &Machine,
   return Endings;
 }
 
-SmallVector<Shape, 0> shapesFor(const Plan &P, const Target &Machine,
+SmallVector<Shape, 0> shapesFor(const Analyses &A, const Plan &P,
                                 const Surroundings &Use, const Hints &Asked,
                                 const Options &Opts) {
   PlanPattern Forced = Opts.Force.value_or(PlanPattern());
@@ -96,15 +99,27 @@ SmallVector<Shape, 0> shapesFor(const Plan &P, const Target &Machine,
   bool IsFiltered = Opts.Force || !Opts.Disabled.empty();
 
   SmallVector<Shape, 0> Shapes;
-  SmallVector<Shape> Endings = endingsFor(Machine, Use, All);
-  for (unsigned Lanes :
-       OnlyLanes ? SmallVector<unsigned>{OnlyLanes}
-                 : widthsFor(P, Machine, Use, Opts.RandomSeed.has_value()))
-    for (unsigned Unroll : OnlyUnroll ? SmallVector<unsigned>{OnlyUnroll}
-                                      : unrollsFor(P, Lanes, Use))
+  SmallVector<Shape> Endings = endingsFor(A.Machine, Use, All);
+  uint64_t Longest = P.Nested
+                         ? A.SE.getUnsignedRangeMax(P.Count).getLimitedValue()
+                         : Use.Counts.back().Count * P.Rolled;
+  auto Bodies = [&](unsigned Lanes) {
+    if (P.Nested)
+      return tilesFor(A, P, Lanes, OnlyUnroll, Opts);
+    return map_to_vector<0>(
+        OnlyUnroll ? SmallVector<unsigned>{OnlyUnroll}
+                   : unrollsFor(P, Lanes, Longest),
+        [&](unsigned Unroll) { return Shape{Lanes, Unroll}; });
+  };
+  for (unsigned Lanes : OnlyLanes ? SmallVector<unsigned>{OnlyLanes}
+                                  : widthsFor(P, A.Machine, Longest,
+                                              Opts.RandomSeed.has_value()))
+    for (const Shape &Body : Bodies(Lanes))
       for (Shape S : Endings) {
         S.Lanes = Lanes;
-        S.Unroll = Unroll;
+        S.Unroll = Body.Unroll;
+        S.Rows = Body.Rows;
+        S.CacheBytes = Body.CacheBytes;
         std::string Name = IsFiltered ? planName(P.Words, S) : "";
         if (Asked.MaskedTail.value_or(S.Rest == Tail::Masked) ==
                 (S.Rest == Tail::Masked) &&

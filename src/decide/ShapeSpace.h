@@ -10,7 +10,7 @@
 namespace lanewise {
 
 /// With the likeliest tail first, for each width. Legality is not checked.
-llvm::SmallVector<Shape, 0> shapesFor(const Plan &P, const Target &Machine,
+llvm::SmallVector<Shape, 0> shapesFor(const Analyses &A, const Plan &P,
                                       const Surroundings &Use,
                                       const Hints &Asked, const Options &Opts);
 

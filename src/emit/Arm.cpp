@@ -150,6 +150,14 @@ BasicBlock *Arm::scalarCode() {
   return FromStart;
 }
 
+BasicBlock *Arm::declined() {
+  if (!Declined) {
+    Declined = addBlock("lw.declined");
+    leave(cast<BasicBlock>(Declined), nullptr, nullptr);
+  }
+  return cast<BasicBlock>(Declined);
+}
+
 void Arm::resume(BasicBlock *From, PhiValues Values) {
   scalarCode();
   for (auto [Original, Start] :

@@ -34,6 +34,13 @@ public:
   /// Ends \p From by entering that copy, with \p Values in its header's phis.
   void resume(llvm::BasicBlock *From, PhiValues Values);
 
+  /// A block that leaves the work to the region itself, before any is done.
+  llvm::BasicBlock *declined();
+  /// That block, if it is in use.
+  llvm::BasicBlock *declining() const {
+    return llvm::cast_or_null<llvm::BasicBlock>(Declined);
+  }
+
   struct Interruption {
     llvm::BasicBlock *Block;
     /// What each phi of the header would have in the next iteration.
@@ -44,7 +51,8 @@ public:
   Interruption interruptScalarCode(llvm::Value *Iterations);
 
   /// Turns the inputs into arguments and the outputs into a returned struct:
-  /// the number of the exit, then a field for each phi of each exit.
+  /// the number of the exit, then a field for each phi of each exit. To decline
+  /// is to take the exit after the last.
   void seal();
 
   /// One for each argument.
@@ -64,6 +72,7 @@ private:
   llvm::SmallVector<std::pair<llvm::PHINode *, llvm::PHINode *>> Outputs;
   llvm::MapVector<Input, llvm::Instruction *> Placeholders;
   llvm::BasicBlock *FromStart = nullptr, *ScalarPreheader = nullptr;
+  llvm::WeakVH Declined;
 };
 
 /// Keeps every vectorizer off the loop that \p Latch closes, and unless

@@ -23,11 +23,29 @@ Body::Body(Emission &E, Builder &B, Window W)
     : E(E), P(E.P), B(B), W(W), Vectors(P.Nodes.size()) {
   if (W.Existing)
     Active = lanesBelow(W.Existing);
-  if (E.CountBodies && W.Lanes > 1)
+  if (E.CountBodies && (W.Lanes > 1 || P.HasTuples))
     countBody(B);
+  if (P.Nested)
+    return;
   emitAll(ArrayRef(E.Order.Order).take_front(E.Order.Eager));
   if (P.Stops.empty())
     finish();
+}
+
+Body::Body(Body &Parent, unsigned Lane, const InnerLoop &L)
+    : E(Parent.E), P(Parent.P), B(Parent.B),
+      W{.Lanes = L.Lanes,
+        .Iterations = Parent.W.Iterations,
+        .Row = Parent.W.Row},
+      Parent(&Parent), LaneInParent(Lane), OwnStage(L.FirstStage) {
+  W.Iterations[P.LaneLevel] = B.CreateAdd(Parent.W.First, B.getInt64(Lane));
+}
+
+void Body::moveTo(Value *First, Value *Repeated) {
+  W.First = First;
+  W.Repeated = Repeated;
+  Vectors.assign(P.Nodes.size(), nullptr);
+  Scalars.clear();
 }
 
 void Body::finish() {
@@ -115,6 +133,12 @@ void Body::emit(NodeId Id) {
   case Op::Carried:
     Vectors[Id] = carried(*P.carryOf(Id));
     break;
+  case Op::Looping:
+    Vectors[Id] = looping(Id);
+    break;
+  case Op::Final:
+    Vectors[Id] = looping(N.Operands[0]);
+    break;
   case Op::Compute:
     Vectors[Id] = compute(N);
     break;
@@ -158,9 +182,13 @@ Value *Body::broadcast(NodeId Uniform, unsigned Lanes) {
 }
 
 Value *Body::vector(NodeId Id) {
-  if (!Vectors[Id])
-    Vectors[Id] = P[Id].Uniform ? broadcast(Id, W.Lanes) : induction(Id);
-  return Vectors[Id];
+  if (Vectors[Id])
+    return Vectors[Id];
+  Value *V = P[Id].Uniform      ? broadcast(Id, W.Lanes)
+             : isFromParent(Id) ? splat(B, scalar(Id, 0), W.Lanes)
+                                : induction(Id);
+  // Made in one inner loop, it would be of no use in the next.
+  return P.Nested ? V : Vectors[Id] = V;
 }
 
 static Value *offsetBy(Builder &B, Value *Base, Value *Offset) {
@@ -177,18 +205,39 @@ static Value *stride(Builder &B, Value *Step, unsigned Iterations,
       Lanes);
 }
 
+Value *Body::evaluate(const Node &N, Value *Iteration) {
+  Affine Form = N.Form;
+  Value *Drift = nullptr;
+  for (auto [Step, Number] : zip(N.Steps, W.Iterations)) {
+    if (Step->isZero())
+      continue;
+    Value *Part = B.CreateMul(B.CreateTrunc(Number, Step->getType()),
+                              E.Once.expand(Step));
+    Drift = Drift ? B.CreateAdd(Drift, Part) : Part;
+  }
+  // As a change of the start, so that rows that load one address share it.
+  if (ScalarEvolution &SE = E.A.SE; W.Row > 0 && !N.Steps.empty()) {
+    const SCEV *Step = N.Steps[P.Around.back()];
+    Form.Start = SE.getAddExpr(
+        Form.Start,
+        SE.getMulExpr(
+            Step, SE.getTruncateOrNoop(E.A.constant(W.Row), Step->getType())));
+  }
+  return E.Once.evaluate(B, Form, Iteration, Drift);
+}
+
 Value *Body::induction(NodeId Id) {
   Affine Form = P[Id].Form;
   if (W.Lanes == 1)
     return scalar(Id, 0);
   Value *Step = E.Once.expand(Form.Step);
   auto From = [&](Value *First) {
-    Value *Base = splat(B, E.Once.evaluate(B, Form, First), W.Lanes);
+    Value *Base = splat(B, evaluate(P[Id], First), W.Lanes);
     return offsetBy(B, Base,
                     B.CreateMul(splat(B, Step, W.Lanes),
                                 laneNumbers(Step->getType(), W.Lanes)));
   };
-  if (!W.Loop)
+  if (!W.Loop || P.Nested)
     return From(W.First);
   PHINode *&Phi = W.Loop->Inductions[Id];
   if (!Phi) {
@@ -218,15 +267,18 @@ Value *Body::scalar(NodeId Id, unsigned Lane) {
   const Node &N = P[Id];
   if (N.Uniform)
     return E.Once.uniform(Id);
+  if (isFromParent(Id))
+    return Parent->scalar(Id, LaneInParent);
   if (N.Kind == Op::Induction)
-    return E.Once.evaluate(B, N.Form, B.CreateAdd(W.First, B.getInt64(Lane)));
+    return evaluate(N, B.CreateAdd(W.First, B.getInt64(Lane)));
   if (auto Known = Scalars.find(Id); Known != Scalars.end())
     return Known->second[Lane];
   // The back end takes sext(i) and sext(i + 1) for neighbours, even if the sum
   // may wrap, and merges their loads. It leaves a pair of shifts alone.
-  if (N.is(Instruction::SExt) && P[N.Operands[0]].Kind == Op::Induction) {
+  if (N.is(Instruction::SExt) && P[N.Operands[0]].Kind == Op::Induction &&
+      !isFromParent(N.Operands[0])) {
     Affine Form = P[N.Operands[0]].Form;
-    Value *First = B.CreateZExt(E.Once.evaluate(B, Form, W.First), N.Ty);
+    Value *First = B.CreateZExt(evaluate(P[N.Operands[0]], W.First), N.Ty);
     Value *Step = B.CreateZExt(E.Once.expand(Form.Step), N.Ty);
     Value *Sum =
         B.CreateAdd(First, B.CreateMul(Step, ConstantInt::get(N.Ty, Lane)));

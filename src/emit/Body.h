@@ -46,12 +46,19 @@ struct Window {
   llvm::Value *Spare = nullptr;
   /// Leave the stores for storeDeferred().
   bool DeferStores = false;
+  /// In a nest, the iteration of each other loop that it is in. It is Row
+  /// iterations further on in the loop around.
+  llvm::SmallVector<llvm::Value *, 4> Iterations;
+  unsigned Row = 0;
 };
 
 class Body {
 public:
-  /// Emits the body at \p B. If the plan has stops, only as far as they need.
+  /// Emits the body at \p B. If the plan has stops, only as far as they need;
+  /// and in a nest, Lockstep emits it.
   Body(Emission &E, Builder &B, Window W);
+  /// One lane of \p Parent, with lanes of its own along \p L.
+  Body(Body &Parent, unsigned Lane, const InnerLoop &L);
   /// The lanes in which any of \p Copies stops.
   static llvm::Value *stopsIn(llvm::MutableArrayRef<Body> Copies);
   /// Emits the rest, where it is known that none does.
@@ -63,6 +70,7 @@ public:
                               unsigned Span);
 
 private:
+  friend class Lockstep;
   friend class PackedCode;
 
   void emit(NodeId Id);
@@ -73,6 +81,12 @@ private:
   llvm::Value *vector(NodeId Id);
   llvm::Value *scalar(NodeId Id, unsigned Lane);
   llvm::Value *induction(NodeId Id);
+  /// The form of \p N, which has one, in the lanes' iteration \p Iteration.
+  llvm::Value *evaluate(const Node &N, llvm::Value *Iteration);
+  bool isFromParent(NodeId Id) const {
+    return Parent && P[Id].Stage < OwnStage;
+  }
+  void moveTo(llvm::Value *First, llvm::Value *Repeated);
 
   llvm::Value *compute(const Node &N);
   llvm::Value *lanesBelow(llvm::Value *Limit);
@@ -85,6 +99,8 @@ private:
   llvm::Value *narrowSum(const Carry &C);
   llvm::Value *nextState(const Carry &C);
   void updateCarries();
+  llvm::Value *looping(NodeId Phi);
+  void setLooping(NodeId Phi, llvm::Value *V);
   llvm::Value *movesBefore(const Carry &C, unsigned Lane);
   llvm::Value *accessAtCursor(NodeId Id);
 
@@ -110,6 +126,10 @@ private:
   /// Of scans and serial carries. A stop must find the old state unchanged.
   llvm::SmallDenseMap<const Carry *, llvm::Value *, 2> NextStates;
   llvm::SmallVector<std::function<void()>, 2> Deferred;
+  /// The slots of the values that inner loops carry.
+  llvm::SmallDenseMap<NodeId, llvm::AllocaInst *, 2> Slots;
+  Body *Parent = nullptr;
+  unsigned LaneInParent = 0, OwnStage = 0;
 };
 
 } // namespace lanewise

@@ -150,7 +150,8 @@ Value *Body::narrowSum(const Carry &C) {
                               P[C.Next].Ty, E.A.Machine);
     Total = Total ? B.CreateAdd(Total, Sums) : Sums;
   }
-  return B.CreateAdd(E.Carried.read(B, C, W.Lanes, W.Copy), Total);
+  return B.CreateAdd(
+      Parent ? looping(C.Phi) : E.Carried.read(B, C, W.Lanes, W.Copy), Total);
 }
 
 /// The carry's state after this body, or null if it has none.
@@ -193,6 +194,17 @@ void Body::updateCarries() {
   for (const Carry &C : P.Carries)
     if (Value *Next = nextState(C))
       E.Carried.write(B, C, Next, W.Copy);
+}
+
+Value *Body::looping(NodeId Phi) {
+  return B.CreateLoad(Slots.at(Phi)->getAllocatedType(), Slots.at(Phi));
+}
+
+void Body::setLooping(NodeId Phi, Value *V) {
+  AllocaInst *&Slot = Slots[Phi];
+  if (!Slot)
+    Slot = E.Code.addSlot(V->getType());
+  B.CreateStore(V, Slot);
 }
 
 /// How often the cursor has moved, before this body's lane \p Lane.

@@ -1,4 +1,5 @@
 #include "emit/Cleanup.h"
+#include "emit/Hoisting.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
@@ -17,9 +18,13 @@ static void run(Function &F, FunctionAnalysisManager &FAM, Passes... Each) {
   FAM.clear(F, F.getName());
 }
 
-void cleanUp(Arm &Code, FunctionAnalysisManager &FAM) {
+void cleanUp(Arm &Code, FunctionAnalysisManager &FAM, bool IsNest) {
   EliminateUnreachableBlocks(Code.function());
   run(Code.function(), FAM, PromotePass(), EarlyCSEPass(), ADCEPass());
+  if (!IsNest)
+    return;
+  hoistInvariants(Code.function());
+  run(Code.function(), FAM, EarlyCSEPass());
 }
 
 void unrollScalarCode(Arm &Code, FunctionAnalysisManager &FAM, bool Unroll) {

@@ -7,7 +7,7 @@
 namespace lanewise {
 
 /// Promotes the stack slots, and removes what is dead or computed twice.
-void cleanUp(Arm &Code, llvm::FunctionAnalysisManager &FAM);
+void cleanUp(Arm &Code, llvm::FunctionAnalysisManager &FAM, bool IsNest);
 
 /// Unrolls the arm's scalar copy as LLVM would have, and then keeps the
 /// unroller off all its loops.

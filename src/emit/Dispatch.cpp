@@ -105,7 +105,16 @@ std::optional<BasicBlockEdge> Dispatch::stockEdge() const {
   auto *Branch = Choice && Choice->hasOneUse()
                      ? dyn_cast<BranchInst>(Choice->user_back())
                      : nullptr;
-  if (!Branch || !callOf(*Code))
+  CallInst *Call = callOf(*Code);
+  if (!Branch || !Call)
+    return std::nullopt;
+  // An arm that declines goes where the branch would have, so nothing may have
+  // happened in between.
+  if (Code->declining() &&
+      (Call->getParent() != Branch->getSuccessor(0) ||
+       !Call->getParent()->getSinglePredecessor() ||
+       any_of(make_range(Call->getParent()->begin(), Call->getIterator()),
+              [](const Instruction &I) { return I.mayHaveSideEffects(); })))
     return std::nullopt;
   return BasicBlockEdge(Branch->getParent(), Branch->getSuccessor(1));
 }
@@ -158,11 +167,23 @@ SmallVector<BasicBlock *> Dispatch::splice(CallInst &Call) {
   return Blocks;
 }
 
+/// Makes \p Block go where \p Like does.
+static void redirect(BasicBlock &Block, const BasicBlockEdge &Like) {
+  auto *To = const_cast<BasicBlock *>(Like.getEnd());
+  Block.getSingleSuccessor()->removePredecessor(&Block);
+  Block.getTerminator()->setSuccessor(0, To);
+  for (PHINode &Phi : To->phis())
+    Phi.addIncoming(Phi.getIncomingValueForBlock(Like.getStart()), &Block);
+}
+
 SmallVector<BasicBlock *> Dispatch::resolve(bool KeepOurs) {
   SmallVector<BasicBlock *> Blocks;
   CallInst *Call = callOf(*Code);
   if (Call && KeepOurs) {
+    BasicBlockEdge Stock = stockEdge().value();
     Blocks = splice(*Call);
+    if (BasicBlock *Declined = Code->declining())
+      redirect(*Declined, Stock);
   } else if (Call) {
     auto Arguments = to_vector_of<WeakTrackingVH>(
         map_range(Call->args(), [](Use &U) { return U.get(); }));

@@ -77,6 +77,14 @@ Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,
     Fails.push_back(
         B.CreateAnd(Before, B.CreateICmpULT(SecondBegin, FirstEnd)));
   }
+  // Signed, since an extent that overshoots may reach below address zero.
+  for (const auto &[First, Second] : G.Ranges) {
+    Value *Before =
+        B.CreateICmpSLT(Once.expand(First.Low), Once.expand(Second.High));
+    Fails.push_back(
+        B.CreateAnd(Before, B.CreateICmpSLT(Once.expand(Second.Low),
+                                            Once.expand(First.High))));
+  }
   // A pointer that scalar code never uses may be poison.
   return Fails.empty() ? B.getFalse()
                        : B.CreateFreeze(anyOf(B, Fails), "lw.overlap");

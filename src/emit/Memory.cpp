@@ -21,8 +21,10 @@ Value *Body::addressOf(const Node &N, unsigned Lane) {
   if (!N.Form.Start)
     return scalar(N.Operands.back(), Lane);
   Value *Step = E.Once.expand(N.Form.Step);
-  Value *Address = E.Once.address(B, N, W.Wanted ? W.Anchor : W.First,
-                                  [&](NodeId Via) { return Vectors[Via]; });
+  Value *Address =
+      P.Nested ? evaluate(N, W.First)
+               : E.Once.address(B, N, W.Wanted ? W.Anchor : W.First,
+                                [&](NodeId Via) { return Vectors[Via]; });
   if (W.Wanted) {
     // Loads and stores have a half each, so that no load waits on a store.
     int64_t Half = static_cast<int64_t>(
@@ -67,15 +69,23 @@ Value *Body::load(NodeId Id) {
   const Node &N = P[Id];
   Type *Ty = withLanes(N.Ty, W.Lanes);
   Align Alignment = laneAlignment(P, Id);
-  if (N.Form.Step && N.Form.Step->isZero() && N.Mask == NoNode)
-    return splat(B, B.CreateAlignedLoad(N.Ty, addressOf(N, 0), Alignment),
-                 W.Lanes);
-
-  Value *Mask = maskOf(N);
   auto Read = [&](Type *Loaded, Value *Address, Value *Lanes) {
-    return N.ReadsAhead ? loadAhead(B, Loaded, Address, E.A.Machine)
-                        : loadLanes(B, Loaded, Address, Alignment, Lanes);
+    if (N.ReadsAhead)
+      return loadAhead(B, Loaded, Address, E.A.Machine);
+    Value *V = loadLanes(B, Loaded, Address, Alignment, Lanes);
+    if (auto *Plain = dyn_cast<LoadInst>(V);
+        Plain && P.Nested &&
+        !P.Nested->Memory.hasConflicts(N.Origins[0].Access))
+      Plain->setMetadata(LLVMContext::MD_invariant_load,
+                         MDNode::get(B.getContext(), {}));
+    return V;
   };
+  if (N.Form.Step && N.Form.Step->isZero()) {
+    Value *Any =
+        N.Mask == NoNode ? nullptr : foldLanes(B, {RecurKind::Or}, maskOf(N));
+    return splat(B, Read(N.Ty, addressOf(N, 0), Any), W.Lanes);
+  }
+  Value *Mask = maskOf(N);
   bool IsContiguous = P.isContiguous(Id) || W.Lanes == 1;
   bool ByLane = !Mask && !IsContiguous && !gathersInHardware(N);
   // An index may be wanted in scalars. If not, these loads are deleted.

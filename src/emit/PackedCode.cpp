@@ -1,4 +1,5 @@
 #include "emit/PackedCode.h"
+#include "emit/RowTree.h"
 #include "plan/Folding.h"
 
 using namespace llvm;
@@ -131,32 +132,10 @@ Value *PackedCode::foldAlong(const Node &Fold, ArrayRef<unsigned> Rows,
   return Total;
 }
 
-/// The two shuffles of one round of a tree. Together they line up lanes that
-/// are \p Distance apart, and keep within blocks of \p Block lanes if they can.
-static std::array<SmallVector<int>, 2> pairUp(int Lanes, int Block,
-                                              int Distance) {
-  std::array<SmallVector<int>, 2> Masks;
-  for (int Lane : seq(Lanes)) {
-    if (Distance <
-        Block) { // Even and odd lanes, as a horizontal add takes them.
-      int InBlock = 2 * (Lane % Block);
-      int Even = (InBlock / Block * Lanes) + (Lane / Block * Block) +
-                 (InBlock % Block);
-      Masks[0].push_back(Even);
-      Masks[1].push_back(Even + 1);
-    } else { // A blend, and an exchange.
-      int Own = Lane & Distance ? Lane + Lanes : Lane;
-      Masks[0].push_back(Own);
-      Masks[1].push_back(Own ^ Distance);
-    }
-  }
-  return Masks;
-}
-
 /// Folds \p Rows rows, which start out \p Width lanes each, into a lane each.
 Value *PackedCode::foldTree(const Node &Fold, unsigned FirstRow, unsigned Rows,
                             unsigned Width) {
-  auto Lanes = static_cast<int>(Rows);
+
   int Block =
       std::min(static_cast<int>(Width),
                static_cast<int>(BlockBits / 8 / P.bytesOf(Fold.Operands[0])));
@@ -170,11 +149,7 @@ Value *PackedCode::foldTree(const Node &Fold, unsigned FirstRow, unsigned Rows,
     // Combining as soon as possible keeps few registers alive.
     for (int Distance = 1; Register & Distance; Distance *= 2) {
       Value *Second = Level.pop_back_val(), *First = Level.pop_back_val();
-      auto [Own, Partner] = pairUp(Lanes, Block, Distance);
-      // Left alone, these become a horizontal add, which is microcoded.
-      Value *Left = keepApart(B, B.CreateShuffleVector(First, Second, Own));
-      Level.push_back(combine(B, Fold.Fold, Left,
-                              B.CreateShuffleVector(First, Second, Partner)));
+      Level.push_back(foldPair(B, Fold.Fold, First, Second, Block, Distance));
     }
   }
   return Level[0];

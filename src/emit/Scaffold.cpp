@@ -4,22 +4,6 @@ using namespace llvm;
 
 namespace lanewise {
 
-void Scaffold::when(Value *Test, const Twine &Name, function_ref<void()> Then) {
-  if (auto *Known = dyn_cast<ConstantInt>(Test)) {
-    if (Known->isOne())
-      Then();
-    return;
-  }
-  BasicBlock *Taken = Code.addBlock(Name), *After = Code.addBlock("lw.next");
-  B.CreateCondBr(Test, Taken, After);
-  B.SetInsertPoint(Taken);
-  Then();
-  if (!B.GetInsertBlock()->getTerminator())
-    B.CreateBr(After);
-  After->moveAfter(B.GetInsertBlock());
-  B.SetInsertPoint(After);
-}
-
 void Scaffold::emitPrefetches(Value *First, unsigned Iterations) {
   // Far enough ahead to cross a page before the hardware's prefetcher can.
   constexpr int64_t Line = 64, Ahead = 4096;
@@ -45,18 +29,21 @@ void Scaffold::emitTrip(Span Range, Value *First, VectorLoop *Loop,
                         BasicBlock *After, OnStop Stopped) {
   // With the stores last, the back end can interleave the copies, and so fill
   // the waits of one with the work of another.
-  bool StoresLast = P.Stops.empty() && G.Repeatable && G.size() == 0 &&
-                    P.Effects.size() == 1 && P.Groups.empty();
+  bool StoresLast =
+      P.Stops.empty() && storeMayWait() && P.Groups.empty() && !P.Nested;
+  auto Windows = map_to_vector(seq(Range.Copies), [&](unsigned Copy) {
+    return Window{.First =
+                      B.CreateAdd(First, constant(int64_t{Copy} * Range.Lanes)),
+                  .Lanes = Range.Lanes,
+                  .Loop = Loop,
+                  .Copy = Copy,
+                  .DeferStores = StoresLast};
+  });
+  if (P.Nested)
+    return Lockstep::emit(E, B, Place, Windows);
   SmallVector<Body, 0> Copies;
-  for (unsigned Copy : seq(Range.Copies))
-    Copies.emplace_back(
-        E, B,
-        Window{.First =
-                   B.CreateAdd(First, constant(int64_t{Copy} * Range.Lanes)),
-               .Lanes = Range.Lanes,
-               .Loop = Loop,
-               .Copy = Copy,
-               .DeferStores = StoresLast});
+  for (const Window &W : Windows)
+    Copies.emplace_back(E, B, W);
   for (Body &Copy : Copies)
     Copy.storeDeferred();
   if (P.Stops.empty())

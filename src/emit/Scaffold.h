@@ -1,7 +1,8 @@
 // What the two skeletons are built from: branches, and loops of bodies.
 #pragma once
 
-#include "emit/Body.h"
+#include "emit/Branches.h"
+#include "emit/Lockstep.h"
 #include "plan/Dependences.h"
 
 namespace lanewise {
@@ -29,9 +30,14 @@ protected:
   llvm::Value *roundDown(llvm::Value *V, unsigned Multiple) {
     return B.CreateAnd(V, constant(-int64_t{Multiple}));
   }
-  /// Runs \p Then if \p Test holds, and goes on after it unless it branched.
   void when(llvm::Value *Test, const llvm::Twine &Name,
-            llvm::function_ref<void()> Then);
+            llvm::function_ref<void()> Then) {
+    emitIf(B, Code, Test, Name, Then);
+  }
+  /// Whether the one store may wait for the loads of later iterations.
+  bool storeMayWait() const {
+    return G.Repeatable && G.size() == 0 && P.Effects.size() == 1;
+  }
 
   /// From Begin to End, which is a whole number of trips away, or none.
   struct Span {
@@ -52,6 +58,7 @@ protected:
   CarryState Carried;
   Emission E;
   Builder B;
+  TilePlace Place;
 
 private:
   void emitTrip(Span Range, llvm::Value *First, VectorLoop *Loop,

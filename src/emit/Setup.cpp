@@ -133,17 +133,31 @@ static Value *advance(Builder &At, Value *Start, Value *Step,
                                          : At.CreateAdd(Start, Distance);
 }
 
-Value *Setup::evaluate(Builder &At, Affine Form, Value *Iteration) {
+Value *offsetFrom(Builder &B, Value *Origin, Value *Offset) {
+  using namespace PatternMatch;
+  Value *Base = nullptr;
+  ConstantInt *Ahead = nullptr;
+  if (match(Offset, m_Add(m_Value(Base), m_ConstantInt(Ahead))))
+    return B.CreateAdd(B.CreateAdd(Origin, Base), Ahead);
+  return B.CreateAdd(Origin, Offset);
+}
+
+Value *Setup::evaluate(Builder &At, Affine Form, Value *Iteration,
+                       Value *Drift) {
+  auto Drifted = [&](Value *V) {
+    return Drift ? advance(At, V, ConstantInt::get(Drift->getType(), 1), Drift)
+                 : V;
+  };
   if (Form.Step->isZero())
-    return expand(Form.Start);
+    return Drifted(expand(Form.Start));
   // "i + 8" becomes an offset from "i", which the other copies share.
   using namespace PatternMatch;
   Value *Base = nullptr;
   ConstantInt *Ahead = nullptr;
   Value *Start = expand(Form.Start), *Step = expand(Form.Step);
   if (match(Iteration, m_Add(m_Value(Base), m_ConstantInt(Ahead))))
-    return advance(At, evaluate(At, Form, Base), Step, Ahead);
-  return advance(At, Start, Step, Iteration);
+    return advance(At, evaluate(At, Form, Base, Drift), Step, Ahead);
+  return advance(At, Drifted(Start), Step, Iteration);
 }
 
 Value *Setup::address(Builder &At, const Node &N, Value *Iteration,
@@ -196,7 +210,9 @@ void Setup::bailIf(Value *Fails, BasicBlock *Target) {
     return;
   BasicBlock *Next = Code.addBlock("lw.guarded");
   if (!Target)
-    Target = Fallback ? Fallback : Code.scalarCode();
+    Target = Fallback   ? Fallback
+             : P.Nested ? Code.declined()
+                        : Code.scalarCode();
   markUnlikely(B.CreateCondBr(Fails, Target, Next));
   B.SetInsertPoint(Next);
 }

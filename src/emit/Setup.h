@@ -18,8 +18,9 @@ public:
   /// \p S, computed so that it is never poison and never traps.
   llvm::Value *expand(const llvm::SCEV *S);
 
-  /// \p Form at \p Iteration, computed at \p At.
-  llvm::Value *evaluate(Builder &At, Affine Form, llvm::Value *Iteration);
+  /// \p Form at \p Iteration, plus any \p Drift, computed at \p At.
+  llvm::Value *evaluate(Builder &At, Affine Form, llvm::Value *Iteration,
+                        llvm::Value *Drift = nullptr);
   /// The address of an affine access in \p Iteration. \p Via gives the result
   /// of each pointer intrinsic in that same iteration.
   llvm::Value *address(Builder &At, const Node &N, llvm::Value *Iteration,
@@ -53,6 +54,9 @@ private:
   llvm::BasicBlock *Fallback = nullptr;
   llvm::DenseMap<const void *, llvm::Value *> Known;
 };
+
+/// \p Origin + \p Offset, with a constant in \p Offset still added last.
+llvm::Value *offsetFrom(Builder &B, llvm::Value *Origin, llvm::Value *Offset);
 
 /// Makes the first successor of \p Branch the rare one.
 void markUnlikely(llvm::Instruction *Branch);

@@ -26,6 +26,14 @@ static bool fitsCarries(const Plan &P, const Shape &S) {
 
 bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
                const Guards &G) {
+  if (S.Lanes == 1 && !P.HasTuples)
+    return false;
+
+  if (P.Nested && (S.ShortPath || S.RepeatLast || S.Prefetch ||
+                   S.Rest == Tail::Branchless ||
+                   (S.Rest == Tail::Overlap && !G.Repeatable) ||
+                   (S.Rest == Tail::Masked && P.hasInnerLanes())))
+    return false;
   if (P.Strip) // Scalar code is the tail.
     return fitsCarries(P, S) && S.Rest == Tail::Scalar &&
            !S.repeatsIterations() && S.Lanes >= P.Rolled;

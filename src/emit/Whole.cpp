@@ -8,6 +8,7 @@
 //     |                                      v       |     |
 //   tail ---------------------------------> results -+--> exit
 #include "emit/GuardCode.h"
+#include "emit/Rows.h"
 #include "emit/Scaffold.h"
 
 using namespace llvm;
@@ -23,7 +24,11 @@ public:
   void emit();
 
 private:
-  void emitBody(Window W) { Body Only(E, B, W); }
+  void emitBody(const Window &W) {
+    if (P.Nested)
+      return Lockstep::emit(E, B, Place, W);
+    Body Only(E, B, W);
+  }
   void emitSetup();
   /// Runs \p Then if \p Test holds, and then the region is done.
   void finishIf(Value *Test, const Twine &Name, function_ref<void()> Then);
@@ -125,10 +130,10 @@ void Whole::emitBranchless() {
   Spare->setAlignment(Align(16));
   // If iterations may repeat, a rung is the last whole block of its size. That
   // takes two instructions less than finding out whether the rung is needed.
-  bool Repeats = G.Repeatable && G.size() == 0 && P.Effects.size() == 1;
+
   for (unsigned Size = Span / 2; Size > 0; Size /= 2) {
     Window W{.Lanes = std::min(Size, S.Lanes), .Spare = Spare};
-    if (Repeats) {
+    if (storeMayWait()) {
       Value *End = roundDown(Count, Size);
       W.First = B.CreateAdd(End, constant(-int64_t{Size}));
       W.Wanted = Size == 1 ? nullptr : B.CreateIsNotNull(End);
@@ -210,7 +215,8 @@ void Whole::emitResults() {
   if (P.Resumes)
     Code.resume(B.GetInsertBlock(), ValueOf);
   else
-    Code.leave(B.GetInsertBlock(), P.Where->Exits.front(), ValueOf);
+    Code.leave(B.GetInsertBlock(), P.Exit ? P.Exit : P.Where->Exits.front(),
+               ValueOf);
 }
 
 void Whole::emitSetup() {
@@ -219,10 +225,13 @@ void Whole::emitSetup() {
   // A count that would reach no vector is not worth the guards' time.
   bool TailIsScalar =
       !S.ShortPath && (S.Rest == Tail::Scalar || S.Rest == Tail::Overlap);
-  if (TailIsScalar && (G.size() > 0 || P.Resumes))
+  if (P.Nested || (TailIsScalar && (G.size() > 0 || P.Resumes)))
     Once.bailIf(Once.B.CreateICmpULT(Count, constant(S.Lanes)));
   else if (P.Resumes)
     Once.bailIf(Once.B.CreateIsNull(Count));
+  if (overlapsRows(P, S, G.Repeatable))
+    Once.bailIf(Once.B.CreateICmpULT(
+        Once.expand(P.loopAt(P.Around.back()).Count), constant(S.Rows)));
   if (!P.Where->Call)
     Once.bailIf(emitConditionsFail(Once.B, Once, P));
   Once.bailIf(emitArraysConflict(Once, G, constant(0), Count));
@@ -246,7 +255,7 @@ void Whole::emit() {
   Value *IsShort = B.CreateICmpULT(Count, constant(S.Lanes));
   if (S.ShortPath)
     finishIf(IsShort, "lw.short", [&] { emitSizeClasses(1, S.Lanes); });
-  else if (S.Rest == Tail::Overlap && G.size() == 0 && !P.Resumes)
+  else if (S.Rest == Tail::Overlap && G.size() == 0 && !P.Resumes && !P.Nested)
     finishIf(IsShort, "lw.short", [&] {
       Carried.open(B, 1, 1);
       runUntil(Count, 1, 1);
@@ -256,8 +265,20 @@ void Whole::emit() {
   if (P.Where->Call) // Tested late, since a short count cannot be too long.
     when(emitConditionsFail(B, Once, P), "lw.long",
          [&] { B.CreateBr(Code.scalarCode()); });
-  emitMainLoops();
-  emitTail();
+  if (P.Nested) {
+    emitRows({E, B, S, G.Repeatable},
+             [&](const TilePlace &Where, Value *Length) {
+               Place = Where;
+               Count = Length;
+               Done = constant(0);
+               emitMainLoops();
+               emitTail();
+             });
+    Count = Once.expand(P.Count);
+  } else {
+    emitMainLoops();
+    emitTail();
+  }
   B.CreateBr(Results);
   emitResults();
 }

@@ -1,5 +1,6 @@
 #include "plan/Dependences.h"
 #include "analysis/Aliasing.h"
+#include "plan/Tiling.h"
 
 using namespace llvm;
 
@@ -27,8 +28,8 @@ bool Dependences::needsDisjointExtents(const Hazard &H) const {
 
 Dependences::Dependences(const Analyses &A, const Plan &P,
                          const Schedule &Order)
-    : P(P), Order(Order) {
-  if (P.Where->Call)
+    : A(A), P(P), Order(Order) {
+  if (P.Where->Call || P.Nested)
     return;
   SmallVector<NodeId> Accesses = filter_to_vector<8>(
       P.liveNodes(), [&](NodeId Id) { return P[Id].isAccess(); });
@@ -200,6 +201,11 @@ bool Dependences::isVouchedFor(const Hazard &H, const Shape &S) const {
 }
 
 Expected<Guards> Dependences::guardsFor(const Shape &S) const {
+  if (P.Nested) {
+    if (Error Failure = checkStages(P, Order))
+      return Failure;
+    return guardsForTiles(A, P, S);
+  }
   Guards G;
   for (const Hazard &H : Hazards) {
     const Stream &First = Streams[H.First], &Second = Streams[H.Second];

@@ -41,10 +41,13 @@ struct ExtentGuard {
 struct Guards {
   llvm::SmallVector<DistanceGuard> Distances;
   llvm::SmallVector<ExtentGuard> Extents;
+  llvm::SmallVector<RangeGuard> Ranges;
   /// Whether an iteration may run again after its stores, to the same effect.
   bool Repeatable = true;
 
-  size_t size() const { return Distances.size() + Extents.size(); }
+  size_t size() const {
+    return Distances.size() + Extents.size() + Ranges.size();
+  }
 };
 
 class Dependences {
@@ -75,6 +78,7 @@ private:
   void guardDistance(const Hazard &H, const Shape &S, Guards &G) const;
   llvm::Error refusePair(Reason Why, const Pair &Two) const;
 
+  const Analyses &A;
   const Plan &P;
   const Schedule &Order;
   llvm::SmallVector<Stream> Streams;

@@ -9,6 +9,20 @@ namespace lanewise {
 
 llvm::Expected<Plan> lift(const Analyses &A, const Region &R);
 
+/// Which of a nest's outermost loops goes where. They are perfectly nested.
+struct Arrangement {
+  /// Outermost first.
+  llvm::SmallVector<unsigned, 2> Around;
+  unsigned Lanes;
+  llvm::SmallVector<unsigned, 2> Inside;
+};
+
+/// A nest whose other loops stay loops. Whether memory allows the arrangement
+/// is not checked.
+llvm::Expected<Plan> liftNest(const Analyses &A, const Region &R,
+                              std::shared_ptr<const NestFacts> Facts,
+                              const Arrangement &Order);
+
 /// A memset or memcpy is a loop over bytes that stays a call when it is long.
 Plan liftMemoryCall(const Analyses &A, const Region &R);
 

@@ -36,6 +36,8 @@ NodeId Plan::add(Node N) {
     for (NodeId Id : N.Operands)
       N.Members = std::max(N.Members, Nodes[Id].Members);
   }
+  for (NodeId Id : N.inputs())
+    N.Stage = std::max(N.Stage, Nodes[Id].Stage);
   Nodes.push_back(std::move(N));
   return Nodes.size() - 1;
 }
@@ -103,10 +105,14 @@ void Plan::replace(NodeId Old, NodeId New) {
     Update(N.Mask);
   }
   for_each(Stops, Update);
-  for (Carry &C : Carries) {
-    Update(C.Next);
-    Update(C.Term);
-    for (NarrowTerm &Each : C.Terms) {
+  for (InnerLoop &L : Inner) {
+    Update(L.Entered);
+    Update(L.Continues);
+  }
+  for (Carry *C : allCarries()) {
+    Update(C->Next);
+    Update(C->Term);
+    for (NarrowTerm &Each : C->Terms) {
       Update(Each.First);
       Update(Each.Second);
     }
@@ -120,11 +126,17 @@ SmallVector<NodeId> Plan::liveNodes() const {
   append_range(Pending, Stops);
   for (const Carry &C : Carries)
     append_range(Pending, C.inputs());
+  for (const InnerLoop &L : Inner)
+    for (NodeId Mask : {L.Entered, L.Continues})
+      if (Mask != NoNode)
+        Pending.push_back(Mask);
   BitVector Live(Nodes.size());
   while (!Pending.empty())
     if (NodeId Id = Pending.pop_back_val(); !Live[Id]) {
       Live.set(Id);
       append_range(Pending, Nodes[Id].inputs());
+      if (Nodes[Id].Kind == Op::Looping)
+        append_range(Pending, carryOf(Id)->inputs());
     }
   return to_vector_of<NodeId>(Live.set_bits());
 }
@@ -137,9 +149,23 @@ SmallVector<SmallVector<NodeId, 2>, 0> Plan::users() const {
   return Users;
 }
 
+SmallVector<Carry *> Plan::allCarries() {
+  SmallVector<Carry *> All(make_pointer_range(Carries));
+  for (InnerLoop &L : Inner)
+    append_range(All, make_pointer_range(L.Carries));
+  return All;
+}
+
+SmallVector<const Carry *> Plan::allCarries() const {
+  return to_vector_of<const Carry *>(const_cast<Plan &>(*this).allCarries());
+}
+
 const Carry *Plan::carryOf(NodeId Phi) const {
-  const auto *Found = find_if(Carries, [&](auto &C) { return C.Phi == Phi; });
-  return Found == Carries.end() ? nullptr : Found;
+  if (Nodes[Phi].Kind == Op::Carried || Nodes[Phi].Kind == Op::Looping)
+    for (const Carry *C : allCarries())
+      if (C->Phi == Phi)
+        return C;
+  return nullptr;
 }
 
 const Carry *Plan::carryInto(NodeId Next) const {
@@ -202,9 +228,9 @@ bool Plan::isIndex(NodeId Id) const {
 
 static StringRef mnemonic(const Node &N) {
   constexpr StringLiteral Kinds[] = {
-      "input",     "induction", "carried", "compute", "load",
-      "store",     "identity",  "tuple",   "rowfold", "scan",
-      "overflows", "rowbits",   "lookup"};
+      "input",    "induction", "carried", "compute", "load",      "store",
+      "identity", "tuple",     "rowfold", "scan",    "overflows", "rowbits",
+      "lookup",   "looping",   "final",   "member"};
   if (N.Kind != Op::Compute)
     return Kinds[static_cast<int>(N.Kind)];
   return N.What.Intrinsic ? Intrinsic::getBaseName(N.What.Intrinsic)

@@ -11,7 +11,7 @@
 // and the emitter picks which (iteration, member) goes in which lane.
 #pragma once
 
-#include "analysis/LoopFacts.h"
+#include "analysis/NestDependences.h"
 #include "analysis/Refusal.h"
 #include "analysis/Region.h"
 #include "llvm/Analysis/IVDescriptors.h"
@@ -48,6 +48,12 @@ enum class Op : uint8_t {
   RowBits,
   /// From a table of Entries at the first operand, the one at the second.
   Lookup,
+  /// What an inner loop's previous iteration left, or at first the operand.
+  Looping,
+  /// What the operand, which is Looping, has once its loop has ended.
+  Final,
+  /// The member Swizzle[0] of the operand.
+  Member,
 };
 
 /// A lane-wise operation. It has no integer flags such as nsw: predication and
@@ -90,6 +96,9 @@ struct Node {
   /// The lanes in which it runs, for a node that may not run in the others.
   NodeId Mask = NoNode;
   unsigned Members = 1;
+  /// In a nest, how many times an inner loop has begun or ended before it. A
+  /// node is never in an earlier stage than its inputs.
+  unsigned Stage = 0;
   /// Whether it has one value for the whole loop.
   bool Uniform = false;
   /// Whether a Stop needs it, so that it also runs in iterations past the exit.
@@ -101,6 +110,9 @@ struct Node {
   Operation What;
   Folding Fold;
   Affine Form;
+  /// In a nest, what an iteration of each of its loops adds to Form. That is
+  /// zero for the loop that the lanes run along.
+  llvm::SmallVector<const llvm::SCEV *, 0> Steps;
 
   // Loads and stores.
   llvm::Align Alignment;
@@ -127,6 +139,10 @@ struct Node {
   bool isAccess() const { return Kind == Op::Load || Kind == Op::Store; }
   bool isIndexed() const {
     return isAccess() && !Form.Start && Cursor == NoNode;
+  }
+  bool standsStill() const {
+    return Form.Step->isZero() &&
+           llvm::all_of(Steps, [](auto *S) { return S->isZero(); });
   }
   bool is(unsigned Opcode) const {
     return Kind == Op::Compute && What.Opcode == Opcode;
@@ -227,17 +243,39 @@ struct EarlyLoad {
   const llvm::SCEV *Reached;
 };
 
-/// Left Holds Right, tested once in front of the loop.
-struct Condition {
-  llvm::CmpInst::Predicate Holds;
-  const llvm::SCEV *Left;
-  const llvm::SCEV *Right;
+/// A nest, and the dependences between its accesses.
+struct NestFacts {
+  Nest Loops;
+  NestDependences Memory;
+};
+
+/// A loop inside the one whose iterations are the lanes. All the lanes, and all
+/// the unrolled copies, go through it in step.
+struct InnerLoop {
+  /// Which of the nest's loops it is.
+  unsigned Level;
+  unsigned FirstStage;
+  unsigned LastStage = 0;
+  /// The lanes that run it, and those that go on to another iteration.
+  NodeId Entered = NoNode;
+  NodeId Continues = NoNode;
+  /// Their Phi is Looping, and their role Serial unless Lanes is set.
+  llvm::SmallVector<Carry, 2> Carries;
+  /// If over 1, its own iterations are the lanes of its nodes, this many at a
+  /// time. Each lane of the plan then has a register of partial results.
+  unsigned Lanes = 1;
+
+  bool holds(const Node &N) const {
+    return FirstStage <= N.Stage && N.Stage <= LastStage;
+  }
 };
 
 enum class RowMethod : uint8_t { Tree, Horizontal };
 
 struct Plan {
   const Region *Where = nullptr;
+  /// Where it leaves to, if not the region's only exit.
+  llvm::BasicBlock *Exit = nullptr;
   /// The strategies that shaped it.
   llvm::SmallVector<llvm::StringRef, 2> Words;
 
@@ -286,6 +324,20 @@ struct Plan {
   /// If one of these fails, scalar code runs the whole region.
   llvm::SmallVector<Condition, 1> Conditions;
 
+  /// Set if the plan keeps some of a nest's loops as loops.
+  std::shared_ptr<const NestFacts> Nested;
+  /// The nest's loop whose iterations are the lanes, and those around it,
+  /// outermost first.
+  unsigned LaneLevel = 0;
+  llvm::SmallVector<unsigned, 2> Around;
+  /// In preorder.
+  llvm::SmallVector<InnerLoop, 0> Inner;
+  /// How many of the nest's loops, from the top, may have changed places.
+  unsigned Band = 0;
+
+  /// Whether each value with members is one vector, so that it can be carried.
+  bool HasTuples = false;
+
   /// How many of the plan's iterations make one of the source's.
   unsigned Rolled = 1;
   RowMethod Rows = RowMethod::Tree;
@@ -320,6 +372,21 @@ struct Plan {
   /// The carry with this Phi, or with this Next.
   const Carry *carryOf(NodeId Phi) const;
   const Carry *carryInto(NodeId Next) const;
+  /// The carries, and those of the inner loops.
+  llvm::SmallVector<Carry *> allCarries();
+  llvm::SmallVector<const Carry *> allCarries() const;
+  /// Whether some lanes may skip an inner loop, or leave it early.
+  bool diverges() const {
+    return llvm::any_of(Inner, [](const InnerLoop &L) {
+      return L.Entered != NoNode || L.Continues != NoNode;
+    });
+  }
+  bool hasInnerLanes() const {
+    return llvm::any_of(Inner, [](const InnerLoop &L) { return L.Lanes > 1; });
+  }
+  const NestLoop &loopAt(unsigned Level) const {
+    return Nested->Loops.Loops[Level];
+  }
   const llvm::APInt *constantOf(NodeId Id) const;
   int64_t bytesOf(NodeId Id) const;
   /// Whether consecutive iterations access neighbours, in either direction.

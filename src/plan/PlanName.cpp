@@ -12,6 +12,13 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"copy", "a short memcpy, done in line"},
     {"nest", "the short inner loop is unrolled, and the outer one vectorized"},
     {"flatten", "the rows of the nest are taken as one long loop"},
+    {"outer",
+     "the lanes are an outer loop's, and go through the inner loops together"},
+    {"interchange", "the loops of the nest change places"},
+    {"jam", "several rows run together, and share their loads"},
+    {"promote", "an element that an inner loop updates stays in a register"},
+    {"tuple", "like values that live across iterations share a register"},
+    {"block", "like statements become one, in a vector"},
     {"unitstride", "a run-time test that the strides are one element"},
     {"reroll", "the unrolling by hand is undone"},
     {"pack", "records are worked on as they lie in memory"},
@@ -50,6 +57,10 @@ constexpr std::pair<StringLiteral, bool Shape::*> ExtraWords[] = {
 std::string planName(ArrayRef<StringRef> Words, const Shape &S) {
   std::string Name = formatv("{0}.v{1}.x{2}.{3}", join(Words, "."), S.Lanes,
                              S.Unroll, TailWords[static_cast<int>(S.Rest)]);
+  if (S.Rows > 1)
+    Name += ".r" + std::to_string(S.Rows);
+  if (S.CacheBytes)
+    Name += ".blocked";
   for (const auto &[Word, Flag] : ExtraWords)
     if (S.*Flag)
       Name += "." + Word.str();
@@ -57,7 +68,7 @@ std::string planName(ArrayRef<StringRef> Words, const Shape &S) {
 }
 
 Error checkWord(StringRef Word) {
-  SmallVector<StringRef> Known{"scalar", "stock"};
+  SmallVector<StringRef> Known{"scalar", "stock", "blocked"};
   append_range(Known, make_first_range(Strategies));
   append_range(Known, TailWords);
   append_range(Known, make_first_range(ExtraWords));
@@ -76,14 +87,21 @@ Expected<PlanPattern> PlanPattern::parse(StringRef Text) {
   std::string Lower = Text.lower();
   for (StringRef Word : split(Lower, '.')) {
     unsigned Number = 0;
+    if (Word.starts_with("r") && to_integer(Word.drop_front(), Number, 10)) {
+      if (Number < 1 || Number > 16)
+        return createStringError("in '" + Word +
+                                 "', the number must be from 1 to 16");
+      Pattern.Rows = Number;
+      continue;
+    }
     bool IsLanes = Word.starts_with("v");
     if ((IsLanes || Word.starts_with("x")) &&
         to_integer(Word.drop_front(), Number, 10)) {
-      unsigned Least = IsLanes ? 2 : 1, Most = IsLanes ? 64 : 16;
-      if (!isPowerOf2_32(Number) || Number < Least || Number > Most)
-        return createStringError(formatv(
-            "in '{0}', the number must be a power of two from {1} to {2}", Word,
-            Least, Most));
+      unsigned Most = IsLanes ? 64 : 16;
+      if (!isPowerOf2_32(Number) || Number > Most)
+        return createStringError(
+            formatv("in '{0}', the number must be a power of two from 1 to {1}",
+                    Word, Most));
       (IsLanes ? Pattern.Lanes : Pattern.Unroll) = Number;
       continue;
     }
@@ -102,7 +120,7 @@ bool PlanPattern::matches(StringRef Name) const {
       any_of(Words, namesStrategy);
   auto IsUnasked = [&](StringRef Word) {
     return !is_contained(Words, Word) &&
-           (namesStrategy(Word) ||
+           (namesStrategy(Word) || Word == "blocked" ||
             is_contained(make_first_range(ExtraWords), Word));
   };
   return all_of(Words, [&](StringRef Word) { return hasWord(Name, Word); }) &&

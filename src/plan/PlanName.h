@@ -15,6 +15,8 @@ struct PlanPattern {
   unsigned Lanes = 0;
   /// From a word such as "x4", or 0.
   unsigned Unroll = 0;
+  /// From a word such as "r3", or 0.
+  unsigned Rows = 0;
 
   static llvm::Expected<PlanPattern> parse(llvm::StringRef Text);
   /// Whether \p Name has all of Words. A whole name, from the strategy to the

@@ -17,13 +17,10 @@ NodeId Predication::either(NodeId First, NodeId Second) {
 }
 
 NodeId Predication::branchesTo(Instruction *Branch, BasicBlock *To) {
-  // The vector code runs no iteration that leaves the loop.
-  if (all_of(successors(Branch),
-             [&](BasicBlock *Next) {
-               return Next == To || !L.contains(Next) ||
-                      Facts.Detours.contains(Next);
-             }) ||
-      A.LI.getLoopFor(Branch->getParent()) != &L)
+  BasicBlock *From = Branch->getParent();
+  if (Counted.contains(From) || all_of(successors(From), [&](BasicBlock *Next) {
+        return Next == To || Untaken.contains({From, Next});
+      }))
     return NoNode;
   if (auto *Switch = dyn_cast<SwitchInst>(Branch))
     return selects(*Switch, [&](BasicBlock *Next) { return Next == To; });
@@ -48,9 +45,10 @@ NodeId Predication::selects(SwitchInst &Switch,
 NodeId Predication::takes(const DataExit &Exit) {
   NodeId Reached = ofBlock(Exit.From);
   if (!Exit.Test)
-    return both(Reached,
-                selects(cast<SwitchInst>(*Exit.From->getTerminator()),
-                        [&](BasicBlock *To) { return !L.contains(To); }));
+    return both(Reached, selects(cast<SwitchInst>(*Exit.From->getTerminator()),
+                                 [&](BasicBlock *To) {
+                                   return !P.Where->contains(To);
+                                 }));
   NodeId Test = NodeOf(Exit.Test);
   return both(Reached, Exit.Leaves ? Test : P.negate(Test));
 }
@@ -60,24 +58,47 @@ NodeId Predication::ofEdge(BasicBlock *From, BasicBlock *To) {
   return both(Reached, branchesTo(From->getTerminator(), To));
 }
 
+/// Whether an iteration that is at \p Earlier is sure to get to \p Block.
+bool Predication::alwaysFollows(BasicBlock *Earlier, BasicBlock *Block) const {
+  const Loop &Owner = *A.LI.getLoopFor(Block);
+  SmallSetVector<BasicBlock *, 8> Reached;
+  Reached.insert(Earlier);
+  for (unsigned Next = 0; Next < Reached.size(); ++Next)
+    for (BasicBlock *To : successors(Reached[Next])) {
+      if (To == Block || Untaken.contains({Reached[Next], To}))
+        continue;
+      if (To == Owner.getHeader() || !Owner.contains(To))
+        return false;
+      Reached.insert(To);
+    }
+  return true;
+}
+
 NodeId Predication::ofBlock(BasicBlock *Block) {
-  if (A.DT.dominates(Block, L.getLoopLatch()))
+  if (A.LI.isLoopHeader(Block))
     return NoNode;
   if (auto Known = Blocks.find(Block); Known != Blocks.end())
     return Known->second;
+  DomTreeNode *Above = A.DT[Block]->getIDom();
+  while (A.LI.getLoopFor(Above->getBlock()) != A.LI.getLoopFor(Block))
+    Above = Above->getIDom();
   std::optional<NodeId> Mask;
-  for (BasicBlock *From :
-       SmallSetVector<BasicBlock *, 4>(pred_begin(Block), pred_end(Block)))
-    if (From != Block && !Facts.Detours.contains(From))
-      Mask = Mask ? either(*Mask, ofEdge(From, Block)) : ofEdge(From, Block);
+  if (alwaysFollows(Above->getBlock(), Block))
+    Mask = ofBlock(Above->getBlock());
+  else
+    for (BasicBlock *From :
+         SmallSetVector<BasicBlock *, 4>(pred_begin(Block), pred_end(Block)))
+      if (!Untaken.contains({From, Block}))
+        Mask = Mask ? either(*Mask, ofEdge(From, Block)) : ofEdge(From, Block);
   return Blocks[Block] = Mask.value();
 }
 
-NodeId Predication::blend(PHINode &Phi, function_ref<NodeId(Value *)> NodeFor) {
+NodeId Predication::blend(PHINode &Phi, function_ref<NodeId(Value *)> NodeFor,
+                          const BasicBlock *Except) {
   // The edges exclude each other, so one needs no test. Spare the one whose
   // mask would be a negation.
   auto From = filter_to_vector(Phi.blocks(), [&](BasicBlock *Block) {
-    return !Facts.Detours.contains(Block);
+    return Block != Except && !Untaken.contains({Block, Phi.getParent()});
   });
   if (From.size() == 2) {
     BasicBlock *Fork = A.DT.findNearestCommonDominator(From[0], From[1]);

@@ -7,6 +7,7 @@ namespace lanewise {
 
 BitVector dependentsOf(const Plan &P, NodeId Phi) {
   auto Users = P.users();
+  auto Carries = P.allCarries();
   BitVector Reached(P.Nodes.size());
   SmallVector<NodeId> Pending{Phi};
   while (!Pending.empty()) {
@@ -15,9 +16,9 @@ BitVector dependentsOf(const Plan &P, NodeId Phi) {
       continue;
     Reached.set(Id);
     append_range(Pending, Users[Id]);
-    for (const Carry &C : P.Carries)
-      if (C.Phi != NoNode && is_contained(C.inputs(), Id))
-        Pending.push_back(C.Phi);
+    for (const Carry *C : Carries)
+      if (C->Phi != NoNode && is_contained(C->inputs(), Id))
+        Pending.push_back(C->Phi);
   }
   return Reached;
 }
@@ -32,7 +33,10 @@ static SmallVector<NodeId> neededAfterwards(const Plan &P) {
 }
 
 bool escapes(const Plan &P, NodeId Id) {
-  return is_contained(P.Stops, Id) || is_contained(neededAfterwards(P), Id);
+  return is_contained(P.Stops, Id) || is_contained(neededAfterwards(P), Id) ||
+         any_of(P.Inner, [&](const InnerLoop &L) {
+           return L.Entered == Id || L.Continues == Id;
+         });
 }
 
 void findCycles(Plan &P) {

@@ -60,9 +60,17 @@ bool Scheduler::visit(NodeId Id) {
     States[Member] = State::Done;
     Result.Time[Member] = Clock;
   }
-  if (N.Members == 1 || N.Kind == Op::Store)
+  if (N.Members == 1 || N.Kind == Op::Store || P.HasTuples)
     Result.Order.push_back(Id);
   return true;
+}
+
+static void sortIntoStages(const Plan &P, Schedule &S) {
+  stable_sort(S.Order,
+              [&](NodeId X, NodeId Y) { return P[X].Stage < P[Y].Stage; });
+  for (unsigned Stage : seq<unsigned>((2 * P.Inner.size()) + 2))
+    S.Stages.push_back(
+        count_if(S.Order, [&](NodeId Id) { return P[Id].Stage < Stage; }));
 }
 
 std::optional<Schedule> Schedule::of(const Plan &P) {
@@ -72,7 +80,8 @@ std::optional<Schedule> Schedule::of(const Plan &P) {
   unsigned Position = 0;
   for (NodeId Id : P.liveNodes()) {
     const Node &N = P[Id];
-    if (N.Kind == Op::Store || (N.Kind == Op::Load && N.Members == 1)) {
+    if (N.Kind == Op::Store ||
+        (N.Kind == Op::Load && (N.Members == 1 || P.HasTuples))) {
       Position = 0;
       for (NodeId Member : N.Group &&N.Kind == Op::Store
                                ? ArrayRef(P.Groups[*N.Group].Members)
@@ -106,6 +115,11 @@ std::optional<Schedule> Schedule::of(const Plan &P) {
         return all_of(C.inputs(), Visit);
       }))
     return std::nullopt;
+  if (P.Nested) {
+    if (!all_of(P.liveNodes(), Visit))
+      return std::nullopt;
+    sortIntoStages(P, S.Result);
+  }
   return std::move(S.Result);
 }
 

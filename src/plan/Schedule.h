@@ -19,6 +19,15 @@ struct Schedule {
   size_t Eager = 0;
   unsigned EagerTime = 0;
 
+  /// In a nest, where in Order each stage begins, and where the last ends.
+  llvm::SmallVector<size_t> Stages;
+
+  llvm::ArrayRef<NodeId> stage(unsigned Number) const {
+    return llvm::ArrayRef(Order)
+        .take_front(Stages[Number + 1])
+        .drop_front(Stages[Number]);
+  }
+
   /// Nothing if no order gives every node its inputs.
   static std::optional<Schedule> of(const Plan &P);
 };

@@ -50,6 +50,10 @@ struct Shape {
   bool RepeatLast = false;
   /// Streams that outgrow the caches are prefetched.
   bool Prefetch = false;
+  /// In a nest, iterations of the loop around that run together.
+  unsigned Rows = 1;
+  /// In a nest, the cache that blocks are sized for; 0 for no blocks.
+  unsigned CacheBytes = 0;
 
   bool operator==(const Shape &) const = default;
   /// Whether some iterations run twice, or out of order.

@@ -81,7 +81,9 @@ SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
     Affine Form = P[Id].Form.Start ? P[Id].Form : boundedTable(A, P, Id, Bytes);
     std::optional<int64_t> Offset;
     auto *Home = find_if(Streams, [&](const Stream &S) {
-      if (Form.Start && S.Form.Step == Form.Step && !S.Lags)
+      const Node &First = P[S.Accesses[0].Id];
+      if (Form.Start && S.Form.Step == Form.Step && !S.Lags &&
+          First.Stage == P[Id].Stage && First.Steps == P[Id].Steps)
         Offset = constantDistance(A, S.Form.Start, Form.Start);
       return Offset.has_value();
     });

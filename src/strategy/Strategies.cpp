@@ -1,5 +1,6 @@
 #include "strategy/Strategies.h"
 #include "plan/Lift.h"
+#include "plan/Tiling.h"
 #include "strategy/Cycles.h"
 
 using namespace llvm;
@@ -15,6 +16,7 @@ public:
 
   /// Adds every plan that can be made of \p Lifted.
   void addVariants(Plan Lifted);
+  void addNest(Plan Arranged);
 
   SmallVector<Plan, 0> Plans;
   bool StreamsCross = false;
@@ -48,9 +50,11 @@ void Proposer::add(std::optional<Plan> P, bool MayGroup) {
     improve(*P, groupAccesses(A, *P));
   improve(*P, lookUpInRegisters(A, *P));
   improve(*P, narrowLanes(*P));
-  if (std::optional<Plan> Sums = sumNarrowly(A, *P))
+  if (std::optional<Plan> Sums = sumNarrowly(A, *P);
+      Sums && fitInnerLanes(A, *Sums))
     Plans.push_back(std::move(*Sums));
-  Plans.push_back(std::move(*P));
+  if (fitInnerLanes(A, *P))
+    Plans.push_back(std::move(*P));
 }
 
 /// Adds the ways to lay \p Base out in lanes.
@@ -92,6 +96,27 @@ void Proposer::addVariants(Plan Lifted) {
   addLayouts(std::move(Lifted));
 }
 
+void Proposer::addNest(Plan Arranged) {
+  if (!succeeds(breakCycles(A, Arranged)))
+    return;
+  const auto *Ordered =
+      find_if(Arranged.Carries, [](const Carry &C) { return C.looksBack(); });
+  if (Arranged.Strip || Ordered != Arranged.Carries.end()) {
+    Refused = Reason::CarriedValue;
+    return;
+  }
+  improve(Arranged, promoteAccumulators(Arranged));
+  // Without inner loops, it is worth more than the inner loop's own plan only
+  // if it saves loads or makes accesses contiguous.
+  auto Gathers = [&](NodeId Id) { return !Arranged.isContiguous(Id); };
+  if (Arranged.Inner.empty() && (Arranged.LaneLevel + 1 == Arranged.Band
+                                     ? !rowsShareLoads(A, Arranged)
+                                     : all_of(Arranged.Effects, Gathers)))
+    return;
+  add(foldInnerLoops(A, Arranged));
+  add(std::move(Arranged));
+}
+
 Expected<Proposals> proposePlans(const Analyses &A, const Region &R,
                                  ArrayRef<std::string> Disabled) {
   Proposer All(A, Disabled);
@@ -100,15 +125,30 @@ Expected<Proposals> proposePlans(const Analyses &A, const Region &R,
     Count = Flat->Count;
     All.addVariants(std::move(*Flat));
   }
+  bool IsFlat = !All.Plans.empty();
   if (Expected<Plan> Lifted = lift(A, R)) {
     Count = Lifted->SourceCount;
     All.addVariants(std::move(*Lifted));
   } else {
     All.Refused = Refusal::from(Lifted.takeError());
   }
+  SmallVector<const SCEV *, 2> InnerCounts;
+  if (R.TheLoop && !R.TheLoop->isInnermost() && !IsFlat) {
+    Expected<SmallVector<Plan, 0>> Arranged = arrangeNest(A, R);
+    if (Arranged) {
+      Count = Arranged->front().SourceCount;
+      for (const NestLoop &L :
+           drop_begin(Arranged->front().Nested->Loops.Loops))
+        InnerCounts.push_back(L.Count ? L.Count : L.Last);
+      for (Plan &P : *Arranged)
+        All.addNest(std::move(P));
+    } else {
+      All.Refused = Refusal::from(Arranged.takeError());
+    }
+  }
   if (All.Plans.empty())
-    return make_error<Refusal>(All.Refused.value());
-  return Proposals{std::move(All.Plans), Count, All.StreamsCross};
+    return make_error<Refusal>(All.Refused.value_or(Reason::ControlFlow));
+  return Proposals{std::move(All.Plans), Count, All.StreamsCross, InnerCounts};
 }
 
 } // namespace lanewise

@@ -15,6 +15,9 @@ struct Proposals {
   const llvm::SCEV *Count;
   /// Whether a load and a store move through one array at different speeds.
   bool StreamsCross;
+  /// The counts of a nest's inner loops, if some plan keeps them as loops.
+  /// Null for one that only the data ends.
+  llvm::SmallVector<const llvm::SCEV *, 2> InnerCounts;
 };
 
 /// Every plan worth pricing for \p R, or why there is none. A strategy that is
@@ -25,6 +28,19 @@ proposePlans(const Analyses &A, const Region &R,
 
 /// A nest whose rows follow each other in memory, as one long loop.
 std::optional<Plan> flattenNest(const Analyses &A, const Region &Nest);
+
+/// A plan for each of a nest's outer loops that could supply the lanes.
+llvm::Expected<llvm::SmallVector<Plan, 0>> arrangeNest(const Analyses &A,
+                                                       const Region &R);
+
+/// Keeps an element that an inner loop updates in a register.
+std::optional<Plan> promoteAccumulators(Plan P);
+
+/// Runs the lanes along each inner loop that only reduces rows.
+std::optional<Plan> foldInnerLoops(const Analyses &A, Plan P);
+
+/// Settles the width of those loops, once their types are final.
+bool fitInnerLanes(const Analyses &A, Plan &P);
 
 /// Bets that each stride which is only known at run time is one element.
 std::optional<Plan> assumeUnitStrides(const Analyses &A, Plan P);

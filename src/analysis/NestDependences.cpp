@@ -1,0 +1,178 @@
+#include "analysis/NestDependences.h"
+#include "analysis/Aliasing.h"
+#include "analysis/Refusal.h"
+#include "analysis/Subscripts.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+const NestAccess &NestDependences::accessOf(const Instruction *I) const {
+  return *find_if(Accesses, [&](auto &Some) { return Some.Source == I; });
+}
+
+bool NestDependences::conflict(const Instruction *X,
+                               const Instruction *Y) const {
+  return any_of(Conflicts, [&](const Conflict &C) {
+    return std::minmax(C.First, C.Second) == std::minmax(X, Y);
+  });
+}
+
+bool NestDependences::hasConflicts(const Instruction *I) const {
+  return any_of(Conflicts, [&](const Conflict &C) {
+    return C.First == I || C.Second == I;
+  });
+}
+
+namespace {
+
+class Tester {
+public:
+  Tester(const Analyses &A, const Nest &N) : A(A), N(N) {}
+  Error run();
+
+  NestDependences Found;
+
+private:
+  void findAccesses();
+  Error test(unsigned First, unsigned Second);
+  std::optional<Interval> extentOf(unsigned Array);
+
+  const Analyses &A;
+  const Nest &N;
+  /// For each access, the first that is a known number of steps away.
+  SmallVector<unsigned> ArrayOf;
+  SmallSetVector<std::pair<unsigned, unsigned>, 8> Guarded;
+};
+
+} // namespace
+
+void Tester::findAccesses() {
+  for (BasicBlock *Block : N.Blocks)
+    for (Instruction &I : *Block) {
+      Value *Address = getLoadStorePointerOperand(&I);
+      if (!Address || N.isInvariant(&I))
+        continue;
+      TypeSize Bytes = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+      NestAccess New{&I, N.formOf(Address, I, &Found.Conditions),
+                     static_cast<int64_t>(Bytes.getKnownMinValue())};
+      auto *Related = find_if(Found.Accesses, [&](const NestAccess &Earlier) {
+        return New.Form && Earlier.Form &&
+               areWholeStepsApart(A, *Earlier.Form, *New.Form);
+      });
+      size_t Index = Related - Found.Accesses.begin();
+      ArrayOf.push_back(Index < ArrayOf.size() ? ArrayOf[Index] : Index);
+      Found.Accesses.push_back(std::move(New));
+    }
+}
+
+std::optional<Interval> Tester::extentOf(unsigned Array) {
+  ScalarEvolution &SE = A.SE;
+  const SCEV *Base = Found.Accesses[Array].Form->Base;
+  SmallVector<const SCEV *> Lows, Highs;
+  for (auto [Access, Own] : zip(Found.Accesses, ArrayOf)) {
+    if (Own != Array)
+      continue;
+    std::optional<Interval> Reach = N.reachOf(*Access.Form, Found.Conditions);
+    if (!Reach)
+      return std::nullopt;
+    const SCEV *Offset = SE.getMinusSCEV(Access.Form->Base, Base);
+    Lows.push_back(SE.getAddExpr(Offset, Reach->Low));
+    Highs.push_back(
+        SE.getAddExpr(Offset, Reach->High, A.constant(Access.Bytes)));
+  }
+  return Interval{SE.getAddExpr(Base, SE.getSMinExpr(Lows)),
+                  SE.getAddExpr(Base, SE.getSMaxExpr(Highs))};
+}
+
+Error Tester::test(unsigned First, unsigned Second) {
+  const NestAccess &X = Found.Accesses[First], &Y = Found.Accesses[Second];
+  if (!isa<StoreInst>(X.Source) && !isa<StoreInst>(Y.Source))
+    return Error::success();
+  auto Unknown = [&] {
+    bool XStores = isa<StoreInst>(X.Source);
+    return refuse(Reason::UnknownDependence, XStores ? X.Source : Y.Source,
+                  XStores ? Y.Source : X.Source);
+  };
+
+  if (ArrayOf[First] == ArrayOf[Second]) {
+    if (!X.Form || !N.reachOf(*X.Form, Found.Conditions) ||
+        !N.reachOf(*Y.Form, Found.Conditions))
+      return Unknown();
+    if (std::optional<Conflict> Meeting =
+            solveSubscripts(A, N, X, Y, Found.Conditions))
+      Found.Conflicts.push_back(std::move(*Meeting));
+    return Error::success();
+  }
+
+  if (!mayOverlap(A, *N.Loops[0].Source, X.Source, Y.Source) ||
+      !Guarded.insert(std::minmax(ArrayOf[First], ArrayOf[Second])))
+    return Error::success();
+  if (!X.Form || !Y.Form || X.Form->Base->getType() != Y.Form->Base->getType())
+    return Unknown();
+  std::optional<Interval> OfX = extentOf(ArrayOf[First]),
+                          OfY = extentOf(ArrayOf[Second]);
+  if (!OfX || !OfY)
+    return Unknown();
+  Found.Ranges.push_back({*OfX, *OfY});
+  return Error::success();
+}
+
+Error Tester::run() {
+  constexpr size_t MostAccesses = 64, MostGuards = 24;
+  findAccesses();
+  if (Found.Accesses.size() > MostAccesses)
+    return refuse(Reason::TooLarge);
+  for (unsigned First : seq<unsigned>(Found.Accesses.size()))
+    for (unsigned Second : seq<unsigned>(First, Found.Accesses.size()))
+      if (Error Failure = test(First, Second))
+        return Failure;
+  return Found.Ranges.size() > MostGuards ? refuse(Reason::TooManyGuards)
+                                          : Error::success();
+}
+
+Expected<NestDependences> NestDependences::of(const Analyses &A,
+                                              const Nest &N) {
+  Tester All(A, N);
+  if (Error Failure = All.run())
+    return Failure;
+  return std::move(All.Found);
+}
+
+/// \p Signs has the direction, in each loop, from the access that comes first.
+static bool keepsOrder(const Conflict &C, ArrayRef<int> Signs,
+                       ArrayRef<Place> Order) {
+  for (auto [Level, Window] : Order) {
+    if (Signs[Level] < 0)
+      return false;
+    if (Signs[Level] > 0 && std::abs(C.Distances[Level].value_or(1)) >= Window)
+      return true;
+  }
+  return false;
+}
+
+bool keepsOrder(const Conflict &C, ArrayRef<Place> Order) {
+  SmallVector<int, 8> Signs;
+  auto ForAllSigns = [&](auto &Self) -> bool {
+    if (Signs.size() == C.Distances.size()) {
+      const int *Leading = find_if(Signs, [](int Sign) { return Sign != 0; });
+      return Leading == Signs.end() ||
+             keepsOrder(C,
+                        map_to_vector(
+                            Signs, [&](int Sign) { return Sign * *Leading; }),
+                        Order);
+    }
+    std::optional<int64_t> Known = C.Distances[Signs.size()];
+    return all_of(seq_inclusive(-1, 1), [&](int Sign) {
+      if (Known && std::clamp<int64_t>(*Known, -1, 1) != Sign)
+        return true;
+      Signs.push_back(Sign);
+      bool Keeps = Self(Self);
+      Signs.pop_back();
+      return Keeps;
+    });
+  };
+  return ForAllSigns(ForAllSigns);
+}
+
+} // namespace lanewise

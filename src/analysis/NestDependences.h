@@ -1,0 +1,60 @@
+// Which iterations of a nest can touch the same byte.
+//
+// The gap between two addresses is a sum of steps times ranges of iterations.
+// If the largest step is more than all the rest can make up, its term has only
+// one value that lets the addresses meet; and so on down. That recovers the
+// subscripts of c[i * n + j], and where a step is not a constant, "more than"
+// is a run-time guard. Arrays that have nothing in common get a guard on their
+// extents.
+#pragma once
+
+#include "analysis/Nest.h"
+
+namespace lanewise {
+
+struct NestAccess {
+  llvm::Instruction *Source;
+  /// Nothing, if it is not affine.
+  std::optional<NestForm> Form;
+  int64_t Bytes;
+};
+
+/// Two accesses, of which one is a store, that may touch the same byte.
+struct Conflict {
+  const llvm::Instruction *First, *Second;
+  /// For each loop of the nest that holds both, by how many iterations the
+  /// second is ahead, if that is known. Zero for the other loops.
+  llvm::SmallVector<std::optional<int64_t>, 4> Distances;
+};
+
+/// Fails if the bytes from Low up to High of the two have one in common.
+struct RangeGuard {
+  Interval First, Second;
+};
+
+struct NestDependences {
+  static llvm::Expected<NestDependences> of(const Analyses &A, const Nest &N);
+
+  const NestAccess &accessOf(const llvm::Instruction *I) const;
+  bool conflict(const llvm::Instruction *X, const llvm::Instruction *Y) const;
+  bool hasConflicts(const llvm::Instruction *I) const;
+
+  llvm::SmallVector<NestAccess, 0> Accesses;
+  /// All of them, provided that the conditions hold and the guards pass.
+  llvm::SmallVector<Conflict, 0> Conflicts;
+  llvm::SmallVector<Condition> Conditions;
+  llvm::SmallVector<RangeGuard> Ranges;
+};
+
+/// A loop's place in a new order of the nest.
+struct Place {
+  unsigned Level;
+  /// Iterations fewer than this apart may fall in one trip of the loop here.
+  int64_t Window = 1;
+};
+
+/// Whether running the loops in \p Order, outermost first, keeps the two ends
+/// of \p C in order. A loop that is split has two places.
+bool keepsOrder(const Conflict &C, llvm::ArrayRef<Place> Order);
+
+} // namespace lanewise

@@ -1,0 +1,176 @@
+// The affine forms of a nest's values.
+#include "analysis/Nest.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+bool require(const Analyses &A, SmallVectorImpl<Condition> &All,
+             Condition Needed) {
+  // Not isKnownPredicate(): it trusts flags that hold only where code runs.
+  auto RangeOf = [&](const SCEV *S) {
+    return ICmpInst::isSigned(Needed.Holds) ? A.SE.getSignedRange(S)
+                                            : A.SE.getUnsignedRange(S);
+  };
+  ConstantRange Left = RangeOf(Needed.Left), Right = RangeOf(Needed.Right);
+  if (Left.icmp(CmpInst::getInversePredicate(Needed.Holds), Right))
+    return false;
+  if (!Left.icmp(Needed.Holds, Right) && !is_contained(All, Needed))
+    All.push_back(Needed);
+  return true;
+}
+
+bool Nest::isInvariant(const Value *V) const {
+  return top().isLoopInvariant(V) || Invariants.contains(V);
+}
+
+unsigned Nest::levelOf(const BasicBlock *Block) const {
+  const Loop *Owner = A.LI.getLoopFor(Block);
+  return find_if(Loops, [&](auto &L) { return L.Source == Owner; }) -
+         Loops.begin();
+}
+
+bool Nest::isFixed(const SCEV *S) const {
+  return !isa<SCEVCouldNotCompute>(S) &&
+         !SCEVExprContains(S, [&](const SCEV *Part) {
+           if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(Part))
+             return Recurrence->getLoop() == &top() ||
+                    !Recurrence->isAffine() ||
+                    !Recurrence->getLoop()->contains(&top());
+           const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+           return Leaf ? !isInvariant(Leaf->getValue()) : isa<SCEVVScale>(Part);
+         });
+}
+
+std::optional<Interval>
+Nest::reachOf(const NestForm &Form, SmallVectorImpl<Condition> &Assumed) const {
+  constexpr int64_t LargestStep = int64_t{1} << 30, Longest = int64_t{1} << 28;
+  ScalarEvolution &SE = A.SE;
+  const SCEV *Zero = A.constant(0);
+  Interval Reach{Zero, Zero};
+  for (auto [Step, L] : zip(Form.Steps, Loops)) {
+    if (Step->isZero())
+      continue;
+    if (!L.Last ||
+        !require(A, Assumed,
+                 {CmpInst::ICMP_ULE, L.Last, A.constant(Longest)}) ||
+        !require(A, Assumed,
+                 {CmpInst::ICMP_ULE,
+                  SE.getAddExpr(Step, A.constant(LargestStep)),
+                  A.constant(2 * LargestStep)}))
+      return std::nullopt;
+    Reach = {SE.getAddExpr(Reach.Low,
+                           SE.getMulExpr(SE.getSMinExpr(Step, Zero), L.Last)),
+             SE.getAddExpr(Reach.High,
+                           SE.getMulExpr(SE.getSMaxExpr(Step, Zero), L.Last))};
+  }
+  return Reach;
+}
+
+/// A wide number with the low bits of \p S, extended term by term. That keeps
+/// a[i * n + j] and a[(i + 1) * n + j + 1] a known way apart.
+static const SCEV *widened(ScalarEvolution &SE, const SCEV *S, Type *To) {
+  const auto *Product = dyn_cast<SCEVMulExpr>(S);
+  bool IsScaled =
+      Product && Product->getNumOperands() == 2 &&
+      std::abs(smallConstant(Product->getOperand(0)).value_or(INT32_MAX)) < 256;
+  if (!isa<SCEVAddExpr>(S) && !IsScaled)
+    return SE.getSignExtendExpr(S, To);
+  auto Parts = map_to_vector(
+      S->operands(), [&](const SCEV *Part) { return widened(SE, Part, To); });
+  return IsScaled ? SE.getMulExpr(Parts) : SE.getAddExpr(Parts);
+}
+
+/// Any wide form with the right low bits will do, if it stays in the range of
+/// the narrow type.
+std::optional<NestForm>
+Nest::ofExtension(const SCEVCastExpr *Cast, NestForm Narrow,
+                  SmallVectorImpl<Condition> *Assumed) const {
+  ScalarEvolution &SE = A.SE;
+  if (!Assumed || !Narrow.Base->getType()->isIntegerTy(32) ||
+      Cast->getType() != A.indexType())
+    return std::nullopt;
+  NestForm Wide{widened(SE, Narrow.Base, A.indexType())};
+  for (const SCEV *Step : Narrow.Steps)
+    Wide.Steps.push_back(widened(SE, Step, A.indexType()));
+  std::optional<Interval> Reach = reachOf(Wide, *Assumed);
+  const SCEV *AboveLeast = SE.getMinusSCEV(
+      Wide.Base, A.constant(isa<SCEVSignExtendExpr>(Cast) ? INT32_MIN : 0));
+  auto Fits = [&](const SCEV *Offset) {
+    return require(A, *Assumed,
+                   {CmpInst::ICMP_ULE, SE.getAddExpr(AboveLeast, Offset),
+                    A.constant(UINT32_MAX)});
+  };
+  if (!Reach || !Fits(Reach->Low) || !Fits(Reach->High))
+    return std::nullopt;
+  return Wide;
+}
+
+std::optional<NestForm>
+Nest::formOf(const SCEV *S, const BasicBlock *At,
+             SmallVectorImpl<Condition> *Assumed) const {
+  ScalarEvolution &SE = A.SE;
+  if (isFixed(S))
+    return NestForm{S, SmallVector<const SCEV *, 4>(
+                           Loops.size(),
+                           SE.getZero(SE.getEffectiveSCEVType(S->getType())))};
+  if (!isa<SCEVAddRecExpr, SCEVAddExpr, SCEVMulExpr, SCEVIntegralCastExpr>(S))
+    return std::nullopt;
+  std::optional<NestForm> Form = formOf(S->operands()[0], At, Assumed);
+  if (!Form)
+    return std::nullopt;
+
+  if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(S)) {
+    const Loop *L = Recurrence->getLoop();
+    const SCEV *Step = Recurrence->getStepRecurrence(SE);
+    if (!top().contains(L) || !L->contains(At) || !isFixed(Step))
+      return std::nullopt;
+    Form->Steps[levelOf(L->getHeader())] = Step;
+    return Form;
+  }
+  if (isa<SCEVTruncateExpr>(S)) {
+    Form->Base = SE.getTruncateExpr(Form->Base, S->getType());
+    for (const SCEV *&Step : Form->Steps)
+      Step = SE.getTruncateExpr(Step, S->getType());
+    return Form;
+  }
+  if (const auto *Cast = dyn_cast<SCEVCastExpr>(S))
+    return ofExtension(Cast, *Form, Assumed);
+
+  auto StandsStill = [](const NestForm &Some) {
+    return all_of(Some.Steps, [](const SCEV *Step) { return Step->isZero(); });
+  };
+  for (const SCEV *Operand : S->operands().drop_front()) {
+    std::optional<NestForm> Next = formOf(Operand, At, Assumed);
+    bool Adds = isa<SCEVAddExpr>(S);
+    if (!Next || !(Adds || StandsStill(*Form) || StandsStill(*Next)))
+      return std::nullopt;
+    for (auto [Step, Other] : zip(Form->Steps, Next->Steps))
+      Step = Adds ? SE.getAddExpr(Step, Other)
+                  : SE.getAddExpr(SE.getMulExpr(Step, Next->Base),
+                                  SE.getMulExpr(Other, Form->Base));
+    Form->Base = Adds ? SE.getAddExpr(Form->Base, Next->Base)
+                      : SE.getMulExpr(Form->Base, Next->Base);
+  }
+  return Form;
+}
+
+std::optional<NestForm>
+Nest::formOf(Value *V, const Instruction &At,
+             SmallVectorImpl<Condition> *Assumed) const {
+  constexpr unsigned LargestExpression = 128;
+  if (!A.SE.isSCEVable(V->getType()) ||
+      A.SE.getTypeSizeInBits(V->getType()) > 64)
+    return std::nullopt;
+  const SCEV *S = A.SE.getSCEVAtScope(V, A.LI.getLoopFor(At.getParent()));
+  if (S->getExpressionSize() > LargestExpression)
+    return std::nullopt;
+  SmallVector<Condition> Needed;
+  std::optional<NestForm> Form =
+      formOf(S, At.getParent(), Assumed ? &Needed : nullptr);
+  for (const Condition &One : Form ? ArrayRef(Needed) : ArrayRef<Condition>())
+    require(A, *Assumed, One);
+  return Form;
+}
+
+} // namespace lanewise

@@ -1,0 +1,104 @@
+#include "decide/TileSpace.h"
+#include "plan/Tiling.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+namespace {
+
+/// What one body of a tile takes.
+struct Needs {
+  /// Vector registers that live through an innermost loop.
+  unsigned Registers = 0;
+  unsigned Nodes = 0;
+};
+
+} // namespace
+
+static Needs needsOf(const Analyses &A, const Plan &P, unsigned Lanes) {
+  SmallVector<NodeId> Live = P.liveNodes();
+  Needs One;
+  for (NodeId Id : Live)
+    One.Nodes += !P[Id].Uniform;
+  for (const InnerLoop &L : P.Inner) {
+    unsigned Registers = 0;
+    for (const Carry &C : L.Carries)
+      if (is_contained(Live, C.Phi) && !P[C.Phi].Ty->isIntegerTy(1))
+        Registers += L.Lanes > 1 ? Lanes
+                                 : divideCeil(8 * P.bytesOf(C.Phi) * Lanes,
+                                              A.Machine.VectorBits);
+    One.Registers = std::max(One.Registers, Registers);
+    One.Nodes *= L.Lanes > 1 ? Lanes : 1;
+  }
+  return One;
+}
+
+static bool isLegal(const Analyses &A, const Plan &P, const Shape &S) {
+  return !errorToBool(guardsForTiles(A, P, S).takeError());
+}
+
+SmallVector<Shape, 0> tilesFor(const Analyses &A, const Plan &P, unsigned Lanes,
+                               unsigned Unroll, const Options &Opts) {
+  constexpr unsigned LargestTile = 400, RegistersForOperands = 4;
+  // Random plans get blocks that a small test overflows.
+  constexpr unsigned TinyCache = 256;
+  Needs One = needsOf(A, P, Lanes);
+
+  unsigned Available = A.Machine.vectorRegisters() - RegistersForOperands;
+  unsigned MostBodies = std::min(One.Registers ? Available / One.Registers : 8,
+                                 LargestTile / std::max(One.Nodes, 1U));
+  // A chain that waits on an exit test is long, and worth some spills.
+  MostBodies = std::max(MostBodies, P.diverges() && One.Nodes < 64 ? 2U : 1U);
+  auto Longest = [&](const SCEV *Count) {
+    return A.SE.getUnsignedRangeMax(Count).getLimitedValue();
+  };
+  unsigned OnlyRows = Opts.Force && !P.Around.empty() ? Opts.Force->Rows : 0;
+  uint64_t MostRows =
+      rowsShareLoads(A, P) || (Opts.RandomSeed && !P.Around.empty())
+          ? std::min<uint64_t>(8, Longest(P.loopAt(P.Around.back()).Count))
+          : 1;
+
+  SmallVector<Shape, 0> Tiles;
+  for (unsigned Copies : {1, 2, 4, 8, 16}) {
+    if (Unroll ? Copies != Unroll
+               : Copies > 1 &&
+                     (P.hasInnerLanes() || Copies > std::min(MostBodies, 8U) ||
+                      uint64_t{Copies} * Lanes > Longest(P.Count)))
+      continue;
+    unsigned Wanted = Opts.RandomSeed ? 8 : 2;
+    for (unsigned Rows =
+             OnlyRows ? OnlyRows
+                      : std::clamp<uint64_t>(MostBodies / Copies, 1, MostRows);
+         Rows >= std::max(OnlyRows, 1U) && Wanted > 0;
+         Rows -= Rows > 4 ? 2 : 1) {
+      Shape S{.Lanes = Lanes, .Unroll = Copies, .Rows = Rows}, Blocked = S;
+      Blocked.CacheBytes =
+          Opts.RandomSeed
+              ? TinyCache
+              : static_cast<unsigned>(A.Machine.Cpu->SecondCacheBytes / 2);
+      bool Blocks = !is_contained(Opts.Disabled, "blocked") &&
+                    Blocking::of(A, P, Blocked) && isLegal(A, P, Blocked);
+      if (Blocks)
+        Tiles.push_back(Blocked);
+      // An illegal one is kept only to be refused, with its reason.
+      if (Blocks ? Opts.RandomSeed.has_value()
+                 : isLegal(A, P, S) || Copies * Rows == 1)
+        Tiles.push_back(S);
+      Wanted -= !Tiles.empty() && Tiles.back().Unroll == Copies &&
+                Tiles.back().Rows == Rows;
+    }
+  }
+  // The most work for each load, and then the fewest iterations left over.
+  stable_sort(Tiles, [](const Shape &X, const Shape &Y) {
+    auto Reuse = [](const Shape &S) {
+      return std::pair(-static_cast<double>(S.Unroll * S.Rows) /
+                           (S.Unroll + S.Rows),
+                       S.Unroll);
+    };
+    return Reuse(X) < Reuse(Y);
+  });
+  return Tiles;
+}
+
+} // namespace lanewise

@@ -1,0 +1,16 @@
+// No LICM runs on an arm, and none could tell which loads the guards have made
+// safe to move.
+#pragma once
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace lanewise {
+
+/// Moves vector work, and loads that are marked invariant, out of the loops
+/// that they do not change in. The marks hold only inside the arm, so this
+/// drops them.
+void hoistInvariants(llvm::Function &Code);
+
+} // namespace lanewise

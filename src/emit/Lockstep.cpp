@@ -1,0 +1,136 @@
+#include "emit/Lockstep.h"
+#include "emit/Branches.h"
+#include "emit/Primitives.h"
+#include "emit/RowTree.h"
+#include "plan/Folding.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+SmallVector<const Carry *> Lockstep::carriesOf(const InnerLoop &L) const {
+  return filter_to_vector<6>(
+      make_pointer_range(L.Carries),
+      [&](const Carry *C) { return binary_search(Live, C->Phi); });
+}
+
+Value *Lockstep::anyLane(NodeId Mask) {
+  Value *Any = B.CreateOr(map_to_vector(Bodies, [&](Body &One) {
+    return bothMasks(B, One.Active, One.vector(Mask));
+  }));
+  return foldLanes(B, {RecurKind::Or}, Any);
+}
+
+void Lockstep::emitLoop(const InnerLoop &L) {
+  SmallVector<const Carry *> Carries = carriesOf(L);
+  for (Body &One : Bodies)
+    for (const Carry *C : Carries)
+      One.setLooping(C->Phi, One.vector(P[C->Phi].Operands[0]));
+
+  const SCEV *Count = P.loopAt(L.Level).Count;
+  Counter Range{B.getInt64(0), Count ? E.Once.expand(Count) : nullptr,
+                B.getInt64(1)};
+  if (Place.InnerBegin && &L == P.Inner.begin())
+    Range = {Place.InnerBegin, Place.InnerEnd, Range.Step};
+  auto Trip = [&](Value *Iteration) {
+    for (Body &One : Bodies)
+      One.W.Iterations[L.Level] = Iteration;
+    emitStages(L.FirstStage, L.LastStage, &L);
+    for (Body &One : Bodies)
+      for (const Carry *C : Carries)
+        One.setLooping(C->Phi, One.vector(C->Next));
+    return L.Continues == NoNode ? nullptr : anyLane(L.Continues);
+  };
+  emitIf(B, E.Code, L.Entered == NoNode ? B.getTrue() : anyLane(L.Entered),
+         "lw.entered",
+         [&] { emitCounted(B, E.Code, Range, "lw.inner", Trip); });
+}
+
+/// Each lane of each body gets a body of its own, whose lanes run along \p L.
+void Lockstep::emitAlong(const InnerLoop &L) {
+  // So few trips are spelled out, and what all rows share stays in registers.
+  constexpr uint64_t MostSpelledOut = 4;
+  SmallVector<const Carry *> Carries = carriesOf(L);
+  SmallVector<Body, 0> Rows;
+  for (Body &Parent : Bodies)
+    for (unsigned Lane : seq(Parent.W.Lanes)) {
+      Body &Row = Rows.emplace_back(Parent, Lane, L);
+      for (const Carry *C : Carries) {
+        Type *Ty = P[C->Phi].Ty;
+        unsigned Share =
+            C->Terms.empty() ? 1 : termsPerSum(P[C->Terms[0].First].Ty, Ty);
+        Row.setLooping(C->Phi, splat(B, identityOf(C->Fold, Ty),
+                                     std::max(1U, L.Lanes / Share)));
+      }
+    }
+  auto Trip = [&](Value *First, Value *Repeated = nullptr) -> Value * {
+    for (Body &Row : Rows) {
+      Row.moveTo(First, Repeated);
+      Row.emitAll(E.Order.stage(L.FirstStage));
+      for (const Carry *C : Carries)
+        Row.setLooping(C->Phi, Row.nextState(*C));
+    }
+    return nullptr;
+  };
+
+  Value *Count = E.Once.expand(P.loopAt(L.Level).Count),
+        *Lanes = B.getInt64(L.Lanes);
+  Value *Whole = B.CreateAnd(Count, -int64_t{L.Lanes});
+  if (auto *Known = dyn_cast<ConstantInt>(Whole);
+      Known && Known->getZExtValue() <= MostSpelledOut * L.Lanes)
+    for (uint64_t First = 0; First < Known->getZExtValue(); First += L.Lanes)
+      Trip(B.getInt64(First));
+  else
+    emitCounted(B, E.Code, {B.getInt64(0), Whole, Lanes}, "lw.inner", Trip);
+  emitIf(B, E.Code, B.CreateICmpNE(Whole, Count), "lw.inner.last", [&] {
+    Trip(B.CreateSub(Count, Lanes),
+         B.CreateSub(B.CreateAdd(Whole, Lanes), Count));
+  });
+
+  for (auto [Number, Parent] : enumerate(Bodies))
+    for (const Carry *C : Carries) {
+      unsigned Own = Parent.W.Lanes;
+      auto Parts =
+          map_to_vector(MutableArrayRef(Rows).slice(Number * Own, Own),
+                        [&](Body &Row) { return Row.looping(C->Phi); });
+      Value *Totals = foldEach(B, C->Fold, Parts);
+      Parent.setLooping(C->Phi, combine(B, C->Fold, Totals,
+                                        Parent.vector(P[C->Phi].Operands[0])));
+    }
+}
+
+void Lockstep::emitStages(unsigned First, unsigned Last,
+                          const InnerLoop *Current) {
+  for (unsigned Stage = First; Stage <= Last; ++Stage) {
+    const auto *L = find_if(P.Inner, [&](const InnerLoop &Some) {
+      return Some.FirstStage == Stage;
+    });
+    if (L == P.Inner.end() || L == Current) {
+      for (Body &One : Bodies)
+        One.emitAll(E.Order.stage(Stage));
+      continue;
+    }
+    L->Lanes > 1 ? emitAlong(*L) : emitLoop(*L);
+    for (Body &One : Bodies)
+      One.W.Iterations[L->Level] = nullptr;
+    Stage = L->LastStage;
+  }
+}
+
+void Lockstep::emit(Emission &E, Builder &B, const TilePlace &Place,
+                    ArrayRef<Window> Vectors) {
+  Lockstep Tile(E, B, Place);
+  for (unsigned Row : seq(Place.Rows))
+    for (Window W : Vectors) {
+      W.Iterations = Place.Iterations;
+      W.Row = Row;
+      if (Place.Origin)
+        W.First = offsetFrom(B, Place.Origin, W.First);
+      Tile.Bodies.emplace_back(E, B, W);
+    }
+  Tile.emitStages(0, 2 * E.P.Inner.size(), nullptr);
+  for (Body &One : Tile.Bodies)
+    One.updateCarries();
+}
+
+} // namespace lanewise

@@ -1,0 +1,101 @@
+// for (i) for (k) for (j)                for (i, some rows at a time)
+//   c[i][j] += a[i][k] * b[k][j];   =>     for (j, some vectors at a time)
+//                                            for (k) ...
+//
+// Any of a nest's perfectly nested outer loops can supply the lanes. Of the
+// others, one that a store stands still in goes inside, and the rest around.
+#include "plan/Lift.h"
+#include "strategy/Strategies.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static bool carriesOnlyInductions(const Nest &N, const NestLoop &L) {
+  return !L.Diverges &&
+         all_of(L.Source->getHeader()->phis(), [&](PHINode &Phi) {
+           return !Phi.getType()->isIntegerTy(1) && N.formOf(&Phi, Phi);
+         });
+}
+
+/// Whether the loop \p Level does nothing but run the next, and load for it.
+static bool onlyRunsNext(const NestFacts &Facts, unsigned Level) {
+  const Nest &N = Facts.Loops;
+  const Loop &Outer = *N.Loops[Level].Source;
+  if (Outer.getSubLoops().size() != 1 ||
+      !carriesOnlyInductions(N, N.Loops[Level]) ||
+      !carriesOnlyInductions(N, N.Loops[Level + 1]))
+    return false;
+  const Loop &Inner = *N.Loops[Level + 1].Source;
+  return all_of(N.Blocks, [&](BasicBlock *Block) {
+    auto IsTaken = [&](BasicBlock *To) {
+      return !N.Skipped.contains({Block, To});
+    };
+    // A result of either loop would be that of the wrong last iteration.
+    auto Escapes = [&](const Instruction &I) {
+      return !N.isInvariant(&I) && any_of(I.uses(), [&](const Use &U) {
+        const auto *Phi = dyn_cast<PHINode>(U.getUser());
+        return Phi && !(Inner.contains(Block) ? Inner : Outer).contains(Phi) &&
+               !N.Skipped.contains(
+                   {Phi->getIncomingBlock(U), Phi->getParent()});
+      });
+    };
+    if (!Outer.contains(Block) || any_of(*Block, Escapes))
+      return !Outer.contains(Block);
+    return Inner.contains(Block) ||
+           ((Block == Outer.getLoopLatch() ||
+             count_if(successors(Block), IsTaken) == 1) &&
+            none_of(*Block, [&](const Instruction &I) {
+              return isa<StoreInst>(I) || Facts.Memory.hasConflicts(&I);
+            }));
+  });
+}
+
+static Arrangement arrange(const NestFacts &Facts, unsigned Band,
+                           unsigned Lanes) {
+  Arrangement Order{.Lanes = Lanes};
+  for (unsigned Level : seq(Band)) {
+    bool Accumulates = any_of(Facts.Memory.Accesses, [&](const NestAccess &X) {
+      return isa<StoreInst>(X.Source) && X.Form->Steps[Level]->isZero();
+    });
+    if (Level != Lanes)
+      (Accumulates ? Order.Inside : Order.Around).push_back(Level);
+  }
+  return Order;
+}
+
+Expected<SmallVector<Plan, 0>> arrangeNest(const Analyses &A, const Region &R) {
+  // A deeper band's inner loops are a region of their own.
+  constexpr unsigned DeepestBand = 3;
+  Expected<Nest> Loops = Nest::of(A, *R.TheLoop);
+  if (!Loops)
+    return Loops.takeError();
+  Expected<NestDependences> Memory = NestDependences::of(A, *Loops);
+  if (!Memory)
+    return Memory.takeError();
+  auto Facts = std::make_shared<const NestFacts>(
+      NestFacts{std::move(*Loops), std::move(*Memory)});
+
+  unsigned Band = 1;
+  while (Band < DeepestBand && onlyRunsNext(*Facts, Band - 1))
+    ++Band;
+  SmallVector<Plan, 0> Plans;
+  for (unsigned Lanes : seq(Band)) {
+    Arrangement Order = arrange(*Facts, Band, Lanes);
+    Expected<Plan> P = liftNest(A, R, Facts, Order);
+    if (!P)
+      return P.takeError();
+    bool KeepsOrder = all_of(Order.Around, [&](auto L) { return L < Lanes; }) &&
+                      all_of(Order.Inside, [&](auto L) { return L > Lanes; });
+    if (!KeepsOrder)
+      P->addWord("interchange");
+    if (!P->Inner.empty())
+      P->addWord("outer");
+    if (P->Words.empty())
+      P->addWord("jam");
+    Plans.push_back(std::move(*P));
+  }
+  return Plans;
+}
+
+} // namespace lanewise
