@@ -12,13 +12,20 @@ Region Region::of(Loop &L) {
   return Result;
 }
 
-Region Region::isolate(MemIntrinsic &Call, const Analyses &A) {
-  BasicBlock *Before = Call.getParent();
-  BasicBlock *Own = SplitBlock(Before, Call.getIterator(), &A.DT, &A.LI);
+Region Region::isolate(Instruction &First, Instruction &Last,
+                       const Analyses &A) {
+  BasicBlock *Before = First.getParent();
+  BasicBlock *Own = SplitBlock(Before, First.getIterator(), &A.DT, &A.LI);
   BasicBlock *After =
-      SplitBlock(Own, std::next(Call.getIterator()), &A.DT, &A.LI);
+      SplitBlock(Own, std::next(Last.getIterator()), &A.DT, &A.LI);
   A.SE.forgetBlockAndLoopDispositions();
-  return {Before, {Own}, {After}, nullptr, &Call};
+  return {Before, {Own}, {After}};
+}
+
+Region Region::isolate(MemIntrinsic &Call, const Analyses &A) {
+  Region Own = isolate(Call, Call, A);
+  Own.Call = &Call;
+  return Own;
 }
 
 bool isShortCallCandidate(const Instruction &I, const Analyses &A) {

@@ -1,4 +1,5 @@
-// The unit that gets one decision: a loop, a nest, or a memset or memcpy.
+// The unit that gets one decision: a loop, a nest, a memset or memcpy, or a
+// block of straight-line code.
 #pragma once
 
 #include "analysis/Analyses.h"
@@ -13,19 +14,25 @@ struct Region {
   llvm::SmallVector<llvm::BasicBlock *> Blocks;
   /// Values leave only through phis in these.
   llvm::SmallVector<llvm::BasicBlock *, 2> Exits;
-  /// One of these two is set.
+  /// A block has neither.
   llvm::Loop *TheLoop = nullptr;
   llvm::MemIntrinsic *Call = nullptr;
 
   static Region of(llvm::Loop &L);
   /// Gives \p Call a block of its own.
   static Region isolate(llvm::MemIntrinsic &Call, const Analyses &A);
+  static Region isolate(llvm::Instruction &First, llvm::Instruction &Last,
+                        const Analyses &A);
+
+  bool isBlock() const { return !TheLoop && !Call; }
 
   bool contains(const llvm::BasicBlock *Block) const {
     return TheLoop ? TheLoop->contains(Block) : Block == Blocks.front();
   }
   llvm::DebugLoc location() const {
-    return TheLoop ? TheLoop->getStartLoc() : Call->getDebugLoc();
+    // A call is all of its block, and other statements end with a store.
+    return TheLoop ? TheLoop->getStartLoc()
+                   : Blocks[0]->getTerminator()->getPrevNode()->getDebugLoc();
   }
 };
 

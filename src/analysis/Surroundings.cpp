@@ -18,6 +18,9 @@ constexpr LikelyCount RowCount[] = {{1, 2},  {2, 2},  {5, 3},  {12, 3},
 constexpr LikelyCount NestCount[] = {
     {6, 0.05}, {21, 0.15}, {75, 0.3}, {301, 0.5}};
 
+/// About as many instructions as a store stays in the store buffer for.
+constexpr int StoreBufferInstructions = 40;
+
 static SmallVector<MemoryLocation> writtenBy(const Region &R) {
   SmallVector<MemoryLocation> Written;
   for (const BasicBlock *Block : R.Blocks)
@@ -105,8 +108,7 @@ static bool feeds(const Instruction *Source, const Region &R, unsigned Depth) {
 
 /// The loads among the first instructions that run after the region.
 static SmallVector<const LoadInst *> loadsSoonAfter(const Region &R) {
-  // About as many as a store stays in the store buffer for.
-  int Budget = 40;
+  int Budget = StoreBufferInstructions;
   SmallVector<const LoadInst *> Loads;
   SmallSetVector<const BasicBlock *, 8> Reached(R.Exits.begin(), R.Exits.end());
   for (unsigned Next = 0; Next < Reached.size() && Budget > 0; ++Next) {
@@ -116,6 +118,30 @@ static SmallVector<const LoadInst *> loadsSoonAfter(const Region &R) {
     Reached.insert_range(successors(Reached[Next]));
   }
   return Loads;
+}
+
+SmallVector<StoreInst *> storesJustBefore(const Region &R) {
+  int Budget = StoreBufferInstructions;
+  SmallVector<StoreInst *> Stores;
+  SmallSetVector<BasicBlock *, 8> Reached;
+  Reached.insert(R.Preheader);
+  for (unsigned Next = 0; Next < Reached.size() && Budget > 0; ++Next) {
+    for (Instruction &I : reverse(*Reached[Next]))
+      if (auto *Store = dyn_cast<StoreInst>(&I);
+          --Budget >= 0 && Store && !R.contains(Reached[Next]))
+        Stores.insert(Stores.begin(), Store);
+    Reached.insert_range(predecessors(Reached[Next]));
+  }
+  return filter_to_vector<6>(Stores, [&](StoreInst *Store) {
+    return none_of(Stores, [&](StoreInst *Other) {
+      std::optional<int64_t> Gap =
+          Other->getPointerOperand()->getPointerOffsetFrom(
+              Store->getPointerOperand(), Store->getDataLayout());
+      return Gap && Other->getParent() == Store->getParent() &&
+             8 * std::abs(*Gap) ==
+                 Store->getValueOperand()->getType()->getScalarSizeInBits();
+    });
+  });
 }
 
 static void estimateReloads(Surroundings &Result, const Analyses &A,
@@ -167,6 +193,7 @@ Surroundings Surroundings::of(const Analyses &A, const Region &R,
       }))
     Result.Counts.assign(std::begin(NestCount), std::end(NestCount));
   estimateReloads(Result, A, R);
+  Result.IsStraightLine = R.isBlock();
   for (; Around && movesWith(A, R, *Around); Around = Around->getParentLoop())
     Result.Repeats = SaturatingMultiply<uint64_t>(
         Result.Repeats, std::max(1U, A.SE.getSmallConstantTripCount(Around)));

@@ -25,6 +25,9 @@ struct Surroundings {
   uint64_t Repeats = 1;
   /// Whether only the data ends the loop, or one inside it.
   bool IsUncounted = false;
+  bool IsStraightLine = false;
+  /// The scenario's address, and the size, of each of storesJustBefore().
+  llvm::SmallVector<std::pair<int64_t, int64_t>, 0> PendingStores;
 
   /// \p Count is the region's count of iterations, or of bytes for a call.
   /// It is null if the region has none, and so is each of \p InnerCounts.
@@ -32,5 +35,9 @@ struct Surroundings {
                          const llvm::SCEV *Count,
                          llvm::ArrayRef<const llvm::SCEV *> InnerCounts = {});
 };
+
+/// The stores that may still be on their way to the cache when \p R starts,
+/// oldest first, but for those that LLVM may pair with a neighbour.
+llvm::SmallVector<llvm::StoreInst *> storesJustBefore(const Region &R);
 
 } // namespace lanewise

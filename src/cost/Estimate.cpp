@@ -30,6 +30,7 @@ private:
   void chargeLevel(const Loop *L, const Trace &T, Bill &Total);
   double mispredictions(ArrayRef<Trace> All, size_t Number) const;
   double stallsAfterwards(const Trace &T) const;
+  double failedForwards(const Trace &T) const;
 
   const Code &C;
   const Surroundings &Use;
@@ -178,6 +179,34 @@ double Pricer::stallsAfterwards(const Trace &T) const {
   return Stall;
 }
 
+/// The loads of straight-line code that reach past the edge of a recent store.
+double Pricer::failedForwards(const Trace &T) const {
+  // Code that updates in place may run again on the same data.
+  constexpr double RunsAgain = 0.5;
+  SmallVector<std::pair<int64_t, int64_t>> Stores(Use.PendingStores.begin(),
+                                                  Use.PendingStores.end());
+  SmallPtrSet<const Instruction *, 8> Settled;
+  double Failures = 0;
+  for (double Chance : {1.0, RunsAgain})
+    for (const BasicBlock *Block : C.Blocks)
+      for (const Instruction &I : *Block) {
+        auto Found = T.Addresses.find(&I);
+        if (Found == T.Addresses.end())
+          continue;
+        int64_t At = Found->second.Value, Bytes = accessedBytes(I);
+        auto Youngest = find_if(reverse(Stores), [&](auto Store) {
+          return At < Store.first + Store.second && Store.first < At + Bytes;
+        });
+        if (I.getType()->isVoidTy())
+          Stores.emplace_back(At, Bytes);
+        else if (Youngest != Stores.rend() && Settled.insert(&I).second &&
+                 (At < Youngest->first ||
+                  At + Bytes > Youngest->first + Youngest->second))
+          Failures += Chance;
+      }
+  return Failures;
+}
+
 Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
   // What the code around the region takes, however fast the region is.
   constexpr double EntryCycles = 2;
@@ -193,6 +222,8 @@ Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
     Bill Total;
     for (const Loop *L : make_first_range(Levels))
       chargeLevel(L, T, Total);
+    if (Use.IsStraightLine)
+      Total[Limit::Forwarding] += Cpu.FailedForwardCycles * failedForwards(T);
     Total[Limit::VectorStores] += T.CallBytes * 8 / Cpu.DatapathBits;
     for (const BasicBlock *Block : C.Blocks)
       Total[Limit::Mispredictions] += Cpu.MispredictCycles *

@@ -1,5 +1,6 @@
 #include "decide/Contest.h"
 #include "analysis/SourceNames.h"
+#include "analysis/Statements.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Demangle/Demangle.h"
@@ -8,6 +9,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
+#include <variant>
 
 using namespace llvm;
 
@@ -19,8 +21,10 @@ Decision &Contest::record(const Region &R, const LoopInfo &Loops) {
        Around = Around->getParentLoop())
     if (auto Nest = Nests.find(Around); Nest != Nests.end())
       Own.push_back(Nest->second);
-  StringRef Kind = isa_and_present<MemSetInst>(R.Call) ? "memset" : "memcpy";
-  if (R.TheLoop)
+  StringRef Kind = "block";
+  if (R.Call)
+    Kind = isa<MemSetInst>(R.Call) ? "memset" : "memcpy";
+  else if (R.TheLoop)
     Kind = R.TheLoop->isInnermost() ? "loop" : "loop nest";
   return Decisions.emplace_back(Decision{Describe ? demangle(F.getName()) : "",
                                          R.location(), Kind,
@@ -64,7 +68,7 @@ static bool isValid(Function &Code, const Function &Parent, StringRef Name) {
   return false;
 }
 
-void Contest::consider(const Analyses &A, const Region &R,
+bool Contest::consider(const Analyses &A, const Region &R,
                        FunctionAnalysisManager &FAM) {
   Expected<Hints> Asked = hintsFor(R);
   Expected<Offer> Ours =
@@ -73,12 +77,14 @@ void Contest::consider(const Analyses &A, const Region &R,
   if (!Ours) {
     // Most outer loops are no candidates, and their inner loops speak for them.
     Refusal Why = Refusal::from(Ours.takeError());
-    if (!IsNest ||
-        is_contained({Reason::UnknownDependence, Reason::TooManyGuards},
-                     Why.Why))
+    if (!R.isBlock() && (!IsNest || is_contained({Reason::UnknownDependence,
+                                                  Reason::TooManyGuards},
+                                                 Why.Why)))
       recordRefusal(record(R, A.LI), Why);
-    return;
+    return false;
   }
+  if (R.isBlock() && !Ours->Code)
+    return false;
   Decision &D = record(R, A.LI);
   D.Counts = Ours->Use.Counts;
   D.Candidates = Ours->Candidates;
@@ -91,19 +97,25 @@ void Contest::consider(const Analyses &A, const Region &R,
   if (R.Call && !Ours->Code) // LLVM leaves the call as it is.
     D.Candidates.push_back({StockName.str(), D.Candidates[0].Cost});
   if (!Ours->Code || !isValid(Ours->Code->function(), F, Ours->Best.Name))
-    return;
+    return false;
+  for (Instruction *I : Ours->Regrouped) {
+    if (I->getType()->isIntegerTy())
+      I->dropPoisonGeneratingFlags();
+    A.SE.forgetValue(I);
+  }
 
   if (IsNest)
     Nests[R.TheLoop] = Decisions.size() - 1;
   Dispatch Fork(A, R, std::move(Ours->Code));
   Entries.push_back({Decisions.size() - 1, std::move(*Ours), std::move(Fork)});
+  return true;
 }
 
 Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
                  bool Describe)
     : F(F), Opts(Opts), Describe(Describe) {
   auto &LI = FAM.getResult<LoopAnalysis>(F);
-  if (LI.empty() && none_of(instructions(F), IsaPred<MemIntrinsic>))
+  if (LI.empty() && none_of(instructions(F), IsaPred<MemIntrinsic, StoreInst>))
     return;
   Machine = Target::of(F, FAM.getResult<TargetIRAnalysis>(F));
   Error Barred = checkAttributes(F);
@@ -136,24 +148,39 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
                             /*PreserveLCSSA=*/false);
 
   // In this order, a region is parked before any region that uses its values.
-  SmallVector<PointerUnion<Loop *, MemIntrinsic *>> Sites;
+  SmallVector<std::variant<Loop *, MemIntrinsic *, Statements>> Sites;
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
     if (LI.isLoopHeader(Block) && !isVectorizerOutput(*LI.getLoopFor(Block)))
       Sites.push_back(LI.getLoopFor(Block));
+    SmallVector<Statements, 1> Runs = findStatements(*Block, A);
     for (Instruction &I : *Block)
       if (isShortCallCandidate(I, A))
         Sites.push_back(cast<MemIntrinsic>(&I));
+      else if (auto *Run =
+                   find_if(Runs, [&](auto &Some) { return Some.First == &I; });
+               Run != Runs.end())
+        Sites.push_back(*Run);
   }
-  for (auto Site : Sites) {
-    auto *L = dyn_cast<Loop *>(Site);
-    // Parking the nest around a loop may have added an edge to the loop's exit.
-    Changed |= !L || formDedicatedExitBlocks(L, &A.DT, &LI, nullptr,
-                                             /*PreserveLCSSA=*/false);
-    Changed |= L && formLCSSARecursively(*L, A.DT, &LI, &A.SE);
-    consider(
-        A, L ? Region::of(*L) : Region::isolate(*cast<MemIntrinsic *>(Site), A),
-        FAM);
-  }
+  for (const auto &Site : Sites)
+    std::visit(makeVisitor(
+                   [&](Loop *L) {
+                     // Parking the nest around a loop may have added an edge to
+                     // its exit.
+                     Changed |= formDedicatedExitBlocks(
+                         L, &A.DT, &LI, nullptr, /*PreserveLCSSA=*/false);
+                     Changed |= formLCSSARecursively(*L, A.DT, &LI, &A.SE);
+                     consider(A, Region::of(*L), FAM);
+                   },
+                   [&](MemIntrinsic *Call) {
+                     Changed = true;
+                     consider(A, Region::isolate(*Call, A), FAM);
+                   },
+                   [&](const Statements &Run) {
+                     Changed = true;
+                     if (Region R = Run.isolate(A); !consider(A, R, FAM))
+                       Statements::rejoin(R, A);
+                   }),
+               Site);
   Changed |= hasArms();
 }
 
@@ -201,7 +228,8 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
   constexpr double ScalarMargin = 0.85;
   if (Ours.Name == ScalarName)
     Wins &=
-        Theirs.HasVectors && Ours.Cost.Cycles < ScalarMargin * Theirs.Cycles;
+        Theirs.HasVectors && Ours.Cost.Cycles < ScalarMargin * Theirs.Cycles &&
+        (!E.Ours.Use.IsStraightLine || Theirs.Bottleneck == Limit::Forwarding);
   if (Wins || D.Grounds == Decision::Basis::Option ||
       (D.Grounds == Decision::Basis::Pragma && !Theirs.HasVectors))
     D.Chosen = Ours.Name;

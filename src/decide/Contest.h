@@ -31,7 +31,8 @@ private:
     Dispatch Fork;
   };
 
-  void consider(const Analyses &A, const Region &R,
+  /// Whether it parked an arm.
+  bool consider(const Analyses &A, const Region &R,
                 llvm::FunctionAnalysisManager &FAM);
   Decision &record(const Region &R, const llvm::LoopInfo &Loops);
   void recordRefusal(Decision &D, const Refusal &Why) const;

@@ -26,7 +26,7 @@ struct Decision {
 
   std::string Function;
   llvm::DebugLoc Location;
-  /// "loop", "loop nest", "memset" or "memcpy".
+  /// "loop", "loop nest", "block", "memset" or "memcpy".
   llvm::StringRef Kind;
   std::string Profile;
   llvm::SmallVector<LikelyCount, 8> Counts;

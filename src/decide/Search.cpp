@@ -1,5 +1,6 @@
 #include "decide/Search.h"
 #include "decide/ShapeSpace.h"
+#include "emit/Balance.h"
 #include "emit/Cleanup.h"
 #include "emit/Skeleton.h"
 #include "strategy/Strategies.h"
@@ -85,10 +86,16 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
   Result.Use = Surroundings::of(A, R, Count, All.InnerCounts);
   Result.Use.IsUncounted |=
       any_of(All.Plans, [](const Plan &P) { return P.diverges(); });
-  for (LikelyCount Likely : Result.Use.Counts)
-    Result.Scenarios.push_back(
-        Scenarios.emplace_back(A, R, Count, All.InnerCounts, Likely.Count)
-            .seeds());
+  for (LikelyCount Likely : Result.Use.Counts) {
+    Scenario &Case =
+        Scenarios.emplace_back(A, R, Count, All.InnerCounts, Likely.Count);
+    for (StoreInst *Store :
+         R.isBlock() ? storesJustBefore(R) : SmallVector<StoreInst *>())
+      Result.Use.PendingStores.emplace_back(
+          Case.valueOf(A.SE.getSCEV(Store->getPointerOperand())).Value,
+          accessedBytes(*Store));
+    Result.Scenarios.push_back(Case.seeds());
+  }
   Obstacle = All.Plans.back().Obstacle;
   Result.StreamsCross = All.StreamsCross;
   for (const Plan &P : All.Plans)
@@ -153,6 +160,7 @@ bool Searcher::attempt(Form &F, Shape S) {
   std::unique_ptr<Arm> Code =
       emitPlan(A, F.P, F.Order, S, *G, Opts.CountBodies);
   cleanUp(*Code, FAM, /*IsNest=*/F.P.Nested != nullptr);
+  balancePipes(Code->function(), A.Machine);
   Candidate &New = Result.Candidates.emplace_back(
       Candidate{planName(F.P.Words, S), price(*Code)});
   if (F.P.MayEndHalfway)
@@ -167,6 +175,7 @@ bool Searcher::attempt(Form &F, Shape S) {
     Result.Best = New;
     Result.Code = std::move(Code);
     BestForm = &F;
+    Result.Regrouped = F.P.Regrouped;
 
     BestHasGuards =
         !F.P.Strip && !F.P.Nested && G->size() + F.P.Conditions.size() > 0;
@@ -292,8 +301,9 @@ Offer Searcher::run() {
   }
   bool ScalarIsForced =
       Opts.Force && is_contained(Opts.Force->Words, ScalarName);
-  bool ScalarCompetes = !Forced && !is_contained(Opts.Disabled, ScalarName) &&
-                        R.TheLoop && R.TheLoop->isInnermost();
+  bool ScalarCompetes =
+      !Forced && !is_contained(Opts.Disabled, ScalarName) &&
+      (R.isBlock() || (R.TheLoop && R.TheLoop->isInnermost()));
   if (BestForm)
     Result.Refused = Obstacle;
   Result.Best = Plain;

@@ -25,6 +25,8 @@ struct Offer {
   std::optional<Refusal> Refused;
   /// As in Proposals.
   bool StreamsCross = false;
+  /// As in Plan.
+  llvm::SmallVector<llvm::Instruction *, 0> Regrouped;
 };
 
 llvm::Expected<Offer> search(const Analyses &A, const Region &R,

@@ -5,10 +5,33 @@ using namespace llvm;
 
 namespace lanewise {
 
+/// One iteration, and as many as fill the registers.
+static SmallVector<unsigned> widthsForTuples(const Plan &P,
+                                             const Target &Machine, bool All) {
+  unsigned Widest = 1, Narrowest = Machine.VectorBits;
+  for (NodeId Id : P.liveNodes())
+    if (unsigned Bits = 8 * P.bytesOf(Id) * P[Id].Members;
+        P[Id].Members > 1 && !P[Id].Ty->isIntegerTy(1)) {
+      Widest = std::max(Widest, Bits);
+      Narrowest = std::min(Narrowest, Bits);
+    }
+  SmallVector<unsigned> Widths{1};
+  // Without a carry, the plans that vectorize along the loop do that better.
+  for (unsigned Lanes = 2; (All || !P.Carries.empty()) && Lanes <= 16 &&
+                           Lanes * Widest <= 4 * Machine.VectorBits;
+       Lanes *= 2)
+    if (All || (Lanes * Widest % Machine.VectorBits == 0 &&
+                (Lanes / 2 * Narrowest) % Machine.VectorBits))
+      Widths.push_back(Lanes);
+  return Widths;
+}
+
 /// From a register of the widest values to a register of the narrowest.
 static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
                                        uint64_t Longest, bool All) {
   constexpr unsigned MostRegistersAValue = 4;
+  if (P.HasTuples)
+    return widthsForTuples(P, Machine, All);
   unsigned Narrowest = 64, Widest = 8;
   for (NodeId Id : P.liveNodes()) {
     const Node &N = P[Id];

@@ -110,6 +110,10 @@ void Body::emit(NodeId Id) {
   const Node &N = P[Id];
   if (N.Serial)
     return runSerialPart();
+  if (N.Kind == Op::Member || (N.Members > 1 && N.Kind != Op::Store)) {
+    Vectors[Id] = tupleValue(Id);
+    return;
+  }
   if (N.isAccess() && N.Cursor != NoNode) {
     Vectors[Id] = accessAtCursor(Id);
     return;

@@ -104,6 +104,15 @@ private:
   llvm::Value *movesBefore(const Carry &C, unsigned Lane);
   llvm::Value *accessAtCursor(NodeId Id);
 
+  // TupleCode.cpp
+  llvm::Value *tupleValue(NodeId Id);
+  llvm::Value *gatherTuple(const Node &N);
+  llvm::Value *spread(NodeId Id, unsigned Members);
+  llvm::SmallVector<std::pair<unsigned, unsigned>, 2> piecesOf(NodeId Id) const;
+  llvm::Value *addressOfMember(const Node &N, unsigned Lane);
+  llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>>
+  tupleWrites(NodeId Store);
+
   // Memory.cpp
   llvm::Value *addressOf(const Node &N, unsigned Lane);
   llvm::Value *lowestAddress(const Node &N);

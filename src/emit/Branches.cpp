@@ -38,8 +38,13 @@ void emitCounted(Builder &B, Arm &Code, Counter Range, const Twine &Name,
   Number->addIncoming(Range.Begin, Before);
   Number->addIncoming(Next, B.GetInsertBlock());
   BasicBlock *After = Code.addBlock(Name + ".end");
-  markAsDone(B.CreateCondBr(GoesOn, Header, After), nullptr,
-             /*MayUnroll=*/false);
+  Instruction *Latch = B.CreateCondBr(GoesOn, Header, After);
+  markAsDone(Latch, nullptr, /*MayUnroll=*/false);
+  // Split into two branches, the first would have work sunk below it, and
+  // spill.
+  if (!isa<CmpInst>(GoesOn))
+    Latch->setMetadata(LLVMContext::MD_unpredictable,
+                       MDNode::get(B.getContext(), {}));
   B.SetInsertPoint(After);
 }
 

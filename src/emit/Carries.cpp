@@ -184,6 +184,8 @@ Value *Body::nextState(const Carry &C) {
     return movesBefore(C, W.Lanes);
   case Role::Serial:
     return NextStates.at(&C);
+  case Role::Recurrent:
+    return vector(C.Next);
   case Role::Derived:
     break;
   }

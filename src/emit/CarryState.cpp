@@ -31,7 +31,7 @@ Type *CarryState::stateType(const Carry &C, unsigned Lanes) const {
   case Role::Serial:
     return Ty;
   default:
-    return withLanes(Ty, Lanes);
+    return withLanes(Ty, Lanes * P[C.Next].Members);
   }
 }
 
@@ -56,7 +56,8 @@ void CarryState::write(Builder &B, const Carry &C, Value *V, unsigned Copy) {
 }
 
 Value *CarryState::scalar(Builder &B, const Carry &C) {
-  return B.CreateLoad(P[C.Next].Ty, slot(C, P[C.Next].Ty, ScalarCopy));
+  Type *Ty = withLanes(P[C.Next].Ty, P[C.Next].Members);
+  return B.CreateLoad(Ty, slot(C, Ty, ScalarCopy));
 }
 
 void CarryState::setScalar(Builder &B, const Carry &C, Value *V) {
@@ -82,6 +83,14 @@ Value *CarryState::opening(Builder &B, const Carry &C, unsigned Lanes,
         }));
   }
   Value *Initial = scalar(B, C);
+  if (unsigned Members = lanesOf(Initial); Members > 1) {
+    Value *Others = C.Kind != Role::Reduction || isIdempotent(C.Fold)
+                        ? Initial
+                        : splat(B, identityOf(C.Fold, P[C.Next].Ty), Members);
+    SmallVector<Value *> Tuples(Lanes, Others);
+    Tuples[0] = Copy == 0 ? Initial : Others;
+    return concatenate(B, Tuples);
+  }
   if (!is_contained({Role::Reduction, Role::NarrowSum}, C.Kind) ||
       isIdempotent(C.Fold))
     return splat(B, Initial, Width);
@@ -163,7 +172,7 @@ void CarryState::merge(Builder &B, unsigned Lanes, unsigned Copies) {
 void CarryState::narrow(Builder &B, unsigned From, unsigned To) {
   // In one step, a reduction gets the target's best horizontal operation.
   auto InOneStep = [&](const Carry &C) {
-    return To == 1 && C.Kind != Role::Selected;
+    return To == 1 && C.Kind != Role::Selected && P[C.Next].Members == 1;
   };
   for (const Carry &C : P.Carries)
     if (C.Kind == Role::Previous)

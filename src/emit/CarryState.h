@@ -18,7 +18,7 @@ public:
   /// \p Widest is the most lanes that a body will have.
   CarryState(const Plan &P, Arm &Code, Setup &Once, unsigned Widest)
       : P(P), Code(Code), Once(Once), Widest(Widest),
-        IsMirrored(runsBackward(P)) {}
+        IsMirrored(!P.HasTuples && runsBackward(P)) {}
 
   /// \p V as it is kept between trips, or back again.
   llvm::Value *asKept(Builder &B, llvm::Value *V) const {

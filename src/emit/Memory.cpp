@@ -204,7 +204,7 @@ std::function<void()> Body::prepareStore(NodeId Id) {
     Writes.emplace_back(V, addressOf(Store, Lane));
   };
   if (N.Members > 1) {
-    Writes = PackedCode(*this).storeRecords(Id);
+    Writes = P.HasTuples ? tupleWrites(Id) : PackedCode(*this).storeRecords(Id);
   } else if (N.Group) {
     for (NodeId Member : P.Groups[*N.Group].Members)
       if (Member != NoNode) {

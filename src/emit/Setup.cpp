@@ -34,7 +34,8 @@ Value *Setup::uniform(NodeId Id) {
     return Done;
   auto Operands =
       map_to_vector(N.Operands, [&](NodeId In) { return uniform(In); });
-  return Known[&N] = apply(B, N, Operands, 1, A.Machine);
+  return Known[&N] = N.Kind == Op::Tuple ? concatenate(B, Operands)
+                                         : apply(B, N, Operands, 1, A.Machine);
 }
 
 Value *Setup::expandSum(const SCEVAddExpr *Sum) {

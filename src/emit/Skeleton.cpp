@@ -24,9 +24,17 @@ static bool fitsCarries(const Plan &P, const Shape &S) {
   });
 }
 
+static bool fitsTuples(const Plan &P, const Shape &S) {
+  return (S.Rest == Tail::Scalar || (S.Rest == Tail::Ladder && S.Lanes > 2)) &&
+         !S.repeatsIterations() &&
+         (S.Lanes == 1 ||
+          (P.Where->TheLoop &&
+           none_of(P.Carries, [](const Carry &C) { return C.looksBack(); })));
+}
+
 bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
                const Guards &G) {
-  if (S.Lanes == 1 && !P.HasTuples)
+  if (P.HasTuples ? !fitsTuples(P, S) : S.Lanes == 1)
     return false;
 
   if (P.Nested && (S.ShortPath || S.RepeatLast || S.Prefetch ||

@@ -156,7 +156,8 @@ void Whole::emitTail() {
   switch (S.Rest) {
   case Tail::Scalar:
     Carried.narrow(B, std::exchange(Lanes, 1), 1);
-    runUntil(Count, 1, 1, /*RunsOnce=*/S.Lanes == 2);
+    if (P.Rolled % S.Lanes)
+      runUntil(Count, 1, 1, /*RunsOnce=*/S.Lanes == 2);
     break;
   case Tail::Masked:
     emitBody({.First = Done,
@@ -172,7 +173,7 @@ void Whole::emitTail() {
       emitPair(Done, Lanes);
     break;
   case Tail::Ladder:
-    for (; Lanes > 1; Lanes /= 2) {
+    for (; P.Rolled % Lanes; Lanes /= 2) {
       Carried.narrow(B, Lanes, Lanes / 2);
       when(B.CreateIsNotNull(B.CreateAnd(Count, Lanes / 2)), "lw.rung",
            [&] { emitBody({roundDown(Count, Lanes), Lanes / 2}); });
@@ -201,7 +202,10 @@ void Whole::emitResults() {
       return Once.uniform(Id);
     if (P[Id].Kind == Op::Induction)
       return Once.evaluate(B, P[Id].Form, Last);
-    return Carried.scalar(B, *P.carryInto(Id));
+    if (const Carry *Own = P.carryInto(Id))
+      return Carried.scalar(B, *Own);
+    return laneOf(B, Carried.scalar(B, *P.carryInto(P[Id].Operands[0])),
+                  P[Id].Swizzle[0]);
   };
   for (NodeId Store : P.FinalStores) {
     Value *V = LastValue(P[Store].Operands[0]);

@@ -44,7 +44,11 @@ Dependences::Dependences(const Analyses &A, const Plan &P,
   auto MayConflict = [&](const StreamAccess &X, const StreamAccess &Y) {
     return any_of(originsOf(X), [&](const Origin &First) {
       return any_of(originsOf(Y), [&](const Origin &Second) {
-        return mayOverlap(A, *P.Where->TheLoop, First.Access, Second.Access);
+        return P.Where->isBlock()
+                   ? !A.AA.isNoAlias(MemoryLocation::get(First.Access),
+                                     MemoryLocation::get(Second.Access))
+                   : mayOverlap(A, *P.Where->TheLoop, First.Access,
+                                Second.Access);
       });
     });
   };
@@ -76,9 +80,9 @@ Dependences::Reversals Dependences::reversals(const Pair &Two,
     // Re-rolling interleaves the copies in a new way, so it trusts no order.
     Window += P.Rolled - 1;
     Unordered |= P.Rolled > 1;
-    if (Unordered || XGoesFirst)
+    if (Window > 1 && (Unordered || XGoesFirst))
       All.emplace_back(1 - Window, -1);
-    if (Unordered || !XGoesFirst)
+    if (Window > 1 && (Unordered || !XGoesFirst))
       All.emplace_back(1, Window - 1);
     ArrayRef<Origin> OfX = originsOf(X), OfY = originsOf(Y);
     if (any_of(zip(OfX, OfY), [&](auto Copies) {
@@ -130,8 +134,9 @@ Error Dependences::checkOneStream(const Hazard &H, const Shape &S,
     auto MeetWithin = [&](std::pair<int64_t, int64_t> Range) {
       return any_of(seq_inclusive(Range.first, Range.second), Meet);
     };
-    if (Step == 0 ? X.Id != Y.Id && Meet(0)
-                  : any_of(reversals(Two, S), MeetWithin))
+    if (Step == 0 && !P.Where->isBlock()
+            ? X.Id != Y.Id && Meet(0)
+            : any_of(reversals(Two, S), MeetWithin))
       return refusePair(P[X.Id].Form.Start && P[Y.Id].Form.Start
                             ? Reason::Dependence
                             : Reason::UnknownDependence,
@@ -151,7 +156,8 @@ void Dependences::guardDistance(const Hazard &H, const Shape &S,
   for (const Pair &Two : H.Pairs) {
     const auto &[X, Y] = Two;
     G.Repeatable &= P[X.Id].Kind == P[Y.Id].Kind;
-    for (auto [Near, Far] : Step ? reversals(Two, S) : Reversals{{0, 0}})
+    for (auto [Near, Far] :
+         Step || P.Where->isBlock() ? reversals(Two, S) : Reversals{{0, 0}})
       Bad.emplace_back(
           X.Offset - Y.Offset - Y.Bytes - std::max(Near * Step, Far * Step),
           X.Offset - Y.Offset + X.Bytes - std::min(Near * Step, Far * Step));
@@ -188,6 +194,15 @@ void Dependences::guardExtents(const Hazard &H, Guards &G) const {
   G.Extents.push_back({ExtentOf(Read), ExtentOf(Other), MayTrail});
 }
 
+/// With one iteration a vector, only its own accesses can change places.
+bool Dependences::keepsSourceOrder(const Hazard &H, const Shape &S) const {
+  return S.Lanes == 1 && all_of(H.Pairs, [&](const Pair &Two) {
+           // Those outside the loop have no time.
+           return Order.Time[Two.first.Id] && Order.Time[Two.second.Id] &&
+                  reversals(Two, S).empty();
+         });
+}
+
 /// A pragma rules out conflicts between iterations, but none within one.
 bool Dependences::isVouchedFor(const Hazard &H, const Shape &S) const {
   auto StandsStill = [&](const StreamAccess &X) {
@@ -209,7 +224,7 @@ Expected<Guards> Dependences::guardsFor(const Shape &S) const {
   Guards G;
   for (const Hazard &H : Hazards) {
     const Stream &First = Streams[H.First], &Second = Streams[H.Second];
-    if (isVouchedFor(H, S)) {
+    if (isVouchedFor(H, S) || keepsSourceOrder(H, S)) {
       G.Repeatable = false;
       continue;
     }

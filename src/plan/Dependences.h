@@ -73,6 +73,7 @@ private:
   bool isKeptInRegisters(const StreamAccess &Access) const;
   bool needsDisjointExtents(const Hazard &H) const;
   bool isVouchedFor(const Hazard &H, const Shape &S) const;
+  bool keepsSourceOrder(const Hazard &H, const Shape &S) const;
   llvm::Error checkOneStream(const Hazard &H, const Shape &S, Guards &G) const;
   void guardExtents(const Hazard &H, Guards &G) const;
   void guardDistance(const Hazard &H, const Shape &S, Guards &G) const;

@@ -197,6 +197,8 @@ Expected<Plan> LoopLifter::run() {
 Expected<Plan> lift(const Analyses &A, const Region &R) {
   if (R.Call)
     return liftMemoryCall(A, R);
+  if (R.isBlock())
+    return liftBlock(A, R);
   if (!all_of(R.TheLoop->getSubLoops(),
               [&](Loop *Inner) { return isSmallRow(A, *Inner); }))
     return refuse(Reason::ControlFlow);

@@ -9,6 +9,8 @@ namespace lanewise {
 
 llvm::Expected<Plan> lift(const Analyses &A, const Region &R);
 
+llvm::Expected<Plan> liftBlock(const Analyses &A, const Region &R);
+
 /// Which of a nest's outermost loops goes where. They are perfectly nested.
 struct Arrangement {
   /// Outermost first.

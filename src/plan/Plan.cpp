@@ -93,6 +93,13 @@ NodeId Plan::negate(NodeId Test) {
                  {Test, constant(Nodes[Test].Ty, 1)});
 }
 
+NodeId Plan::member(NodeId Pack, unsigned Index) {
+  return add({.Kind = Op::Member,
+              .Ty = Nodes[Pack].Ty,
+              .Operands = {Pack},
+              .Swizzle = {static_cast<int>(Index)}});
+}
+
 void Plan::addWord(StringRef Word) {
   if (!is_contained(Words, Word))
     Words.push_back(Word);

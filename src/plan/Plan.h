@@ -177,6 +177,8 @@ struct Carry {
     Cursor,
     /// It depends on itself in some other way, and goes lane by lane.
     Serial,
+    /// The same, in a plan whose vectors hold one iteration.
+    Recurrent,
   };
   Role Kind = Role::Previous;
   Folding Fold;
@@ -202,9 +204,10 @@ struct Carry {
   llvm::SmallVector<NodeId, 2> inputs() const;
   /// Whether an iteration sees what the ones just before it did.
   bool looksBack() const {
-    return Phi != NoNode && llvm::is_contained({Role::Previous, Role::Periodic,
-                                                Role::Cursor, Role::Serial},
-                                               Kind);
+    return Phi != NoNode &&
+           llvm::is_contained({Role::Previous, Role::Periodic, Role::Cursor,
+                               Role::Serial, Role::Recurrent},
+                              Kind);
   }
 };
 
@@ -323,6 +326,9 @@ struct Plan {
   std::optional<Refusal> Obstacle;
   /// If one of these fails, scalar code runs the whole region.
   llvm::SmallVector<Condition, 1> Conditions;
+  /// Instructions after the region that may see other partial results than the
+  /// source's, and so lose their flags.
+  llvm::SmallVector<llvm::Instruction *, 0> Regrouped;
 
   /// Set if the plan keeps some of a nest's loops as loops.
   std::shared_ptr<const NestFacts> Nested;
@@ -356,6 +362,7 @@ struct Plan {
   NodeId select(NodeId Test, NodeId IfTrue, NodeId IfFalse);
   NodeId compare(llvm::CmpInst::Predicate Holds, NodeId Left, NodeId Right);
   NodeId negate(NodeId Test);
+  NodeId member(NodeId Pack, unsigned Index);
   void addWord(llvm::StringRef Word);
   void runInStrips(unsigned Longest = 1U << 20) {
     Strip = std::min(Strip.value_or(Longest), Longest);

@@ -17,6 +17,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"interchange", "the loops of the nest change places"},
     {"jam", "several rows run together, and share their loads"},
     {"promote", "an element that an inner loop updates stays in a register"},
+    {"merge", "partial results that are only ever combined are one reduction"},
     {"tuple", "like values that live across iterations share a register"},
     {"block", "like statements become one, in a vector"},
     {"unitstride", "a run-time test that the strides are one element"},

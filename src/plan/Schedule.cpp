@@ -88,6 +88,10 @@ std::optional<Schedule> Schedule::of(const Plan &P) {
                                : ArrayRef(Id))
         if (Member != NoNode && !P[Member].Origins.empty())
           Position = std::max(Position, P[Member].Origins[0].Position);
+      for (Origin Member : P.HasTuples &&N.Kind == Op::Store
+                               ? ArrayRef(N.Origins)
+                               : ArrayRef<Origin>())
+        Position = std::max(Position, Member.Position);
       Roots.emplace_back(Position, Id);
     }
   }

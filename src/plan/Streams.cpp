@@ -27,6 +27,23 @@ SmallVector<NodeId> affineAccesses(const Plan &P, Op Kind) {
   });
 }
 
+SmallVector<SmallVector<NodeId, 8>> adjacentRuns(const Analyses &A,
+                                                 const Plan &P, Op Kind) {
+  SmallVector<NodeId> Accesses = affineAccesses(P, Kind);
+  erase_if(Accesses, [&](NodeId Id) { return P[Id].Mask != NoNode; });
+  SmallVector<SmallVector<NodeId, 8>> Runs;
+  for (const Stream &S : streamsOf(A, P, Accesses))
+    for (const StreamAccess &Access : S.Accesses) {
+      const StreamAccess *Last =
+          &Access == S.Accesses.begin() ? nullptr : std::prev(&Access);
+      if (!Last || Last->Offset + Last->Bytes != Access.Offset ||
+          P[Last->Id].Ty != P[Access.Id].Ty)
+        Runs.emplace_back();
+      Runs.back().push_back(Access.Id);
+    }
+  return Runs;
+}
+
 Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
                     int64_t &Bytes) {
   constexpr unsigned LargestTableBits = 20;
@@ -46,7 +63,7 @@ Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
       Offsets = Offsets.add(Range.of(Index).sextOrTrunc(64).multiply(Stride));
     }
   }
-  if (P[Base].Kind != Op::Input ||
+  if (P[Base].Kind != Op::Input || !P.Where->TheLoop ||
       !P.Where->TheLoop->isLoopInvariant(P[Base].Source) ||
       Offsets.isEmptySet() || Offsets.getMinSignedBits() > LargestTableBits)
     return {};

@@ -33,6 +33,11 @@ llvm::SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
 /// The live nodes of kind \p Kind that have an affine address and one member.
 llvm::SmallVector<NodeId> affineAccesses(const Plan &P, Op Kind);
 
+/// The unconditional accesses of kind \p Kind, in runs of neighbours of one
+/// type.
+llvm::SmallVector<llvm::SmallVector<NodeId, 8>>
+adjacentRuns(const Analyses &A, const Plan &P, Op Kind);
+
 /// The table that the indexed access \p Id stays in, if its index has a small
 /// range. \p Bytes grows from the access's size to the table's.
 Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,

@@ -24,25 +24,55 @@ static bool isSameOperation(const Node &X, const Node &Y) {
 static bool isCommutative(const Node &N) {
   return Instruction::isCommutative(N.What.Opcode) ||
          is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::smin,
-                       Intrinsic::smax, Intrinsic::umin, Intrinsic::umax},
+                       Intrinsic::smax, Intrinsic::umin, Intrinsic::umax,
+                       Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimum,
+                       Intrinsic::maximum, Intrinsic::sadd_sat,
+                       Intrinsic::uadd_sat},
                       N.What.Intrinsic);
 }
 
-/// A quick look at whether two nodes could be copies.
-bool Packer::areAlike(NodeId First, NodeId Second, unsigned Depth) const {
+Packer::Packer(const Analyses &A, Plan &P, Into Goal) : A(A), P(P), Goal(Goal) {
+  if (Goal == Into::Tuples) {
+    Users = P.users();
+    LoadRuns = adjacentRuns(A, P, Op::Load);
+  }
+}
+
+/// A quick look at how well two nodes would do as neighbours in a pack.
+double Packer::likeness(NodeId First, NodeId Second, unsigned Depth) const {
   for (NodeId *Id : {&First, &Second})
-    if (Goal == Into::Records && P[*Id].is(Instruction::FNeg))
+    if (mayMixSigns() && P[*Id].is(Instruction::FNeg))
       *Id = P[*Id].Operands[0];
   const Node &X = P[First], &Y = P[Second];
   if (First == Second || (X.Uniform && Y.Uniform))
-    return First == Second || Goal != Into::Iterations;
-  if (!isSameOperation(X, Y) ||
-      (X.Form.Start && !constantDistance(A, X.Form.Start, Y.Form.Start)))
-    return false;
-  return Depth == 0 || X.Operands.empty() ||
-         areAlike(X.Operands[0], Y.Operands[0], Depth - 1) ||
-         (isCommutative(X) &&
-          areAlike(X.Operands[0], Y.Operands[1], Depth - 1));
+    return First == Second ? 3 : Goal != Into::Iterations;
+  if (!isSameOperation(X, Y))
+    return 0;
+  if (X.Form.Start) {
+    std::optional<int64_t> Gap =
+        constantDistance(A, X.Form.Start, Y.Form.Start);
+    return Gap ? 1 +
+                     (2.0 * P.bytesOf(First) /
+                      std::max(std::abs(*Gap), P.bytesOf(First))) +
+                     (*Gap > 0 ? 0.1 : 0)
+               : 0;
+  }
+  if (Depth == 0 || X.Operands.empty())
+    return 1;
+  auto Below = [&](bool Swapped) {
+    double Sum = 0;
+    for (size_t Index : seq(X.Operands.size()))
+      Sum += likeness(X.Operands[Index],
+                      Y.Operands[Index ^ (Swapped && Index < 2)], Depth - 1);
+    return Sum / static_cast<double>(X.Operands.size());
+  };
+  return 1 + std::max(Below(false), isCommutative(X) ? Below(true) : 0);
+}
+
+bool Packer::fitsBetterSwapped(ArrayRef<NodeId> Model,
+                               ArrayRef<NodeId> Operands) const {
+  return likeness(Model[0], Operands[1]) + likeness(Model[1], Operands[0]) >
+         likeness(Model[0], Operands[0]) + likeness(Model[1], Operands[1]);
 }
 
 bool Packer::packForm(ArrayRef<NodeId> Copies, Node &Packed) const {
@@ -76,6 +106,8 @@ bool Packer::packAccess(ArrayRef<NodeId> Copies, Node &Packed) const {
       is_sorted(Packed.Origins, [](const Origin &X, const Origin &Y) {
         return X.Position < Y.Position;
       });
+  if (Goal == Into::Tuples) // Its members are neighbours, or it has no pack.
+    return Packed.Form.Start && packForm(Copies, Packed);
   if (Packed.Form.Start && !Packed.Form.Step->isZero())
     return packForm(Copies, Packed) &&
            (KeepsOrder ||
@@ -90,9 +122,8 @@ bool Packer::packInputs(ArrayRef<NodeId> Copies, Node &Packed) {
   SmallVector<SmallVector<NodeId, 8>, 4> Columns(Packed.Operands.size() + 1);
   for (NodeId Copy : Copies) {
     SmallVector<NodeId, 3> Operands = P[Copy].Operands;
-    if (isCommutative(Packed) &&
-        !(areAlike(Packed.Operands[0], Operands[0], 3) &&
-          areAlike(Packed.Operands[1], Operands[1], 3)))
+    if (isCommutative(Packed) && Copy != Copies[0] &&
+        fitsBetterSwapped({Columns[0].back(), Columns[1].back()}, Operands))
       std::swap(Operands[0], Operands[1]);
     Operands.push_back(P[Copy].Mask);
     for (auto [Column, Operand] : zip(Columns, Operands))
@@ -191,7 +222,7 @@ std::optional<NodeId> Packer::packSumsAndDifferences(ArrayRef<NodeId> Copies) {
   for (NodeId Copy : Copies) {
     Node N = P[Copy];
     bool Swaps =
-        N.is(Plus) && !areAlike(Difference.Operands[0], N.Operands[0], 3);
+        N.is(Plus) && fitsBetterSwapped(Difference.Operands, N.Operands);
     Left.push_back(N.Operands[Swaps]);
     Right.push_back(N.Operands[!Swaps]);
     Adds.push_back(P.constant(Type::getInt1Ty(N.Ty->getContext()), N.is(Plus)));
@@ -216,9 +247,14 @@ std::optional<NodeId> Packer::packDistinct(ArrayRef<NodeId> Copies) {
         return P[Id].Uniform && P[Id].Ty == Packed.Ty;
       }))
     return tuple(Copies);
-  if (Packed.Members > 1 || !all_of(Copies, [&](NodeId Id) {
-        return isSameOperation(Packed, P[Id]);
-      }))
+  auto HasOtherTypes = [&](NodeId Id) {
+    return !std::ranges::equal(
+        P[Id].Operands, Packed.Operands,
+        [&](NodeId X, NodeId Y) { return P[X].Ty == P[Y].Ty; });
+  };
+  if (Packed.Members > 1 || any_of(Copies, HasOtherTypes) ||
+      !all_of(Copies,
+              [&](NodeId Id) { return isSameOperation(Packed, P[Id]); }))
     return std::nullopt;
 
   bool Fits = false;
@@ -227,8 +263,10 @@ std::optional<NodeId> Packer::packDistinct(ArrayRef<NodeId> Copies) {
   else if (Packed.Kind == Op::Induction)
     Fits = Goal == Into::Iterations && packForm(Copies, Packed);
   else if (Packed.Kind == Op::Compute)
-    Fits = Goal == Into::Iterations || !(Packed.What.isLibraryCall() ||
-                                         Packed.is(Instruction::GetElementPtr));
+    Fits =
+        Goal == Into::Iterations || !(Packed.What.isLibraryCall() ||
+                                      Packed.is(Instruction::ExtractElement) ||
+                                      Packed.is(Instruction::GetElementPtr));
   if (!Fits || !packInputs(Copies, Packed))
     return std::nullopt;
   for (NodeId Copy : Copies)
@@ -251,11 +289,26 @@ std::optional<NodeId> Packer::pack(ArrayRef<NodeId> Copies) {
   SmallVector<NodeId, 8> Key(Copies);
   if (auto Found = Known.find(Key); Found != Known.end())
     return Found->second;
-  std::optional<NodeId> Packed = packDistinct(Key);
-  for (auto Otherwise : {&Packer::packFields, &Packer::packSigns,
-                         &Packer::packSumsAndDifferences})
-    if (!Packed && Goal == Into::Records)
-      Packed = (this->*Otherwise)(Key);
+  std::optional<NodeId> Packed;
+  auto Try = [&](auto Way, bool Applies) {
+    if (!Packed && Applies)
+      Packed = (this->*Way)(Key);
+  };
+  bool AsTuple = Goal == Into::Tuples;
+  // A scalar that comes twice is computed once, and shuffled.
+  bool Repeats =
+      AsTuple && SmallSetVector<NodeId, 8>(Key.begin(), Key.end()).size() * 2 <=
+                     Key.size();
+  Try(&Packer::packCarried, AsTuple);
+  Try(&Packer::packTerms, AsTuple && !Repeats);
+  Try(&Packer::packDistinct, !Repeats);
+  Try(&Packer::packFields, Goal == Into::Records);
+  Try(&Packer::packSigns, mayMixSigns());
+  Try(&Packer::packSumsAndDifferences, mayMixSigns() && !Repeats);
+  if (AsTuple && Packed && P[*Packed].Members > 1)
+    Made.push_back({Key, *Packed});
+  else if (AsTuple && P[Key[0]].Kind != Op::Store)
+    Packed = gather(Key);
   return Known[Key] = Packed;
 }
 

@@ -15,14 +15,29 @@ public:
     Members,
     /// The same, for whole records, whose fields may also change places.
     Records,
+    /// The same, also for carried values. What does not match is gathered.
+    Tuples,
   };
 
-  Packer(const Analyses &A, Plan &P, Into Goal) : A(A), P(P), Goal(Goal) {}
+  Packer(const Analyses &A, Plan &P, Into Goal);
 
   /// The node that stands for all of \p Copies, if they are isomorphic.
   std::optional<NodeId> pack(llvm::ArrayRef<NodeId> Copies);
+  /// Gives each pack of carried values one carry, in place of theirs.
+  void packCarries();
+
+  struct Pack {
+    llvm::SmallVector<NodeId, 8> Scalars;
+    NodeId Id;
+  };
+  /// The tuples so far whose members are computed together.
+  llvm::ArrayRef<Pack> made() const { return Made; }
 
 private:
+  // PackTuples.cpp
+  std::optional<NodeId> packCarried(llvm::ArrayRef<NodeId> Copies);
+  std::optional<NodeId> packTerms(llvm::ArrayRef<NodeId> Copies);
+  NodeId gather(llvm::ArrayRef<NodeId> Copies);
   std::optional<NodeId> packDistinct(llvm::ArrayRef<NodeId> Copies);
   std::optional<NodeId> packFields(llvm::ArrayRef<NodeId> Copies);
   std::optional<NodeId> packSigns(llvm::ArrayRef<NodeId> Copies);
@@ -31,12 +46,22 @@ private:
   bool packForm(llvm::ArrayRef<NodeId> Copies, Node &Packed) const;
   bool packAccess(llvm::ArrayRef<NodeId> Copies, Node &Packed) const;
   bool packInputs(llvm::ArrayRef<NodeId> Copies, Node &Packed);
-  bool areAlike(NodeId First, NodeId Second, unsigned Depth) const;
+  double likeness(NodeId First, NodeId Second, unsigned Depth = 3) const;
+  bool fitsBetterSwapped(llvm::ArrayRef<NodeId> Model,
+                         llvm::ArrayRef<NodeId> Operands) const;
+  bool mayMixSigns() const {
+    return Goal == Into::Records || Goal == Into::Tuples;
+  }
 
   const Analyses &A;
   Plan &P;
   Into Goal;
   std::map<llvm::SmallVector<NodeId, 8>, std::optional<NodeId>> Known;
+  llvm::SmallVector<Pack, 0> Made;
+  size_t CarriesDone = 0;
+  /// Of the plan as it was before packing; only for tuples.
+  llvm::SmallVector<llvm::SmallVector<NodeId, 2>, 0> Users;
+  llvm::SmallVector<llvm::SmallVector<NodeId, 8>> LoadRuns;
 };
 
 /// Where in memory a node gets its data. Sorting by it lines up the copies in

@@ -80,9 +80,17 @@ void Proposer::addLayouts(std::optional<Plan> Base) {
 }
 
 void Proposer::addVariants(Plan Lifted) {
+  if (!Lifted.Where->Call)
+    if (std::optional<Plan> Tuples = packTuples(A, Lifted)) {
+      improve(*Tuples, narrowLanes(*Tuples));
+      Plans.push_back(std::move(*Tuples));
+    }
+  if (Lifted.Where->isBlock())
+    return;
   if (Lifted.Where->TheLoop) {
     if (!succeeds(breakCycles(A, Lifted)))
       return;
+    improve(Lifted, mergeAccumulators(Lifted));
     addLayouts(assumeUnitStrides(A, Lifted));
     addLayouts(keepLagsInRegisters(A, Lifted));
     addLayouts(reorderStatements(A, Lifted));

@@ -68,6 +68,13 @@ std::optional<Plan> reroll(const Analyses &A, const Plan &P);
 /// as they lie in memory.
 std::optional<Plan> packRecords(const Analyses &A, Plan P);
 
+/// Makes one reduction of partial results that are combined after the loop.
+std::optional<Plan> mergeAccumulators(Plan P);
+
+/// Puts the like values of one iteration in a vector, carried ones too. It
+/// takes a plan whose cycles have not been broken.
+std::optional<Plan> packTuples(const Analyses &A, const Plan &P);
+
 /// Makes a row of comparisons into the bits of a word, in one step.
 std::optional<Plan> packFlags(const Analyses &A, Plan P);
 
