@@ -83,6 +83,23 @@ Bill Pricer::demands(const Uops &Work) const {
   return Each;
 }
 
+/// A block's record may lie anywhere, and is seldom in the first-level cache. A
+/// store across 32 bytes takes two slots, and one that misses half as long
+/// again.
+static double extraStoreSlots(ArrayRef<const Instruction *> Block,
+                              const Trace &T) {
+  double Slots = 0;
+  for (const Instruction *I : Block)
+    if (const auto *Store = dyn_cast<StoreInst>(I);
+        Store && T.Runs.lookup(I->getParent()) > 0) {
+      auto Unaligned =
+          accessedBytes(*I) - static_cast<int64_t>(Store->getAlign().value());
+      Slots += 0.5 + (1.5 * std::clamp(static_cast<double>(Unaligned) / 32, 0.0,
+                                       1.0));
+    }
+  return Slots;
+}
+
 void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
   // No scheduler is perfect: work on the other pipes gets in the way a little,
   // and so does the branch back.
@@ -101,7 +118,8 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
     Limits[L] = LoopLimits::of(*L, Levels[L], Lowered, T, Machine);
   LoopLimits Own = Limits.lookup(L);
   Work.add(Own.Spills);
-
+  if (Use.IsStraightLine)
+    Work[Limit::VectorStores] += extraStoreSlots(Levels[L], T);
   Bill Each = demands(Work);
   // Trips overlap only as far as their waiting operations fit in the scheduler.
   double Window = SchedulerCycles * Cpu.IssueWidth;

@@ -225,7 +225,10 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
               isClearlyBetter(Ours.Cost, Theirs);
   // The back end often improves on code that LLVM scalarized, and the model
   // cannot see that.
-  constexpr double ScalarMargin = 0.85;
+  // It also redoes much of SLP's gathering.
+  constexpr double ScalarMargin = 0.85, BlockMargin = 0.9;
+  if (E.Ours.Use.IsStraightLine)
+    Wins &= Ours.Cost.Cycles < BlockMargin * Theirs.Cycles;
   if (Ours.Name == ScalarName)
     Wins &=
         Theirs.HasVectors && Ours.Cost.Cycles < ScalarMargin * Theirs.Cycles &&

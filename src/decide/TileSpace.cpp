@@ -12,6 +12,8 @@ struct Needs {
   /// Vector registers that live through an innermost loop.
   unsigned Registers = 0;
   unsigned Nodes = 0;
+  /// Whether an update needs no register but its operands and its accumulator.
+  bool UpdatesInPlace = true;
 };
 
 } // namespace
@@ -28,6 +30,10 @@ static Needs needsOf(const Analyses &A, const Plan &P, unsigned Lanes) {
         Registers += L.Lanes > 1 ? Lanes
                                  : divideCeil(8 * P.bytesOf(C.Phi) * Lanes,
                                               A.Machine.VectorBits);
+    for (const Carry &C : L.Carries)
+      One.UpdatesInPlace &= none_of(P[C.Next].Operands, [&](NodeId In) {
+        return P[In].Kind == Op::Compute;
+      });
     One.Registers = std::max(One.Registers, Registers);
     One.Nodes *= L.Lanes > 1 ? Lanes : 1;
   }
@@ -40,38 +46,45 @@ static bool isLegal(const Analyses &A, const Plan &P, const Shape &S) {
 
 SmallVector<Shape, 0> tilesFor(const Analyses &A, const Plan &P, unsigned Lanes,
                                unsigned Unroll, const Options &Opts) {
-  constexpr unsigned LargestTile = 400, RegistersForOperands = 4;
+  constexpr unsigned LargestTile = 400;
   // Random plans get blocks that a small test overflows.
   constexpr unsigned TinyCache = 256;
   Needs One = needsOf(A, P, Lanes);
 
-  unsigned Available = A.Machine.vectorRegisters() - RegistersForOperands;
-  unsigned MostBodies = std::min(One.Registers ? Available / One.Registers : 8,
-                                 LargestTile / std::max(One.Nodes, 1U));
-  // A chain that waits on an exit test is long, and worth some spills.
-  MostBodies = std::max(MostBodies, P.diverges() && One.Nodes < 64 ? 2U : 1U);
+  auto Fits = [&](unsigned Copies, unsigned Rows) {
+    // One row's loads stay while the other rows use them.
+    unsigned Others =
+        (Rows > 1 ? Copies * One.Registers : 2) + (One.UpdatesInPlace ? 1 : 2);
+    unsigned Bodies = Copies * Rows;
+    // A chain that waits on an exit test is long, and worth some spills.
+    return Bodies <= (P.diverges() && One.Nodes < 64 ? 2 : 1) ||
+           (Bodies * One.Nodes <= LargestTile &&
+            (One.Registers ? (Bodies * One.Registers) + Others <=
+                                 A.Machine.vectorRegisters()
+                           : Bodies <= 8));
+  };
   auto Longest = [&](const SCEV *Count) {
     return A.SE.getUnsignedRangeMax(Count).getLimitedValue();
   };
   unsigned OnlyRows = Opts.Force && !P.Around.empty() ? Opts.Force->Rows : 0;
   uint64_t MostRows =
       rowsShareLoads(A, P) || (Opts.RandomSeed && !P.Around.empty())
-          ? std::min<uint64_t>(8, Longest(P.loopAt(P.Around.back()).Count))
+          ? Longest(P.loopAt(P.Around.back()).Count)
           : 1;
 
   SmallVector<Shape, 0> Tiles;
   for (unsigned Copies : {1, 2, 4, 8, 16}) {
     if (Unroll ? Copies != Unroll
                : Copies > 1 &&
-                     (P.hasInnerLanes() || Copies > std::min(MostBodies, 8U) ||
+                     (P.hasInnerLanes() || Copies > 8 || !Fits(Copies, 1) ||
                       uint64_t{Copies} * Lanes > Longest(P.Count)))
       continue;
     unsigned Wanted = Opts.RandomSeed ? 8 : 2;
-    for (unsigned Rows =
-             OnlyRows ? OnlyRows
-                      : std::clamp<uint64_t>(MostBodies / Copies, 1, MostRows);
-         Rows >= std::max(OnlyRows, 1U) && Wanted > 0;
-         Rows -= Rows > 4 ? 2 : 1) {
+    for (unsigned Rows : OnlyRows ? SmallVector<unsigned>{OnlyRows}
+                                  : SmallVector<unsigned>{8, 6, 4, 3, 2, 1}) {
+      if (Wanted == 0 ||
+          (!OnlyRows && Rows > 1 && (Rows > MostRows || !Fits(Copies, Rows))))
+        continue;
       Shape S{.Lanes = Lanes, .Unroll = Copies, .Rows = Rows}, Blocked = S;
       Blocked.CacheBytes =
           Opts.RandomSeed

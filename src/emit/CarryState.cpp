@@ -175,8 +175,9 @@ void CarryState::narrow(Builder &B, unsigned From, unsigned To) {
     return To == 1 && C.Kind != Role::Selected && P[C.Next].Members == 1;
   };
   for (const Carry &C : P.Carries)
-    if (C.Kind == Role::Previous)
-      write(B, C, slice(B, read(B, C, From), From - To, To));
+    if (unsigned Members = P[C.Next].Members; C.Kind == Role::Previous)
+      write(B, C,
+            slice(B, read(B, C, From), (From - To) * Members, To * Members));
     else if (hasIndependentLanes(C) && InOneStep(C))
       write(B, C, foldLanes(B, C.Fold, read(B, C, From)));
   for (unsigned Lanes = From; Lanes > To; Lanes /= 2)

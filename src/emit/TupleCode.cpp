@@ -39,13 +39,9 @@ Value *Body::addressOfMember(const Node &N, unsigned Lane) {
 static Value *blendIn(Builder &B, Value *Into, Value *From,
                       ArrayRef<int> Picks) {
   auto Lanes = static_cast<int>(Picks.size());
-  if (lanesOf(From) == 1) {
-    for (int Lane : seq(Lanes))
-      if (Picks[Lane] >= 0)
-        Into = B.CreateInsertElement(Into, From, Lane);
-    return Into;
-  }
-  Value *Moved = B.CreateShuffleVector(From, Picks);
+  if (lanesOf(From) == 1 && count(Picks, 0) == 1)
+    return B.CreateInsertElement(Into, From, find(Picks, 0) - Picks.begin());
+  Value *Moved = permute(B, From, Picks);
   return isa<PoisonValue>(Into)
              ? Moved
              : B.CreateShuffleVector(

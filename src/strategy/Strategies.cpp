@@ -81,9 +81,11 @@ void Proposer::addLayouts(std::optional<Plan> Base) {
 
 void Proposer::addVariants(Plan Lifted) {
   if (!Lifted.Where->Call)
-    if (std::optional<Plan> Tuples = packTuples(A, Lifted)) {
-      improve(*Tuples, narrowLanes(*Tuples));
-      Plans.push_back(std::move(*Tuples));
+    for (Plan &Tuples : packTuples(A, Lifted)) {
+      if (std::optional<Plan> Shorter = shortenChains(Tuples))
+        Plans.push_back(std::move(*Shorter));
+      improve(Tuples, narrowLanes(Tuples));
+      Plans.push_back(std::move(Tuples));
     }
   if (Lifted.Where->isBlock())
     return;

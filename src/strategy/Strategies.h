@@ -73,7 +73,10 @@ std::optional<Plan> mergeAccumulators(Plan P);
 
 /// Puts the like values of one iteration in a vector, carried ones too. It
 /// takes a plan whose cycles have not been broken.
-std::optional<Plan> packTuples(const Analyses &A, const Plan &P);
+llvm::SmallVector<Plan, 0> packTuples(const Analyses &A, const Plan &P);
+
+/// Cuts the latency of a tuple's recurrence.
+std::optional<Plan> shortenChains(Plan P);
 
 /// Makes a row of comparisons into the bits of a word, in one step.
 std::optional<Plan> packFlags(const Analyses &A, Plan P);

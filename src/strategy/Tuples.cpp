@@ -134,43 +134,46 @@ static std::optional<Plan> packRows(const Analyses &A, Plan P,
               }) &&
       P.Where->TheLoop)
     return std::nullopt;
+  P.HasTuples = true;
+  for (auto [Index, C] : enumerate(P.Carries))
+    if (C.Phi != NoNode && !makeReduction(P, Index))
+      C.Kind = Carry::Role::Recurrent;
+  P.addWord(P.Where->TheLoop ? "tuple" : "block");
   return P;
 }
 
-std::optional<Plan> packTuples(const Analyses &A, const Plan &P) {
+SmallVector<Plan, 0> packTuples(const Analyses &A, const Plan &P) {
+  constexpr size_t MostLengths = 4;
   if (P.Strip)
-    return std::nullopt;
+    return {};
   SmallVector<Row> Stores = adjacentRuns(A, P, Op::Store),
                    Carried = rowsOfCarries(A, P);
   erase_if(Stores, [](const Row &Run) { return Run.size() < 2; });
   if (Stores.empty() && Carried.empty())
-    return std::nullopt;
+    return {};
 
-  // Whole registers, or rows that leave some lanes empty but need no shuffle.
+  // Whole registers, or else the best of the lengths that divide a run.
+  size_t Whole = 2;
   SmallSetVector<size_t, 4> Lengths;
   for (const Row &Run : Stores) {
     size_t Fit = A.Machine.VectorBits / 8 / P.bytesOf(Run[0]);
-    Lengths.insert(std::min(Fit, Run.size()));
+    Whole = std::max(Whole, std::min(Fit, Run.size()));
     for (size_t Length = std::min(2 * Fit, Run.size()); Length > 1; --Length)
       if (Run.size() % Length == 0)
         Lengths.insert(Length);
   }
-  if (Lengths.empty())
-    Lengths.insert(2);
+  Lengths.remove(Whole);
+  SmallVector<Plan, 0> Plans;
+  if (std::optional<Plan> Packed = packRows(A, P, Stores, Whole, Carried))
+    Plans.push_back(std::move(*Packed));
   std::optional<Plan> Best;
-  for (size_t Length : Lengths.getArrayRef().take_front(6))
+  for (size_t Length : Lengths.getArrayRef().take_front(MostLengths))
     if (std::optional<Plan> Packed = packRows(A, P, Stores, Length, Carried);
         Packed && (!Best || weightOf(*Packed) < weightOf(*Best)))
       Best = std::move(Packed);
-  if (!Best)
-    return std::nullopt;
-
-  Best->HasTuples = true;
-  for (auto [Index, C] : enumerate(Best->Carries))
-    if (C.Phi != NoNode && !makeReduction(*Best, Index))
-      C.Kind = Carry::Role::Recurrent;
-  Best->addWord(P.Where->TheLoop ? "tuple" : "block");
-  return Best;
+  if (Best && (Plans.empty() || weightOf(*Best) < weightOf(Plans[0])))
+    Plans.emplace_back(std::move(*Best)).addWord("rows");
+  return Plans;
 }
 
 } // namespace lanewise
