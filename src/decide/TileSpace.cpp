@@ -12,6 +12,7 @@ struct Needs {
   /// Vector registers that live through an innermost loop.
   unsigned Registers = 0;
   unsigned Nodes = 0;
+  unsigned Batch = 1;
   /// Whether an update needs no register but its operands and its accumulator.
   bool UpdatesInPlace = true;
 };
@@ -35,7 +36,8 @@ static Needs needsOf(const Analyses &A, const Plan &P, unsigned Lanes) {
         return P[In].Kind == Op::Compute;
       });
     One.Registers = std::max(One.Registers, Registers);
-    One.Nodes *= L.Lanes > 1 ? Lanes : 1;
+    One.Nodes *= L.Lanes > 1 ? Lanes : std::max(1U, L.Batch / 2);
+    One.Batch = std::max(One.Batch, L.Batch);
   }
   return One;
 }
@@ -54,14 +56,15 @@ SmallVector<Shape, 0> tilesFor(const Analyses &A, const Plan &P, unsigned Lanes,
   auto Fits = [&](unsigned Copies, unsigned Rows) {
     // One row's loads stay while the other rows use them.
     unsigned Others =
-        (Rows > 1 ? Copies * One.Registers : 2) + (One.UpdatesInPlace ? 1 : 2);
+        (Rows > 1 || One.Batch > 1 ? Copies * One.Registers * One.Batch : 2) +
+        (One.UpdatesInPlace ? 1 : 2);
     unsigned Bodies = Copies * Rows;
     // A chain that waits on an exit test is long, and worth some spills.
     return Bodies <= (P.diverges() && One.Nodes < 64 ? 2 : 1) ||
            (Bodies * One.Nodes <= LargestTile &&
             (One.Registers ? (Bodies * One.Registers) + Others <=
                                  A.Machine.vectorRegisters()
-                           : Bodies <= 8));
+                           : Bodies * One.Batch <= 8));
   };
   auto Longest = [&](const SCEV *Count) {
     return A.SE.getUnsignedRangeMax(Count).getLimitedValue();

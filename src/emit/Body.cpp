@@ -41,9 +41,10 @@ Body::Body(Body &Parent, unsigned Lane, const InnerLoop &L)
   W.Iterations[P.LaneLevel] = B.CreateAdd(Parent.W.First, B.getInt64(Lane));
 }
 
-void Body::moveTo(Value *First, Value *Repeated) {
-  W.First = First;
-  W.Repeated = Repeated;
+void Body::moveTo(const Window &Next) {
+  W.First = Next.First;
+  W.Repeated = Next.Repeated;
+  Active = Next.Existing ? lanesBelow(Next.Existing) : nullptr;
   Vectors.assign(P.Nodes.size(), nullptr);
   Scalars.clear();
 }
@@ -112,6 +113,14 @@ void Body::emit(NodeId Id) {
     return runSerialPart();
   if (N.Kind == Op::Member || (N.Members > 1 && N.Kind != Op::Store)) {
     Vectors[Id] = tupleValue(Id);
+    return;
+  }
+  if (auto *Batch = Batches.find(Id); Batch != Batches.end()) {
+    if (N.Kind == Op::Store)
+      return Batch->second.push_back(vector(N.Operands[0]));
+    Vectors[Id] = Batch->second.front();
+    Batch->second.erase(Batch->second.begin());
+    Scalars.erase(Id);
     return;
   }
   if (N.isAccess() && N.Cursor != NoNode) {

@@ -86,7 +86,8 @@ private:
   bool isFromParent(NodeId Id) const {
     return Parent && P[Id].Stage < OwnStage;
   }
-  void moveTo(llvm::Value *First, llvm::Value *Repeated);
+  /// Starts anew, on the iterations of \p Next.
+  void moveTo(const Window &Next);
 
   llvm::Value *compute(const Node &N);
   llvm::Value *lanesBelow(llvm::Value *Limit);
@@ -123,6 +124,11 @@ private:
   void loadGroup(const Group &G);
   bool loadRecordsAsIntegers(const Group &G);
   std::function<void()> prepareStore(NodeId Id);
+  llvm::Value *read(NodeId Id, llvm::Type *Ty, llvm::Value *Address,
+                    llvm::Value *Mask = nullptr);
+  /// The vectors of the inner loop's next \p Batch iterations.
+  llvm::SmallVector<llvm::Value *> loadBatch(NodeId Id, unsigned Batch);
+  void storeBatch(NodeId Id, llvm::ArrayRef<llvm::Value *> Batch);
 
   Emission &E;
   const Plan &P;
@@ -137,6 +143,9 @@ private:
   llvm::SmallVector<std::function<void()>, 2> Deferred;
   /// The slots of the values that inner loops carry.
   llvm::SmallDenseMap<NodeId, llvm::AllocaInst *, 2> Slots;
+  /// During a batch, for each Transposed access, the vectors that are still to
+  /// be used or to be stored.
+  llvm::SmallMapVector<NodeId, llvm::SmallVector<llvm::Value *>, 2> Batches;
   Body *Parent = nullptr;
   unsigned LaneInParent = 0, OwnStage = 0;
 };

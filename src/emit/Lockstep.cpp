@@ -21,10 +21,38 @@ Value *Lockstep::anyLane(NodeId Mask) {
   return foldLanes(B, {RecurKind::Or}, Any);
 }
 
-void Lockstep::emitLoop(const InnerLoop &L) {
-  SmallVector<const Carry *> Carries = carriesOf(L);
+void Lockstep::setIteration(const InnerLoop &L, Value *Iteration) {
   for (Body &One : Bodies)
-    for (const Carry *C : Carries)
+    One.W.Iterations[L.Level] = Iteration;
+}
+
+void Lockstep::emitTrip(const InnerLoop &L, Value *Iteration) {
+  setIteration(L, Iteration);
+  emitStages(L.FirstStage, L.LastStage, &L);
+  for (Body &One : Bodies)
+    for (const Carry *C : carriesOf(L))
+      One.setLooping(C->Phi, One.vector(C->Next));
+}
+
+void Lockstep::emitBatch(const InnerLoop &L, Value *First, unsigned Batch) {
+  setIteration(L, First);
+  for (Body &One : Bodies)
+    for (NodeId Id : E.Order.stage(L.FirstStage))
+      if (P[Id].Transposed)
+        One.Batches[Id] = P[Id].Kind == Op::Load ? One.loadBatch(Id, Batch)
+                                                 : SmallVector<Value *>();
+  for (unsigned Number : seq(Batch))
+    emitTrip(L, B.CreateAdd(First, B.getInt64(Number)));
+  setIteration(L, First);
+  for (Body &One : Bodies)
+    for (const auto &[Id, Stored] : std::exchange(One.Batches, {}))
+      if (!Stored.empty())
+        One.storeBatch(Id, Stored);
+}
+
+void Lockstep::emitLoop(const InnerLoop &L) {
+  for (Body &One : Bodies)
+    for (const Carry *C : carriesOf(L))
       One.setLooping(C->Phi, One.vector(P[C->Phi].Operands[0]));
 
   const SCEV *Count = P.loopAt(L.Level).Count;
@@ -32,18 +60,31 @@ void Lockstep::emitLoop(const InnerLoop &L) {
                 B.getInt64(1)};
   if (Place.InnerBegin && &L == P.Inner.begin())
     Range = {Place.InnerBegin, Place.InnerEnd, Range.Step};
-  auto Trip = [&](Value *Iteration) {
-    for (Body &One : Bodies)
-      One.W.Iterations[L.Level] = Iteration;
-    emitStages(L.FirstStage, L.LastStage, &L);
-    for (Body &One : Bodies)
-      for (const Carry *C : Carries)
-        One.setLooping(C->Phi, One.vector(C->Next));
-    return L.Continues == NoNode ? nullptr : anyLane(L.Continues);
-  };
-  emitIf(B, E.Code, L.Entered == NoNode ? B.getTrue() : anyLane(L.Entered),
-         "lw.entered",
-         [&] { emitCounted(B, E.Code, Range, "lw.inner", Trip); });
+  Value *Runs = L.Entered == NoNode ? B.getTrue() : anyLane(L.Entered);
+
+  // A loop that is batched is one that every lane runs.
+  if (unsigned Batch =
+          Bodies[0].Active ? 1 : std::min(L.Batch, Bodies[0].W.Lanes);
+      Batch > 1) {
+    Value *Whole =
+        B.CreateAnd(B.CreateSub(Range.End, Range.Begin), -int64_t{Batch});
+    Counter Batches{Range.Begin, B.CreateAdd(Range.Begin, Whole),
+                    B.getInt64(Batch)};
+    emitIf(B, E.Code, B.CreateIsNotNull(Whole), "lw.batch.ph", [&] {
+      emitCounted(B, E.Code, Batches, "lw.batch", [&](Value *First) -> Value * {
+        emitBatch(L, First, Batch);
+        return nullptr;
+      });
+    });
+    Range.Begin = Batches.End;
+    Runs = B.CreateICmpNE(Range.Begin, Range.End);
+  }
+  emitIf(B, E.Code, Runs, "lw.inner.ph", [&] {
+    emitCounted(B, E.Code, Range, "lw.inner", [&](Value *Iteration) {
+      emitTrip(L, Iteration);
+      return L.Continues == NoNode ? nullptr : anyLane(L.Continues);
+    });
+  });
 }
 
 /// Each lane of each body gets a body of its own, whose lanes run along \p L.
@@ -63,9 +104,9 @@ void Lockstep::emitAlong(const InnerLoop &L) {
                                      std::max(1U, L.Lanes / Share)));
       }
     }
-  auto Trip = [&](Value *First, Value *Repeated = nullptr) -> Value * {
+  auto Trip = [&](const Window &Next) -> Value * {
     for (Body &Row : Rows) {
-      Row.moveTo(First, Repeated);
+      Row.moveTo(Next);
       Row.emitAll(E.Order.stage(L.FirstStage));
       for (const Carry *C : Carries)
         Row.setLooping(C->Phi, Row.nextState(*C));
@@ -79,12 +120,18 @@ void Lockstep::emitAlong(const InnerLoop &L) {
   if (auto *Known = dyn_cast<ConstantInt>(Whole);
       Known && Known->getZExtValue() <= MostSpelledOut * L.Lanes)
     for (uint64_t First = 0; First < Known->getZExtValue(); First += L.Lanes)
-      Trip(B.getInt64(First));
+      Trip({B.getInt64(First)});
   else
-    emitCounted(B, E.Code, {B.getInt64(0), Whole, Lanes}, "lw.inner", Trip);
+    emitIf(B, E.Code, L.MasksTail ? B.CreateIsNotNull(Whole) : B.getTrue(),
+           "lw.inner.ph", [&] {
+             emitCounted(B, E.Code, {B.getInt64(0), Whole, Lanes}, "lw.inner",
+                         [&](Value *First) { return Trip({First}); });
+           });
   emitIf(B, E.Code, B.CreateICmpNE(Whole, Count), "lw.inner.last", [&] {
-    Trip(B.CreateSub(Count, Lanes),
-         B.CreateSub(B.CreateAdd(Whole, Lanes), Count));
+    Value *Left = B.CreateSub(Count, Whole);
+    Trip(L.MasksTail ? Window{.First = Whole, .Existing = Left}
+                     : Window{.First = B.CreateSub(Count, Lanes),
+                              .Repeated = B.CreateSub(Lanes, Left)});
   });
 
   for (auto [Number, Parent] : enumerate(Bodies))
@@ -111,8 +158,7 @@ void Lockstep::emitStages(unsigned First, unsigned Last,
       continue;
     }
     L->Lanes > 1 ? emitAlong(*L) : emitLoop(*L);
-    for (Body &One : Bodies)
-      One.W.Iterations[L->Level] = nullptr;
+    setIteration(*L, nullptr);
     Stage = L->LastStage;
   }
 }

@@ -30,6 +30,9 @@ private:
 
   void emitStages(unsigned First, unsigned Last, const InnerLoop *Current);
   void emitLoop(const InnerLoop &L);
+  void emitTrip(const InnerLoop &L, llvm::Value *Iteration);
+  void emitBatch(const InnerLoop &L, llvm::Value *First, unsigned Batch);
+  void setIteration(const InnerLoop &L, llvm::Value *Iteration);
   void emitAlong(const InnerLoop &L);
   llvm::Value *anyLane(NodeId Mask);
   llvm::SmallVector<const Carry *> carriesOf(const InnerLoop &L) const;

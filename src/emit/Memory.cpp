@@ -3,6 +3,7 @@
 #include "emit/GroupCode.h"
 #include "emit/PackedCode.h"
 #include "emit/Primitives.h"
+#include "emit/RowTree.h"
 
 using namespace llvm;
 
@@ -65,25 +66,46 @@ bool Body::gathersInHardware(const Node &N) const {
          Machine.Cpu->GatherCyclesPerLane * Machine.Cpu->ShufflePipes <= 1.5;
 }
 
+Value *Body::read(NodeId Id, Type *Ty, Value *Address, Value *Mask) {
+  if (P[Id].ReadsAhead)
+    return loadAhead(B, Ty, Address, E.A.Machine);
+  Value *V = loadLanes(B, Ty, Address, laneAlignment(P, Id), Mask);
+  if (auto *Plain = dyn_cast<LoadInst>(V);
+      Plain && P.Nested &&
+      !P.Nested->Memory.hasConflicts(P[Id].Origins[0].Access))
+    Plain->setMetadata(LLVMContext::MD_invariant_load,
+                       MDNode::get(B.getContext(), {}));
+  return V;
+}
+
+SmallVector<Value *> Body::loadBatch(NodeId Id, unsigned Batch) {
+  auto Rows = map_to_vector(seq(Batch), [&](unsigned Row) {
+    return concatenate(B,
+                       map_to_vector(seq(W.Lanes / Batch), [&](unsigned Block) {
+                         return read(Id, withLanes(P[Id].Ty, Batch),
+                                     addressOf(P[Id], (Block * Batch) + Row));
+                       }));
+  });
+  return transposeBlocks(B, Rows);
+}
+
+void Body::storeBatch(NodeId Id, ArrayRef<Value *> Batch) {
+  SmallVector<Value *> Rows = transposeBlocks(B, Batch);
+  unsigned Side = Batch.size();
+  for (unsigned Lane : seq(W.Lanes)) {
+    Value *Piece = slice(B, Rows[Lane % Side], Lane / Side * Side, Side);
+    B.CreateAlignedStore(Piece, addressOf(P[Id], Lane), laneAlignment(P, Id));
+  }
+}
+
 Value *Body::load(NodeId Id) {
   const Node &N = P[Id];
   Type *Ty = withLanes(N.Ty, W.Lanes);
-  Align Alignment = laneAlignment(P, Id);
-  auto Read = [&](Type *Loaded, Value *Address, Value *Lanes) {
-    if (N.ReadsAhead)
-      return loadAhead(B, Loaded, Address, E.A.Machine);
-    Value *V = loadLanes(B, Loaded, Address, Alignment, Lanes);
-    if (auto *Plain = dyn_cast<LoadInst>(V);
-        Plain && P.Nested &&
-        !P.Nested->Memory.hasConflicts(N.Origins[0].Access))
-      Plain->setMetadata(LLVMContext::MD_invariant_load,
-                         MDNode::get(B.getContext(), {}));
-    return V;
-  };
+  Scalars.erase(Id); // An inner loop's body may be emitted several times.
   if (N.Form.Step && N.Form.Step->isZero()) {
     Value *Any =
         N.Mask == NoNode ? nullptr : foldLanes(B, {RecurKind::Or}, maskOf(N));
-    return splat(B, Read(N.Ty, addressOf(N, 0), Any), W.Lanes);
+    return splat(B, read(Id, N.Ty, addressOf(N, 0), Any), W.Lanes);
   }
   Value *Mask = maskOf(N);
   bool IsContiguous = P.isContiguous(Id) || W.Lanes == 1;
@@ -91,18 +113,19 @@ Value *Body::load(NodeId Id) {
   // An index may be wanted in scalars. If not, these loads are deleted.
   if (ByLane || (!Mask && P.isIndex(Id)))
     for (unsigned Lane : seq(W.Lanes)) {
-      Value *Element = Read(N.Ty, addressOf(N, Lane), nullptr);
+      Value *Element = read(Id, N.Ty, addressOf(N, Lane));
       Scalars[Id].push_back(Element);
     }
   if (ByLane)
     return concatenate(B, Scalars[Id]);
   if (!IsContiguous)
-    return B.CreateMaskedGather(Ty, addressVector(N), Alignment, Mask);
+    return B.CreateMaskedGather(Ty, addressVector(N), laneAlignment(P, Id),
+                                Mask);
   if (!N.Form.Start || !runsBackwards(N))
-    return Read(Ty, addressOf(N, 0), Mask);
+    return read(Id, Ty, addressOf(N, 0), Mask);
   Value *Address = lowestAddress(N);
   return reverseLanes(
-      B, Read(Ty, Address, Mask ? reverseLanes(B, Mask) : nullptr));
+      B, read(Id, Ty, Address, Mask ? reverseLanes(B, Mask) : nullptr));
 }
 
 Value *Body::lookUpInTable(const Node &N) {

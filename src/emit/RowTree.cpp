@@ -34,6 +34,22 @@ Value *foldPair(Builder &B, Folding Fold, Value *First, Value *Second,
   return combine(B, Fold, Left, B.CreateShuffleVector(First, Second, Partner));
 }
 
+SmallVector<Value *> transposeBlocks(Builder &B, ArrayRef<Value *> Rows) {
+  auto Side = static_cast<int>(Rows.size()),
+       Lanes = static_cast<int>(lanesOf(Rows[0]));
+  SmallVector<Value *> Now(Rows);
+  for (int Round = 1; Round < Side; Round *= 2)
+    Now = map_to_vector<6>(seq(Side), [&](int Row) {
+      auto Zip = map_to_vector(seq(Lanes), [&](int Lane) {
+        return (Lane % 2 * Lanes) + (Lane / Side * Side) +
+               (Row % 2 * Side / 2) + (Lane % Side / 2);
+      });
+      return keepApart(
+          B, B.CreateShuffleVector(Now[Row / 2], Now[(Row + Side) / 2], Zip));
+    });
+  return Now;
+}
+
 static Value *foldHalves(Builder &B, Folding Fold, Value *V, unsigned Lanes) {
   for (unsigned Half = lanesOf(V) / 2; Half >= Lanes; Half /= 2) {
     Value *Low = slice(B, V, 0, Half);

@@ -1,4 +1,5 @@
-// Folding several registers at once, each into one lane of the result.
+// Several registers at once, each into one lane of the result: by folding, or
+// by transposing.
 #pragma once
 
 #include "emit/Lanes.h"
@@ -9,6 +10,10 @@ namespace lanewise {
 /// each of the two, and keeps within blocks of \p Block lanes if it can.
 llvm::Value *foldPair(Builder &B, Folding Fold, llvm::Value *First,
                       llvm::Value *Second, int Block, int Distance);
+
+/// Transposes each square block that the same lanes of \p Rows make.
+llvm::SmallVector<llvm::Value *>
+transposeBlocks(Builder &B, llvm::ArrayRef<llvm::Value *> Rows);
 
 /// Lane N of the result is the fold of all the lanes of \p Rows[N].
 llvm::Value *foldEach(Builder &B, Folding Fold,

@@ -121,6 +121,8 @@ struct Node {
   /// The Identity that the address must be derived from.
   NodeId Via = NoNode;
   std::optional<unsigned> Group;
+  /// It is made for a Batch of its inner loop's iterations at once.
+  bool Transposed = false;
   /// An eager load of memory that is not known to exist.
   bool ReadsAhead = false;
   /// Whether an iteration that starts is sure to get to it.
@@ -267,6 +269,10 @@ struct InnerLoop {
   /// If over 1, its own iterations are the lanes of its nodes, this many at a
   /// time. Each lane of the plan then has a register of partial results.
   unsigned Lanes = 1;
+  /// The iterations that its Transposed accesses cover.
+  unsigned Batch = 1;
+  /// With Lanes, whether its last vector is masked, and does not overlap.
+  bool MasksTail = false;
 
   bool holds(const Node &N) const {
     return FirstStage <= N.Stage && N.Stage <= LastStage;

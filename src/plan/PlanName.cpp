@@ -16,6 +16,8 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
      "the lanes are an outer loop's, and go through the inner loops together"},
     {"interchange", "the loops of the nest change places"},
     {"jam", "several rows run together, and share their loads"},
+    {"transpose",
+     "a few elements of each lane's row are moved at once, and transposed"},
     {"promote", "an element that an inner loop updates stays in a register"},
     {"merge", "partial results that are only ever combined are one reduction"},
     {"tuple", "like values that live across iterations share a register"},

@@ -61,6 +61,28 @@ static Arrangement arrange(const NestFacts &Facts, unsigned Band,
     if (Level != Lanes)
       (Accumulates ? Order.Inside : Order.Around).push_back(Level);
   }
+  if (!Order.Inside.empty() || Band < Facts.Loops.Loops.size())
+    return Order;
+
+  // Where the arrays disagree on which way is contiguous, the other way goes
+  // inside, so that its accesses can be transposed.
+  auto RunsAlong = [&](unsigned Level) {
+    return any_of(Facts.Memory.Accesses, [&](const NestAccess &X) {
+      return X.Form && smallConstant(X.Form->Steps[Level]) == X.Bytes &&
+             std::abs(smallConstant(X.Form->Steps[Lanes]).value_or(INT32_MAX)) >
+                 X.Bytes &&
+             any_of(Facts.Memory.Accesses, [&](const NestAccess &Y) {
+               return Y.Form &&
+                      smallConstant(Y.Form->Steps[Lanes]) == Y.Bytes &&
+                      !Y.Form->Steps[Level]->isZero();
+             });
+    });
+  };
+  if (const unsigned *Other = find_if(Order.Around, RunsAlong);
+      Other != Order.Around.end()) {
+    Order.Inside.push_back(*Other);
+    Order.Around.erase(Other);
+  }
   return Order;
 }
 

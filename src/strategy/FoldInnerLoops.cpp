@@ -85,10 +85,19 @@ bool fitInnerLanes(const Analyses &A, Plan &P) {
     L.Lanes = std::min<uint64_t>(
         A.Machine.VectorBits / 8 / Widest,
         bit_floor(A.SE.getUnsignedRangeMax(Count).getLimitedValue()));
-    // The last vector overlaps the one before it.
-    if (L.Lanes < 2 ||
-        !require(A, P.Conditions,
-                 {CmpInst::ICMP_UGE, Count, A.constant(L.Lanes)}))
+    L.MasksTail =
+        !isa<SCEVConstant>(Count) && all_of(P.liveNodes(), [&](NodeId Id) {
+          const Node &N = P[Id];
+          return !L.holds(N) ||
+                 (N.Kind == Op::Load
+                      ? N.Form.Start &&
+                            (N.Form.Step->isZero() || P.isContiguous(Id)) &&
+                            A.Machine.hasMaskedAccess(8 * P.bytesOf(Id))
+                      : !N.What.isLibraryCall());
+        });
+    if (L.Lanes < 2 || !(L.MasksTail || require(A, P.Conditions,
+                                                {CmpInst::ICMP_UGE, Count,
+                                                 A.constant(L.Lanes)})))
       return false;
   }
   return true;

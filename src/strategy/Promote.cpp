@@ -24,30 +24,16 @@ static NodeId bitsDiffer(Plan &P, NodeId First, NodeId Second) {
                    P.compare(CmpInst::ICMP_NE, First, Second));
 }
 
-static bool promote(Plan &P, InnerLoop &L, NodeId Id) {
-  Node Store = P[Id];
-  auto Sharing = filter_to_vector(P.liveNodes(), [&](NodeId Other) {
-    return Other != Id && P[Other].isAccess() && L.holds(P[Other]) &&
-           P.Nested->Memory.conflict(Store.Origins[0].Access,
-                                     P[Other].Origins[0].Access);
-  });
-  const NodeId *Certain =
-      find_if(Sharing, [&](NodeId Load) { return P[Load].Mask == NoNode; });
-  if (!isDirectlyIn(P, L, Store) || !Store.Steps[L.Level]->isZero() ||
-      (Certain == Sharing.end() &&
-       (!Sharing.empty() || Store.Mask != NoNode)) ||
-      !all_of(Sharing, [&](NodeId Other) {
-        const Node &N = P[Other];
-        return N.Kind == Op::Load && N.Ty == Store.Ty && N.Form == Store.Form &&
-               N.Steps == Store.Steps && isDirectlyIn(P, L, N);
-      }))
-    return false;
-
+/// Makes the element of \p Store a value that \p L carries, in place of \p
+/// Loads.
+static NodeId carryElement(Plan &P, InnerLoop &L, const Node &Store,
+                           ArrayRef<NodeId> Loads) {
   NodeId Initial = P.input(Constant::getNullValue(Store.Ty));
-  if (!Sharing.empty()) {
-    Node First = P[*Certain];
+  if (!Loads.empty()) {
+    Node First =
+        P[*find_if(Loads, [&](NodeId Id) { return P[Id].Mask == NoNode; })];
     First.Stage = L.FirstStage - 1;
-    First.Origins[0].Position = P[Sharing[0]].Origins[0].Position;
+    First.Origins[0].Position = P[Loads[0]].Origins[0].Position;
     Initial = P.add(First);
   }
   NodeId Phi = P.add({.Kind = Op::Looping,
@@ -60,17 +46,44 @@ static bool promote(Plan &P, InnerLoop &L, NodeId Id) {
        .Next = Store.Mask == NoNode
                    ? Store.Operands[0]
                    : P.select(Store.Mask, Store.Operands[0], Phi)});
-  for (NodeId Load : Sharing)
+  for (NodeId Load : Loads)
     P.replace(Load, P[Load].Origins[0].Position < Store.Origins[0].Position
                         ? Phi
                         : L.Carries.back().Next);
+  return Phi;
+}
 
+static bool promote(Plan &P, InnerLoop &L, NodeId Id) {
+  Node Store = P[Id];
+  auto Sharing = filter_to_vector(P.liveNodes(), [&](NodeId Other) {
+    return Other != Id && P[Other].isAccess() && L.holds(P[Other]) &&
+           P.Nested->Memory.conflict(Store.Origins[0].Access,
+                                     P[Other].Origins[0].Access);
+  });
+  bool IsRead =
+      any_of(Sharing, [&](NodeId Load) { return P[Load].Mask == NoNode; });
+  if (!isDirectlyIn(P, L, Store) || !Store.Steps[L.Level]->isZero() ||
+      (!IsRead && (!Sharing.empty() || Store.Mask != NoNode)) ||
+      !all_of(Sharing, [&](NodeId Other) {
+        const Node &N = P[Other];
+        return N.Kind == Op::Load && N.Ty == Store.Ty && N.Form == Store.Form &&
+               N.Steps == Store.Steps && isDirectlyIn(P, L, N);
+      }))
+    return false;
+
+  // LLVM may have forwarded the store to the load already.
+  const Carry *Own = find_if(
+      L.Carries, [&](const Carry &C) { return C.Next == Store.Operands[0]; });
+  NodeId Phi = Sharing.empty() && Own != L.Carries.end()
+                   ? Own->Phi
+                   : carryElement(P, L, Store, Sharing);
   NodeId Last = P.add({.Kind = Op::Final,
                        .Ty = Store.Ty,
                        .Operands = {Phi},
                        .Stage = L.LastStage + 1});
   // An element that has changed is one that scalar code stores to.
-  NodeId Mask = Store.Mask == NoNode ? NoNode : bitsDiffer(P, Initial, Last);
+  NodeId Mask =
+      Store.Mask == NoNode ? NoNode : bitsDiffer(P, P[Phi].Operands[0], Last);
   P[Id].Operands[0] = Last;
   P[Id].Mask = Mask;
   P[Id].Stage = L.LastStage + 1;

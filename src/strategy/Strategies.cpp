@@ -124,7 +124,10 @@ void Proposer::addNest(Plan Arranged) {
                                      : all_of(Arranged.Effects, Gathers)))
     return;
   add(foldInnerLoops(A, Arranged));
-  add(std::move(Arranged));
+  std::optional<Plan> Transposed = transposeRows(Arranged);
+  bool Replaces = Transposed && !is_contained(Disabled, "transpose");
+  add(Replaces ? std::move(Transposed) : std::move(Arranged),
+      /*MayGroup=*/!Replaces);
 }
 
 Expected<Proposals> proposePlans(const Analyses &A, const Region &R,

@@ -39,6 +39,9 @@ std::optional<Plan> promoteAccumulators(Plan P);
 /// Runs the lanes along each inner loop that only reduces rows.
 std::optional<Plan> foldInnerLoops(const Analyses &A, Plan P);
 
+/// Turns the gathers of an inner loop that walks along rows into transposes.
+std::optional<Plan> transposeRows(Plan P);
+
 /// Settles the width of those loops, once their types are final.
 bool fitInnerLanes(const Analyses &A, Plan &P);
 
