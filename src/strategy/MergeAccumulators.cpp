@@ -56,6 +56,26 @@ static Sink sinkOf(Instruction *V, Folding Fold,
   return Found;
 }
 
+/// The phi through which \p C leaves the region, if nothing else sees it.
+static Instruction *onlyResultOf(const Plan &P, const Carry &C) {
+  auto Own = filter_to_vector(
+      P.Results, [&](const Result &R) { return R.Value == C.Next; });
+  if (Own.size() != 1 || !P.Resumes)
+    return Own.size() == 1 ? Own[0].Phi : nullptr;
+
+  // Scalar code takes the last iterations, and must not mind where it starts.
+  const Loop &L = *P.Where->TheLoop;
+  BasicBlock *Latch = L.getLoopLatch();
+  Value *Next = Own[0].Phi->getIncomingValueForBlock(Latch);
+  SmallVector<User *, 2> Outside(Next->users());
+  erase(Outside, Own[0].Phi);
+  bool IsOneStep = Own[0].Phi->hasOneUse() && Own[0].Phi->user_back() == Next;
+  if (!isIdempotent(C.Fold) || !IsOneStep || L.getExitingBlock() != Latch ||
+      Outside.size() != 1 || L.contains(cast<Instruction>(Outside[0])))
+    return nullptr;
+  return cast<Instruction>(Outside[0]);
+}
+
 static void merge(Plan &P, ArrayRef<unsigned> Indices) {
   Folding Fold = P.Carries[Indices[0]].Fold;
   for (unsigned Index : Indices)
@@ -80,17 +100,16 @@ static void merge(Plan &P, ArrayRef<unsigned> Indices) {
 }
 
 std::optional<Plan> mergeAccumulators(Plan P) {
-  if (P.Resumes || P.Strip || !P.FinalStores.empty() || !P.Selections.empty())
+  if (P.Strip || !P.FinalStores.empty() || !P.Selections.empty())
     return std::nullopt;
   SmallVector<std::pair<Sink, SmallVector<unsigned>>> Sets;
   SmallVector<Instruction *> Passed;
   for (auto [Index, C] : enumerate(P.Carries)) {
-    auto Own = filter_to_vector(P.Results, [Next = C.Next](const Result &R) {
-      return R.Value == Next;
-    });
-    if (C.Kind != Carry::Role::Reduction || Own.size() != 1)
+    Instruction *Result =
+        C.Kind == Carry::Role::Reduction ? onlyResultOf(P, C) : nullptr;
+    if (!Result)
       continue;
-    Sink Where = sinkOf(Own[0].Phi, C.Fold, Passed);
+    Sink Where = sinkOf(Result, C.Fold, Passed);
     auto *Set = find_if(Sets, [&](auto &Some) { return Some.first == Where; });
     if (Set == Sets.end())
       Set = &Sets.emplace_back(Where, SmallVector<unsigned>());
