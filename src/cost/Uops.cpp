@@ -214,13 +214,18 @@ void Lowering::resize() {
   if (From->getType()->isIntOrIntVectorTy(1) && FromBits == ToBits)
     return vector(isa<ZExtInst>(I) ? Out : 0, Cpu.VectorLatency);
   if (isa<TruncInst>(I)) {
+    Narrowing Merged = Narrowing::of(I);
+    if (Merged.StaysNarrow)
+      return vector(Out, Cpu.VectorLatency);
     if (Machine.Level == Isa::Avx512 || Machine.Level == Isa::Neon)
       return vector(Machine.Level == Isa::Neon ? std::max(In - Out, 1.0)
                                                : (2 * In) - Out,
                     Cpu.CrossLaneLatency, Limit::Shuffles);
-    vector(In, Cpu.VectorLatency); // Masks, packs, and a permute after them.
-    return vector(std::max(In - Out, 1.0) +
-                      (Machine.Level == Isa::Avx2 && In > 1 ? 1.5 * Out : 0),
+    // Masks and packs, and a permute after them or an extract before.
+    vector(Merged.Absorbed.empty() ? In : 0, Cpu.VectorLatency);
+    bool Crosses = Machine.Level == Isa::Avx2 &&
+                   laneCount(I.getType()) * FromBits > BlockBits;
+    return vector(std::max(In - Out, 1.0) + (Crosses ? 1.5 * Out : 0),
                   2 * Cpu.VectorLatency, Limit::Shuffles);
   }
   if (Machine.Level == Isa::Sse2 ||
@@ -230,10 +235,16 @@ void Lowering::resize() {
                          2 * (Out - In)) +
             (isa<SExtInst>(I) && Machine.Level == Isa::Sse2 ? Out : 0),
         2 * Cpu.VectorLatency, Limit::Shuffles);
-  if (isa<LoadInst>(From))
+  // A load is repeated for each part, if all its users want the same.
+  if (isa<LoadInst>(From) && all_of(From->users(), [&](const User *Other) {
+        return Other->getType() == I.getType();
+      })) {
     U[Limit::VectorLoads] += Out - In;
-  vector(isa<LoadInst>(From) ? Out : (2 * Out) - std::min(In, Out),
-         Cpu.TransferLatency, Limit::Shuffles);
+    return vector(Out, Cpu.TransferLatency, Limit::Shuffles);
+  }
+  vector((2 * Out) - std::min(In, Out), Cpu.TransferLatency, Limit::Shuffles);
+  if (laneCount(I.getType()) * ToBits > BlockBits)
+    U[Limit::Shuffles] += Out * (Cpu.CrossLaneSlots - 1);
 }
 
 void Lowering::conversion() {
