@@ -30,6 +30,8 @@ ConstantRange Ranges::derive(const Node &N) {
   if (Instruction::isShift(N.What.Opcode) &&
       Operands[1].getUnsignedMax().uge(Bits))
     return ConstantRange::getFull(Bits);
+  if (N.is(Instruction::Mul) && N.Operands[0] == N.Operands[1])
+    return Operands[0].abs().multiply(Operands[0].abs());
   if (Instruction::isBinaryOp(N.What.Opcode))
     return Operands[0].binaryOp(
         static_cast<Instruction::BinaryOps>(N.What.Opcode), Operands[1]);

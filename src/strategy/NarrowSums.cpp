@@ -43,28 +43,54 @@ static std::optional<NarrowTerm> bothExactly(Plan &P, Ranges &Range, NodeId Id,
                          : std::nullopt;
 }
 
-static std::optional<NarrowTerm> asBytes(Plan &P, Ranges &Range, NodeId Id) {
+/// Narrow terms that add up to a wide one; none if there are no such terms.
+using Pieces = SmallVector<NarrowTerm, 2>;
+
+static Pieces asBytes(Plan &P, Ranges &Range, NodeId Id) {
   if (NodeId Core = unextended(P, Range, Id);
       P[Core].What.Intrinsic == Intrinsic::abs &&
       P[P[Core].Operands[0]].is(Instruction::Sub))
     if (auto Difference =
             bothExactly(P, Range, P[Core].Operands[0], 8, /*Signed=*/false))
-      return Difference;
-  std::optional<NodeId> Byte = exactly(P, Range, Id, 8, /*Signed=*/false);
-  return Byte ? std::optional(NarrowTerm{*Byte, P.constant(P[*Byte].Ty, 0)})
-              : std::nullopt;
+      return {*Difference};
+  if (std::optional<NodeId> Byte = exactly(P, Range, Id, 8, /*Signed=*/false))
+    return {{*Byte, P.constant(P[*Byte].Ty, 0)}};
+  return {};
 }
 
-static std::optional<NarrowTerm> asWords(Plan &P, Ranges &Range, NodeId Id) {
+static Pieces asWords(Plan &P, Ranges &Range, NodeId Id) {
+  Type *Ty = Type::getInt16Ty(P[Id].Ty->getContext());
   // A pair of products may wrap in 32 bits, which only a 32-bit sum forgives.
   bool PairFits = P[Id].Ty->isIntegerTy(32) || Range.fitsSigned(Id, 31);
   if (NodeId Core = unextended(P, Range, Id);
       P[Core].is(Instruction::Mul) && PairFits)
     if (auto Product = bothExactly(P, Range, Core, 16, /*Signed=*/true))
-      return Product;
-  std::optional<NodeId> Word = exactly(P, Range, Id, 16, /*Signed=*/true);
-  return Word ? std::optional(NarrowTerm{*Word, P.constant(P[*Word].Ty, 1)})
-              : std::nullopt;
+      return {*Product};
+  if (std::optional<NodeId> Word = exactly(P, Range, Id, 16, /*Signed=*/true))
+    return {{*Word, P.constant(Ty, 1)}};
+  // An unsigned word less 32768 is a signed one. A second term restores that.
+  if (std::optional<NodeId> Word =
+          exactly(P, Range, Id, 16, /*Signed=*/false)) {
+    NodeId Bias = P.constant(Ty, INT16_MIN);
+    return {
+        {P.compute({Instruction::Xor}, Ty, {*Word, Bias}), P.constant(Ty, 1)},
+        {Bias, P.constant(Ty, -1)}};
+  }
+  return {};
+}
+
+static bool takeTerms(Plan &P, Ranges &Range, Carry &C, ArrayRef<NodeId> Terms,
+                      function_ref<Pieces(Plan &, Ranges &, NodeId)> Narrow) {
+  SmallVector<NarrowTerm, 1> All;
+  for (NodeId Term : Terms) {
+    Pieces Found = Narrow(P, Range, Term);
+    if (Found.empty())
+      return false;
+    append_range(All, Found);
+  }
+  C.Terms = All;
+  C.Kind = Carry::Role::NarrowSum;
+  return true;
 }
 
 static bool sumNarrowly(Plan &P, Carry &C) {
@@ -76,18 +102,16 @@ static bool sumNarrowly(Plan &P, Carry &C) {
   SmallVector<SmallVector<NodeId, 2>, 0> OneUserEach(P.Nodes.size(), {NoNode});
   // Whole if it is narrow enough, and else term by term.
   for (const auto &Terms : {SmallVector<NodeId>{Sum->Term},
-                            termsOf(P, Sum->Term, Sum->Fold, OneUserEach)})
-    for (auto *Narrow : {asBytes, asWords}) {
-      C.Terms.clear();
-      for (NodeId Term : Terms)
-        if (std::optional<NarrowTerm> Found = Narrow(P, Range, Term))
-          C.Terms.push_back(*Found);
-      if (C.Terms.size() == Terms.size()) {
-        C.Kind = Carry::Role::NarrowSum;
-        return true;
-      }
-    }
-  C.Terms.clear();
+                            termsOf(P, Sum->Term, Sum->Fold, OneUserEach)}) {
+    bool InBytes = takeTerms(P, Range, C, Terms, asBytes);
+    // Bytes that are made from wider lanes would first have to be packed.
+    if (InBytes && all_of(P.coneOf(C.inputs()), [&](NodeId Id) {
+          return P[Id].Uniform || P.bytesOf(Id) == 1;
+        }))
+      return true;
+    if (takeTerms(P, Range, C, Terms, asWords) || InBytes)
+      return true;
+  }
   return false;
 }
 

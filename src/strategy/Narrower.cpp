@@ -40,12 +40,31 @@ std::optional<NodeId> Narrower::narrowShift(Node N, unsigned Needed) {
   return rebuild(N, Bits, 0, 0);
 }
 
+/// |a - b| as the larger less the smaller, which needs no bit for a sign.
+std::optional<NodeId> Narrower::narrowDistance(const Node &Difference) {
+  bool Signed = allFit(Difference, /*Signed=*/true);
+  if (!Difference.is(Instruction::Sub) ||
+      Difference.Ty->getIntegerBitWidth() <= Bits ||
+      !(Signed || allFit(Difference, /*Signed=*/false)))
+    return std::nullopt;
+  auto Extreme = [&, N = Difference](Intrinsic::ID Which) mutable {
+    N.What = {.Opcode = Instruction::Call, .Intrinsic = Which};
+    return rebuild(N, Bits);
+  };
+  std::optional<NodeId> Larger =
+      Extreme(Signed ? Intrinsic::smax : Intrinsic::umax);
+  std::optional<NodeId> Smaller =
+      Extreme(Signed ? Intrinsic::smin : Intrinsic::umin);
+  if (!Larger || !Smaller)
+    return std::nullopt;
+  return P.compute({Instruction::Sub}, Ty, {*Larger, *Smaller});
+}
+
 std::optional<NodeId> Narrower::narrowIntrinsic(Node N) {
   switch (N.What.Intrinsic) {
   case Intrinsic::abs:
     if (!Range.fitsSigned(N.Operands[0], Bits))
-      return std::nullopt;
-
+      return narrowDistance(P[N.Operands[0]]);
     return rebuild(N, Bits, 0, 0);
   case Intrinsic::smin:
   case Intrinsic::smax:
