@@ -169,6 +169,25 @@ static Value *applyOperation(Builder &B, Operation What, Type *Ty,
   }
 }
 
+/// Before AVX-512, x86 compares only signed lanes. A range check adds a
+/// constant anyway, which can flip the sign bit too.
+static Value *checkRangeAsSigned(Builder &B, CmpInst::Predicate Holds,
+                                 ArrayRef<Value *> Operands) {
+  using namespace PatternMatch;
+  Value *X = nullptr;
+  const APInt *Offset = nullptr, *Bound = nullptr;
+  if (!ICmpInst::isUnsigned(Holds) ||
+      !match(Operands[0], m_Add(m_Value(X), m_APInt(Offset))) ||
+      !match(Operands[1], m_APInt(Bound)))
+    return nullptr;
+  auto Flipped = [&](const APInt &Number) {
+    return ConstantInt::get(X->getType(),
+                            Number ^ APInt::getSignMask(Number.getBitWidth()));
+  };
+  return B.CreateICmp(ICmpInst::getSignedPredicate(Holds),
+                      B.CreateAdd(X, Flipped(*Offset)), Flipped(*Bound));
+}
+
 Value *apply(Builder &B, const Node &N, ArrayRef<Value *> Operands,
              unsigned Lanes, const Target &Machine) {
   Builder::FastMathFlagGuard Restore(B);
@@ -187,6 +206,13 @@ Value *apply(Builder &B, const Node &N, ArrayRef<Value *> Operands,
         B.CreateBitCast(Biased, withLanes(B.getInt64Ty(), Lanes)),
         withLanes(N.Ty, Lanes));
   }
+  if (N.is(Instruction::ICmp) && Lanes > 1 && Machine.Level != Isa::Neon &&
+      Machine.Level != Isa::Avx512)
+    if (Value *Test = checkRangeAsSigned(B, N.What.Predicate, Operands))
+      return Test;
+  // The back end would move it up to a load, and then not fold that.
+  if (N.is(Instruction::Freeze) && N.Ty->isIntegerTy() && !N.Ty->isIntegerTy(1))
+    return B.CreateFreeze(keepApart(B, Operands[0]));
   if (N.is(Instruction::GetElementPtr))
     return B.CreateGEP(cast<GEPOperator>(N.Source)->getSourceElementType(),
                        Operands[0], Operands.drop_front());

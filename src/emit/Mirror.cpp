@@ -58,7 +58,23 @@ static SmallVector<int> mirroredMask(const ShuffleVectorInst &Shuffle) {
   });
 }
 
+/// An operation that returns several vectors, such as a sum and its overflow.
+static void sinkPastParts(WithOverflowInst &Call) {
+  Builder B(&Call);
+  Value *Left = freelyMirrored(B, Call.getLHS()),
+        *Right = freelyMirrored(B, Call.getRHS());
+  if (!Left || !Right || none_of(Call.args(), reversed))
+    return;
+  Value *Mirror = B.CreateBinaryIntrinsic(Call.getIntrinsicID(), Left, Right);
+  for (User *U : Call.users())
+    if (auto *Part = dyn_cast<ExtractValueInst>(U))
+      Part->replaceAllUsesWith(
+          reverseLanes(B, B.CreateExtractValue(Mirror, Part->getIndices())));
+}
+
 static void sinkPast(Instruction &I) {
+  if (auto *Checked = dyn_cast<WithOverflowInst>(&I))
+    return sinkPastParts(*Checked);
   if (Value *Inner = reversed(&I)) {
     if (Value *Original = reversed(Inner))
       I.replaceAllUsesWith(Original);

@@ -79,6 +79,19 @@ unsigned termsPerSum(Type *Narrow, Type *Sum) {
   return Narrow->isIntegerTy(8) ? Sum->getIntegerBitWidth() / 8 : 2;
 }
 
+/// The 32-bit lanes of \p V in 64 bits each, in an order that moves none to
+/// another block. A single block stays in order.
+static Value *extendInBlocks(Builder &B, Value *V) {
+  unsigned Lanes = lanesOf(V);
+  SmallVector<int> Mask;
+  for (unsigned Half : {0, 2})
+    for (unsigned Block = 0; Block < Lanes; Block += 4)
+      for (unsigned Lane : {Block + Half, Block + Half + 1})
+        Mask.append({static_cast<int>(Lane), static_cast<int>(Lanes + Lane)});
+  return B.CreateBitCast(B.CreateShuffleVector(V, B.CreateAShr(V, 31), Mask),
+                         withLanes(B.getInt64Ty(), Lanes));
+}
+
 Value *sumInGroups(Builder &B, Value *First, Value *Second, Type *Sum,
                    const Target &Machine) {
   constexpr Intrinsic::ID OfBytes[] = {Intrinsic::x86_sse2_psad_bw,
@@ -100,17 +113,30 @@ Value *sumInGroups(Builder &B, Value *First, Value *Second, Type *Sum,
         (LaneBits == 8 ? OfBytes : OfWords)[Log2_32(Bits / BlockBits)], {},
         {Part(First), Part(Second)});
     Type *Wide = withLanes(Sum, Chunk / termsPerSum(Narrow, Sum));
-    Parts.push_back(LaneBits == 8 ? B.CreateBitCast(Sums, Wide)
-                                  : B.CreateSExt(Sums, Wide));
+    Parts.push_back(LaneBits == 16 && Sum->isIntegerTy(64)
+                        ? extendInBlocks(B, Sums)
+                        : B.CreateBitCast(Sums, Wide));
   }
   return resize(B, concatenate(B, Parts),
                 std::max(1U, Lanes / termsPerSum(Narrow, Sum)));
 }
 
+/// A bit for each lane of \p Mask, in an i64.
+static Value *laneBits(Builder &B, Value *Mask) {
+  // Part of a mask is cheaper cut from its bits than from its lanes.
+  int First = 0;
+  if (auto *Part = dyn_cast<ShuffleVectorInst>(Mask);
+      Part && Part->isExtractSubvectorMask(First)) {
+    Value *All = laneBits(B, Part->getOperand(0));
+    return B.CreateAnd(B.CreateLShr(All, First),
+                       maskTrailingOnes<uint64_t>(lanesOf(Mask)));
+  }
+  return B.CreateZExt(B.CreateBitCast(Mask, B.getIntNTy(lanesOf(Mask))),
+                      B.getInt64Ty());
+}
+
 Value *countLanes(Builder &B, Value *Mask) {
-  Value *Bits = B.CreateZExt(B.CreateBitCast(Mask, B.getIntNTy(lanesOf(Mask))),
-                             B.getInt64Ty());
-  return B.CreateUnaryIntrinsic(Intrinsic::ctpop, Bits);
+  return B.CreateUnaryIntrinsic(Intrinsic::ctpop, laneBits(B, Mask));
 }
 
 static bool hasCompress(unsigned Bytes, const Target &Machine) {
@@ -138,6 +164,35 @@ static Value *permuteBytes(Builder &B, Value *Table, Value *Indices,
                            {Table, Indices});
 }
 
+static Constant *addTable(Module &M, StringRef Name, ArrayRef<uint8_t> Bytes,
+                          Align Alignment) {
+  Constant *Contents = ConstantDataArray::get(M.getContext(), Bytes);
+  auto *Table = new GlobalVariable(M, Contents->getType(), true,
+                                   GlobalValue::PrivateLinkage, Contents, Name);
+  Table->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  Table->setAlignment(Alignment);
+  return Table;
+}
+
+/// The mask of the first \p Count lanes of a \p Ty, which has at most 32 bytes.
+/// A window on a row of ones and zeros costs less than a broadcast.
+static Value *firstLanes(Builder &B, Type *Ty, Value *Count) {
+  constexpr StringLiteral Name = "lanewise.front";
+  constexpr int64_t Half = 32;
+  Module &M = *B.GetInsertBlock()->getModule();
+  Constant *Table = M.getNamedGlobal(Name);
+  if (!Table) {
+    SmallVector<uint8_t, 2 * Half> Bytes(Half, 0xFF);
+    Bytes.resize(2 * Half);
+    Table = addTable(M, Name, Bytes, Align(2 * Half));
+  }
+  Type *Number = B.getIntNTy(bitsOf(B, Ty->getScalarType()));
+  Value *Window = B.CreateGEP(Number, B.CreatePtrAdd(Table, B.getInt64(Half)),
+                              B.CreateNeg(Count));
+  return B.CreateIsNeg(
+      B.CreateAlignedLoad(Ty->getWithNewType(Number), Window, Align(1)));
+}
+
 /// For each mask of \p Lanes lanes, where each of \p Units units of a register
 /// comes from. A lane is \p Size units.
 static Constant *permutationTable(Module &M, unsigned Lanes, unsigned Size,
@@ -153,12 +208,7 @@ static Constant *permutationTable(Module &M, unsigned Lanes, unsigned Size,
       for (unsigned Unit = 0; Unit < Size && (Mask >> Lane & 1); ++Unit)
         Indices[(Mask * Units) + ((Compresses ? Rank : Lane) * Size) + Unit] =
             ((Compresses ? Lane : Rank) * Size) + Unit;
-  Constant *Contents = ConstantDataArray::get(M.getContext(), Indices);
-  auto *Table = new GlobalVariable(M, Contents->getType(), true,
-                                   GlobalValue::PrivateLinkage, Contents, Name);
-  Table->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
-  Table->setAlignment(Align(Units));
-  return Table;
+  return addTable(M, Name, Indices, Align(Units));
 }
 
 static Value *permuteByMask(Builder &B, Value *V, Value *Mask, bool Compresses,
@@ -172,12 +222,12 @@ static Value *permuteByMask(Builder &B, Value *V, Value *Mask, bool Compresses,
   Constant *Table =
       permutationTable(*B.GetInsertBlock()->getModule(), Lanes,
                        ByWords ? Bytes / 4 : Bytes, Units, Compresses);
-  Value *Number =
-      B.CreateZExt(B.CreateBitCast(Mask, B.getIntNTy(Lanes)), B.getInt64Ty());
-  Value *Indices =
-      B.CreateAlignedLoad(Row, B.CreateGEP(Row, Table, Number), Align(Units));
+  Value *Indices = B.CreateAlignedLoad(
+      Row, B.CreateGEP(Row, Table, laneBits(B, Mask)), Align(Units));
   // A poison lane would spread over the wider units.
-  Value *Whole = resize(B, B.CreateFreeze(V), ByWords ? Lanes : 16 / Bytes);
+  Value *Whole = B.CreateFreeze(permute(
+      B, V,
+      createSequentialMask(0, Lanes, ByWords ? 0 : (16 / Bytes) - Lanes)));
   Type *Words = withLanes(B.getInt32Ty(), 8);
   Value *Moved =
       ByWords ? B.CreateIntrinsic(Intrinsic::x86_avx2_permd, {},
@@ -204,14 +254,10 @@ Value *compress(Builder &B, Value *V, Value *Mask, const Target &Machine) {
 
 Value *expand(Builder &B, Type *Ty, Value *Address, Value *Mask,
               const Target &Machine) {
-  unsigned Lanes = lanesOf(Mask);
   if (bitsOf(B, Ty) >= BlockBits &&
       hasCompress(bitsOf(B, Ty->getScalarType()) / 8, Machine))
     return B.CreateMaskedExpandLoad(Ty, Address, Align(1), Mask);
-  Type *Number = B.getIntNTy(bitsOf(B, Ty->getScalarType()));
-  Value *Front = B.CreateICmpSLT(
-      laneNumbers(Number, Lanes),
-      splat(B, B.CreateTrunc(countLanes(B, Mask), Number), Lanes));
+  Value *Front = firstLanes(B, Ty, countLanes(B, Mask));
   return permuteByMask(B, loadLanes(B, Ty, Address, Align(1), Front), Mask,
                        /*Compresses=*/false, Machine);
 }
