@@ -67,6 +67,10 @@ bool Body::gathersInHardware(const Node &N) const {
 }
 
 Value *Body::read(NodeId Id, Type *Ty, Value *Address, Value *Mask) {
+  if (const Node &N = P[Id]; N.ReadsAhead && Mask)
+    Address =
+        addressIfReached(B, Ty, Address, Mask,
+                         N.Operands.empty() ? nullptr : vector(N.Operands[0]));
   if (P[Id].ReadsAhead)
     return loadAhead(B, Ty, Address, E.A.Machine);
   Value *V = loadLanes(B, Ty, Address, laneAlignment(P, Id), Mask);

@@ -106,7 +106,8 @@ Value *Setup::expand(const SCEV *S) {
     return Done;
   Value *V = nullptr;
   const auto *Outer = dyn_cast<SCEVAddRecExpr>(S);
-  if (Outer && SCEVExprContains(S, IsaPred<SCEVUDivExpr>)) {
+  if (Outer && (Outer->getLoop() == P.Where->TheLoop ||
+                SCEVExprContains(S, IsaPred<SCEVUDivExpr>))) {
     // LLVM's expander, which makes the arm's arguments, would divide unguarded.
     const SCEV *Trip = A.SE.getAddRecExpr(A.constant(0), A.constant(1),
                                           Outer->getLoop(), SCEV::FlagAnyWrap);

@@ -18,6 +18,10 @@ public:
   /// \p S, computed so that it is never poison and never traps.
   llvm::Value *expand(const llvm::SCEV *S);
 
+  /// Gives something that the loop changes its value where a strip starts.
+  void bind(const llvm::Value *Varying, llvm::Value *V) { Known[Varying] = V; }
+  void bind(const llvm::SCEV *Varying, llvm::Value *V) { Known[Varying] = V; }
+
   /// \p Form at \p Iteration, plus any \p Drift, computed at \p At.
   llvm::Value *evaluate(Builder &At, Affine Form, llvm::Value *Iteration,
                         llvm::Value *Drift = nullptr);

@@ -42,6 +42,11 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
                    (S.Rest == Tail::Overlap && !G.Repeatable) ||
                    (S.Rest == Tail::Masked && P.hasInnerLanes())))
     return false;
+  // A load that waits for other stops sees only those of its own copy.
+  if (S.Unroll > 1 && any_of(P.Nodes, [](const Node &N) {
+        return N.ReadsAhead && !N.Operands.empty();
+      }))
+    return false;
   if (P.Strip) // Scalar code is the tail.
     return fitsCarries(P, S) && S.Rest == Tail::Scalar &&
            !S.repeatsIterations() && S.Lanes >= P.Rolled;

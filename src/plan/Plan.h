@@ -123,7 +123,8 @@ struct Node {
   std::optional<unsigned> Group;
   /// It is made for a Batch of its inner loop's iterations at once.
   bool Transposed = false;
-  /// An eager load of memory that is not known to exist.
+  /// An eager load of memory that is not known to exist. One with a mask is
+  /// made only if that has a lane, and its operand, if it has one, has none.
   bool ReadsAhead = false;
   /// Whether an iteration that starts is sure to get to it.
   bool PrecedesStops = false;
@@ -328,6 +329,10 @@ struct Plan {
   /// If set, the loop runs in strips of at most this many iterations, and
   /// scalar code may take over and hand back in between.
   std::optional<unsigned> Strip;
+  /// If some forms are piecewise, the iterations from a strip's first for which
+  /// they hold, and the selects that they start from.
+  const llvm::SCEV *Piece = nullptr;
+  llvm::SmallVector<Choice, 0> Choices;
   /// What keeps a part of the loop serial.
   std::optional<Refusal> Obstacle;
   /// If one of these fails, scalar code runs the whole region.

@@ -40,6 +40,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
      "scalar code runs the iterations where an index wraps or is clamped"},
     {"split", "overlap is tested strip by strip"},
     {"select", "each lane keeps its own best, and ties go by iteration"},
+    {"narrowselect", "keys and positions are kept in 16 bits, strip by strip"},
     {"compress", "the kept lanes are permuted to the front"},
     {"expand",
      "consecutive elements are permuted into the lanes that want one"},

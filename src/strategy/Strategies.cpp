@@ -93,6 +93,8 @@ void Proposer::addVariants(Plan Lifted) {
     if (!succeeds(breakCycles(A, Lifted)))
       return;
     improve(Lifted, mergeAccumulators(Lifted));
+    readWholeRecords(A, Lifted);
+    addLayouts(narrowSelections(A, Lifted));
     addLayouts(assumeUnitStrides(A, Lifted));
     addLayouts(keepLagsInRegisters(A, Lifted));
     addLayouts(reorderStatements(A, Lifted));

@@ -60,6 +60,12 @@ std::optional<Plan> reorderStatements(const Analyses &A, Plan P);
 /// for overlap strip by strip. Only the strips where they cross stay scalar.
 std::optional<Plan> splitRange(const Analyses &A, Plan P);
 
+/// Takes the mask off each load of a field whose record is known to exist.
+void readWholeRecords(const Analyses &A, Plan &P);
+
+/// Keeps selections among bytes or words in 16-bit lanes, strip by strip.
+std::optional<Plan> narrowSelections(const Analyses &A, Plan P);
+
 /// Finishes a plan that runs in strips. Refuses if its stops cannot be computed
 /// safely for iterations that scalar code may never reach.
 llvm::Error prepareStrips(const Analyses &A, Plan &P);
