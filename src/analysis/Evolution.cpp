@@ -1,4 +1,5 @@
 #include "analysis/Evolution.h"
+#include "analysis/ExitCount.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -40,6 +41,9 @@ std::optional<Affine> Evolution::affine(Value *V, Assumptions *Assumed,
   Assumptions Needed = Assumed ? *Assumed : Assumptions();
   std::optional<Affine> Form =
       affine(A.SE.getSCEV(V), Assumed ? &Needed : nullptr, At);
+  if (Form && isPiecewise(Form->Start) &&
+      (Form->Step->isZero() || isPiecewise(Form->Step)))
+    return std::nullopt;
   if (Form && Assumed)
     *Assumed = Needed;
   return Form;
@@ -104,6 +108,13 @@ std::optional<Affine> Evolution::affine(const SCEV *S, Assumptions *Assumed,
   if (const auto *Clamp = dyn_cast<SCEVMinMaxExpr>(S);
       Clamp && Assumed && !At.Inner)
     return ofClamp(Clamp, *Assumed);
+  if (const auto *Quotient = dyn_cast<SCEVUDivExpr>(S);
+      Quotient && Assumed && !At.Inner) {
+    std::optional<Affine> Dividend = affine(Quotient->getLHS(), Assumed, At);
+    const SCEV *Divisor = fixed(Quotient->getRHS());
+    return Dividend && Divisor ? ofQuotient(*Dividend, Divisor, *Assumed)
+                               : std::nullopt;
+  }
   if (const auto *Cast = dyn_cast<SCEVCastExpr>(S))
     return ofCast(Cast, Assumed, At);
   if (isa<SCEVAddExpr, SCEVMulExpr>(S))
@@ -122,6 +133,13 @@ static bool isLikely(ICmpInst::Predicate Holds, const SCEV *Bound) {
          (ICmpInst::isGT(Holds) || ICmpInst::isGE(Holds));
 }
 
+bool Evolution::bet(const Bet &Wager, Assumptions &Assumed) const {
+  if (isPiecewise(Wager.Moving.Start))
+    return endPieceWith(Wager, Assumed);
+  Assumed.Bets.push_back(Wager);
+  return true;
+}
+
 std::optional<Affine> Evolution::ofClamp(const SCEVMinMaxExpr *Clamp,
                                          Assumptions &Assumed) const {
   bool Signed = isa<SCEVSMinExpr, SCEVSMaxExpr>(Clamp);
@@ -138,54 +156,95 @@ std::optional<Affine> Evolution::ofClamp(const SCEVMinMaxExpr *Clamp,
       Clamp->getType()->getIntegerBitWidth() > 64)
     return std::nullopt;
   for (const SCEV *Bound : Bounds)
-    Assumed.Bets.push_back({Holds, *Moving, fixed(Bound)});
+    if (!bet({Holds, *Moving, fixed(Bound)}, Assumed))
+      return std::nullopt;
   Assumed.Peels = true;
   return Moving;
 }
 
-std::optional<Affine> Evolution::ofFixUp(Value *V, Assumptions &Assumed) const {
-  constexpr unsigned Deepest = 3;
-  SaveAndRestore Deeper(Depth, Depth + 1);
-  if (Depth > Deepest)
+/// "previous = i" is "i - 1", except in the first iteration.
+std::optional<Affine> Evolution::ofPrevious(PHINode &Phi,
+                                            Assumptions &Assumed) const {
+  size_t Earlier = Assumed.Bets.size();
+  std::optional<Affine> Next =
+      affine(Phi.getIncomingValueForBlock(L.getLoopLatch()), &Assumed);
+  if (!Next || Next->Start->getType() != Phi.getType() ||
+      isPiecewise(Next->Start))
     return std::nullopt;
-  Assumed.Peels = true;
-  // "previous = i" is "i - 1", except in the first iteration.
-  if (auto *Phi = dyn_cast<PHINode>(V);
-      Phi && Phi->getParent() == L.getHeader()) {
-    size_t Earlier = Assumed.Bets.size();
-    std::optional<Affine> Next =
-        affine(Phi->getIncomingValueForBlock(L.getLoopLatch()), &Assumed);
-    if (!Next || Next->Start->getType() != Phi->getType())
-      return std::nullopt;
-    auto StepBack = [&](Affine &Form) {
-      Form.Start = A.SE.getMinusSCEV(Form.Start, Form.Step);
-    };
-    StepBack(*Next);
-    for (Bet &Wager : drop_begin(Assumed.Bets, Earlier))
-      StepBack(Wager.Moving);
-    Assumed.Phis.emplace_back(Phi, *Next);
-    return Next;
-  }
-  auto *Choice = dyn_cast<SelectInst>(V);
-  auto *Test = Choice ? dyn_cast<ICmpInst>(Choice->getCondition()) : nullptr;
-  if (!Test || !Test->getOperand(0)->getType()->isIntegerTy())
+  auto StepBack = [&](Affine &Form) {
+    Form.Start = A.SE.getMinusSCEV(Form.Start, Form.Step);
+  };
+  StepBack(*Next);
+  for (Bet &Wager : drop_begin(Assumed.Bets, Earlier))
+    StepBack(Wager.Moving);
+  Assumed.Phis.emplace_back(&Phi, *Next);
+  return Next;
+}
+
+std::optional<Bet> Evolution::asBet(Value *Test, Assumptions &Assumed) const {
+  auto *Compare = dyn_cast<ICmpInst>(Test);
+  if (!Compare)
     return std::nullopt;
-  std::optional<Affine> Moving = affine(Test->getOperand(0), &Assumed);
-  std::optional<Affine> Bound = affine(Test->getOperand(1), &Assumed);
+  std::optional<Affine> Moving = affine(Compare->getOperand(0), &Assumed);
+  std::optional<Affine> Bound = affine(Compare->getOperand(1), &Assumed);
   if (!Moving || !Bound)
     return std::nullopt;
-  ICmpInst::Predicate Holds = Test->getPredicate();
+  ICmpInst::Predicate Holds = Compare->getPredicate();
   if (Moving->Step->isZero()) {
     std::swap(Moving, Bound);
     Holds = ICmpInst::getSwappedPredicate(Holds);
   }
-  if (!smallConstant(Moving->Step) || Moving->Step->isZero() ||
-      !Bound->Step->isZero())
+  const SCEV *Start = toInteger(A, Moving->Start),
+             *Limit = toInteger(A, Bound->Start);
+  if (!Start || !Limit || !smallConstant(Moving->Step) ||
+      Moving->Step->isZero() || !Bound->Step->isZero())
     return std::nullopt;
-  bool Taken = isLikely(Holds, Bound->Start);
-  Assumed.Bets.push_back({Taken ? Holds : ICmpInst::getInversePredicate(Holds),
-                          *Moving, Bound->Start});
-  return affine(Choice->getOperand(Taken ? 1 : 2), &Assumed);
+  return Bet{Holds, {Start, Moving->Step}, Limit};
+}
+
+std::optional<Affine> Evolution::ofSelect(SelectInst &Select,
+                                          Assumptions &Assumed) const {
+  std::optional<Bet> Test = asBet(Select.getCondition(), Assumed);
+  if (!Test)
+    return std::nullopt;
+  bool Repeats = isPiecewise(Test->Moving.Start);
+  if (Repeats || !isAboutAnEnd(A, *Test, exactIterations(A, L, *this))) {
+    Assumptions Needed = Assumed;
+    std::optional<Affine> Form = ofEitherArm(Select, *Test, Needed);
+    if (Form)
+      Assumed = Needed;
+    if (Form || Repeats)
+      return Form;
+  }
+  bool Taken = isLikely(Test->Holds, Test->Bound);
+  if (!Taken)
+    Test->Holds = ICmpInst::getInversePredicate(Test->Holds);
+  Assumed.Bets.push_back(*Test);
+  return affine(Select.getOperand(Taken ? 1 : 2), &Assumed);
+}
+
+std::optional<Affine> Evolution::ofFixUp(Value *V, Assumptions &Assumed) const {
+  constexpr unsigned Deepest = 3;
+  for (auto [Phi, Form] : Assumed.Counters)
+    if (Phi == V)
+      return Form;
+  SaveAndRestore Deeper(Depth, Depth + 1);
+  if (Depth > Deepest)
+    return std::nullopt;
+  Assumed.Peels = true;
+  if (auto *Phi = dyn_cast<PHINode>(V);
+      Phi && Phi->getParent() == L.getHeader()) {
+    Assumptions Needed = Assumed;
+    std::optional<Affine> Form = ofCounter(*Phi, Needed);
+    if (!Form)
+      return ofPrevious(*Phi, Assumed);
+    Assumed = Needed;
+    return Form;
+  }
+  if (auto *Select = dyn_cast<SelectInst>(V))
+    return ofSelect(*Select, Assumed);
+  auto *Operation = dyn_cast<BinaryOperator>(V);
+  return Operation ? ofRemainder(*Operation, Assumed) : std::nullopt;
 }
 
 std::optional<Affine> Evolution::ofCast(const SCEVCastExpr *Cast,
@@ -205,8 +264,10 @@ std::optional<Affine> Evolution::ofCast(const SCEVCastExpr *Cast,
     // SCEV spells "i % 8" and "i & 7" as the extension of an odd-sized type,
     // which is meant to wrap.
     unsigned Bits = SE.getTypeSizeInBits(Form->Start->getType());
-    if (!Assumed || Bits != 32)
+    if (!Assumed)
       return std::nullopt;
+    if (Bits != 32 || isPiecewise(Form->Start))
+      return ofWrappingCast(Cast, *Form, *Assumed);
     // Extending around the constant keeps a[i] and a[i + 5] a known way apart.
     if (const auto *Sum = dyn_cast<SCEVAddExpr>(Form->Start);
         Sum && isa<SCEVConstant>(Sum->getOperand(0))) {

@@ -5,6 +5,10 @@
 // as invariant, although a store might reach it. A narrow index is extended as
 // if it did not wrap. A pointer intrinsic is the address that it was given.
 // An index fix-up, such as a clamp or a wrap-around, is taken not to apply.
+//
+// An index that wraps again and again, or jumps halfway, has a piecewise form,
+// which is found anew for each strip. In the SCEVs for that, whatever the loop
+// changes stands for its value in the strip's first iteration.
 #pragma once
 
 #include "analysis/Analyses.h"
@@ -12,13 +16,19 @@
 
 namespace lanewise {
 
-/// Start + Step * iteration. Both are fixed for the whole loop.
+/// Start + Step * iteration. Both are fixed for the whole loop, or for a strip.
 struct Affine {
   const llvm::SCEV *Start = nullptr;
   const llvm::SCEV *Step = nullptr;
 
   bool operator==(const Affine &) const = default;
 };
+
+const llvm::SCEV *atStripStart(const Analyses &A, const llvm::Loop &L,
+                               Affine Form);
+/// The form that is \p Value in a strip's first iteration.
+Affine fromStripStart(const Analyses &A, const llvm::Loop &L,
+                      const llvm::SCEV *Value, const llvm::SCEV *Step);
 
 /// That a narrow affine value, plus Offset, stays in its type's range
 /// throughout the loop.
@@ -37,6 +47,21 @@ struct Bet {
   const llvm::SCEV *Bound;
 };
 
+/// Left Holds Right, tested in front of the loop or of each strip.
+struct Condition {
+  llvm::CmpInst::Predicate Holds;
+  const llvm::SCEV *Left;
+  const llvm::SCEV *Right;
+};
+
+/// A select that goes the same way throughout a strip.
+struct Choice {
+  llvm::Value *Select;
+  Condition Test;
+  const llvm::SCEV *IfTrue;
+  const llvm::SCEV *IfFalse;
+};
+
 /// How many iterations scalar code runs first, where it runs any. That takes
 /// care of boundary cases, and of searches that end at once.
 constexpr int64_t PeeledIterations = 8;
@@ -48,6 +73,15 @@ struct Assumptions {
   llvm::SmallVector<std::pair<llvm::PHINode *, Affine>, 1> Phis;
   /// Whether the first few iterations have to run in scalar code.
   bool Peels = false;
+
+  /// The iterations, from a strip's first, in which piecewise forms hold.
+  const llvm::SCEV *Piece = nullptr;
+  /// Phis of the header that wrap, and their piecewise forms.
+  llvm::SmallVector<std::pair<llvm::PHINode *, Affine>, 0> Counters;
+  llvm::SmallVector<Choice, 0> Choices;
+  llvm::SmallVector<Condition, 0> Conditions;
+  /// Whether an index may wrap too often for vectors to run at all.
+  bool MayWrapOften = false;
 };
 
 /// One iteration of a loop nested in the one that is analysed.
@@ -72,6 +106,13 @@ public:
   /// \p S in terms that can be computed in front of the loop, or null.
   const llvm::SCEV *fixed(const llvm::SCEV *S) const;
 
+  /// \p Test as a comparison of something that moves with something fixed.
+  std::optional<Bet> asBet(llvm::Value *Test, Assumptions &Assumed) const;
+
+  bool isPiecewise(const llvm::SCEV *S) const;
+  /// Ends each strip before \p Wager is lost. Fails if that has no count.
+  bool endPieceWith(const Bet &Wager, Assumptions &Assumed) const;
+
 private:
   std::optional<Affine> affine(const llvm::SCEV *S, Assumptions *Assumed,
                                InnerIteration At) const;
@@ -83,6 +124,28 @@ private:
   std::optional<Affine> ofSumOrProduct(const llvm::SCEVNAryExpr *S,
                                        Assumptions *Assumed,
                                        InnerIteration At) const;
+
+  std::optional<Affine> ofPrevious(llvm::PHINode &Phi,
+                                   Assumptions &Assumed) const;
+  std::optional<Affine> ofSelect(llvm::SelectInst &Select,
+                                 Assumptions &Assumed) const;
+  bool bet(const Bet &Wager, Assumptions &Assumed) const;
+
+  // Pieces.cpp
+  bool wrapsSeldom(const llvm::SCEV *Period, const llvm::SCEV *Step,
+                   Assumptions &Assumed) const;
+  bool staysInType(Affine Form, bool Signed, Assumptions &Assumed) const;
+  std::optional<Affine> ofWrappingCast(const llvm::SCEVCastExpr *Cast,
+                                       Affine Narrow,
+                                       Assumptions &Assumed) const;
+  std::optional<Affine> ofQuotient(Affine Dividend, const llvm::SCEV *Divisor,
+                                   Assumptions &Assumed) const;
+  std::optional<Affine> ofRemainder(llvm::BinaryOperator &I,
+                                    Assumptions &Assumed) const;
+  std::optional<Affine> ofCounter(llvm::PHINode &Phi,
+                                  Assumptions &Assumed) const;
+  std::optional<Affine> ofEitherArm(llvm::SelectInst &Select, const Bet &Test,
+                                    Assumptions &Assumed) const;
 
   const Analyses &A;
   const llvm::Loop &L;

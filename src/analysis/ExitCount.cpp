@@ -45,7 +45,7 @@ public:
   SmallVectorImpl<DataExit> &ByData;
 
 private:
-  const SCEV *whileCompares(ICmpInst &Compare, bool Wanted);
+  std::optional<const SCEV *> whileCompares(Value *Test, bool Wanted);
 };
 
 } // namespace
@@ -93,34 +93,33 @@ static const SCEV *whileHolds(const Analyses &A, ICmpInst::Predicate Holds,
   return SE.getUDivExpr(Room, A.constant(std::abs(*Step)));
 }
 
-static const SCEV *toInteger(const Analyses &A, const SCEV *S) {
+const SCEV *toInteger(const Analyses &A, const SCEV *S) {
   if (S->getType()->isPointerTy())
     S = A.SE.getPtrToIntExpr(S, A.indexType());
   return isa<SCEVCouldNotCompute>(S) ? nullptr : S;
 }
 
-const SCEV *ConditionCounter::whileCompares(ICmpInst &Compare, bool Wanted) {
+/// Nothing if it goes by the data, and null if it only ends a strip.
+std::optional<const SCEV *> ConditionCounter::whileCompares(Value *Test,
+                                                            bool Wanted) {
   Assumptions Needed = Assumed;
-  std::optional<Affine> Moving = Values.affine(Compare.getOperand(0), &Needed);
-  std::optional<Affine> Bound = Values.affine(Compare.getOperand(1), &Needed);
-  if (!Moving || !Bound)
-    return nullptr;
-  ICmpInst::Predicate Holds =
-      Wanted ? Compare.getPredicate() : Compare.getInversePredicate();
-  if (Moving->Step->isZero()) {
-    std::swap(Moving, Bound);
-    Holds = ICmpInst::getSwappedPredicate(Holds);
+  std::optional<Bet> Wager = Values.asBet(Test, Needed);
+  if (!Wager)
+    return std::nullopt;
+  if (!Wanted)
+    Wager->Holds = ICmpInst::getInversePredicate(Wager->Holds);
+  const SCEV *Count = nullptr;
+  if (Values.isPiecewise(Wager->Moving.Start)) {
+    if (!Values.endPieceWith(*Wager, Needed))
+      return std::nullopt;
+  } else {
+    // A value that is wrong in the first iterations may be taken as it is
+    // after.
+    Count = holdsUntil(A, *Wager, Needed.Peels ? PeeledIterations : 0);
+    if (!Count)
+      return std::nullopt;
   }
-  const SCEV *Start = toInteger(A, Moving->Start),
-             *Limit = toInteger(A, Bound->Start);
-  if (!Start || !Limit || !Bound->Step->isZero())
-    return nullptr;
-  // A value that is wrong in the first iterations may be taken as it is after.
-  int64_t First = Needed.Peels ? PeeledIterations : 0;
-  const SCEV *Count =
-      holdsUntil(A, {Holds, {Start, Moving->Step}, Limit}, First);
-  if (Count)
-    Assumed = Needed;
+  Assumed = Needed;
   return Count;
 }
 
@@ -139,11 +138,10 @@ const SCEV *ConditionCounter::whileIs(Value *Condition, bool Wanted) {
     const SCEV *First = whileIs(Left, Wanted);
     return fewerOf(A, First, whileIs(Right, Wanted));
   }
-  auto *Compare = dyn_cast<ICmpInst>(Condition);
-  const SCEV *Count = Compare ? whileCompares(*Compare, Wanted) : nullptr;
+  std::optional<const SCEV *> Count = whileCompares(Condition, Wanted);
   if (!Count)
     ByData.push_back({Exiting, Condition, !Wanted});
-  return Count;
+  return Count.value_or(nullptr);
 }
 
 const SCEV *fewerOf(const Analyses &A, const SCEV *First, const SCEV *Second) {
@@ -161,6 +159,24 @@ const SCEV *holdsUntil(const Analyses &A, const Bet &Wager, int64_t First) {
   const SCEV *More = whileHolds(A, Wager.Holds, {Start, Step}, Wager.Bound);
   // Should this wrap, it is still a lower bound.
   return More ? SE.getAddExpr(More, A.constant(First)) : nullptr;
+}
+
+bool isAboutAnEnd(const Analyses &A, const Bet &Wager, const SCEV *Count) {
+  constexpr int64_t Few = 16;
+  if (ICmpInst::isEquality(Wager.Holds) ||
+      std::abs(smallConstant(Wager.Bound).value_or(Few)) < Few)
+    return true;
+  if (!Count)
+    return false;
+  auto [Start, Step] = Wager.Moving;
+  const SCEV *Last = A.SE.getAddExpr(
+      Start,
+      A.SE.getMulExpr(Step, A.SE.getTruncateOrNoop(Count, Step->getType())));
+  // Compared in 32 bits, it does not matter how each was extended.
+  Type *Low = Type::getInt32Ty(A.F.getContext());
+  const SCEV *Gap =
+      A.SE.getTruncateOrSignExtend(A.SE.getMinusSCEV(Wager.Bound, Last), Low);
+  return smallConstant(Gap).value_or(-Few) > -Few;
 }
 
 static const SCEV *stockCount(const Analyses &A, const Loop &L,

@@ -29,6 +29,13 @@ const llvm::SCEV *iterationsPastExit(const Analyses &A, const llvm::Loop &L,
 const llvm::SCEV *holdsUntil(const Analyses &A, const Bet &Wager,
                              int64_t First);
 
+/// Whether \p Wager can be lost only in the first or the last few of \p Count
+/// iterations, which may be null.
+bool isAboutAnEnd(const Analyses &A, const Bet &Wager, const llvm::SCEV *Count);
+
+/// \p S, which may be a pointer, as an integer. Null if it has no such value.
+const llvm::SCEV *toInteger(const Analyses &A, const llvm::SCEV *S);
+
 /// The smaller of two counts, either of which may be null.
 const llvm::SCEV *fewerOf(const Analyses &A, const llvm::SCEV *First,
                           const llvm::SCEV *Second);

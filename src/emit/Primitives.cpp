@@ -47,6 +47,16 @@ static Value *reinterpret(Builder &B, Value *V, Type *Ty) {
   return B.CreateBitCast(V, Ty);
 }
 
+static Constant *addTable(Module &M, StringRef Name, ArrayRef<uint8_t> Bytes,
+                          Align Alignment) {
+  Constant *Contents = ConstantDataArray::get(M.getContext(), Bytes);
+  auto *Table = new GlobalVariable(M, Contents->getType(), true,
+                                   GlobalValue::PrivateLinkage, Contents, Name);
+  Table->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  Table->setAlignment(Alignment);
+  return Table;
+}
+
 Value *loadAhead(Builder &B, Type *Ty, Value *Address, const Target &Machine) {
   unsigned Bits = bitsOf(B, Ty), Piece = std::min(Bits, widestBits(Machine));
   StringRef Text = Machine.HasAvx ? "vmovups $1, $0" : "movups $1, $0",
@@ -73,6 +83,27 @@ Value *loadAhead(Builder &B, Type *Ty, Value *Address, const Target &Machine) {
                                 : Load);
   }
   return reinterpret(B, concatenate(B, Pieces), Ty);
+}
+
+Value *addressIfReached(Builder &B, Type *Ty, Value *Address, Value *Mask,
+                        Value *Stops) {
+  auto HasLane = [&](Value *Lanes) {
+    return foldLanes(B, {RecurKind::Or}, B.CreateFreeze(Lanes));
+  };
+  Value *Reached = HasLane(Mask);
+  if (Stops)
+    Reached = B.CreateAnd(Reached, B.CreateNot(HasLane(Stops)));
+  Module &M = *B.GetInsertBlock()->getModule();
+  unsigned Bytes = bitsOf(B, Ty) / 8;
+  std::string Name = formatv("lanewise.spare.{0}", Bytes);
+  Constant *Spare = M.getNamedGlobal(Name);
+  if (!Spare)
+    Spare = addTable(M, Name, SmallVector<uint8_t>(Bytes), Align(Bytes));
+  Value *Chosen = B.CreateSelect(Reached, Address, Spare);
+  if (auto *Choice = dyn_cast<SelectInst>(Chosen))
+    Choice->setMetadata(LLVMContext::MD_unpredictable,
+                        MDNode::get(B.getContext(), {}));
+  return Chosen;
 }
 
 unsigned termsPerSum(Type *Narrow, Type *Sum) {
@@ -162,16 +193,6 @@ static Value *permuteBytes(Builder &B, Value *Table, Value *Indices,
                                       Intrinsic::x86_avx512_pshuf_b_512};
   return B.CreateIntrinsic(Widths[Log2_32(lanesOf(Table) / 16)], {},
                            {Table, Indices});
-}
-
-static Constant *addTable(Module &M, StringRef Name, ArrayRef<uint8_t> Bytes,
-                          Align Alignment) {
-  Constant *Contents = ConstantDataArray::get(M.getContext(), Bytes);
-  auto *Table = new GlobalVariable(M, Contents->getType(), true,
-                                   GlobalValue::PrivateLinkage, Contents, Name);
-  Table->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
-  Table->setAlignment(Alignment);
-  return Table;
 }
 
 /// The mask of the first \p Count lanes of a \p Ty, which has at most 32 bytes.

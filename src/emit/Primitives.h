@@ -12,6 +12,11 @@ namespace lanewise {
 llvm::Value *loadAhead(Builder &B, llvm::Type *Ty, llvm::Value *Address,
                        const Target &Machine);
 
+/// \p Address if \p Mask has a lane and \p Stops, which may be null, has none.
+/// Otherwise a place where a \p Ty is there to be read.
+llvm::Value *addressIfReached(Builder &B, llvm::Type *Ty, llvm::Value *Address,
+                              llvm::Value *Mask, llvm::Value *Stops);
+
 /// How many terms of \p Narrow type go into each lane of a sum.
 unsigned termsPerSum(llvm::Type *Narrow, llvm::Type *Sum);
 /// The sums of groups of |First - Second| for bytes, of First * Second for

@@ -35,9 +35,11 @@ private:
   Value *fewer(Builder &At, Value *X, Value *Y) {
     return At.CreateBinaryIntrinsic(Intrinsic::umin, X, Y);
   }
-  /// Whether running an iteration twice, or not to its end, changes nothing.
-  bool isSearch() const { return P.Effects.empty() && P.Carries.empty(); }
+  bool isSearch() const;
+  Value *phiValue(Builder &At, Result Own);
   void connectScalarCode();
+  void bindStripStart(Value *First);
+  void updateSlots();
   Value *roomInPage(NodeId Id, Value *First);
   void bailIfSumsAreLarge();
   std::pair<Value *, Value *> emitSetup();
@@ -45,17 +47,46 @@ private:
 
   /// In the source's iterations: the next one, and how many scalar code runs.
   AllocaInst *Position, *Budget;
+  /// The header's phis that are neither carries nor affine throughout: counters
+  /// that wrap, and extensions of narrower carries.
+  SmallDenseMap<PHINode *, AllocaInst *> Slots;
   BasicBlock *ToScalar = nullptr, *ToVector = nullptr;
 };
 
 } // namespace
 
+/// Whether running an iteration twice, or not to its end, changes nothing, and
+/// every lane up to the first that stops is computed right.
+bool Strips::isSearch() const {
+  return P.Effects.empty() && P.Carries.empty() && !P.Piece &&
+         none_of(P.Nodes, [](const Node &N) {
+           return N.ReadsAhead && N.Mask != NoNode;
+         });
+}
+
+/// The value of a phi between two strips, or null for a plain induction.
+Value *Strips::phiValue(Builder &At, Result Own) {
+  if (AllocaInst *Slot = Slots.lookup(Own.Phi))
+    return At.CreateLoad(Own.Phi->getType(), Slot);
+  const Carry *C = P.carryOf(Own.Value);
+  return C ? Carried.scalar(At, *C) : nullptr;
+}
+
 void Strips::connectScalarCode() {
+  for (auto [Phi, Id] : P.Phis)
+    if (P[Id].Kind == Op::Compute ||
+        (P[Id].Kind == Op::Induction &&
+         SCEVExprContains(P[Id].Form.Start, [&](const SCEV *Part) {
+           return Part == E.A.SE.getUnknown(Phi);
+         })))
+      Slots[Phi] = Code.addSlot(Phi->getType());
   ToVector = Code.addBlock("lw.strip");
   ToScalar = Code.addBlock("lw.handover");
   auto TakeCarries = [&](function_ref<Value *(PHINode &)> ValueOf) {
     for (auto [Phi, Id] : P.Phis)
-      if (const Carry *C = P.carryOf(Id))
+      if (AllocaInst *Slot = Slots.lookup(Phi))
+        B.CreateStore(ValueOf(*Phi), Slot);
+      else if (const Carry *C = P.carryOf(Id))
         Carried.setScalar(B, *C, ValueOf(*Phi));
   };
   auto InitialOf = [&](PHINode &Phi) {
@@ -74,9 +105,10 @@ void Strips::connectScalarCode() {
   Value *From = load(Position), *Iterations = load(Budget);
   B.CreateStore(B.CreateAdd(From, Iterations), Position);
   DenseMap<PHINode *, Value *> Values;
-  for (auto [Phi, Id] : P.Phis)
-    Values[Phi] = P.carryOf(Id) ? Carried.scalar(B, *P.carryOf(Id))
-                                : Once.evaluate(B, P[Id].Form, From);
+  for (Result Own : P.Phis) {
+    Value *Kept = phiValue(B, Own);
+    Values[Own.Phi] = Kept ? Kept : Once.evaluate(B, P[Own.Value].Form, From);
+  }
   Code.resume(ToScalar, [&](PHINode &Phi) { return Values.at(&Phi); });
 
   Arm::Interruption Back = Code.interruptScalarCode(Iterations);
@@ -85,15 +117,55 @@ void Strips::connectScalarCode() {
   B.CreateBr(ToVector);
 }
 
+/// Tells the set-up what piecewise forms start from.
+void Strips::bindStripStart(Value *First) {
+  Builder &At = Once.B;
+  Once.bind(
+      atStripStart(E.A, *P.Where->TheLoop, {E.A.constant(0), E.A.constant(1)}),
+      First);
+  for (Result Own : P.Phis) {
+    if (Value *Kept = phiValue(At, Own))
+      Once.bind(Own.Phi, Kept);
+    if (const Node &N = P[Own.Value]; N.Kind == Op::Compute) {
+      const Carry &Narrow = *P.carryOf(N.Operands[0]);
+      Carried.setScalar(At, Narrow, Once.uniform(Narrow.Initial));
+    }
+  }
+  for (const Choice &C : P.Choices) {
+    auto Parts = map_to_vector(
+        std::array{C.Test.Left, C.Test.Right, C.IfTrue, C.IfFalse},
+        [&](const SCEV *Part) { return Once.expand(Part); });
+    Once.bind(C.Select,
+              At.CreateSelect(At.CreateICmp(C.Test.Holds, Parts[0], Parts[1]),
+                              Parts[2], Parts[3]));
+  }
+}
+
+void Strips::updateSlots() {
+  for (auto [Phi, Id] : P.Phis)
+    if (AllocaInst *Slot = Slots.lookup(Phi)) {
+      const Node &N = P[Id];
+      B.CreateStore(N.Kind == Op::Induction
+                        ? Once.evaluate(B, N.Form, load(Position))
+                        : apply(B, N,
+                                Carried.scalar(B, *P.carryOf(N.Operands[0])), 1,
+                                E.A.Machine),
+                    Slot);
+    }
+}
+
 /// The iterations from \p First whose loads stay in a page that scalar code is
 /// sure to touch: this iteration's, if nothing can stop it, or else the last's.
+/// A masked load proves its own page, and so must lie wholly in one.
 Value *Strips::roomInPage(NodeId Id, Value *First) {
   Builder &At = Once.B;
   const Node &N = P[Id];
   int64_t Step = smallConstant(N.Form.Step).value(), Bytes = P.bytesOf(Id);
-  Value *Address =
-      At.CreatePtrToInt(Once.evaluate(At, N.Form, First), At.getInt64Ty());
+  Value *Address = At.CreateFreeze(
+      At.CreatePtrToInt(Once.evaluate(At, N.Form, First), At.getInt64Ty()));
   int64_t Touched = (N.PrecedesStops ? 0 : -Step) + (Step > 0 ? Bytes - 1 : 0);
+  if (N.Mask != NoNode)
+    Touched = Step > 0 ? 0 : Bytes - 1;
   Value *InPage =
       At.CreateAnd(At.CreateAdd(Address, constant(Touched)), PageBytes - 1);
   Value *Reach =
@@ -128,6 +200,7 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   Once.restartAt(ToVector, BackOff);
   Value *First = At.CreateLoad(At.getInt64Ty(), Position);
   Once.loadEarly();
+  bindStripStart(First);
   Once.bailIf(emitConditionsFail(At, Once, P));
   bailIfSumsAreLarge();
   for (auto [Phi, Form] : P.Expected) {
@@ -144,6 +217,10 @@ std::pair<Value *, Value *> Strips::emitSetup() {
                       isa_and_present<SCEVConstant>(P.SourceCount)
                           ? Code.input(Longest)
                           : Once.expand(Longest));
+  if (P.Piece) // Nor need it follow every turn of a ring.
+    Room =
+        fewer(At, Room,
+              At.CreateAnd(Once.expand(P.Piece), Code.input(E.A.constant(-1))));
   for (NodeId Id : P.liveNodes())
     if (P[Id].ReadsAhead)
       Room = fewer(At, Room,
@@ -219,6 +296,7 @@ void Strips::emitVectorLoops(Value *First, Value *Room) {
   });
   Carried.close(B, S.Lanes);
   B.CreateStore(B.CreateUDiv(load(Position), constant(P.Rolled)), Position);
+  updateSlots();
   B.CreateCondBr(B.CreateIsNull(load(Budget)), ToVector, ToScalar);
 }
 

@@ -4,24 +4,18 @@ using namespace llvm;
 
 namespace lanewise {
 
-/// Whether \p Wager can be lost only in the first or the last few iterations.
-static bool isAboutAnEnd(const Analyses &A, const Bet &Wager,
-                         const SCEV *Count) {
-  constexpr int64_t Few = 16;
-  if (ICmpInst::isEquality(Wager.Holds) ||
-      std::abs(smallConstant(Wager.Bound).value_or(Few)) < Few)
-    return true;
-  if (!Count)
-    return false;
-  auto [Start, Step] = Wager.Moving;
-  const SCEV *Last = A.SE.getAddExpr(
-      Start,
-      A.SE.getMulExpr(Step, A.SE.getTruncateOrNoop(Count, Step->getType())));
-  // Compared in 32 bits, it does not matter how each was extended.
-  Type *Low = Type::getInt32Ty(A.F.getContext());
-  const SCEV *Gap =
-      A.SE.getTruncateOrSignExtend(A.SE.getMinusSCEV(Wager.Bound, Last), Low);
-  return smallConstant(Gap).value_or(-Few) > -Few;
+static void takePieces(const Assumptions &Assumed, Plan &P) {
+  P.Piece = Assumed.Piece;
+  P.Choices = Assumed.Choices;
+  append_range(P.Conditions, Assumed.Conditions);
+  P.MayEndHalfway |= Assumed.MayWrapOften;
+  for (auto [Phi, Form] : Assumed.Counters) {
+    NodeId Id = find_if(P.Phis, [&](Result R) { return R.Phi == Phi; })->Value;
+    erase_if(P.Carries, [&](const Carry &C) { return C.Phi == Id; });
+    P[Id].Kind = Op::Induction;
+    P[Id].Form = Form;
+    P.Results.clear(); // Scalar code runs the last iteration, and makes them.
+  }
 }
 
 static void settleCount(const Analyses &A, const LoopFacts &Facts,
@@ -79,6 +73,7 @@ void stateLimits(const Analyses &A, const LoopFacts &Facts,
                  const Assumptions &Assumed, Plan &P) {
   settleCount(A, Facts, Assumed, P);
   guardWraps(A, Assumed, P);
+  takePieces(Assumed, P);
 }
 
 Error checkManagedPointers(const Plan &P, const DataLayout &DL) {

@@ -2,6 +2,7 @@
 //
 // The lanes that move the cursor touch consecutive elements, so one permute and
 // one plain access do for all of them.
+#include "plan/MaskLogic.h"
 #include "plan/Recurrences.h"
 #include "strategy/Cycles.h"
 
@@ -9,43 +10,6 @@ using namespace llvm;
 
 namespace lanewise {
 namespace {
-
-/// Masks as functions of the comparisons in them, to tell when two are equal.
-class TruthTables {
-public:
-  explicit TruthTables(const Plan &P) : P(P) {}
-
-  bool areEqual(NodeId First, NodeId Second) {
-    uint64_t Table = of(First);
-    return Table == of(Second) && Atoms.size() <= std::size(Columns);
-  }
-
-private:
-  static constexpr uint64_t Columns[] = {
-      0xAAAAAAAAAAAAAAAA, 0xCCCCCCCCCCCCCCCC, 0xF0F0F0F0F0F0F0F0,
-      0xFF00FF00FF00FF00, 0xFFFF0000FFFF0000, 0xFFFFFFFF00000000};
-
-  uint64_t of(NodeId Id) {
-    const Node &N = P[Id];
-    if (const APInt *Known = P.constantOf(Id))
-      return Known->isOne() ? ~uint64_t{0} : 0;
-    if (++Steps < 256 && (N.is(Instruction::Select) ||
-                          Instruction::isBitwiseLogicOp(N.What.Opcode))) {
-      uint64_t X = of(N.Operands[0]), Y = of(N.Operands[1]);
-      if (N.is(Instruction::Select))
-        return (X & Y) | (~X & of(N.Operands[2]));
-      return N.is(Instruction::Xor)   ? X ^ Y
-             : N.is(Instruction::And) ? X & Y
-                                      : X | Y;
-    }
-    Atoms.insert(Id);
-    return Columns[(find(Atoms, Id) - Atoms.begin()) % std::size(Columns)];
-  }
-
-  const Plan &P;
-  SmallSetVector<NodeId, 8> Atoms;
-  unsigned Steps = 0;
-};
 
 class CursorFinder {
 public:
@@ -133,8 +97,7 @@ bool CursorFinder::convert(NodeId Id, NodeId Moves) {
   std::optional<int64_t> Slope = slopeOf(N.Operands.back());
   if (!Slope || *Slope * Step != P.bytesOf(Id) ||
       getLoadStoreAddressSpace(N.Source) != 0 ||
-      !(IsOverwritten ||
-        (N.Mask != NoNode && TruthTables(P).areEqual(N.Mask, Moves))))
+      !(IsOverwritten || (N.Mask != NoNode && areEqualMasks(P, N.Mask, Moves))))
     return false;
   const SCEV *Address = A.SE.getSCEV(getLoadStorePointerOperand(N.Source));
   ValueToSCEVMapTy AtFirst{

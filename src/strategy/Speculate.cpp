@@ -2,6 +2,7 @@
 // conditions are computed for every lane, also for those past an exit. This
 // checks that doing so is harmless. Everything else waits for the answer.
 #include "analysis/Aliasing.h"
+#include "plan/MaskLogic.h"
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
 #include "llvm/Analysis/Loads.h"
@@ -20,6 +21,62 @@ static bool isReadableThroughout(const Analyses &A, const Plan &P,
          isDereferenceableAndAlignedInLoop(&Load, L, A.SE, A.DT, &A.AC);
 }
 
+/// Whether each iteration starts with an access less than a step from \p Id.
+/// Then what \p Id reads in one iteration lies between two that are made.
+static bool sharesRecordWithFirstRead(const Analyses &A, const Plan &P,
+                                      NodeId Id) {
+  Affine Form = P[Id].Form;
+  return any_of(affineAccesses(P, Op::Load), [&](NodeId Other) {
+    const Node &N = P[Other];
+    std::optional<int64_t> Apart =
+        constantDistance(A, N.Form.Start, Form.Start);
+    return N.PrecedesStops && N.Mask == NoNode && N.Form.Step == Form.Step &&
+           A.DT.dominates(cast<Instruction>(N.Source)->getParent(),
+                          P.Where->TheLoop->getLoopLatch()) &&
+           Apart &&
+           std::abs(*Apart) + std::max(P.bytesOf(Id), P.bytesOf(Other)) <=
+               std::abs(smallConstant(Form.Step).value());
+  });
+}
+
+/// In "a[i] && b[i]", the first lane that wants b[i] is sure to read it, and so
+/// to touch its page, unless a stop comes before. Those that need b[i] cannot.
+/// The load waits for the others, and is left out if there is one.
+static bool waitForOtherStops(Plan &P, NodeId Id) {
+  NodeId Others = NoNode;
+  for (NodeId Stop : P.Stops) {
+    auto Cone = P.coneOf(Stop);
+    if (!Cone.contains(Id))
+      Others = Others == NoNode
+                   ? Stop
+                   : P.select(Others, P.constant(P[Stop].Ty, 1), Stop);
+    else if (!isSubmask(P, Stop, P[Id].Mask) ||
+             any_of(Cone, [&](NodeId Some) { return P.carryOf(Some); }))
+      return false;
+  }
+  if (Others != NoNode)
+    P[Id].Operands.push_back(Others);
+  return true;
+}
+
+/// Whether the page rule has an access of scalar code's to go by.
+static bool findTouchedPage(const Analyses &A, Plan &P, NodeId Id) {
+  Node &N = P[Id];
+  // What the iteration before a strip has touched may be gone, or far away.
+  bool MayLookBack = !P.DetoursWrite && !P.Piece;
+  if (A.DT.dominates(cast<Instruction>(N.Source)->getParent(),
+                     P.Where->TheLoop->getLoopLatch()))
+    return N.PrecedesStops || MayLookBack;
+  if (MayLookBack && sharesRecordWithFirstRead(A, P, Id)) {
+    N.Mask = NoNode;
+    N.Alignment = Align(1);
+    N.PrecedesStops = false;
+    P.Peels = true;
+    return true;
+  }
+  return N.Mask != NoNode && P.isContiguous(Id) && waitForOtherStops(P, Id);
+}
+
 static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
   // A wider stride leaves too few elements in a page.
   constexpr int64_t WidestStep = 256;
@@ -28,16 +85,13 @@ static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
   if (N.isIndexed() ? isInReadableTable(A, P, Id)
                     : N.Cursor == NoNode && isReadableThroughout(A, P, *Load))
     return Error::success();
-  // The page rule needs an access that scalar code makes in every iteration.
   std::optional<int64_t> Step = smallConstant(N.Form.Step);
   if (!Step || *Step == 0 || std::abs(*Step) > WidestStep || N.Via != NoNode ||
-      (P.DetoursWrite && !N.PrecedesStops) ||
-      Load->getPointerAddressSpace() != 0 ||
-      !A.DT.dominates(Load->getParent(), P.Where->TheLoop->getLoopLatch()))
+      Load->getPointerAddressSpace() != 0 || !findTouchedPage(A, P, Id))
     return refuse(Reason::UnsafeBeforeExit, Load);
   if (A.isSanitized() || A.Machine.Level == Isa::Neon)
     return refuse(Reason::CannotReadAhead, Load);
-  N.ReadsAhead = true;
+  P[Id].ReadsAhead = true;
   return Error::success();
 }
 

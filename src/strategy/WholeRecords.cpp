@@ -1,0 +1,78 @@
+// if (offer[i].stock > 0) total += offer[i].price;
+//
+// A masked load of one field in each record is slow, and cannot share its
+// shuffles with the other fields. But what lies between two accesses to one
+// object exists, and may be read in any case.
+#include "plan/Streams.h"
+#include "strategy/Strategies.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+/// How many bytes in front of the access \p N are known to be in its object.
+static int64_t bytesInFront(const Node &N) {
+  const Value *Address = getLoadStorePointerOperand(N.Source);
+  const DataLayout &DL = cast<Instruction>(N.Source)->getDataLayout();
+  APInt Offset(DL.getIndexTypeSizeInBits(Address->getType()), 0);
+  Address->stripAndAccumulateInBoundsConstantOffsets(DL, Offset);
+  return Offset.isIntN(16) ? Offset.getSExtValue() : 0;
+}
+
+static void leaveLastIterationToScalarCode(const Analyses &A, Plan &P) {
+  const SCEV *One = A.constant(1);
+  if (std::exchange(P.Resumes, true)) {
+    P.Count = A.SE.getMinusSCEV(A.SE.getUMaxExpr(P.Count, One), One);
+    return;
+  }
+  P.Count = A.SE.getMinusSCEV(P.Count, One);
+  P.Results.clear();
+  for (auto [Phi, Id] : P.Phis) {
+    if (const Carry *C = P.carryOf(Id)) {
+      P.Results.push_back({Phi, C->Next});
+      continue;
+    }
+    Node After = P[Id];
+    After.Form.Start = A.SE.getAddExpr(After.Form.Start, After.Form.Step);
+    P.Results.push_back({Phi, P.add(After)});
+  }
+}
+
+void readWholeRecords(const Analyses &A, Plan &P) {
+  if (A.isSanitized() || P.HasDataExits)
+    return;
+  SmallVector<NodeId> Accesses = affineAccesses(P, Op::Load);
+  append_range(Accesses, affineAccesses(P, Op::Store));
+  bool NeedsNextRecord = false;
+  for (const Stream &S : streamsOf(A, P, Accesses)) {
+    int64_t Begin = INT32_MAX, End = INT32_MIN;
+    for (const StreamAccess &Access : S.Accesses)
+      if (const Node &N = P[Access.Id];
+          N.Mask == NoNode &&
+          A.DT.dominates(cast<Instruction>(N.Source)->getParent(),
+                         P.Where->TheLoop->getLoopLatch())) {
+        Begin = std::min(Begin, Access.Offset - bytesInFront(N));
+        End = std::max(End, Access.Offset + Access.Bytes);
+      }
+    int64_t Step = smallConstant(S.Form.Step).value_or(0);
+    int64_t Ahead = P.Piece || P.Phis.empty() || Begin > End ? 0 : Step;
+    for (const StreamAccess &Field : S.Accesses) {
+      Node &N = P[Field.Id];
+      auto LiesWithin = [&](int64_t Further) {
+        return Field.Offset >= Begin + std::min<int64_t>(Further, 0) &&
+               Field.Offset + Field.Bytes <=
+                   End + std::max<int64_t>(Further, 0);
+      };
+      if (N.Kind != Op::Load || N.Mask == NoNode || N.Via != NoNode ||
+          P.isContiguous(Field.Id) || !LiesWithin(Ahead))
+        continue;
+      NeedsNextRecord |= !LiesWithin(0);
+      N.Mask = NoNode;
+      N.Alignment = Align(1); // It was promised only where the load runs.
+    }
+  }
+  if (NeedsNextRecord)
+    leaveLastIterationToScalarCode(A, P);
+}
+
+} // namespace lanewise
