@@ -177,8 +177,8 @@ bool Searcher::attempt(Form &F, Shape S) {
     BestForm = &F;
     Result.Regrouped = F.P.Regrouped;
 
-    BestHasGuards =
-        !F.P.Strip && !F.P.Nested && G->size() + F.P.Conditions.size() > 0;
+    BestHasGuards = (!F.P.Strip || F.P.Piece) && !F.P.Nested &&
+                    G->size() + F.P.Conditions.size() > 0;
   }
   return true;
 }

@@ -49,6 +49,8 @@ public:
   /// Makes the copy, which only resume() enters, go to a new and empty block
   /// once it has run \p Iterations.
   Interruption interruptScalarCode(llvm::Value *Iterations);
+  /// From here on, scalarCode() and resume() lead to a new copy.
+  void startAnotherCopy() { FromStart = nullptr; }
 
   /// Turns the inputs into arguments and the outputs into a returned struct:
   /// the number of the exit, then a field for each phi of each exit. To decline
