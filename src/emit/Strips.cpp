@@ -19,6 +19,8 @@ namespace lanewise {
 constexpr int64_t PageBytes = 4096;
 /// After a false alarm, scalar code runs long enough to pay for the next try.
 constexpr int64_t BackOffIterations = 256;
+/// A search that ends at once is fastest in scalar code.
+constexpr int64_t IterationsBeforeProbe = 2;
 
 namespace {
 
@@ -36,6 +38,11 @@ private:
     return At.CreateBinaryIntrinsic(Intrinsic::umin, X, Y);
   }
   bool isSearch() const;
+  int64_t firstBudget() const;
+  void resumeScalarCode(Value *From);
+  BasicBlock *addPlainScalarCode();
+  void replayFrom(Value *Trip, Value *Stops);
+  void emitProbe(Value *First, Value *Room);
   Value *phiValue(Builder &At, Result Own);
   void connectScalarCode();
   void bindStripStart(Value *First);
@@ -72,6 +79,30 @@ Value *Strips::phiValue(Builder &At, Result Own) {
   return C ? Carried.scalar(At, *C) : nullptr;
 }
 
+/// The iterations that scalar code runs before the first strip.
+int64_t Strips::firstBudget() const {
+  return isSearch() && !P.Peels ? IterationsBeforeProbe : PeeledIterations;
+}
+
+void Strips::resumeScalarCode(Value *From) {
+  DenseMap<PHINode *, Value *> Values;
+  for (Result Own : P.Phis) {
+    Value *Kept = phiValue(B, Own);
+    Values[Own.Phi] = Kept ? Kept : Once.evaluate(B, P[Own.Value].Form, From);
+  }
+  Code.resume(B.GetInsertBlock(),
+              [&](PHINode &Phi) { return Values.at(&Phi); });
+}
+
+/// The way into a copy of the loop that has no budget, and does not come back.
+BasicBlock *Strips::addPlainScalarCode() {
+  BasicBlock *GiveUp = Code.addBlock("lw.giveup");
+  B.SetInsertPoint(GiveUp);
+  Code.startAnotherCopy();
+  resumeScalarCode(load(Position));
+  return GiveUp;
+}
+
 void Strips::connectScalarCode() {
   for (auto [Phi, Id] : P.Phis)
     if (P[Id].Kind == Op::Compute ||
@@ -95,7 +126,7 @@ void Strips::connectScalarCode() {
 
   B.SetInsertPoint(&Code.function().getEntryBlock());
   B.CreateStore(constant(0), Position);
-  B.CreateStore(constant(PeeledIterations), Budget);
+  B.CreateStore(constant(firstBudget()), Budget);
   TakeCarries(InitialOf);
   // What inductions need is computed here, since set-up may not have run yet.
   Once.B.SetInsertPoint(
@@ -104,12 +135,7 @@ void Strips::connectScalarCode() {
   B.SetInsertPoint(ToScalar);
   Value *From = load(Position), *Iterations = load(Budget);
   B.CreateStore(B.CreateAdd(From, Iterations), Position);
-  DenseMap<PHINode *, Value *> Values;
-  for (Result Own : P.Phis) {
-    Value *Kept = phiValue(B, Own);
-    Values[Own.Phi] = Kept ? Kept : Once.evaluate(B, P[Own.Value].Form, From);
-  }
-  Code.resume(ToScalar, [&](PHINode &Phi) { return Values.at(&Phi); });
+  resumeScalarCode(From);
 
   Arm::Interruption Back = Code.interruptScalarCode(Iterations);
   B.SetInsertPoint(Back.Block);
@@ -189,6 +215,46 @@ void Strips::bailIfSumsAreLarge() {
     }
 }
 
+/// Notes where scalar code takes over from a vector that has \p Stops.
+void Strips::replayFrom(Value *Trip, Value *Stops) {
+  if (isSearch()) { // Straight to the lane that stops.
+    Value *Bits = B.CreateZExt(
+        B.CreateBitCast(Stops, B.getIntNTy(lanesOf(Stops))), B.getInt64Ty());
+    Trip = B.CreateAdd(
+        Trip, B.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, B.getTrue()));
+  }
+  B.CreateStore(Trip, Position);
+  B.CreateStore(constant(BackOffIterations), Budget);
+}
+
+/// Most searches are short. Their first iterations are tested in one step, with
+/// no loop to set up and no branch on where they end.
+void Strips::emitProbe(Value *First, Value *Room) {
+  constexpr unsigned MostLanes = 32, MostVectors = 4;
+  unsigned Lanes = std::clamp(MostLanes, S.Lanes, MostVectors * S.Lanes);
+  int64_t Start = firstBudget(), Length = Lanes / P.Rolled;
+  Builder &At = Once.B;
+  BasicBlock *Probe = Code.addBlock("lw.probe"),
+             *Rest = Code.addBlock("lw.long");
+  Value *Fits = At.CreateAnd(At.CreateICmpEQ(First, constant(Start)),
+                             At.CreateICmpUGE(Room, constant(Length)));
+  At.SetInsertPoint(At.CreateCondBr(Fits, Probe, Rest));
+
+  B.SetInsertPoint(Probe);
+  emitLoop({constant(Start * P.Rolled), constant((Start + Length) * P.Rolled),
+            Lanes, 1},
+           [&](Value *Trip, Value *Stops) {
+             replayFrom(Trip, Stops);
+             B.CreateStore(B.CreateUDiv(load(Position), constant(P.Rolled)),
+                           Position);
+             B.CreateBr(ToScalar);
+             B.SetInsertPoint(Code.addBlock("lw.dead"));
+           });
+  B.CreateStore(constant(Start + Length), Position);
+  B.CreateBr(ToVector);
+  At.SetInsertPoint(Rest);
+}
+
 /// Returns the strip's first iteration and its length, at least one vector.
 std::pair<Value *, Value *> Strips::emitSetup() {
   BasicBlock *BackOff = Code.addBlock("lw.backoff");
@@ -196,12 +262,16 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   B.CreateStore(constant(BackOffIterations), Budget);
   B.CreateBr(ToScalar);
 
+  // A ring that is too small for vectors stays so.
+  BasicBlock *Unfit =
+      P.Piece && !P.Conditions.empty() ? addPlainScalarCode() : BackOff;
+
   Builder &At = Once.B;
   Once.restartAt(ToVector, BackOff);
   Value *First = At.CreateLoad(At.getInt64Ty(), Position);
   Once.loadEarly();
   bindStripStart(First);
-  Once.bailIf(emitConditionsFail(At, Once, P));
+  Once.bailIf(emitConditionsFail(At, Once, P), Unfit);
   bailIfSumsAreLarge();
   for (auto [Phi, Form] : P.Expected) {
     Value *Actual = Carried.scalar(At, *P.carryOf(Phi));
@@ -225,6 +295,9 @@ std::pair<Value *, Value *> Strips::emitSetup() {
     if (P[Id].ReadsAhead)
       Room = fewer(At, Room,
                    roomInPage(Id, At.CreateMul(First, constant(P.Rolled))));
+
+  if (isSearch() && !P.HasDetours)
+    emitProbe(First, Room);
 
   Value *Vector = constant(S.Lanes / P.Rolled);
   for (const Carry &C : P.Carries)
@@ -284,16 +357,8 @@ void Strips::emitVectorLoops(Value *First, Value *Room) {
   }
   Value *End = B.CreateAdd(First, roundDown(Room, S.Lanes));
   B.CreateStore(End, Position);
-  emitLoop({Begin, End, S.Lanes, 1}, [&](Value *Trip, Value *Stops) {
-    if (isSearch()) { // Straight to the lane that stops.
-      Value *Bits = B.CreateZExt(B.CreateBitCast(Stops, B.getIntNTy(S.Lanes)),
-                                 B.getInt64Ty());
-      Trip = B.CreateAdd(
-          Trip, B.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, B.getTrue()));
-    }
-    B.CreateStore(Trip, Position);
-    B.CreateStore(constant(BackOffIterations), Budget);
-  });
+  emitLoop({Begin, End, S.Lanes, 1},
+           [&](Value *Trip, Value *Stops) { replayFrom(Trip, Stops); });
   Carried.close(B, S.Lanes);
   B.CreateStore(B.CreateUDiv(load(Position), constant(P.Rolled)), Position);
   updateSlots();
