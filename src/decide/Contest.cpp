@@ -1,6 +1,7 @@
 #include "decide/Contest.h"
 #include "analysis/SourceNames.h"
 #include "analysis/Statements.h"
+#include "strategy/Filters.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Demangle/Demangle.h"
@@ -146,6 +147,7 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
   for (Loop *L : to_vector(LI))
     Changed |= simplifyLoop(L, &A.DT, &LI, &A.SE, &A.AC, nullptr,
                             /*PreserveLCSSA=*/false);
+  Changed |= rejoinFilters(A);
 
   // In this order, a region is parked before any region that uses its values.
   SmallVector<std::variant<Loop *, MemIntrinsic *, Statements>> Sites;

@@ -138,9 +138,12 @@ void CarryState::join(Builder &B, unsigned Copy,
     if (!S.When) {
       const Carry &Key = P.Carries[S.Key.value()];
       auto [Left, Right] = Sides(Key);
-      write(B, Key,
-            B.CreateSelect(B.CreateCmp(S.Beats, Right, Left), Right, Left),
-            Copy);
+      write(
+          B, Key,
+          Key.Fold.Kind != RecurKind::None
+              ? combine(B, Key.Fold, Left, Right)
+              : B.CreateSelect(B.CreateCmp(S.Beats, Right, Left), Right, Left),
+          Copy);
       noteTies(B, Left, Right);
       continue;
     }

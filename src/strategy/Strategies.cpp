@@ -93,6 +93,7 @@ void Proposer::addVariants(Plan Lifted) {
     if (!succeeds(breakCycles(A, Lifted)))
       return;
     improve(Lifted, mergeAccumulators(Lifted));
+    mergeStores(A, Lifted);
     readWholeRecords(A, Lifted);
     addLayouts(narrowSelections(A, Lifted));
     addLayouts(assumeUnitStrides(A, Lifted));

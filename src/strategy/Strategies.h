@@ -60,6 +60,9 @@ std::optional<Plan> reorderStatements(const Analyses &A, Plan P);
 /// for overlap strip by strip. Only the strips where they cross stay scalar.
 std::optional<Plan> splitRange(const Analyses &A, Plan P);
 
+/// Makes one store of those that write the same element under different masks.
+void mergeStores(const Analyses &A, Plan &P);
+
 /// Takes the mask off each load of a field whose record is known to exist.
 void readWholeRecords(const Analyses &A, Plan &P);
 
