@@ -223,7 +223,7 @@ std::optional<Affine> Evolution::ofEitherArm(SelectInst &Select,
     return Moves ? IfTrue : IfFalse;
   }
   if (IfTrue->Step != IfFalse->Step || !smallConstant(IfTrue->Step) ||
-      IfTrue->Step->isZero() || isSpecialPointer(Select.getType()) ||
+      isSpecialPointer(Select.getType()) ||
       (Repeats && !JumpsFar(IfTrue->Start, IfFalse->Start)))
     return std::nullopt;
   // One of the two is zero. An equality holds for one iteration, and has none.

@@ -303,10 +303,11 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   for (const Carry &C : P.Carries)
     for (NodeId Bound : C.Bounds) {
       Value *Limit = At.CreateFreeze(Once.uniform(Bound));
-      Value *Moves =
-          At.CreateUDiv(At.CreateBinaryIntrinsic(Intrinsic::usub_sat, Limit,
-                                                 Carried.scalar(At, C)),
-                        constant(C.Distance));
+      Value *Space = At.CreateBinaryIntrinsic(
+          Intrinsic::usub_sat, Limit,
+          At.CreateBitOrPointerCast(Carried.scalar(At, C), Limit->getType()));
+      Value *Moves = At.CreateUDiv(At.CreateZExt(Space, At.getInt64Ty()),
+                                   constant(C.Distance));
       Once.bailIf(At.CreateICmpULT(Moves, Vector));
       Room = fewer(At, Room, Moves);
     }

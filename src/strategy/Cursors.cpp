@@ -21,7 +21,7 @@ private:
   std::optional<NodeId> movesIn(NodeId Id);
   std::optional<int64_t> slopeOf(NodeId Id) const;
   bool convert(NodeId Id, NodeId Moves);
-  std::optional<NodeId> boundIn(NodeId Stop, bool Wanted) const;
+  std::optional<NodeId> boundIn(NodeId Stop, bool Wanted);
 
   const Analyses &A;
   Plan &P;
@@ -137,26 +137,39 @@ bool CursorFinder::convert(NodeId Id, NodeId Moves) {
 }
 
 /// If \p Stop can be \p Wanted only once the cursor has reached a bound, that.
-std::optional<NodeId> CursorFinder::boundIn(NodeId Stop, bool Wanted) const {
-  const Node &N = P[Stop];
+std::optional<NodeId> CursorFinder::boundIn(NodeId Stop, bool Wanted) {
+  Node N = P[Stop];
   const APInt *Last =
       N.Operands.empty() ? nullptr : P.constantOf(N.Operands.back());
   if (N.is(Instruction::Xor) && Last && Last->isOne())
     return boundIn(N.Operands[0], !Wanted);
   if (Wanted && N.is(Instruction::Select) && Last && Last->isZero())
     return boundIn(N.Operands[1], Wanted);
-  if (!N.is(Instruction::ICmp) || !P[C.Phi].Ty->isIntegerTy(64))
+  if (!N.is(Instruction::ICmp))
     return std::nullopt;
-  bool IsLeft = N.Operands[0] == C.Phi;
+  bool IsLeft = P[N.Operands[1]].Uniform;
+  NodeId Position = N.Operands[!IsLeft], Bound = N.Operands[IsLeft];
   CmpInst::Predicate Holds =
       Wanted ? N.What.Predicate
              : CmpInst::getInversePredicate(N.What.Predicate);
   Holds = IsLeft ? Holds : CmpInst::getSwappedPredicate(Holds);
-  if (N.Operands[!IsLeft] != C.Phi || !P[N.Operands[IsLeft]].Uniform ||
-      !is_contained({CmpInst::ICMP_UGE, CmpInst::ICMP_UGT, CmpInst::ICMP_EQ},
-                    Holds))
+  if (!P[Bound].Uniform || !movesIn(Position) ||
+      A.F.getDataLayout().isNonIntegralPointerType(P[Bound].Ty) ||
+      !(Holds == CmpInst::ICMP_EQ || ICmpInst::isGE(Holds) ||
+        ICmpInst::isGT(Holds)))
     return std::nullopt;
-  return N.Operands[IsLeft];
+  Type *Ty = A.SE.getEffectiveSCEVType(P[Bound].Ty);
+  auto Apply = [&](Intrinsic::ID Callee, int64_t Operand) {
+    Bound = P.compute({.Opcode = Instruction::Call, .Intrinsic = Callee}, Ty,
+                      {Bound, P.constant(Ty, Operand)});
+  };
+  if (P[Bound].Ty->isPointerTy())
+    Bound = P.compute({Instruction::PtrToInt}, Ty, Bound);
+  if (ICmpInst::isSigned(Holds))
+    Apply(Intrinsic::smax, 0);
+  if (Position != C.Phi) // It may be a step further.
+    Apply(Intrinsic::usub_sat, Step);
+  return Bound;
 }
 
 bool CursorFinder::run() {

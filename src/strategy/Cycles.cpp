@@ -55,8 +55,10 @@ Error breakCycles(const Analyses &A, Plan &P) {
   });
   bool MayReplay = P.Effects.empty() && !P.Strip;
   Plan Before = P;
-  ForEachSerial(
-      [&](unsigned Index) { return makeSelection(A, P, Index, MayReplay); });
+  ForEachSerial([&](unsigned Index) {
+    return (MayReplay && makeStrictExtremum(P, Index)) ||
+           makeSelection(A, P, Index, MayReplay);
+  });
   if (MayReplay &&
       P.Strip) { // A selection needed strips, which cannot be taken back.
     P = std::move(Before);

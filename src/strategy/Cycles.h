@@ -13,7 +13,11 @@ llvm::Error breakCycles(const Analyses &A, Plan &P);
 /// A sum, product, minimum and so on that nothing reads until the end.
 bool makeReduction(Plan &P, unsigned Index);
 
-/// The same, where each partial result is read.
+/// A chain of fmin or fmax calls under strict floats, in a loop that can be run
+/// again.
+bool makeStrictExtremum(Plan &P, unsigned Index);
+
+/// A sum and so on, where each partial result is read.
 bool makeScan(Plan &P, unsigned Index);
 
 /// The best or the last of some candidates, with whatever goes with it.

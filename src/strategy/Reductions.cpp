@@ -33,22 +33,46 @@ static NodeId failsToProveNoOverflow(Plan &P, const Carry &C, NodeId Term,
   return P.compare(CmpInst::ICMP_UGE, Spread, P.constant(Ty, Share));
 }
 
-bool makeReduction(Plan &P, unsigned Index) {
-  Carry &C = P.Carries[Index];
-  std::optional<Accumulation> Sum = asAccumulation(P, C);
-  if (!Sum || Sum->Ordered)
-    return false;
-  // A lane holds only a part of the running value, so nothing else may see it.
-  SmallVector<NodeId, 1> Checks;
+/// A lane holds only a part of the running value, so nothing else may see it
+/// but the checks for overflow, which are added to \p Checks.
+static bool isUnseen(const Plan &P, const Carry &C, const Accumulation &Sum,
+                     SmallVectorImpl<NodeId> &Checks) {
   auto Users = P.users();
   for (BitVector Chain = dependentsOf(P, C.Phi); NodeId Id : Chain.set_bits()) {
-    if (Sum->Path.size() == 1 && checksOverflow(P, Id, C.Next) &&
+    if (Sum.Path.size() == 1 && checksOverflow(P, Id, C.Next) &&
         Users[Id].empty())
       Checks.push_back(Id);
-    else if ((Id != C.Phi && !is_contained(Sum->Path, Id)) ||
+    else if ((Id != C.Phi && !is_contained(Sum.Path, Id)) ||
              (Id != C.Next && escapes(P, Id)) || is_contained(P.Stops, Id))
       return false;
   }
+  return true;
+}
+
+bool makeStrictExtremum(Plan &P, unsigned Index) {
+  Carry &C = P.Carries[Index];
+  std::optional<Accumulation> Sum = asAccumulation(P, C);
+  SmallVector<NodeId, 1> Checks;
+  if (!Sum || Sum->Ordered != Reason::StrictFloatExtremum ||
+      any_of(Sum->Path,
+             [&](NodeId Id) { return P[Id].is(Instruction::FCmp); }) ||
+      !isUnseen(P, C, *Sum, Checks))
+    return false;
+  // These pass over a NaN in any order. That leaves the sign of a zero, which
+  // is a selection's tie.
+  C.Kind = Carry::Role::Selected;
+  C.Fold = Sum->Fold;
+  P.Selections.push_back({.Carries = {Index}, .Key = Index});
+  P.addWord("select");
+  return true;
+}
+
+bool makeReduction(Plan &P, unsigned Index) {
+  Carry &C = P.Carries[Index];
+  std::optional<Accumulation> Sum = asAccumulation(P, C);
+  SmallVector<NodeId, 1> Checks;
+  if (!Sum || Sum->Ordered || !isUnseen(P, C, *Sum, Checks))
+    return false;
 
   C.Kind = Carry::Role::Reduction;
   C.Fold = Sum->Fold;

@@ -1,0 +1,16 @@
+// for x in input.iter().filter(wanted) { out[k] = x; k += 1; }
+//
+// This is one loop with two back edges, which arrives as a search for the next
+// element inside a loop over those found. SCEV cannot count such a nest, so
+// this is the one rewrite that is made in the IR and not in a plan. It changes
+// only where the back edges meet.
+#pragma once
+
+#include "analysis/Analyses.h"
+
+namespace lanewise {
+
+/// Makes one loop of each such nest. Returns whether there was any.
+bool rejoinFilters(const Analyses &A);
+
+} // namespace lanewise

@@ -1,0 +1,82 @@
+// out[i] = plain[i]; if (flag[i]) out[i] = fancy[i];
+//
+// A masked store can cost twelve times a plain one. Stores to one element
+// become a blend and one store, which needs no mask if every path has one of
+// them.
+#include "analysis/Aliasing.h"
+#include "plan/Streams.h"
+#include "strategy/Strategies.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+using Blocks = SmallSetVector<BasicBlock *, 8>;
+
+/// The blocks that one iteration can reach from \p From, but not through
+/// \p Barriers.
+static Blocks reachable(const Loop &L, Blocks From,
+                        const Blocks &Barriers = {}) {
+  for (unsigned Next = 0; Next < From.size(); ++Next)
+    for (BasicBlock *To : successors(From[Next]))
+      if (L.contains(To) && To != L.getHeader() && !Barriers.contains(To))
+        From.insert(To);
+  return From;
+}
+
+/// Whether the store \p Early, made in \p Homes, can wait for \p Late.
+static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
+                       const Blocks &Homes, const Node &Late) {
+  const Loop &L = *P.Where->TheLoop;
+  Origin From = Early.Origins[0], To = Late.Origins[0];
+  if (From.Access->getAAMetadata() != To.Access->getAAMetadata())
+    return false;
+  Blocks After = reachable(L, Homes);
+  return none_of(P.Nodes, [&](const Node &N) {
+    return any_of(N.Origins, [&](Origin Between) {
+      return Between.Position > From.Position &&
+             Between.Position < To.Position &&
+             After.contains(Between.Access->getParent()) &&
+             mayOverlap(A, L, From.Access, Between.Access);
+    });
+  });
+}
+
+void mergeStores(const Analyses &A, Plan &P) {
+  const Loop &L = *P.Where->TheLoop;
+  if (!L.isInnermost())
+    return;
+  auto Stores = filter_to_vector(P.Effects, [&](NodeId Id) {
+    return P[Id].Kind == Op::Store && P[Id].Form.Start && P[Id].Via == NoNode;
+  });
+  DenseMap<NodeId, Blocks> Homes;
+  for (NodeId Id : Stores)
+    Homes[Id].insert(P[Id].Origins[0].Access->getParent());
+  for (auto [Index, Id] : enumerate(Stores)) {
+    Node Early = P[Id];
+    auto Later = ArrayRef(Stores).drop_front(Index + 1);
+    const NodeId *Found = find_if(Later, [&](NodeId Other) {
+      return P[Other].Form == Early.Form && P[Other].Ty == Early.Ty;
+    });
+    if (Found == Later.end() || P[*Found].Mask == NoNode ||
+        !canWaitFor(A, P, Early, Homes.at(Id), P[*Found]))
+      continue;
+    Node Late = P[*Found];
+    Blocks &All = Homes[*Found];
+    All.insert_range(Homes.at(Id));
+    Late.Operands[0] = P.select(Late.Mask, Late.Operands[0], Early.Operands[0]);
+    Late.Alignment = std::min(Late.Alignment, Early.Alignment);
+    Blocks Start;
+    Start.insert(L.getHeader());
+    bool IsAlwaysMade = Early.Mask == NoNode ||
+                        !reachable(L, Start, All).contains(L.getLoopLatch());
+    Late.Mask =
+        IsAlwaysMade
+            ? NoNode
+            : P.select(Early.Mask, P.constant(P[Late.Mask].Ty, 1), Late.Mask);
+    P[*Found] = Late;
+    erase(P.Effects, Id);
+  }
+}
+
+} // namespace lanewise
