@@ -6,18 +6,10 @@
 // nest runs.
 #pragma once
 
+#include "analysis/Evolution.h"
 #include "analysis/LoopFacts.h"
 
 namespace lanewise {
-
-/// Left Holds Right, tested once in front of a region.
-struct Condition {
-  llvm::CmpInst::Predicate Holds;
-  const llvm::SCEV *Left;
-  const llvm::SCEV *Right;
-
-  bool operator==(const Condition &) const = default;
-};
 
 /// Adds \p Needed to \p All unless it is known to hold. False if it is known
 /// not to.

@@ -1,4 +1,5 @@
 #include "emit/Skeleton.h"
+#include "emit/EvenOdd.h"
 #include "emit/Mirror.h"
 #include "emit/Scaffold.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -82,6 +83,7 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Plan &P,
   Code->seal();
   if (runsBackward(P))
     sinkReversals(Code->function());
+  widenEvenAndOddLanes(Code->function(), A.Machine);
   return Code;
 }
 
