@@ -47,11 +47,13 @@ struct Bet {
   const llvm::SCEV *Bound;
 };
 
-/// Left Holds Right, tested in front of the loop or of each strip.
+/// Left Holds Right, tested in front of a region or of each strip.
 struct Condition {
   llvm::CmpInst::Predicate Holds;
   const llvm::SCEV *Left;
   const llvm::SCEV *Right;
+
+  bool operator==(const Condition &) const = default;
 };
 
 /// A select that goes the same way throughout a strip.

@@ -23,17 +23,6 @@ bool fusesIntoAdd(const llvm::Value *V, const Target &Machine);
 bool isPartOfAccess(const llvm::ShuffleVectorInst &Shuffle,
                     const Target &Machine);
 
-/// A truncation that the back end merges with the wide operations before it.
-struct Narrowing {
-  /// Those operations; none for a plain truncation.
-  llvm::SmallVector<const llvm::Value *> Absorbed;
-  /// Whether nothing is widened at all: an average, or a product's high half.
-  /// Otherwise it is a clamp, which the packs do in passing.
-  bool StaysNarrow = false;
-
-  static Narrowing of(const llvm::Instruction &Trunc);
-};
-
 /// Whether \p I costs nothing because its user's instruction does its work.
 bool isInsideIdiom(const llvm::Instruction &I, const Target &Machine);
 

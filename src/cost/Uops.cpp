@@ -1,5 +1,6 @@
 #include "cost/Uops.h"
 #include "cost/Idioms.h"
+#include "machine/Narrowing.h"
 #include "machine/ShuffleCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/VectorUtils.h"

@@ -38,6 +38,26 @@ static void leaveLastIterationToScalarCode(const Analyses &A, Plan &P) {
   }
 }
 
+/// Whether \p Field, in front of \p Anchor in a rising stream, can be read in
+/// the first iteration too. It must be in the same object, and in the same
+/// page.
+static bool canReadInFront(const Analyses &A, Plan &P, StreamAccess Field,
+                           StreamAccess Anchor) {
+  constexpr unsigned PageBits = 12;
+  const Node &N = P[Anchor.Id];
+  const SCEV *Address = toInteger(A, N.Form.Start);
+  int64_t Distance = Anchor.Offset - Field.Offset;
+  if (!Address || P.Piece || Distance > bytesInFront(N) ||
+      Distance >= std::min<int64_t>(smallConstant(N.Form.Step).value(), 256))
+    return false;
+  const SCEV *InPage = A.SE.getZeroExtendExpr(
+      A.SE.getTruncateExpr(Address,
+                           IntegerType::get(A.F.getContext(), PageBits)),
+      A.indexType());
+  P.Conditions.push_back({CmpInst::ICMP_UGE, InPage, A.constant(Distance)});
+  return true;
+}
+
 void readWholeRecords(const Analyses &A, Plan &P) {
   if (A.isSanitized() || P.HasDataExits)
     return;
@@ -45,18 +65,18 @@ void readWholeRecords(const Analyses &A, Plan &P) {
   append_range(Accesses, affineAccesses(P, Op::Store));
   bool NeedsNextRecord = false;
   for (const Stream &S : streamsOf(A, P, Accesses)) {
-    int64_t Begin = INT32_MAX, End = INT32_MIN;
-    for (const StreamAccess &Access : S.Accesses)
-      if (const Node &N = P[Access.Id];
-          N.Mask == NoNode &&
-          A.DT.dominates(cast<Instruction>(N.Source)->getParent(),
-                         P.Where->TheLoop->getLoopLatch())) {
-        Begin = std::min(Begin, Access.Offset - bytesInFront(N));
-        End = std::max(End, Access.Offset + Access.Bytes);
-      }
-    int64_t Step = smallConstant(S.Form.Step).value_or(0);
-    int64_t Ahead = P.Piece || P.Phis.empty() || Begin > End ? 0 : Step;
-    for (const StreamAccess &Field : S.Accesses) {
+    auto Always = filter_to_vector(S.Accesses, [&](StreamAccess Access) {
+      const Node &N = P[Access.Id];
+      return N.Mask == NoNode &&
+             A.DT.dominates(cast<Instruction>(N.Source)->getParent(),
+                            P.Where->TheLoop->getLoopLatch());
+    });
+    std::optional<int64_t> Step = smallConstant(S.Form.Step);
+    if (Always.empty() || !Step)
+      continue;
+    int64_t Begin = Always.front().Offset,
+            End = Always.back().Offset + Always.back().Bytes;
+    for (StreamAccess Field : S.Accesses) {
       Node &N = P[Field.Id];
       auto LiesWithin = [&](int64_t Further) {
         return Field.Offset >= Begin + std::min<int64_t>(Further, 0) &&
@@ -64,9 +84,13 @@ void readWholeRecords(const Analyses &A, Plan &P) {
                    End + std::max<int64_t>(Further, 0);
       };
       if (N.Kind != Op::Load || N.Mask == NoNode || N.Via != NoNode ||
-          P.isContiguous(Field.Id) || !LiesWithin(Ahead))
+          P.isContiguous(Field.Id))
         continue;
-      NeedsNextRecord |= !LiesWithin(0);
+      if (LiesWithin(*Step) && !P.Piece && !P.Phis.empty())
+        NeedsNextRecord |= !LiesWithin(0);
+      else if (!LiesWithin(0) && !(Field.Offset + Field.Bytes <= Begin &&
+                                   canReadInFront(A, P, Field, Always.front())))
+        continue;
       N.Mask = NoNode;
       N.Alignment = Align(1); // It was promised only where the load runs.
     }

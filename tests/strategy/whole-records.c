@@ -35,6 +35,7 @@ void trial(long n) {
     return;
   int *fields = ARRAY(int, 3 * n - 1);
   RESULT(earlier_field((Offer *)fields, n));
-  fields[3 * n - 2] = 0;
+  fields[3 * n - 2] = fields[0] = 0;
+  RESULT(earlier_field((Offer *)(fields - 1), n));
   RESULT(later_field((Offer *)fields, n));
 }
