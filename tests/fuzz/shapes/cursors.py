@@ -6,7 +6,7 @@ from loops import Loop, index_type, loop
 from shapes.checks import failure
 from shapes.registry import ingredient, shape, weight
 from statements import store, with_invariant
-from values import I64, U32, U64, Value, constant
+from values import I32, I64, U32, U64, Value, constant, value
 
 
 def _positions(k: Kernel, arrays: list[Array]) -> tuple[list[Value], list[str]]:
@@ -61,14 +61,41 @@ def compress_in_place(k: Kernel) -> None:
 @ingredient
 def compress_checked(k: Kernel, i: Loop, element: Value) -> None:
     """The output often runs out of room midway."""
-    type_ = k.pick([U64, U64, U64, I64, U32])
+    type_ = k.pick([U64, U64, U64, I64, U32, I32])
     cursor = k.variable(k.pick([constant(0, type_), k.scalar(type_, (0, 3))]))
     room = k.argument(type_, "drawBetween(0, count)", None)
     is_full = k.pick([f"{cursor} {test} {room}" for test in (">=", ">=", ">", "==")])
+    output = k.array()
+    slot = output[cursor]
+    if k.chance(0.25):
+        cursor = value(k.cursor(output), type_)
+        slot = slot.with_text(f"(*{cursor})")
+        is_full = f"{cursor} {k.pick(['==', '>='])} {output} + {room}"
+    checks = ["", "", ""]
+    checks[k.pick([0, 0, 1, 2])] = f"if ({is_full}) {failure(k, i, may_trap=False)}"
     with k.block(f"if {condition(k, with_invariant(k, [element]))}"):
-        k.emit(f"if ({is_full}) {failure(k, i, may_trap=False)}")
-        store(k, k.array()[cursor], [element])
-        k.emit(f"{cursor}++;")
+        k.emit(checks[0])
+        store(k, slot, [element])
+        k.emit(f"{cursor}++; {checks[1]}")
+    k.emit(checks[2])
+
+
+@weight(2)
+@shape
+def filter_adapter(k: Kernel) -> None:
+    """A search for the next element inside a loop over those found, as Rust has it."""
+    source, output, count = k.array(), k.array(), k.count(U64)
+    position, kept = k.variable(constant(0, U64)), k.variable(constant(0, U64))
+    element = k.local(constant(0, source.type)).unbounded()
+    with k.block("for (;;)"):
+        with k.block("do"):
+            k.emit(f"if ({position} == {count}) goto done;")
+            k.emit(f"{element} = {source}[{position}++];")
+        k.emit(f"while (!{condition(k, [element])});")
+        k.emit(f"if ({kept} == {k.argument(U64, 'drawBetween(0, count)', None)}) break;")
+        store(k, output[kept], [element])
+        k.emit(f"{kept}++;")
+    k.emit("done:;")
 
 
 @weight(2)

@@ -2,8 +2,8 @@
 
 from expressions import expression
 from kernel import Kernel
-from loops import loop
-from shapes.registry import shape, weight
+from loops import Loop, loop
+from shapes.registry import ingredient, shape, weight
 from statements import accumulator, fold, maybe_predicated, store
 from values import I16, I32, I64, U8, U16, U32, Value, arithmetic, constant, masked
 
@@ -145,3 +145,24 @@ def crossing(k: Kernel) -> None:
             k.assign(read, held)
         else:
             k.assign(written, arithmetic(read, "+", i.at(k.array())))
+
+
+@weight(2)
+@ingredient
+def repeated_stores(k: Kernel, i: Loop, element: Value) -> None:
+    """To one element or to neighbours, with other accesses in between."""
+    target, apart = k.array(), k.pick([0, 0, 1])
+    for number in range(2 if apart else k.between(2, 3)):
+        with maybe_predicated(k, [element], 0.85):
+            leaves = k.pick([[element], [element], [i.at(k.array())], [i.at(target, apart)]])
+            store(k, i.at(target, apart * number), leaves)
+
+
+@shape
+def neighbour_swaps(k: Kernel) -> None:
+    keys = k.array()
+    with loop(k, step=1) as i:
+        left, right = k.local(i.at(keys)), k.local(i.at(keys, 1))
+        with k.block(f"if ({left} {k.pick('<>')} {right})"):
+            k.assign(i.at(keys), right)
+            k.assign(i.at(keys, 1), left)

@@ -3,7 +3,7 @@
 from expressions import condition
 from kernel import Kernel
 from loops import Loop, index_type, loop
-from shapes.registry import shape
+from shapes.registry import shape, weight
 from statements import accumulator, fold, store
 from values import arithmetic, constant, value
 
@@ -93,3 +93,25 @@ def second_bound(k: Kernel) -> None:
             k.emit(k.pick(["break;", "return 1;"]))
         element = i.at(source, 0, scale=k.between(1, 8))
         k.assign(i.at(target), arithmetic(element, "+", i.index))
+
+
+@weight(3)
+@shape
+def conditional_exit(k: Kernel) -> None:
+    """What the exit tests is read only if the tests before it pass."""
+    fields = [k.some_type() for _ in range(k.between(2, 4))]
+    records = k.record_array(fields, (0, 99)) if k.chance(0.35) else None
+    with loop(k) as i:
+
+        def test() -> str:
+            if records and k.chance(0.85):
+                element = i.field(records, k.between(0, len(fields) - 1))
+            else:
+                element = i.at(k.array(k.some_type(), (0, 99)))
+            return f"{element} > {k.scalar_among(element.type, [30, 80, 95, 99])}"
+
+        for number in range(k.pick([1, 1, 2])):
+            tests = [test() for _ in range(k.pick([1, 2, 2] if number else [2, 2, 2, 3]))]
+            k.emit(f"if ({' && '.join(tests)}) return {i.index} * 2 + {number};")
+        if k.chance(0.25):
+            store(k, i.at(k.array()), [i.index])

@@ -85,3 +85,17 @@ def table_entry(k: Kernel, i: Loop, element: Value) -> None:
 def small_table(k: Kernel) -> None:
     with loop(k) as i:
         table_entry(k, i, i.at(k.array(k.pick([U8, U8, I32]))))
+
+
+@shape
+def narrow_fields(k: Kernel) -> None:
+    """Fields that are widened for a product, and truncated again."""
+    type_ = k.main_type = k.pick([U8, U8, I8, I16])
+    source = k.array(type_)
+    with loop(k, step=1) as i:
+        left, right = i.at(source, 0, scale=2), i.at(source, 1, scale=2)
+        product = f"({left} * {k.pick([right, k.scalar(type_)])} + {k.between(0, 127)})"
+        scaled = f"({product} {k.pick(['/ 255', '>> 7', '>> 8'])})"
+        result = k.pick([scaled, f"({scaled} > {right} ? {scaled} : {left})"])
+        with maybe_predicated(k, [left], 0.1):
+            k.assign(i.at(k.array(type_)), value(result, I32))

@@ -4,8 +4,8 @@ from expressions import condition, expression, extremum
 from kernel import Kernel
 from loops import Loop, index_type, loop
 from shapes.registry import ingredient, shape
-from statements import maybe_predicated, store
-from values import I32, I64, U64, Value, constant
+from statements import accumulator, fold, maybe_predicated, store
+from values import F32, F64, I8, I16, I32, I64, U8, U16, U64, Value, constant, value
 
 
 def _beats(k: Kernel, key: Value, best: Value, operator: str) -> str:
@@ -70,3 +70,44 @@ def best_record(k: Kernel) -> None:
             k.assign(best, key)
             for payload in payloads:
                 k.assign(k.variable(constant(0, payload.type)), payload)
+
+
+@shape
+def narrow_keys(k: Kernel) -> None:
+    """The key is wider than the elements, and may start outside their range."""
+    k.max_count = 40000
+    source = k.array(k.pick([I8, U8, I16, U16]))
+    with loop(k, plain=True) as i:
+        element = i.at(source)
+        key = k.local(value(k.pick([element.text, f"__builtin_abs({element})"]), I32))
+        best = k.variable(k.pick([constant(0), k.scalar(I32), k.scalar(I32, (-300, 300))]))
+        with k.block(f"if ({_beats(k, key, best, k.pick('<>'))})"):
+            k.assign(best, key)
+            k.assign(k.variable(constant(-1, k.pick([I32, I64]))), i.index)
+
+
+@shape
+def strict_fmax(k: Kernel) -> None:
+    type_ = k.pick([F32, F64])
+    # fmax may return either zero, and may or may not pass over a signalling NaN.
+    start = k.pick(["__builtin_nan(\"\")", "1", "-3"])
+    best = k.variable(value(start, type_))
+    with loop(k) as i:
+        element = i.at(k.array(type_))
+        with maybe_predicated(k, [i.at(k.array())], 0.5):
+            term = f"{type_.builtin('fabs')}({element}) - 2"
+            k.emit(f"{best} = {type_.builtin(k.pick(['fmin', 'fmax']))}({best}, {term});")
+
+
+@shape
+def conditional_fields(k: Kernel) -> None:
+    """One field of each record is read, and the others only in some."""
+    records = k.record_array([k.some_type() for _ in range(k.between(2, 4))])
+    with loop(k) as i:
+        fields = [i.field(records, number) for number in range(len(records.fields))]
+        tested, *others = k.rng.sample(fields, k.between(2, len(fields)))
+        with k.block(f"if {condition(k, [tested])}"):
+            if k.chance(0.5):
+                k.emit(fold(k, accumulator(k, others[0].type), others))
+            else:
+                store(k, i.at(k.array()), others)
