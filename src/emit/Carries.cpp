@@ -1,6 +1,7 @@
 // What a body does with the values that cross iterations.
 #include "emit/Body.h"
 #include "emit/Primitives.h"
+#include "emit/Scans.h"
 #include "plan/Folding.h"
 #include "llvm/Analysis/VectorUtils.h"
 
@@ -70,24 +71,13 @@ Value *Body::scan(const Node &N) {
   const Carry &C = *P.carryOf(N.Cursor);
   auto Lanes = static_cast<int>(W.Lanes),
        Distance = static_cast<int>(C.Distance);
-  Value *Sums = vector(N.Operands[0]);
-  Value *Nothing = splat(B, identityOf(N.Fold, N.Ty), W.Lanes);
-  for (int Reach = Distance; Reach < Lanes; Reach *= 2) {
-    // At distance 1, each upper half takes the last of its lower half. Then
-    // only the last round crosses a 128-bit block.
-    auto Mask = maskOfLanes(W.Lanes, [&](int Lane) {
-      int From = Distance > 1   ? Lane - Reach
-                 : Lane & Reach ? (Lane & -Reach) - 1
-                                : -1;
-      return From >= 0 ? From : Lane + (isIdempotent(N.Fold) ? 0 : Lanes);
-    });
-    Sums = combine(B, N.Fold, Sums,
-                   keepApart(B, B.CreateShuffleVector(Sums, Nothing, Mask)));
-  }
+  Value *Sums = vector(N.Operands[0]), *Before = E.Carried.read(B, C, W.Lanes);
+  if (lanesOf(Before) == W.Lanes && suitsTwoBlocks(P, C, Sums, E.A.Machine))
+    return scanTwoBlocks(B, N.Fold, Sums, Before, NextStates[&C]);
+  Sums = scanLanes(B, N.Fold, Sums, Distance);
 
   // The state takes the vector's totals, and not its results: that keeps all
   // but one cheap operation off the carried chain.
-  Value *Before = E.Carried.read(B, C, W.Lanes);
   auto Width = static_cast<int>(lanesOf(Before)),
        Block = static_cast<int>(BlockBits / 8 / P.bytesOf(C.Next));
   Value *Totals =
