@@ -118,7 +118,11 @@ Error prepareStrips(const Analyses &A, Plan &P) {
     return Error::success();
   if (P.Phis.empty() || !P.Where->TheLoop->isInnermost())
     return refuse(Reason::ControlFlow);
-  // Scalar code must be able to hand back all that is carried.
+  // Scalar code must be able to take over, and hand back, all that is carried.
+  if (any_of(P.Phis, [&](Result Own) {
+        return P[Own.Value].Kind == Op::Carried && !P.carryOf(Own.Value);
+      }))
+    return refuse(Reason::CarriedValue);
   if (any_of(P.EarlyLoads, [&](const EarlyLoad &Early) {
         return any_of(P.Carries, [&](const Carry &C) {
           return C.Initial != NoNode &&

@@ -92,9 +92,9 @@ void Proposer::addVariants(Plan Lifted) {
   if (Lifted.Where->TheLoop) {
     if (!succeeds(breakCycles(A, Lifted)))
       return;
-    improve(Lifted, mergeAccumulators(Lifted));
     mergeStores(A, Lifted);
     readWholeRecords(A, Lifted);
+    improve(Lifted, mergeAccumulators(Lifted));
     addLayouts(narrowSelections(A, Lifted));
     addLayouts(assumeUnitStrides(A, Lifted));
     addLayouts(keepLagsInRegisters(A, Lifted));
