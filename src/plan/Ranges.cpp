@@ -6,6 +6,26 @@ using namespace llvm;
 
 namespace lanewise {
 
+/// Whether \p Arm takes one extended value from another that \p Test, if it is
+/// \p Outcome, shows to be no smaller.
+static bool subtractsTheSmaller(const Plan &P, const Node &Arm,
+                                const Node &Test, bool Outcome) {
+  if (!Arm.is(Instruction::Sub) || !Test.is(Instruction::ICmp))
+    return false;
+  CmpInst::Predicate Holds =
+      Outcome ? Test.What.Predicate
+              : CmpInst::getInversePredicate(Test.What.Predicate);
+  bool Falls = ICmpInst::isGT(Holds) || ICmpInst::isGE(Holds);
+  auto Extends = [&](NodeId Wide, NodeId Compared) {
+    return P[Wide].is(ICmpInst::isSigned(Holds) ? Instruction::SExt
+                                                : Instruction::ZExt) &&
+           (Wide == Compared || P[Wide].Operands[0] == Compared);
+  };
+  return !ICmpInst::isEquality(Holds) &&
+         Extends(Arm.Operands[0], Test.Operands[!Falls]) &&
+         Extends(Arm.Operands[1], Test.Operands[Falls]);
+}
+
 ConstantRange Ranges::derive(const Node &N) {
   unsigned Bits = N.Ty->getIntegerBitWidth();
   if (N.Kind == Op::Input) {
@@ -14,10 +34,18 @@ ConstantRange Ranges::derive(const Node &N) {
     return ConstantRange::fromKnownBits(computeKnownBits(N.Source, DL), false)
         .intersectWith(ConstantRange::getFull(Significant).sextOrTrunc(Bits));
   }
-  if (N.Kind == Op::Tuple || N.is(Instruction::Select)) {
+  if (N.is(Instruction::Select)) {
+    auto OfArm = [&](NodeId Arm, bool Outcome) {
+      return subtractsTheSmaller(P, P[Arm], P[N.Operands[0]], Outcome)
+                 ? of(Arm).smax(APInt::getZero(Bits))
+                 : of(Arm);
+    };
+    return OfArm(N.Operands[1], true).unionWith(OfArm(N.Operands[2], false));
+  }
+  if (N.Kind == Op::Tuple) {
     ConstantRange Any = ConstantRange::getEmpty(Bits);
-    for (NodeId Choice : drop_begin(N.Operands, N.Kind == Op::Tuple ? 0 : 1))
-      Any = Any.unionWith(of(Choice));
+    for (NodeId Member : N.Operands)
+      Any = Any.unionWith(of(Member));
     return Any;
   }
   if (N.Kind != Op::Compute || !P[N.Operands[0]].Ty->isIntegerTy())

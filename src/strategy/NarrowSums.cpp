@@ -104,10 +104,13 @@ static bool sumNarrowly(Plan &P, Carry &C) {
   for (const auto &Terms : {SmallVector<NodeId>{Sum->Term},
                             termsOf(P, Sum->Term, Sum->Fold, OneUserEach)}) {
     bool InBytes = takeTerms(P, Range, C, Terms, asBytes);
-    // Bytes that are made from wider lanes would first have to be packed.
-    if (InBytes && all_of(P.coneOf(C.inputs()), [&](NodeId Id) {
-          return P[Id].Uniform || P.bytesOf(Id) == 1;
-        }))
+    // Bytes that are made from wider lanes must first be packed. That costs
+    // more than a sum of words does, unless those must be widened to 64 bits.
+    auto IsByte = [&](NodeId Id) {
+      return P[Id].Uniform || P.bytesOf(Id) == 1;
+    };
+    if (InBytes &&
+        (Ty->isIntegerTy(64) || all_of(P.coneOf(C.inputs()), IsByte)))
       return true;
     if (takeTerms(P, Range, C, Terms, asWords) || InBytes)
       return true;

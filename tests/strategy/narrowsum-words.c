@@ -7,7 +7,7 @@
 #include "trial.h"
 #include <string.h>
 
-// CHECK-COUNT-3: with plan {{[^ ]*}}narrowsum.
+// CHECK-COUNT-4: with plan {{[^ ]*}}narrowsum.
 
 // CHECK-LABEL: @distance(
 // CHECK: lw.body{{.*}}:
@@ -42,10 +42,23 @@ KERNEL uint64_t squared_error(const uint8_t *a, const uint8_t *b, long n) {
   return total;
 }
 
+// A distance that is written with a comparison fits in the operands' type.
+// CHECK-LABEL: @far_apart(
+// CHECK: lw.body{{.*}}:
+// CHECK: sub <16 x i8>
+KERNEL long far_apart(const uint8_t *a, const uint8_t *b, uint8_t most,
+                      long n) {
+  long count = 0;
+  for (long i = 0; i < n; i++)
+    count += (a[i] > b[i] ? a[i] - b[i] : b[i] - a[i]) > most;
+  return count;
+}
+
 static void compare(void *a, void *b, long n) {
   RESULT(distance(a, b, n));
   RESULT(unsigned_distance(a, b, n));
   RESULT(squared_error(a, b, 2 * n));
+  RESULT(far_apart(a, b, n, 2 * n));
 }
 
 void trial(long n) {

@@ -20,6 +20,9 @@ def narrow_sum(k: Kernel) -> None:
     inputs = [k.array(t, bounds) for t, bounds in zip(types, ends, strict=True)]
     with loop(k, step=1) as i:
         leaves = [leaf.unbounded() for leaf in i.each(inputs)]
+        if k.chance(0.2):
+            x, y = leaves
+            leaves = [value(f"({x} {k.pick(['>', '>=', '<'])} {y} ? {x} - {y} : {y} - {x})", I32)]
         if k.chance(0.3):
             leaves = [value(condition(k, leaves), I32, (0, 1))]
         with maybe_predicated(k, leaves, 0.15):
