@@ -1,4 +1,5 @@
 #include "cost/Idioms.h"
+#include "machine/Narrowing.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -78,8 +79,15 @@ bool isPartOfAccess(const ShuffleVectorInst &Shuffle, const Target &Machine) {
 }
 
 bool isInsideIdiom(const Instruction &I, const Target &Machine) {
+  constexpr unsigned LongestIdiom = 4;
   if (!I.getType()->isVectorTy() || !I.hasOneUse())
     return false;
+  const Instruction *Root = &I;
+  for (unsigned Steps = 0; Steps < LongestIdiom && Root->hasOneUse(); ++Steps) {
+    Root = cast<Instruction>(Root->user_back());
+    if (isa<TruncInst>(Root) && is_contained(Narrowing::of(*Root).Absorbed, &I))
+      return true;
+  }
   // AVX-512 applies a mask as part of the operation.
   return Machine.Level == Isa::Avx512 && isa<SelectInst>(I) &&
          isa<BinaryOperator>(I.getOperand(1)) && I.getOperand(1)->hasOneUse();

@@ -1,4 +1,5 @@
 #include "emit/Skeleton.h"
+#include "emit/EvenOdd.h"
 #include "emit/Mirror.h"
 #include "emit/Scaffold.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -42,6 +43,11 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
                    (S.Rest == Tail::Overlap && !G.Repeatable) ||
                    (S.Rest == Tail::Masked && P.hasInnerLanes())))
     return false;
+  // A load that waits for other stops sees only those of its own copy.
+  if (S.Unroll > 1 && any_of(P.Nodes, [](const Node &N) {
+        return N.ReadsAhead && !N.Operands.empty();
+      }))
+    return false;
   if (P.Strip) // Scalar code is the tail.
     return fitsCarries(P, S) && S.Rest == Tail::Scalar &&
            !S.repeatsIterations() && S.Lanes >= P.Rolled;
@@ -77,6 +83,7 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Plan &P,
   Code->seal();
   if (runsBackward(P))
     sinkReversals(Code->function());
+  widenEvenAndOddLanes(Code->function(), A.Machine);
   return Code;
 }
 

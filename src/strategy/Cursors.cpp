@@ -2,6 +2,7 @@
 //
 // The lanes that move the cursor touch consecutive elements, so one permute and
 // one plain access do for all of them.
+#include "plan/MaskLogic.h"
 #include "plan/Recurrences.h"
 #include "strategy/Cycles.h"
 
@@ -9,43 +10,6 @@ using namespace llvm;
 
 namespace lanewise {
 namespace {
-
-/// Masks as functions of the comparisons in them, to tell when two are equal.
-class TruthTables {
-public:
-  explicit TruthTables(const Plan &P) : P(P) {}
-
-  bool areEqual(NodeId First, NodeId Second) {
-    uint64_t Table = of(First);
-    return Table == of(Second) && Atoms.size() <= std::size(Columns);
-  }
-
-private:
-  static constexpr uint64_t Columns[] = {
-      0xAAAAAAAAAAAAAAAA, 0xCCCCCCCCCCCCCCCC, 0xF0F0F0F0F0F0F0F0,
-      0xFF00FF00FF00FF00, 0xFFFF0000FFFF0000, 0xFFFFFFFF00000000};
-
-  uint64_t of(NodeId Id) {
-    const Node &N = P[Id];
-    if (const APInt *Known = P.constantOf(Id))
-      return Known->isOne() ? ~uint64_t{0} : 0;
-    if (++Steps < 256 && (N.is(Instruction::Select) ||
-                          Instruction::isBitwiseLogicOp(N.What.Opcode))) {
-      uint64_t X = of(N.Operands[0]), Y = of(N.Operands[1]);
-      if (N.is(Instruction::Select))
-        return (X & Y) | (~X & of(N.Operands[2]));
-      return N.is(Instruction::Xor)   ? X ^ Y
-             : N.is(Instruction::And) ? X & Y
-                                      : X | Y;
-    }
-    Atoms.insert(Id);
-    return Columns[(find(Atoms, Id) - Atoms.begin()) % std::size(Columns)];
-  }
-
-  const Plan &P;
-  SmallSetVector<NodeId, 8> Atoms;
-  unsigned Steps = 0;
-};
 
 class CursorFinder {
 public:
@@ -57,7 +21,7 @@ private:
   std::optional<NodeId> movesIn(NodeId Id);
   std::optional<int64_t> slopeOf(NodeId Id) const;
   bool convert(NodeId Id, NodeId Moves);
-  std::optional<NodeId> boundIn(NodeId Stop, bool Wanted) const;
+  std::optional<NodeId> boundIn(NodeId Stop, bool Wanted);
 
   const Analyses &A;
   Plan &P;
@@ -133,8 +97,7 @@ bool CursorFinder::convert(NodeId Id, NodeId Moves) {
   std::optional<int64_t> Slope = slopeOf(N.Operands.back());
   if (!Slope || *Slope * Step != P.bytesOf(Id) ||
       getLoadStoreAddressSpace(N.Source) != 0 ||
-      !(IsOverwritten ||
-        (N.Mask != NoNode && TruthTables(P).areEqual(N.Mask, Moves))))
+      !(IsOverwritten || (N.Mask != NoNode && areEqualMasks(P, N.Mask, Moves))))
     return false;
   const SCEV *Address = A.SE.getSCEV(getLoadStorePointerOperand(N.Source));
   ValueToSCEVMapTy AtFirst{
@@ -174,26 +137,39 @@ bool CursorFinder::convert(NodeId Id, NodeId Moves) {
 }
 
 /// If \p Stop can be \p Wanted only once the cursor has reached a bound, that.
-std::optional<NodeId> CursorFinder::boundIn(NodeId Stop, bool Wanted) const {
-  const Node &N = P[Stop];
+std::optional<NodeId> CursorFinder::boundIn(NodeId Stop, bool Wanted) {
+  Node N = P[Stop];
   const APInt *Last =
       N.Operands.empty() ? nullptr : P.constantOf(N.Operands.back());
   if (N.is(Instruction::Xor) && Last && Last->isOne())
     return boundIn(N.Operands[0], !Wanted);
   if (Wanted && N.is(Instruction::Select) && Last && Last->isZero())
     return boundIn(N.Operands[1], Wanted);
-  if (!N.is(Instruction::ICmp) || !P[C.Phi].Ty->isIntegerTy(64))
+  if (!N.is(Instruction::ICmp))
     return std::nullopt;
-  bool IsLeft = N.Operands[0] == C.Phi;
+  bool IsLeft = P[N.Operands[1]].Uniform;
+  NodeId Position = N.Operands[!IsLeft], Bound = N.Operands[IsLeft];
   CmpInst::Predicate Holds =
       Wanted ? N.What.Predicate
              : CmpInst::getInversePredicate(N.What.Predicate);
   Holds = IsLeft ? Holds : CmpInst::getSwappedPredicate(Holds);
-  if (N.Operands[!IsLeft] != C.Phi || !P[N.Operands[IsLeft]].Uniform ||
-      !is_contained({CmpInst::ICMP_UGE, CmpInst::ICMP_UGT, CmpInst::ICMP_EQ},
-                    Holds))
+  if (!P[Bound].Uniform || !movesIn(Position) ||
+      A.F.getDataLayout().isNonIntegralPointerType(P[Bound].Ty) ||
+      !(Holds == CmpInst::ICMP_EQ || ICmpInst::isGE(Holds) ||
+        ICmpInst::isGT(Holds)))
     return std::nullopt;
-  return N.Operands[IsLeft];
+  Type *Ty = A.SE.getEffectiveSCEVType(P[Bound].Ty);
+  auto Apply = [&](Intrinsic::ID Callee, int64_t Operand) {
+    Bound = P.compute({.Opcode = Instruction::Call, .Intrinsic = Callee}, Ty,
+                      {Bound, P.constant(Ty, Operand)});
+  };
+  if (P[Bound].Ty->isPointerTy())
+    Bound = P.compute({Instruction::PtrToInt}, Ty, Bound);
+  if (ICmpInst::isSigned(Holds))
+    Apply(Intrinsic::smax, 0);
+  if (Position != C.Phi) // It may be a step further.
+    Apply(Intrinsic::usub_sat, Step);
+  return Bound;
 }
 
 bool CursorFinder::run() {

@@ -92,7 +92,10 @@ void Proposer::addVariants(Plan Lifted) {
   if (Lifted.Where->TheLoop) {
     if (!succeeds(breakCycles(A, Lifted)))
       return;
+    mergeStores(A, Lifted);
+    readWholeRecords(A, Lifted);
     improve(Lifted, mergeAccumulators(Lifted));
+    addLayouts(narrowSelections(A, Lifted));
     addLayouts(assumeUnitStrides(A, Lifted));
     addLayouts(keepLagsInRegisters(A, Lifted));
     addLayouts(reorderStatements(A, Lifted));
