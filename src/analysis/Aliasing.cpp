@@ -24,8 +24,9 @@ static MemoryLocation footprint(const Instruction *Access, const Loop &L) {
   AAMDNodes Tags = Access->getAAMetadata();
   if (isDeclaredInside(Tags.Scope, L))
     Tags.Scope = nullptr;
-  return MemoryLocation::getBeforeOrAfter(getLoadStorePointerOperand(Access),
-                                          Tags);
+  const auto *Fill = dyn_cast<MemSetInst>(Access);
+  return MemoryLocation::getBeforeOrAfter(
+      Fill ? Fill->getRawDest() : getLoadStorePointerOperand(Access), Tags);
 }
 
 bool mayOverlap(const Analyses &A, const Loop &L, const Instruction *First,

@@ -21,9 +21,10 @@ std::optional<unsigned> Nest::likelySide(const BranchInst &Branch) const {
       return Branch.getParent() != top().getLoopLatch();
     return isInvariant(Branch.getCondition()) && To->getSinglePredecessor() &&
            !Owner.isLoopExiting(Branch.getParent()) &&
-           any_of(Owner, [&](const Loop *Inner) {
-             return A.DT.dominates(To, Inner->getHeader());
-           });
+           (any_of(*To, IsaPred<MemSetInst>) ||
+            any_of(Owner, [&](const Loop *Inner) {
+              return A.DT.dominates(To, Inner->getHeader());
+            }));
   };
   if (!Branch.isConditional() || IsLikely(0) == IsLikely(1))
     return std::nullopt;
@@ -36,7 +37,7 @@ void Nest::findInvariants() {
   SmallVector<const Instruction *> Stores;
   for (BasicBlock *Block : Blocks)
     for (const Instruction &I : *Block)
-      if (isa<StoreInst>(I))
+      if (isa<StoreInst, MemSetInst>(I))
         Stores.push_back(&I);
   auto IsUntouched = [&](LoadInst *Load) {
     return Load->isSimple() && formOf(Load->getPointerOperand(), *Load) &&
@@ -229,6 +230,13 @@ Expected<Nest> Nest::of(const Analyses &A, Loop &Top) {
     return refuse(Reason::ControlFlow);
 
   addInOrder(A.LI, Top, Order, N.Blocks);
+
+  sort(N.Loops, [&](const NestLoop &X, const NestLoop &Y) {
+    if (X.Source->contains(Y.Source) || Y.Source->contains(X.Source))
+      return X.Source->getLoopDepth() < Y.Source->getLoopDepth();
+    return find(N.Blocks, X.Source->getHeader()) >
+           find(N.Blocks, Y.Source->getHeader());
+  });
   N.findInvariants();
   for (NestLoop &L : N.Loops) {
     if (!is_contained(N.Blocks, L.Source->getLoopLatch()))

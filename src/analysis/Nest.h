@@ -59,7 +59,8 @@ public:
   /// The index in Loops of the innermost loop that holds \p Block.
   unsigned levelOf(const llvm::BasicBlock *Block) const;
 
-  /// In preorder: the first is the nest itself.
+  /// The nest itself first. Each loop is followed by those in it, the one that
+  /// runs last first.
   llvm::SmallVector<NestLoop, 4> Loops;
   /// In an order of execution that keeps each loop's blocks together.
   llvm::SmallVector<llvm::BasicBlock *> Blocks;

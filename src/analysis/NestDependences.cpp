@@ -35,6 +35,7 @@ public:
 
 private:
   void findAccesses();
+  NestAccess describe(Instruction &I);
   Error test(unsigned First, unsigned Second);
   std::optional<Interval> extentOf(unsigned Array);
 
@@ -47,15 +48,31 @@ private:
 
 } // namespace
 
+NestAccess Tester::describe(Instruction &I) {
+  auto *Fill = dyn_cast<MemSetInst>(&I);
+  if (!Fill) {
+    TypeSize Bytes = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+    return {&I, N.formOf(getLoadStorePointerOperand(&I), I, &Found.Conditions),
+            static_cast<int64_t>(Bytes.getKnownMinValue()), A.constant(0)};
+  }
+  std::optional<NestForm> Length = N.isInvariant(Fill->getLength())
+                                       ? N.formOf(Fill->getLength(), I)
+                                       : std::nullopt;
+  if (!Length || Length->Base->getType() != A.indexType())
+    return {&I};
+  const SCEV *Extra = A.SE.getMinusSCEV(Length->Base, A.constant(1));
+  if (!require(A, Found.Conditions,
+               {CmpInst::ICMP_ULE, Extra, A.constant(UINT32_MAX)}))
+    return {&I};
+  return {&I, N.formOf(Fill->getRawDest(), I, &Found.Conditions), 1, Extra};
+}
+
 void Tester::findAccesses() {
   for (BasicBlock *Block : N.Blocks)
     for (Instruction &I : *Block) {
-      Value *Address = getLoadStorePointerOperand(&I);
-      if (!Address || N.isInvariant(&I))
+      if (!isa<LoadInst, StoreInst, MemSetInst>(I) || N.isInvariant(&I))
         continue;
-      TypeSize Bytes = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
-      NestAccess New{&I, N.formOf(Address, I, &Found.Conditions),
-                     static_cast<int64_t>(Bytes.getKnownMinValue())};
+      NestAccess New = describe(I);
       auto *Related = find_if(Found.Accesses, [&](const NestAccess &Earlier) {
         return New.Form && Earlier.Form &&
                areWholeStepsApart(A, *Earlier.Form, *New.Form);
@@ -79,7 +96,8 @@ std::optional<Interval> Tester::extentOf(unsigned Array) {
     const SCEV *Offset = SE.getMinusSCEV(Access.Form->Base, Base);
     Lows.push_back(SE.getAddExpr(Offset, Reach->Low));
     Highs.push_back(
-        SE.getAddExpr(Offset, Reach->High, A.constant(Access.Bytes)));
+        SE.getAddExpr(Offset, Reach->High,
+                      SE.getAddExpr(Access.Extra, A.constant(Access.Bytes))));
   }
   return Interval{SE.getAddExpr(Base, SE.getSMinExpr(Lows)),
                   SE.getAddExpr(Base, SE.getSMaxExpr(Highs))};
@@ -87,10 +105,10 @@ std::optional<Interval> Tester::extentOf(unsigned Array) {
 
 Error Tester::test(unsigned First, unsigned Second) {
   const NestAccess &X = Found.Accesses[First], &Y = Found.Accesses[Second];
-  if (!isa<StoreInst>(X.Source) && !isa<StoreInst>(Y.Source))
+  if (isa<LoadInst>(X.Source) && isa<LoadInst>(Y.Source))
     return Error::success();
   auto Unknown = [&] {
-    bool XStores = isa<StoreInst>(X.Source);
+    bool XStores = !isa<LoadInst>(X.Source);
     return refuse(Reason::UnknownDependence, XStores ? X.Source : Y.Source,
                   XStores ? Y.Source : X.Source);
   };

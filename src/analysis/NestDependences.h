@@ -17,6 +17,8 @@ struct NestAccess {
   /// Nothing, if it is not affine.
   std::optional<NestForm> Form;
   int64_t Bytes;
+  /// A memset is an access of one byte, at any offset up to this.
+  const llvm::SCEV *Extra;
 };
 
 /// Two accesses, of which one is a store, that may touch the same byte.

@@ -155,6 +155,31 @@ Nest::formOf(const SCEV *S, const BasicBlock *At,
   return Form;
 }
 
+namespace {
+
+/// One size is often extended both ways, which hides that two steps are equal.
+/// A number that is zero-extended anywhere is taken not to be negative.
+struct SizeUnifier : SCEVRewriteVisitor<SizeUnifier> {
+  SizeUnifier(const Analyses &A, SmallVectorImpl<Condition> &Assumed)
+      : SCEVRewriteVisitor(A.SE), A(A), Assumed(Assumed) {}
+
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): LLVM's CRTP.
+  const SCEV *visitSignExtendExpr(const SCEVSignExtendExpr *S) {
+    const auto *Size = dyn_cast<SCEVUnknown>(S->getOperand());
+    if (Size && !isa<Constant>(Size->getValue()) &&
+        any_of(Size->getValue()->users(), IsaPred<ZExtInst>) &&
+        require(A, Assumed,
+                {CmpInst::ICMP_SGE, Size, SE.getZero(Size->getType())}))
+      return SE.getZeroExtendExpr(Size, S->getType());
+    return S;
+  }
+
+  const Analyses &A;
+  SmallVectorImpl<Condition> &Assumed;
+};
+
+} // namespace
+
 std::optional<NestForm>
 Nest::formOf(Value *V, const Instruction &At,
              SmallVectorImpl<Condition> *Assumed) const {
@@ -168,7 +193,13 @@ Nest::formOf(Value *V, const Instruction &At,
   SmallVector<Condition> Needed;
   std::optional<NestForm> Form =
       formOf(S, At.getParent(), Assumed ? &Needed : nullptr);
-  for (const Condition &One : Form ? ArrayRef(Needed) : ArrayRef<Condition>())
+  if (!Form || !Assumed)
+    return Form;
+  SizeUnifier Sizes(A, Needed);
+  Form->Base = Sizes.visit(Form->Base);
+  for (const SCEV *&Step : Form->Steps)
+    Step = Sizes.visit(Step);
+  for (const Condition &One : Needed)
     require(A, *Assumed, One);
   return Form;
 }

@@ -109,6 +109,8 @@ Equation::Equation(const Analyses &A, const Nest &N, const NestAccess &X,
     add({OfY, {SE.getNegativeSCEV(L.Last), L.Last}, Level});
     add({SE.getMinusSCEV(OfY, OfX), Own});
   }
+  if (!X.Extra->isZero() || !Y.Extra->isZero())
+    add({A.constant(1), {SE.getNegativeSCEV(X.Extra), Y.Extra}});
 }
 
 /// A step that is not a constant is taken to be larger than one that is, and a
@@ -176,9 +178,16 @@ std::optional<Conflict> Equation::solve(SmallVectorImpl<Condition> &Assumed) {
     const SCEV *Above =
         SE.getMinusSCEV(A.constant(X.Bytes), SE.getAddExpr(Left, Rest.Low));
     const SCEV *Below = SE.getAddExpr(Left, Rest.High, A.constant(Y.Bytes));
-    if (!require(A, Assumed,
-                 {CmpInst::ICMP_SGE, Size, SE.getSMaxExpr(Above, Below)})) {
-      if (!Step || Terms.empty() || Divisions-- == 0)
+    // With no distance left to find, only a proof that needs no guard is of
+    // use.
+    SmallVector<Condition, 1> Unwanted;
+    bool FindsDistance = Large.Level || any_of(Terms, [](auto &T) {
+                           return T.Level.has_value();
+                         });
+    if (!require(A, FindsDistance ? Assumed : Unwanted,
+                 {CmpInst::ICMP_SGE, Size, SE.getSMaxExpr(Above, Below)}) ||
+        !Unwanted.empty()) {
+      if (!Step || Terms.empty() || !Unwanted.empty() || Divisions-- == 0)
         return Result;
       divideAmongOthers(Large);
       continue;

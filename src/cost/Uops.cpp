@@ -390,6 +390,13 @@ void Lowering::call(const CallBase &Call) {
     return maskedAccess(*Known);
   case Intrinsic::prefetch:
     return access(Call.getArgOperand(0), /*IsStore=*/false, 1);
+  case Intrinsic::minnum:
+  case Intrinsic::maxnum:
+  case Intrinsic::minimum:
+  case Intrinsic::maximum:
+    if (Call.hasNoNaNs() && Call.hasNoSignedZeros())
+      return vector(registers(&I), Cpu.VectorLatency, Limit::FloatAdds);
+    break;
   case Intrinsic::sqrt:
     return floatOperation();
   case Intrinsic::fmuladd:

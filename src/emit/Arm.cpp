@@ -88,10 +88,9 @@ void markAsDone(Instruction *Latch, MDNode *OriginalId, bool MayUnroll) {
       makePostTransformationMetadata(Context, OriginalId, Dropped, Added));
 }
 
-void Arm::copyRegion() {
+void Arm::copyRegion(ValueToValueMapTy &Copies) {
   FromStart = addBlock("lw.fallback");
   ScalarPreheader = addBlock("lw.scalar.ph");
-  ValueToValueMapTy Copies;
   Copies[Where.Preheader] = ScalarPreheader;
   for (BasicBlock *Block : Where.Blocks) {
     BasicBlock *Copy = CloneBasicBlock(Block, Copies, "", F);
@@ -145,9 +144,29 @@ void Arm::copyRegion() {
 }
 
 BasicBlock *Arm::scalarCode() {
-  if (!FromStart)
-    copyRegion();
+  if (ValueToValueMapTy Copies; !FromStart)
+    copyRegion(Copies);
   return FromStart;
+}
+
+void Arm::runWithout(const Loop &Inner, BasicBlock *From, BasicBlock *Then) {
+  ValueToValueMapTy Copies;
+  copyRegion(Copies);
+  auto EndOf = [&](BasicBlock *Block) {
+    return cast<BasicBlock>(Copies[Block])->getTerminator();
+  };
+  auto After = [&](const Loop &L) {
+    return L.contains(L.getLoopLatch()->getTerminator()->getSuccessor(0)) ? 1
+                                                                          : 0;
+  };
+  Instruction *Entry = EndOf(Inner.getLoopPreheader());
+  Entry->getSuccessor(0)->removePredecessor(Entry->getParent(),
+                                            /*KeepOneInputPHIs=*/true);
+  Entry->setSuccessor(0,
+                      EndOf(Inner.getLoopLatch())->getSuccessor(After(Inner)));
+  EndOf(Where.TheLoop->getLoopLatch())
+      ->setSuccessor(After(*Where.TheLoop), Then);
+  BranchInst::Create(std::exchange(FromStart, nullptr), From);
 }
 
 BasicBlock *Arm::declined() {

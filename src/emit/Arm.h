@@ -8,6 +8,7 @@
 #include "analysis/Region.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/ValueMap.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
 
 namespace lanewise {
 
@@ -34,6 +35,10 @@ public:
   /// Ends \p From by entering that copy, with \p Values in its header's phis.
   void resume(llvm::BasicBlock *From, PhiValues Values);
 
+  /// Ends \p From by running a copy of the nest that skips \p Inner, and then
+  /// goes to \p Then.
+  void runWithout(const llvm::Loop &Inner, llvm::BasicBlock *From,
+                  llvm::BasicBlock *Then);
   /// A block that leaves the work to the region itself, before any is done.
   llvm::BasicBlock *declined();
   /// That block, if it is in use.
@@ -65,7 +70,7 @@ public:
   llvm::ValueMap<const llvm::Value *, llvm::Value *> Originals;
 
 private:
-  void copyRegion();
+  void copyRegion(llvm::ValueToValueMapTy &Copies);
 
   Region Where;
   llvm::Function *F;

@@ -81,6 +81,11 @@ void RowLoops::emitAround(ArrayRef<unsigned> Levels, Value *Length) {
 }
 
 void RowLoops::emit() {
+  if (!P.Nested->Preamble.empty()) {
+    BasicBlock *Prepared = E.Code.addBlock("lw.prepared");
+    E.Code.runWithout(*P.loopAt(1).Source, B.GetInsertBlock(), Prepared);
+    B.SetInsertPoint(Prepared);
+  }
   Blocking Sizes = Blocking::of(E.A, P, S);
   auto BlocksOfLanes = [&] {
     inBlocks(P.LaneLevel,

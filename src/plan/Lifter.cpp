@@ -223,6 +223,8 @@ Expected<NodeId> Lifter::liftInstruction(Instruction &I) {
 Error Lifter::liftFrom(BasicBlock::iterator First) {
   for (Instruction &I :
        make_range(First, std::prev(First->getParent()->end()))) {
+    if (P.Nested && P.Nested->Preamble.contains(&I))
+      continue;
     Expected<NodeId> Id = liftInstruction(I);
     if (!Id)
       return Id.takeError();

@@ -253,6 +253,9 @@ struct EarlyLoad {
 struct NestFacts {
   Nest Loops;
   NestDependences Memory;
+  /// Accesses in front of the last inner loop that scalar code makes first, for
+  /// the whole nest. The other two leave them out.
+  llvm::SmallPtrSet<const llvm::Instruction *, 4> Preamble;
 };
 
 /// A loop inside the one whose iterations are the lanes. All the lanes, and all

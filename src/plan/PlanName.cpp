@@ -15,6 +15,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"outer",
      "the lanes are an outer loop's, and go through the inner loops together"},
     {"interchange", "the loops of the nest change places"},
+    {"distribute", "what prepares each row runs first, for all the rows"},
     {"jam", "several rows run together, and share their loads"},
     {"transpose",
      "a few elements of each lane's row are moved at once, and transposed"},

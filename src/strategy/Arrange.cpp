@@ -22,7 +22,9 @@ static bool carriesOnlyInductions(const Nest &N, const NestLoop &L) {
 static bool onlyRunsNext(const NestFacts &Facts, unsigned Level) {
   const Nest &N = Facts.Loops;
   const Loop &Outer = *N.Loops[Level].Source;
-  if (Outer.getSubLoops().size() != 1 ||
+  if (Outer.isInnermost() ||
+      (Outer.getSubLoops().size() > 1 &&
+       (Level > 0 || Facts.Preamble.empty())) ||
       !carriesOnlyInductions(N, N.Loops[Level]) ||
       !carriesOnlyInductions(N, N.Loops[Level + 1]))
     return false;
@@ -46,7 +48,10 @@ static bool onlyRunsNext(const NestFacts &Facts, unsigned Level) {
            ((Block == Outer.getLoopLatch() ||
              count_if(successors(Block), IsTaken) == 1) &&
             none_of(*Block, [&](const Instruction &I) {
-              return isa<StoreInst>(I) || Facts.Memory.hasConflicts(&I);
+              return (I.mayWriteToMemory() &&
+                      !isa<NoAliasScopeDeclInst, AssumeInst>(I) &&
+                      !Facts.Preamble.contains(&I)) ||
+                     Facts.Memory.hasConflicts(&I);
             }));
   });
 }
@@ -86,37 +91,49 @@ static Arrangement arrange(const NestFacts &Facts, unsigned Band,
   return Order;
 }
 
-Expected<SmallVector<Plan, 0>> arrangeNest(const Analyses &A, const Region &R) {
+static Error addArrangements(const Analyses &A, const Region &R, NestFacts Own,
+                             SmallVectorImpl<Plan> &Plans) {
   // A deeper band's inner loops are a region of their own.
   constexpr unsigned DeepestBand = 3;
-  Expected<Nest> Loops = Nest::of(A, *R.TheLoop);
-  if (!Loops)
-    return Loops.takeError();
-  Expected<NestDependences> Memory = NestDependences::of(A, *Loops);
-  if (!Memory)
-    return Memory.takeError();
-  auto Facts = std::make_shared<const NestFacts>(
-      NestFacts{std::move(*Loops), std::move(*Memory)});
-
+  auto Facts = std::make_shared<const NestFacts>(std::move(Own));
   unsigned Band = 1;
   while (Band < DeepestBand && onlyRunsNext(*Facts, Band - 1))
     ++Band;
-  SmallVector<Plan, 0> Plans;
-  for (unsigned Lanes : seq(Band)) {
+  bool IsDistributed = !Facts->Preamble.empty();
+  for (unsigned Lanes : seq(IsDistributed && Band == 1 ? 0 : Band)) {
     Arrangement Order = arrange(*Facts, Band, Lanes);
     Expected<Plan> P = liftNest(A, R, Facts, Order);
     if (!P)
       return P.takeError();
     bool KeepsOrder = all_of(Order.Around, [&](auto L) { return L < Lanes; }) &&
                       all_of(Order.Inside, [&](auto L) { return L > Lanes; });
+    if (IsDistributed)
+      P->addWord("distribute");
     if (!KeepsOrder)
       P->addWord("interchange");
-    if (!P->Inner.empty())
-      P->addWord("outer");
-    if (P->Words.empty())
-      P->addWord("jam");
+    if (!P->Inner.empty() || KeepsOrder)
+      P->addWord(P->Inner.empty() ? "jam" : "outer");
     Plans.push_back(std::move(*P));
   }
+  return Error::success();
+}
+
+Expected<SmallVector<Plan, 0>> arrangeNest(const Analyses &A, const Region &R) {
+  Expected<Nest> Loops = Nest::of(A, *R.TheLoop);
+  if (!Loops)
+    return Loops.takeError();
+  Expected<NestDependences> Memory = NestDependences::of(A, *Loops);
+  if (!Memory)
+    return Memory.takeError();
+  NestFacts Facts{std::move(*Loops), std::move(*Memory)};
+
+  SmallVector<Plan, 0> Plans;
+  if (std::optional<NestFacts> Rest = splitOffPreamble(Facts))
+    consumeError(addArrangements(A, R, std::move(*Rest), Plans));
+  Error Failure = addArrangements(A, R, std::move(Facts), Plans);
+  if (Plans.empty())
+    return Failure;
+  consumeError(std::move(Failure));
   return Plans;
 }
 

@@ -7,7 +7,7 @@ using namespace llvm;
 
 namespace lanewise {
 
-std::optional<Plan> narrowLanes(Plan P) {
+std::optional<Plan> narrowLanes(Plan P, unsigned Narrowest) {
   Ranges Range(P);
   LLVMContext &Context = P.Count->getType()->getContext();
   SmallVector<Narrower, 3> Widths;
@@ -24,7 +24,8 @@ std::optional<Plan> narrowLanes(Plan P) {
     unsigned Kept = N.Ty->getIntegerBitWidth();
     for (auto [Level, Width] : enumerate(Widths)) {
       unsigned Bits = 8U << Level;
-      if (Bits < Kept || Bits >= P[N.Operands[0]].Ty->getIntegerBitWidth())
+      if (Bits < std::max(Kept, Narrowest) ||
+          Bits >= P[N.Operands[0]].Ty->getIntegerBitWidth())
         continue;
       std::optional<NodeId> Narrow = IsCompare
                                          ? Width.narrowCompare(N)

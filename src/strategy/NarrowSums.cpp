@@ -120,10 +120,10 @@ static bool sumNarrowly(Plan &P, Carry &C) {
 
 std::optional<Plan> sumNarrowly(const Analyses &A, Plan P) {
   bool Changed = false;
-  for (Carry &C : P.Carries)
-    if (C.Kind == Carry::Role::Reduction && C.Fold.Kind == RecurKind::Add &&
-        !C.CheckedAsSigned)
-      Changed |= sumNarrowly(P, C);
+  for (Carry *C : P.allCarries())
+    if (C->Kind == Carry::Role::Reduction && C->Fold.Kind == RecurKind::Add &&
+        !C->CheckedAsSigned)
+      Changed |= sumNarrowly(P, *C);
   if (!Changed || A.Machine.Level == Isa::Neon)
     return std::nullopt;
   P.addWord("narrowsum");

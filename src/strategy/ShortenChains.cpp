@@ -172,7 +172,9 @@ static bool carryWidely(Plan &P) {
 
 std::optional<Plan> shortenChains(Plan P) {
   bool Changed = regroupSums(P);
-  if (std::optional<Plan> Narrow = narrowLanes(P))
+  // Every change of width would lengthen the chain, and words have room for
+  // most.
+  if (std::optional<Plan> Narrow = narrowLanes(P, 16))
     P = std::move(*Narrow);
   for (size_t Left = P.Carries.size(); Left > 0 && carryWidely(P); --Left)
     Changed = true;

@@ -33,6 +33,10 @@ std::optional<Plan> flattenNest(const Analyses &A, const Region &Nest);
 llvm::Expected<llvm::SmallVector<Plan, 0>> arrangeNest(const Analyses &A,
                                                        const Region &R);
 
+/// The nest without what comes before its last inner loop, if that can run
+/// first.
+std::optional<NestFacts> splitOffPreamble(NestFacts Facts);
+
 /// Keeps an element that an inner loop updates in a register.
 std::optional<Plan> promoteAccumulators(Plan P);
 
@@ -103,7 +107,7 @@ std::optional<Plan> groupAccesses(const Analyses &A, Plan P);
 std::optional<Plan> lookUpInRegisters(const Analyses &A, Plan P);
 
 /// Computes in the narrowest lanes that give the same bits.
-std::optional<Plan> narrowLanes(Plan P);
+std::optional<Plan> narrowLanes(Plan P, unsigned Narrowest = 8);
 
 /// Adds up bytes, words and their products without widening each one.
 std::optional<Plan> sumNarrowly(const Analyses &A, Plan P);
