@@ -22,8 +22,15 @@ struct Needs {
 static Needs needsOf(const Analyses &A, const Plan &P, unsigned Lanes) {
   SmallVector<NodeId> Live = P.liveNodes();
   Needs One;
-  for (NodeId Id : Live)
-    One.Nodes += !P[Id].Uniform;
+  for (NodeId Id : Live) {
+    const Node &N = P[Id];
+    bool GoesByLane =
+        N.isAccess() && !(N.Form.Step && N.Form.Step->isZero()) &&
+        !N.Transposed &&
+        (!P.isContiguous(Id) ||
+         (N.Mask != NoNode && !A.Machine.hasMaskedAccess(8 * P.bytesOf(Id))));
+    One.Nodes += GoesByLane ? Lanes * (N.Mask == NoNode ? 1 : 4) : !N.Uniform;
+  }
   for (const InnerLoop &L : P.Inner) {
     unsigned Registers = 0;
     for (const Carry &C : L.Carries)

@@ -96,6 +96,7 @@ void Proposer::addVariants(Plan Lifted) {
     readWholeRecords(A, Lifted);
     improve(Lifted, mergeAccumulators(Lifted));
     addLayouts(narrowSelections(A, Lifted));
+    addLayouts(splitChosenLoads(A, Lifted));
     addLayouts(assumeUnitStrides(A, Lifted));
     addLayouts(keepLagsInRegisters(A, Lifted));
     addLayouts(reorderStatements(A, Lifted));

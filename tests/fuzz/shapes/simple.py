@@ -57,6 +57,18 @@ def merged_branches(k: Kernel) -> None:
 
 
 @shape
+def chosen_array(k: Kernel) -> None:
+    """Which array is read goes by the data, and the others may end before the element."""
+    type_, tested = k.main_type, k.inputs(2)
+    with loop(k) as i:
+        chosen = i.at(k.array(type_))
+        for test in i.each(tested)[: k.between(1, 2)]:
+            other = i.at(k.array(type_))
+            chosen = value(f"({test} > 0 ? {other} : {chosen})", type_.promoted)
+        store(k, i.at(k.array()), [k.local(chosen)])
+
+
+@shape
 def conditional_division(k: Kernel) -> None:
     type_ = k.some_integer_type()
     with loop(k) as i:
