@@ -33,6 +33,7 @@ public:
 
 private:
   bool canLoadEarly(LoadInst &Load) const;
+  bool isStoredTo(LoadInst &Load) const;
   bool usesStale(const Instruction &I) const {
     return any_of(I.operands(), [&](Value *V) { return Stale.contains(V); });
   }
@@ -49,12 +50,22 @@ private:
 
 } // namespace
 
+/// Whether the loop is sure to change what \p Load reads.
+bool FirstIteration::isStoredTo(LoadInst &Load) const {
+  const SCEV *Address = A.SE.getSCEV(Load.getPointerOperand());
+  return any_of(Facts.Blocks, [&](BasicBlock *Block) {
+    return any_of(*Block, [&](Instruction &I) {
+      return isa<StoreInst>(I) && A.SE.getSCEV(I.getOperand(1)) == Address;
+    });
+  });
+}
+
 bool FirstIteration::canLoadEarly(LoadInst &Load) const {
   if (Facts.DetoursWrite || !Load.isSimple() || ExitIsStale ||
       usesStale(Load) || A.LI.getLoopFor(Load.getParent()) != &L)
     return false;
   std::optional<Affine> Address = Facts.Values.affine(Load.getPointerOperand());
-  return Address && Address->Step->isZero() &&
+  return Address && Address->Step->isZero() && !isStoredTo(Load) &&
          A.DT.dominates(Load.getParent(), L.getLoopLatch());
 }
 

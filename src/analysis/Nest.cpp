@@ -89,9 +89,8 @@ void Nest::findInvariants() {
 
 /// The most that the count \p S gets to in the nest, or null.
 const SCEV *Nest::boundOf(const SCEV *S, const BasicBlock *At) {
-  std::optional<NestForm> Form =
-      S->getType() == A.indexType() ? formOf(S, At, nullptr) : std::nullopt;
   SmallVector<Condition> Needed;
+  std::optional<NestForm> Form = formOf(S, At, &Needed);
   std::optional<Interval> Reach = Form ? reachOf(*Form, Needed) : std::nullopt;
   if (!Reach) {
     APInt Most = A.SE.getUnsignedRangeMax(S);
@@ -115,10 +114,23 @@ void Nest::count(NestLoop &L) {
       !isa<BranchInst>(Latch->getTerminator()))
     return;
   const SCEV *Taken = A.SE.getExitCount(L.Source, Latch);
+  bool IsBound = isa<SCEVCouldNotCompute>(Taken);
+  if (IsBound)
+    Taken =
+        A.SE.getExitCount(L.Source, Latch, ScalarEvolution::SymbolicMaximum);
   if (isa<SCEVCouldNotCompute>(Taken) ||
       A.SE.getTypeSizeInBits(Taken->getType()) > 64)
     return;
   Taken = A.SE.getNoopOrZeroExtend(Taken, A.indexType());
+  if (IsBound) {
+    // One that only the type's range gives would never be reached.
+    constexpr unsigned UsefulBits = 24;
+    const auto *Known = dyn_cast<SCEVConstant>(Taken);
+    L.Last = isFixed(Taken) && (!Known || Known->getAPInt().isIntN(UsefulBits))
+                 ? Taken
+                 : nullptr;
+    return;
+  }
   if (isFixed(Taken) && none_of(successors(Latch), [&](BasicBlock *To) {
         return Skipped.contains({Latch, To});
       })) {

@@ -132,6 +132,10 @@ Error Tester::test(unsigned First, unsigned Second) {
                           OfY = extentOf(ArrayOf[Second]);
   if (!OfX || !OfY)
     return Unknown();
+  // Within one object they are offsets, which the cost model can follow.
+  if (A.SE.getPointerBase(OfX->Low) == A.SE.getPointerBase(OfY->Low))
+    for (const SCEV **End : {&OfX->Low, &OfX->High, &OfY->Low, &OfY->High})
+      *End = A.SE.removePointerBase(*End);
   Found.Ranges.push_back({*OfX, *OfY});
   return Error::success();
 }

@@ -9,12 +9,13 @@ Scenario::Scenario(const Analyses &A, const Region &R, const SCEV *Count,
     : A(A), R(R), Wanted(static_cast<int64_t>(Wanted)) {
   if (!Count)
     return;
+  // From the inside: an outer count is often a size less an inner one.
+  for (const SCEV *Inner : reverse(InnerCounts))
+    if (Inner)
+      solve(Inner, this->Wanted);
   solve(Count, this->Wanted);
   if (valueOf(Count).Value < this->Wanted / 2)
     searchLeaves(Count);
-  for (const SCEV *Inner : InnerCounts)
-    if (Inner)
-      solve(Inner, this->Wanted);
   for (Sample &Chosen :
        make_second_range(Leaves)) // "begin" is as real as "end".
     Chosen.Guessed = false;

@@ -55,7 +55,9 @@ void Lockstep::emitLoop(const InnerLoop &L) {
     for (const Carry *C : carriesOf(L))
       One.setLooping(C->Phi, One.vector(P[C->Phi].Operands[0]));
 
-  const SCEV *Count = P.loopAt(L.Level).Count;
+  // A mere bound ends no loop sooner, but lets the cost model count it.
+  const SCEV *Last = P.loopAt(L.Level).Last;
+  const SCEV *Count = Last ? E.A.SE.getAddExpr(Last, E.A.constant(1)) : nullptr;
   Counter Range{B.getInt64(0), Count ? E.Once.expand(Count) : nullptr,
                 B.getInt64(1)};
   if (Place.InnerBegin && &L == P.Inner.begin())

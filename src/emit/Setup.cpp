@@ -189,7 +189,7 @@ Value *Setup::callIdentity(Builder &At, const Node &N, Value *Address) {
 
 void Setup::loadEarly() {
   const SCEV *Passed = nullptr;
-  for (auto [Id, Reached] : P.EarlyLoads) {
+  for (auto [Id, Reached, IsCarried] : P.EarlyLoads) {
     if (Reached && Reached != std::exchange(Passed, Reached))
       bailIf(B.CreateIsNull(expand(Reached)));
     const Node &N = P[Id];

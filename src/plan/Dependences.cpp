@@ -16,7 +16,11 @@ ArrayRef<Origin> Dependences::originsOf(const StreamAccess &Access) const {
 
 /// Such a load is not made, so no store but its own may come near it.
 bool Dependences::isKeptInRegisters(const StreamAccess &Access) const {
-  return any_of(P.Carries, [&](const Carry &C) { return C.Seed == Access.Id; });
+  return any_of(P.Carries,
+                [&](const Carry &C) { return C.Seed == Access.Id; }) ||
+         any_of(P.EarlyLoads, [&](const EarlyLoad &Early) {
+           return Early.IsCarried && Early.Load == Access.Id;
+         });
 }
 
 bool Dependences::needsDisjointExtents(const Hazard &H) const {

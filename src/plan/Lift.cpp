@@ -2,6 +2,7 @@
 #include "plan/Lifter.h"
 #include "plan/Limits.h"
 #include "plan/Recurrences.h"
+#include "plan/StoredState.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -188,6 +189,8 @@ Expected<Plan> LoopLifter::run() {
     P.Words.push_back("nest");
   connectResults(L, L.getExitBlock());
   stateLimits(A, Facts, Assumed, P);
+  if (L.isInnermost())
+    carryStoredState(A, P);
   findCycles(P);
   if (Error Failure = checkManagedPointers(P, A.F.getDataLayout()))
     return Failure;

@@ -247,6 +247,8 @@ struct EarlyLoad {
   NodeId Load;
   /// If this is zero, scalar code leaves before it. May be null.
   const llvm::SCEV *Reached;
+  /// Whether a carry starts from it, and takes the place of a store to it.
+  bool IsCarried = false;
 };
 
 /// A nest, and the dependences between its accesses.

@@ -34,6 +34,18 @@ def reduction_in_memory(k: Kernel) -> None:
 
 
 @shape
+def state_in_memory(k: Kernel) -> None:
+    """Other stores come between a variable's store and its next load, and may reach it."""
+    inputs = k.inputs(2)
+    state = k.array(k.some_integer_type())
+    with loop(k) as i:
+        for _ in range(k.between(1, 3)):
+            k.emit(fold(k, state[k.between(0, 2)], i.each(inputs)))
+            seen = [state[k.between(0, 2)]] if k.chance(0.3) else []
+            k.assign(i.at(k.array()), k.pick([*i.each(inputs), *seen]))
+
+
+@shape
 def any_of(k: Kernel) -> None:
     inputs, type_ = k.inputs(2), k.some_integer_type()
     found = k.variable(k.pick([constant(0, type_), k.scalar(type_)]))

@@ -206,6 +206,10 @@ def tuple_channels(k: Kernel) -> None:
             [member.unbounded() for member in _members(k, width, constant(0, type_))]
             for _ in range(2)
         )
+        if k.chance(0.3):
+            # State in memory, which the frames may overlap.
+            state = k.array(type_)
+            lefts = [state[n] for n in range(width)]
         odd_one = k.between(0, width - 1) if k.chance(0.15) else None
         # A channel may share its neighbour's previous value, which crosses lanes.
         shift, loads_first = k.pick([0, 0, 0, 0, 1]), k.chance(0.5)

@@ -1,0 +1,14 @@
+// state->level = f(state->level, in[i]);
+//
+// LLVM must reload such a variable, since another store might reach it. With a
+// guard that none does, it is carried in a register and stored at the end.
+#pragma once
+
+#include "plan/Plan.h"
+
+namespace lanewise {
+
+/// Makes a carry of each fixed address that the loop both loads and stores.
+void carryStoredState(const Analyses &A, Plan &P);
+
+} // namespace lanewise
