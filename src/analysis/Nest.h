@@ -80,7 +80,7 @@ private:
   formOf(const llvm::SCEV *S, const llvm::BasicBlock *At,
          llvm::SmallVectorImpl<Condition> *Assumed) const;
   std::optional<NestForm>
-  ofExtension(const llvm::SCEVCastExpr *Cast, NestForm Narrow,
+  ofExtension(const llvm::SCEVCastExpr *Cast, const NestForm &Narrow,
               llvm::SmallVectorImpl<Condition> *Assumed) const;
 
   void findInvariants();

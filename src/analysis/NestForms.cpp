@@ -84,7 +84,7 @@ static const SCEV *widened(ScalarEvolution &SE, const SCEV *S, Type *To) {
 /// Any wide form with the right low bits will do, if it stays in the range of
 /// the narrow type.
 std::optional<NestForm>
-Nest::ofExtension(const SCEVCastExpr *Cast, NestForm Narrow,
+Nest::ofExtension(const SCEVCastExpr *Cast, const NestForm &Narrow,
                   SmallVectorImpl<Condition> *Assumed) const {
   ScalarEvolution &SE = A.SE;
   if (!Assumed || !Narrow.Base->getType()->isIntegerTy(32) ||

@@ -126,8 +126,8 @@ NodeId Widener::widen(NodeId Id) {
 }
 
 void Widener::widenCarries() {
-  for (size_t Done = 0; Done < Phis.size(); ++Done) {
-    Carry Old = *P.carryOf(Phis[Done]);
+  while (!Phis.empty()) {
+    Carry Old = *P.carryOf(Phis.pop_back_val());
     Node Initial = P[Old.Initial];
     Initial.Ty = Ty;
     for (NodeId &Member : Initial.Operands)

@@ -108,6 +108,7 @@ protected:
              const NestDependences &Found);
   void checkOrder(const Conflict &C, const Point &First, const Point &Second);
 
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run is the same.
   std::mt19937_64 Random{1};
   /// So that the test cannot pass by proving nothing.
   unsigned Meetings = 0, KnownDistances = 0, Independent = 0, Reorderings = 0;
