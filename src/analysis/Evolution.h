@@ -67,6 +67,8 @@ struct Choice {
 /// How many iterations scalar code runs first, where it runs any. That takes
 /// care of boundary cases, and of searches that end at once.
 constexpr int64_t PeeledIterations = 8;
+/// Bets hold from the last of those, since a strip may rely on what it touched.
+constexpr int64_t FirstBetIteration = PeeledIterations - 1;
 
 struct Assumptions {
   llvm::SmallVector<NoWrap, 2> Wraps;

@@ -115,7 +115,7 @@ std::optional<const SCEV *> ConditionCounter::whileCompares(Value *Test,
   } else {
     // A value that is wrong in the first iterations may be taken as it is
     // after.
-    Count = holdsUntil(A, *Wager, Needed.Peels ? PeeledIterations : 0);
+    Count = holdsUntil(A, *Wager, Needed.Peels ? FirstBetIteration : 0);
     if (!Count)
       return std::nullopt;
   }

@@ -40,7 +40,7 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
         (N.Ty->isPointerTy() || (N.Ty->isIntegerTy(64) && P.isIndex(Id)));
     if (N.Uniform || N.Ty->isIntegerTy(1) || IsAddress)
       continue;
-    unsigned Bits = 8 * PowerOf2Ceil(P.bytesOf(Id));
+    unsigned Bits = 8 * P.bytesOf(Id);
     Narrowest = std::min(Narrowest, Bits);
     Widest = std::max(Widest, Bits);
   }

@@ -210,8 +210,10 @@ Value *apply(Builder &B, const Node &N, ArrayRef<Value *> Operands,
       Machine.Level != Isa::Avx512)
     if (Value *Test = checkRangeAsSigned(B, N.What.Predicate, Operands))
       return Test;
-  // The back end would move it up to a load, and then not fold that.
-  if (N.is(Instruction::Freeze) && N.Ty->isIntegerTy() && !N.Ty->isIntegerTy(1))
+  // The back end would move it up to a load, and then not fold that. In the
+  // fence, a narrower lane would share its poison with its neighbours.
+  if (N.is(Instruction::Freeze) && N.Ty->isIntegerTy() &&
+      N.Ty->getIntegerBitWidth() >= 32)
     return B.CreateFreeze(keepApart(B, Operands[0]));
   if (N.is(Instruction::GetElementPtr))
     return B.CreateGEP(cast<GEPOperator>(N.Source)->getSourceElementType(),

@@ -69,7 +69,8 @@ Value *foldEach(Builder &B, Folding Fold, ArrayRef<Value *> Rows) {
   }
   // Once the rows fill a block, every block has them in order.
   unsigned Block =
-      BlockBits / std::max(8U, Rows[0]->getType()->getScalarSizeInBits());
+      BlockBits /
+      std::max(8U, bit_ceil(Rows[0]->getType()->getScalarSizeInBits()));
   auto Level = map_to_vector(Rows, [&](Value *Row) {
     return Count < Block ? foldHalves(B, Fold, Row, Count) : Row;
   });

@@ -183,10 +183,10 @@ void Dependences::guardExtents(const Hazard &H, Guards &G) const {
   const Stream *Read = &Streams[H.First], *Other = &Streams[H.Second];
   if (Read->Lags)
     std::swap(Read, Other);
-  // A filter in place writes only what it has already read.
+  // A filter in place writes only what it has already read, unless that wraps.
   const StreamAccess &Write = Other->Accesses[0];
   bool MayTrail =
-      Other->Lags && !Read->Lags &&
+      Other->Lags && !Read->Lags && !P.Piece &&
       smallConstant(Read->Form.Step) >= Write.Bytes &&
       all_of(Read->Accesses, [&](const StreamAccess &X) {
         return P[X.Id].Kind == Op::Load && P[X.Id].Form.Start &&

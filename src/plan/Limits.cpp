@@ -27,7 +27,7 @@ static void settleCount(const Analyses &A, const LoopFacts &Facts,
     if (!std::exchange(P.Resumes, true))
       P.Count = A.SE.getMinusSCEV(P.Count, A.constant(1));
     for (const Bet &Wager : Assumed.Bets) {
-      P.Count = fewerOf(A, P.Count, holdsUntil(A, Wager, PeeledIterations));
+      P.Count = fewerOf(A, P.Count, holdsUntil(A, Wager, FirstBetIteration));
       P.MayEndHalfway |= !isAboutAnEnd(A, Wager, Facts.Count);
     }
     for (auto [Phi, Form] : Assumed.Phis)

@@ -203,8 +203,8 @@ const APInt *Plan::constantOf(NodeId Id) const {
 }
 
 int64_t Plan::bytesOf(NodeId Id) const {
-  return static_cast<int64_t>(
-      Where->Preheader->getDataLayout().getTypeStoreSize(Nodes[Id].Ty));
+  return static_cast<int64_t>(PowerOf2Ceil(
+      Where->Preheader->getDataLayout().getTypeStoreSize(Nodes[Id].Ty)));
 }
 
 bool Plan::isContiguous(NodeId Access) const {

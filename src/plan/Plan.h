@@ -411,6 +411,7 @@ struct Plan {
     return Nested->Loops.Loops[Level];
   }
   const llvm::APInt *constantOf(NodeId Id) const;
+  /// The size of its lane: an i24 takes four. No access has such a type.
   int64_t bytesOf(NodeId Id) const;
   /// Whether consecutive iterations access neighbours, in either direction.
   bool isContiguous(NodeId Access) const;

@@ -12,9 +12,22 @@ using namespace llvm;
 
 namespace lanewise {
 
+/// Whether the same code runs after \p L, however it ends.
+static bool hasOneWayOut(const Nest &N, const Loop &L) {
+  SmallVector<Loop::Edge> Exits;
+  L.getExitEdges(Exits);
+  erase_if(Exits, [&](Loop::Edge Exit) { return N.Skipped.contains(Exit); });
+  return all_equal(make_second_range(Exits));
+}
+
 std::optional<NestFacts> splitOffPreamble(NestFacts Facts) {
   Nest &N = Facts.Loops;
   const Loop *Top = N.Loops[0].Source, *Main = N.Loops[1].Source;
+  if (!all_of(*Top, [&](const Loop *L) { return hasOneWayOut(N, *L); }) ||
+      any_of(successors(Main->getLoopLatch()), [&](const BasicBlock *Next) {
+        return !Main->contains(Next) && !Next->phis().empty();
+      }))
+    return std::nullopt;
   SmallPtrSet<const BasicBlock *, 8> InEarlierLoops;
   for (BasicBlock *Block : N.Blocks) {
     if (Block == Main->getHeader())

@@ -80,7 +80,7 @@ bool fitInnerLanes(const Analyses &A, Plan &P) {
     for (NodeId Id : P.liveNodes())
       if (const Node &N = P[Id]; L.holds(N) && N.Kind != Op::Looping &&
                                  !N.Ty->isPointerTy() && !P.isIndex(Id))
-        Widest = std::max<int64_t>(Widest, PowerOf2Ceil(P.bytesOf(Id)));
+        Widest = std::max(Widest, P.bytesOf(Id));
     const SCEV *Count = P.loopAt(L.Level).Count;
     L.Lanes = std::min<uint64_t>(
         A.Machine.VectorBits / 8 / Widest,

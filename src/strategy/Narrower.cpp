@@ -42,10 +42,11 @@ std::optional<NodeId> Narrower::narrowShift(Node N, unsigned Needed) {
 
 /// |a - b| as the larger less the smaller, which needs no bit for a sign.
 std::optional<NodeId> Narrower::narrowDistance(const Node &Difference) {
-  bool Signed = allFit(Difference, /*Signed=*/true);
   if (!Difference.is(Instruction::Sub) ||
-      Difference.Ty->getIntegerBitWidth() <= Bits ||
-      !(Signed || allFit(Difference, /*Signed=*/false)))
+      Difference.Ty->getIntegerBitWidth() <= Bits)
+    return std::nullopt;
+  bool Signed = allFit(Difference, /*Signed=*/true);
+  if (!Signed && !allFit(Difference, /*Signed=*/false))
     return std::nullopt;
   auto Extreme = [&, N = Difference](Intrinsic::ID Which) mutable {
     N.What = {.Opcode = Instruction::Call, .Intrinsic = Which};

@@ -33,7 +33,9 @@ static NodeId carryElement(Plan &P, InnerLoop &L, const Node &Store,
     Node First =
         P[*find_if(Loads, [&](NodeId Id) { return P[Id].Mask == NoNode; })];
     First.Stage = L.FirstStage - 1;
-    First.Origins[0].Position = P[Loads[0]].Origins[0].Position;
+    for (NodeId Load : Loads)
+      First.Origins[0].Position =
+          std::min(First.Origins[0].Position, P[Load].Origins[0].Position);
     Initial = P.add(First);
   }
   NodeId Phi = P.add({.Kind = Op::Looping,

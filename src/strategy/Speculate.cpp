@@ -46,6 +46,14 @@ static bool waitForOtherStops(Plan &P, NodeId Id) {
   NodeId Others = NoNode;
   for (NodeId Stop : P.Stops) {
     auto Cone = P.coneOf(Stop);
+    // If it waits for this load in turn, neither could go first.
+    if (any_of(Cone, [&](NodeId Other) {
+          const Node &N = P[Other];
+          return Other != Id && N.ReadsAhead &&
+                 P.coneOf(N.Operands).contains(Id) &&
+                 (N.Mask == NoNode || !P.coneOf(N.Mask).contains(Id));
+        }))
+      return false;
     if (!Cone.contains(Id))
       Others = Others == NoNode
                    ? Stop

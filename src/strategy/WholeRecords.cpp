@@ -2,13 +2,15 @@
 //
 // A masked load of one field in each record is slow, and cannot share its
 // shuffles with the other fields. But what lies between two accesses to one
-// object exists, and may be read in any case.
+// object, less than a page apart, exists and may be read in any case.
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
 
 using namespace llvm;
 
 namespace lanewise {
+
+constexpr unsigned PageBits = 12;
 
 /// How many bytes in front of the access \p N are known to be in its object.
 static int64_t bytesInFront(const Node &N) {
@@ -43,7 +45,6 @@ static void leaveLastIterationToScalarCode(const Analyses &A, Plan &P) {
 /// page.
 static bool canReadInFront(const Analyses &A, Plan &P, StreamAccess Field,
                            StreamAccess Anchor) {
-  constexpr unsigned PageBits = 12;
   const Node &N = P[Anchor.Id];
   const SCEV *Address = toInteger(A, N.Form.Start);
   int64_t Distance = Anchor.Offset - Field.Offset;
@@ -79,7 +80,8 @@ void readWholeRecords(const Analyses &A, Plan &P) {
     for (StreamAccess Field : S.Accesses) {
       Node &N = P[Field.Id];
       auto LiesWithin = [&](int64_t Further) {
-        return Field.Offset >= Begin + std::min<int64_t>(Further, 0) &&
+        return End - Begin + std::abs(Further) <= int64_t{1} << PageBits &&
+               Field.Offset >= Begin + std::min<int64_t>(Further, 0) &&
                Field.Offset + Field.Bytes <=
                    End + std::max<int64_t>(Further, 0);
       };

@@ -90,7 +90,7 @@ def narrow_keys(k: Kernel) -> None:
 def strict_fmax(k: Kernel) -> None:
     type_ = k.pick([F32, F64])
     # fmax may return either zero, and may or may not pass over a signalling NaN.
-    start = k.pick(["__builtin_nan(\"\")", "1", "-3"])
+    start = k.pick(['__builtin_nan("")', "1", "-3"])
     best = k.variable(value(start, type_))
     with loop(k) as i:
         element = i.at(k.array(type_))

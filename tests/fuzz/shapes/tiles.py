@@ -62,6 +62,21 @@ def _in_scalar(
         k.assign(target, ring.add(target, total) if ending == "add" else total)
 
 
+def _clear(k: Kernel, ring: Semiring, target: Value, axes: list[Axis], rest: ExitStack) -> None:
+    """Sometimes gives up halfway, and then may skip the `rest` of its iteration."""
+    leave = None
+    if axes and k.chance(0.2):
+        label = f"skip{k.between(0, 1 << 30)}"
+        leave = k.pick(["break;", f"goto {label};"])
+        if "goto" in leave:
+            rest.callback(k.emit, f"{label}:;")
+            rest.enter_context(k.block(""))
+    with sweep(k, *axes):
+        if leave:
+            k.emit(f"if ({target} == 3) {leave}")
+        k.assign(target, constant(k.between(0, 1), ring.type))
+
+
 def _in_memory(
     k: Kernel, ring: Semiring, target: Value, operands: list[Value], axes: list[Axis]
 ) -> None:
@@ -73,8 +88,9 @@ def _in_memory(
     with ExitStack() as stack:
         for depth, along in enumerate(axes):
             if depth == clears_at:
-                with sweep(k, *(rest for rest in axes[depth:] if _uses(target, [rest]))):
-                    k.assign(target, constant(k.between(0, 1), ring.type))
+                _clear(
+                    k, ring, target, [rest for rest in axes[depth:] if _uses(target, [rest])], stack
+                )
             for n, operand in enumerate(plain):
                 if hoists and depth and operand == operands[n] and not _uses(operand, axes[depth:]):
                     operands[n] = k.local(operand)
