@@ -88,10 +88,7 @@ void markAsDone(Instruction *Latch, MDNode *OriginalId, bool MayUnroll) {
       makePostTransformationMetadata(Context, OriginalId, Dropped, Added));
 }
 
-void Arm::copyRegion(ValueToValueMapTy &Copies) {
-  FromStart = addBlock("lw.fallback");
-  ScalarPreheader = addBlock("lw.scalar.ph");
-  Copies[Where.Preheader] = ScalarPreheader;
+void Arm::copyBlocks(ValueToValueMapTy &Copies) {
   for (BasicBlock *Block : Where.Blocks) {
     BasicBlock *Copy = CloneBasicBlock(Block, Copies, "", F);
     Copy->moveBefore(Return);
@@ -125,6 +122,13 @@ void Arm::copyRegion(ValueToValueMapTy &Copies) {
       if (&I == Where.Call)
         Copy->setMetadata(LongCallTag, MDNode::get(I.getContext(), {}));
     }
+}
+
+void Arm::copyRegion(ValueToValueMapTy &Copies) {
+  FromStart = addBlock("lw.fallback");
+  ScalarPreheader = addBlock("lw.scalar.ph");
+  Copies[Where.Preheader] = ScalarPreheader;
+  copyBlocks(Copies);
   if (Where.TheLoop)
     for (Loop *L : Where.TheLoop->getLoopsInPreorder())
       markAsDone(cast<Instruction>(Copies[L->getLoopLatch()->getTerminator()]),

@@ -35,6 +35,10 @@ public:
   /// Ends \p From by entering that copy, with \p Values in its header's phis.
   void resume(llvm::BasicBlock *From, PhiValues Values);
 
+  /// Copies the region's blocks, with their ways out. \p Copies must say what
+  /// stands for the preheader.
+  void copyBlocks(llvm::ValueToValueMapTy &Copies);
+
   /// Ends \p From by running a copy of the nest that skips \p Inner, and then
   /// goes to \p Then.
   void runWithout(const llvm::Loop &Inner, llvm::BasicBlock *From,

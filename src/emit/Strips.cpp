@@ -1,15 +1,19 @@
 // A loop in which vector code and scalar code take turns.
 //
-//   entry --> scalar copy, for a budget of iterations --> the loop's exits
-//               ^                      |
-//               |                      v
-//               +--- too little room - set-up, for the strip from here <--+
-//               |    or a guard fails  |                                  |
-//               +------ a stop ------- vector loops ----------------------+
+//   entry --> lead-in --> probe --+
+//                                 v
+//   scalar copy, ---------------> set-up, for the strip from here <--+
+//   for a budget <-- too little --+  |                               |
+//        ^           room, or a      v                               |
+//        |           guard fails  vector loops ----------------------+
+//        +------ a false alarm ---+  | an exit, or the count
+//                                    v
+//                                 scalar copy, to the end
 //
-// Only the scalar copy leaves, traps or throws, so that happens in the same
+// Only scalar code leaves, traps or throws, so that happens in the same
 // iteration and with the same memory as in the source.
 #include "emit/GuardCode.h"
+#include "emit/LeadIn.h"
 #include "emit/Scaffold.h"
 
 using namespace llvm;
@@ -19,15 +23,17 @@ namespace lanewise {
 constexpr int64_t PageBytes = 4096;
 /// After a false alarm, scalar code runs long enough to pay for the next try.
 constexpr int64_t BackOffIterations = 256;
-/// A search that ends at once is fastest in scalar code.
-constexpr int64_t IterationsBeforeProbe = 2;
+/// A search pays only for its probe. Any other loop also pays for its guards,
+/// and for the vector that it replays.
+constexpr int64_t LeadInOfSearch = 12, LeadInOfOthers = 32;
 
 namespace {
 
 class Strips : Scaffold {
 public:
   Strips(const Analyses &A, const Blueprint &What, Arm &Code)
-      : Scaffold(A, What, Code), Position(Code.addSlot(B.getInt64Ty())),
+      : Scaffold(A, What, Code), Lead(LeadIn::of(A, P)),
+        Position(Code.addSlot(B.getInt64Ty())),
         Budget(Code.addSlot(B.getInt64Ty())) {}
 
   void emit();
@@ -38,11 +44,20 @@ private:
     return At.CreateBinaryIntrinsic(Intrinsic::umin, X, Y);
   }
   bool isSearch() const;
+  /// Whether a last vector may go back over what has been searched.
+  bool mayGoBack() const { return isSearch() && !P.HasDetours; }
+  bool stopsAreExits() const;
+  bool hasFinalCount() const;
   int64_t firstBudget() const;
+  HeaderValues emitLeadIn(HeaderValues Initial);
   void resumeScalarCode(Value *From);
-  BasicBlock *addPlainScalarCode();
-  void replayFrom(Value *Trip, Value *Stops);
-  void emitProbe(Value *First, Value *Room);
+  void alignScalarCode();
+  void addPlainScalarCode();
+  void closeAt(Value *Next);
+  void emitReplayed(Span Range);
+  SmallVector<Value *> limitsFrom(Value *First);
+  void checkAssumptions(Value *First);
+  void emitProbe();
   Value *phiValue(Builder &At, Result Own);
   void connectScalarCode();
   void bindStripStart(Value *First);
@@ -52,12 +67,20 @@ private:
   std::pair<Value *, Value *> emitSetup();
   void emitVectorLoops(Value *First, Value *Room);
 
+  std::optional<LeadIn> Lead;
   /// In the source's iterations: the next one, and how many scalar code runs.
   AllocaInst *Position, *Budget;
   /// The header's phis that are neither carries nor affine throughout: counters
   /// that wrap, and extensions of narrower carries.
   SmallDenseMap<PHINode *, AllocaInst *> Slots;
   BasicBlock *ToScalar = nullptr, *ToVector = nullptr;
+  /// Null, but for a search that has a lead-in.
+  BasicBlock *ToProbe = nullptr;
+  /// The way into a copy of the loop that has no budget, and does not come
+  /// back.
+  BasicBlock *ToEnd = nullptr;
+  /// The iterations that vectors can run, as the current strip sees it.
+  Value *Count = nullptr;
 };
 
 } // namespace
@@ -79,9 +102,44 @@ Value *Strips::phiValue(Builder &At, Result Own) {
   return C ? Carried.scalar(At, *C) : nullptr;
 }
 
+/// Whether a vector that has a stop is the last.
+bool Strips::stopsAreExits() const {
+  return P.HasDataExits && !P.HasDetours && P.Selections.empty() &&
+         none_of(P.Carries,
+                 [](const Carry &C) { return C.CheckedAsSigned.has_value(); });
+}
+
+/// Whether vectors have nothing more to do once they have reached the count.
+bool Strips::hasFinalCount() const {
+  return P.IsCounted && !P.Piece && !P.HasDetours;
+}
+
 /// The iterations that scalar code runs before the first strip.
 int64_t Strips::firstBudget() const {
-  return isSearch() && !P.Peels ? IterationsBeforeProbe : PeeledIterations;
+  if (!Lead)
+    return PeeledIterations;
+  return isSearch() ? LeadInOfSearch : LeadInOfOthers;
+}
+
+HeaderValues Strips::emitLeadIn(HeaderValues Initial) {
+  // A count that leaves too little for a vector has a copy of its own, which
+  // the back end can keep clear of the vector code's prologue.
+  constexpr int64_t FewestAfter = 8;
+  int64_t Least =
+      std::max<int64_t>(firstBudget() + FewestAfter, S.Lanes / P.Rolled);
+  Once.B.SetInsertPoint(B.GetInsertBlock());
+  Value *IsShort = Lead->endsWithin(Once, Least);
+  if (!P.IsCounted) // This tells the cost model where the data ends the loop.
+    IsShort = B.CreateOr(B.CreateICmpULT(Code.input(P.Count), constant(Least)),
+                         IsShort);
+  when(IsShort, "lw.short", [&] {
+    B.CreateBr(Code.scalarCode());
+    alignScalarCode();
+    Code.startAnotherCopy();
+    if (isa<Constant>(IsShort))
+      B.SetInsertPoint(Code.addBlock("lw.dead"));
+  });
+  return Lead->emit(B, Code, firstBudget(), std::move(Initial));
 }
 
 void Strips::resumeScalarCode(Value *From) {
@@ -94,13 +152,26 @@ void Strips::resumeScalarCode(Value *From) {
               [&](PHINode &Phi) { return Values.at(&Phi); });
 }
 
-/// The way into a copy of the loop that has no budget, and does not come back.
-BasicBlock *Strips::addPlainScalarCode() {
-  BasicBlock *GiveUp = Code.addBlock("lw.giveup");
-  B.SetInsertPoint(GiveUp);
+/// A short loop that straddles a cache line takes a cycle more for each trip.
+void Strips::alignScalarCode() {
+  BasicBlock *Preheader = Code.scalarCode()->getSingleSuccessor();
+  LLVMContext &Context = B.getContext();
+  MDNode *Aligned =
+      MDNode::get(Context, {MDString::get(Context, "llvm.loop.align"),
+                            ConstantAsMetadata::get(B.getInt32(32))});
+  for (BasicBlock *Latch : predecessors(Preheader->getSingleSuccessor()))
+    if (MDNode *Id = Latch->getTerminator()->getMetadata(LLVMContext::MD_loop))
+      Latch->getTerminator()->setMetadata(
+          LLVMContext::MD_loop, makePostTransformationMetadata(
+                                    Context, Id, {"llvm.loop.align"}, Aligned));
+}
+
+void Strips::addPlainScalarCode() {
+  ToEnd = Code.addBlock("lw.finish");
+  B.SetInsertPoint(ToEnd);
   Code.startAnotherCopy();
   resumeScalarCode(load(Position));
-  return GiveUp;
+  alignScalarCode();
 }
 
 void Strips::connectScalarCode() {
@@ -113,24 +184,29 @@ void Strips::connectScalarCode() {
       Slots[Phi] = Code.addSlot(Phi->getType());
   ToVector = Code.addBlock("lw.strip");
   ToScalar = Code.addBlock("lw.handover");
-  auto TakeCarries = [&](function_ref<Value *(PHINode &)> ValueOf) {
+  auto TakeCarries = [&](const HeaderValues &Values) {
     for (auto [Phi, Id] : P.Phis)
       if (AllocaInst *Slot = Slots.lookup(Phi))
-        B.CreateStore(ValueOf(*Phi), Slot);
+        B.CreateStore(Values.at(Phi), Slot);
       else if (const Carry *C = P.carryOf(Id))
-        Carried.setScalar(B, *C, ValueOf(*Phi));
+        Carried.setScalar(B, *C, Values.at(Phi));
   };
-  auto InitialOf = [&](PHINode &Phi) {
-    return Code.input(Phi.getIncomingValueForBlock(P.Where->Preheader));
-  };
+  HeaderValues Initial;
+  for (PHINode &Phi : P.Where->TheLoop->getHeader()->phis())
+    Initial[&Phi] =
+        Code.input(Phi.getIncomingValueForBlock(P.Where->Preheader));
 
   B.SetInsertPoint(&Code.function().getEntryBlock());
-  B.CreateStore(constant(0), Position);
+  TakeCarries(Lead ? emitLeadIn(Initial) : Initial);
+  B.CreateStore(constant(Lead ? firstBudget() : 0), Position);
   B.CreateStore(constant(firstBudget()), Budget);
-  TakeCarries(InitialOf);
+  BasicBlock *Next = ToVector;
+  if (!Lead && (P.HasDataExits || P.Peels))
+    Next = ToScalar;
+  else if (Lead && isSearch())
+    Next = ToProbe = Code.addBlock("lw.search");
   // What inductions need is computed here, since set-up may not have run yet.
-  Once.B.SetInsertPoint(
-      B.CreateBr(P.HasDataExits || P.Peels ? ToScalar : ToVector));
+  Once.B.SetInsertPoint(B.CreateBr(Next));
 
   B.SetInsertPoint(ToScalar);
   Value *From = load(Position), *Iterations = load(Budget);
@@ -139,8 +215,9 @@ void Strips::connectScalarCode() {
 
   Arm::Interruption Back = Code.interruptScalarCode(Iterations);
   B.SetInsertPoint(Back.Block);
-  TakeCarries([&](PHINode &Phi) { return Back.Next.at(&Phi); });
+  TakeCarries(Back.Next);
   B.CreateBr(ToVector);
+  addPlainScalarCode();
 }
 
 /// Tells the set-up what piecewise forms start from.
@@ -215,44 +292,81 @@ void Strips::bailIfSumsAreLarge() {
     }
 }
 
-/// Notes where scalar code takes over from a vector that has \p Stops.
-void Strips::replayFrom(Value *Trip, Value *Stops) {
-  if (isSearch()) { // Straight to the lane that stops.
-    Value *Bits = B.CreateZExt(
-        B.CreateBitCast(Stops, B.getIntNTy(lanesOf(Stops))), B.getInt64Ty());
-    Trip = B.CreateAdd(
-        Trip, B.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, B.getTrue()));
-  }
-  B.CreateStore(Trip, Position);
-  B.CreateStore(constant(BackOffIterations), Budget);
+/// Ends a strip in front of \p Next, which counts in the plan's iterations.
+void Strips::closeAt(Value *Next) {
+  Carried.close(B, S.Lanes);
+  B.CreateStore(B.CreateUDiv(Next, constant(P.Rolled)), Position);
+  updateSlots();
 }
 
-/// Most searches are short. Their first iterations are tested in one step, with
-/// no loop to set up and no branch on where they end.
-void Strips::emitProbe(Value *First, Value *Room) {
+/// Runs \p Range, and lets scalar code take over from a vector that stops.
+void Strips::emitReplayed(Span Range) {
+  emitLoop(Range, [&](Value *Trip, Value *Stops) {
+    if (isSearch()) { // Straight to the lane that stops.
+      Value *Bits = B.CreateZExt(
+          B.CreateBitCast(Stops, B.getIntNTy(lanesOf(Stops))), B.getInt64Ty());
+      Trip = B.CreateAdd(
+          Trip, B.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, B.getTrue()));
+    }
+    closeAt(Trip);
+    B.CreateStore(constant(BackOffIterations), Budget);
+    B.CreateBr(stopsAreExits() ? ToEnd : ToScalar);
+    B.SetInsertPoint(Code.addBlock("lw.dead"));
+  });
+}
+
+/// The numbers of iterations from \p First that vectors must not exceed. The
+/// first is what the count leaves.
+SmallVector<Value *> Strips::limitsFrom(Value *First) {
+  Builder &At = Once.B;
+  SmallVector<Value *> Limits{
+      At.CreateBinaryIntrinsic(Intrinsic::usub_sat, Count, First)};
+  if (P.Piece) // The cost model need not follow every turn of a ring.
+    Limits.push_back(
+        At.CreateAnd(Once.expand(P.Piece), Code.input(E.A.constant(-1))));
+  for (NodeId Id : P.liveNodes())
+    if (P[Id].ReadsAhead)
+      Limits.push_back(roomInPage(Id, At.CreateMul(First, constant(P.Rolled))));
+  return Limits;
+}
+
+/// Loads what the plan takes for invariant, and tests what it assumes.
+void Strips::checkAssumptions(Value *First) {
+  Builder &At = Once.B;
+  Once.loadEarly();
+  bindStripStart(First);
+  // A ring that is too small for vectors stays so.
+  Once.bailIf(emitConditionsFail(At, Once, P), P.Piece ? ToEnd : nullptr);
+  bailIfSumsAreLarge();
+  for (auto [Phi, Form] : P.Expected) {
+    Value *Actual = Carried.scalar(At, *P.carryOf(Phi));
+    Once.bailIf(At.CreateFreeze(
+        At.CreateICmpNE(Actual, Once.evaluate(At, Form, First))));
+  }
+  Count = P.IsCounted ? Once.expand(P.Count) : Code.input(P.Count);
+}
+
+/// Most searches are short. The iterations after the lead-in are tested in one
+/// step, with no loop to set up and no branch on where they end.
+void Strips::emitProbe() {
   constexpr unsigned MostLanes = 32, MostVectors = 4;
   unsigned Lanes = std::clamp(MostLanes, S.Lanes, MostVectors * S.Lanes);
   int64_t Start = firstBudget(), Length = Lanes / P.Rolled;
   Builder &At = Once.B;
-  BasicBlock *Probe = Code.addBlock("lw.probe"),
-             *Rest = Code.addBlock("lw.long");
-  Value *Fits = At.CreateAnd(At.CreateICmpEQ(First, constant(Start)),
-                             At.CreateICmpUGE(Room, constant(Length)));
-  At.SetInsertPoint(At.CreateCondBr(Fits, Probe, Rest));
+  Once.restartAt(ToProbe, ToEnd);
+  checkAssumptions(constant(Start)); // A search stores nothing to change them.
+  Value *Fits = At.CreateAnd(
+      map_to_vector(limitsFrom(constant(Start)), [&](Value *Limit) {
+        return At.CreateICmpUGE(Limit, constant(Length));
+      }));
+  BasicBlock *Probe = Code.addBlock("lw.probe");
+  At.SetInsertPoint(At.CreateCondBr(Fits, Probe, ToVector));
 
   B.SetInsertPoint(Probe);
-  emitLoop({constant(Start * P.Rolled), constant((Start + Length) * P.Rolled),
-            Lanes, 1},
-           [&](Value *Trip, Value *Stops) {
-             replayFrom(Trip, Stops);
-             B.CreateStore(B.CreateUDiv(load(Position), constant(P.Rolled)),
-                           Position);
-             B.CreateBr(ToScalar);
-             B.SetInsertPoint(Code.addBlock("lw.dead"));
-           });
+  emitReplayed({constant(Start * P.Rolled),
+                constant((Start + Length) * P.Rolled), Lanes, 1});
   B.CreateStore(constant(Start + Length), Position);
   B.CreateBr(ToVector);
-  At.SetInsertPoint(Rest);
 }
 
 /// Returns the strip's first iteration and its length, at least one vector.
@@ -262,42 +376,21 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   B.CreateStore(constant(BackOffIterations), Budget);
   B.CreateBr(ToScalar);
 
-  // A ring that is too small for vectors stays so.
-  BasicBlock *Unfit =
-      P.Piece && !P.Conditions.empty() ? addPlainScalarCode() : BackOff;
-
   Builder &At = Once.B;
   Once.restartAt(ToVector, BackOff);
   Value *First = At.CreateLoad(At.getInt64Ty(), Position);
-  Once.loadEarly();
-  bindStripStart(First);
-  Once.bailIf(emitConditionsFail(At, Once, P), Unfit);
-  bailIfSumsAreLarge();
-  for (auto [Phi, Form] : P.Expected) {
-    Value *Actual = Carried.scalar(At, *P.carryOf(Phi));
-    Once.bailIf(At.CreateFreeze(
-        At.CreateICmpNE(Actual, Once.evaluate(At, Form, First))));
-  }
-  Value *Count = P.IsCounted ? Once.expand(P.Count) : Code.input(P.Count);
-  Value *Left = At.CreateBinaryIntrinsic(Intrinsic::usub_sat, Count, First);
+  if (!ToProbe)
+    checkAssumptions(First);
   // As an input, the cost model takes it for far away, and need not follow a
   // long constant count through every strip.
   const SCEV *Longest = E.A.constant(P.Strip.value());
-  Value *Room = fewer(At, Left,
-                      isa_and_present<SCEVConstant>(P.SourceCount)
-                          ? Code.input(Longest)
-                          : Once.expand(Longest));
-  if (P.Piece) // Nor need it follow every turn of a ring.
-    Room =
-        fewer(At, Room,
-              At.CreateAnd(Once.expand(P.Piece), Code.input(E.A.constant(-1))));
-  for (NodeId Id : P.liveNodes())
-    if (P[Id].ReadsAhead)
-      Room = fewer(At, Room,
-                   roomInPage(Id, At.CreateMul(First, constant(P.Rolled))));
-
-  if (isSearch() && !P.HasDetours)
-    emitProbe(First, Room);
+  Value *Room = isa_and_present<SCEVConstant>(P.SourceCount)
+                    ? Code.input(Longest)
+                    : Once.expand(Longest);
+  SmallVector<Value *> Limits = limitsFrom(First);
+  Value *Left = Limits.front();
+  for (Value *Limit : Limits)
+    Room = fewer(At, Room, Limit);
 
   Value *Vector = constant(S.Lanes / P.Rolled);
   for (const Carry &C : P.Carries)
@@ -313,8 +406,7 @@ std::pair<Value *, Value *> Strips::emitSetup() {
     }
   Value *End = At.CreateAdd(First, Room),
         *TooLittle = At.CreateICmpULT(Room, Vector);
-  if (isSearch() &&
-      !P.HasDetours) { // A last vector may go back over what has been searched.
+  if (mayGoBack()) {
     Value *Earliest =
         At.CreateAdd(Vector, constant(P.Peels ? PeeledIterations : 0));
     TooLittle =
@@ -324,6 +416,8 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   // Scalar code finishes the loop, or takes the step into the next page.
   BasicBlock *Step = Code.addBlock("lw.step");
   B.SetInsertPoint(Step);
+  if (hasFinalCount())
+    when(B.CreateICmpEQ(Room, Left), "lw.last", [&] { B.CreateBr(ToEnd); });
   Value *IsOverdue = B.CreateICmpUGT(load(Position), Count);
   B.CreateStore(B.CreateSelect(IsOverdue, constant(BackOffIterations),
                                B.CreateAdd(Room, constant(1))),
@@ -346,7 +440,6 @@ std::pair<Value *, Value *> Strips::emitSetup() {
 
 void Strips::emitVectorLoops(Value *First, Value *Room) {
   // Here Position counts in the plan's iterations.
-  B.CreateStore(constant(0), Budget);
   Carried.open(B, S.Lanes, S.Unroll);
   Value *Begin = First;
   if (S.Unroll > 1) {
@@ -357,17 +450,25 @@ void Strips::emitVectorLoops(Value *First, Value *Room) {
     Begin = load(Position);
   }
   Value *End = B.CreateAdd(First, roundDown(Room, S.Lanes));
-  B.CreateStore(End, Position);
-  emitLoop({Begin, End, S.Lanes, 1},
-           [&](Value *Trip, Value *Stops) { replayFrom(Trip, Stops); });
-  Carried.close(B, S.Lanes);
-  B.CreateStore(B.CreateUDiv(load(Position), constant(P.Rolled)), Position);
-  updateSlots();
-  B.CreateCondBr(B.CreateIsNull(load(Budget)), ToVector, ToScalar);
+  emitReplayed({Begin, End, S.Lanes, 1});
+  if (mayGoBack()) {
+    End = B.CreateAdd(First, Room);
+    emitReplayed({B.CreateSub(End, constant(S.Lanes)), End, S.Lanes, 1,
+                  /*RunsOnce=*/true});
+  }
+  closeAt(End);
+  if (hasFinalCount()) {
+    int64_t Least = mayGoBack() ? 1 : S.Lanes / P.Rolled;
+    when(B.CreateICmpULT(B.CreateSub(Count, load(Position)), constant(Least)),
+         "lw.last", [&] { B.CreateBr(ToEnd); });
+  }
+  B.CreateBr(ToVector);
 }
 
 void Strips::emit() {
   connectScalarCode();
+  if (ToProbe)
+    emitProbe();
   auto [First, Room] = emitSetup();
   emitVectorLoops(First, Room);
 }
