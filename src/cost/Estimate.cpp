@@ -31,6 +31,7 @@ private:
   double mispredictions(ArrayRef<Trace> All, size_t Number) const;
   double stallsAfterwards(const Trace &T) const;
   double failedForwards(const Trace &T) const;
+  double buffersEmptied(const Trace &T) const;
 
   const Code &C;
   const Surroundings &Use;
@@ -225,9 +226,19 @@ double Pricer::failedForwards(const Trace &T) const {
   return Failures;
 }
 
+/// A copy out of a stack buffer waits for the stores that have just filled it.
+double Pricer::buffersEmptied(const Trace &T) const {
+  double Copies = 0;
+  for (const BasicBlock *Block : C.Blocks)
+    for (const Instruction &I : *Block)
+      if (const auto *Copy = dyn_cast<MemCpyInst>(&I);
+          Copy && Copy->hasMetadata(LongCallTag) &&
+          isa<AllocaInst>(Copy->getSource()))
+        Copies += T.Runs.lookup(Block);
+  return Copies;
+}
+
 Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
-  // What the code around the region takes, however fast the region is.
-  constexpr double EntryCycles = 2;
   // Real data is rarely as random as a coin.
   constexpr double DataRandomness = 0.15;
   SmallVector<Trace, 0> Traces;
@@ -235,13 +246,13 @@ Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
     Traces.push_back(Trace::of(C, Given,
                                Use.IsUncounted ? std::optional(Likely.Count)
                                                : std::nullopt));
-  double Logarithm = 0;
-  for (auto [Number, T, Likely] : enumerate(Traces, Use.Counts)) {
+  for (auto [Number, T] : enumerate(Traces)) {
     Bill Total;
     for (const Loop *L : make_first_range(Levels))
       chargeLevel(L, T, Total);
     if (Use.IsStraightLine)
       Total[Limit::Forwarding] += Cpu.FailedForwardCycles * failedForwards(T);
+    Total[Limit::Forwarding] += Cpu.FailedForwardCycles * buffersEmptied(T);
     Total[Limit::VectorStores] += T.CallBytes * 8 / Cpu.DatapathBits;
     for (const BasicBlock *Block : C.Blocks)
       Total[Limit::Mispredictions] += Cpu.MispredictCycles *
@@ -249,18 +260,37 @@ Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
                                       T.Toss.lookup(Block) * DataRandomness;
     if (T.Runs.lookup(C.Declines) > 0)
       Total[Limit::Issue] += Fallback->EachCount[Number];
-    Result.LongestCycles = Total.total();
+    Result.DataStalls.push_back(Total[Limit::Mispredictions]);
     Result.EachCount.push_back(Total.total());
     Total[Limit::Mispredictions] +=
         Cpu.MispredictCycles * mispredictions(Traces, Number);
     Total[Limit::Forwarding] += stallsAfterwards(T);
+    Result.EntryStalls.push_back(Total.total() - Result.EachCount.back());
 
     Result.Bottleneck = Total.largest();
     Result.IsReliable &= T.IsReliable;
-    Logarithm += Likely.Weight * std::log(Total.total() + EntryCycles);
   }
-  Result.Cycles = std::exp(Logarithm);
+  Result.summarize(Use.Counts);
   return Result;
+}
+
+void Estimate::summarize(ArrayRef<LikelyCount> Counts) {
+  // What the code around the region takes, however fast the region is.
+  constexpr double EntryCycles = 2;
+  double Logarithm = 0;
+  for (auto [Likely, Own, Stalls] : zip(Counts, EachCount, EntryStalls))
+    Logarithm += Likely.Weight * std::log(Own + Stalls + EntryCycles);
+  Cycles = std::exp(Logarithm);
+  LongestCycles = EachCount.back();
+}
+
+void Estimate::averageWith(const Estimate &Fallback) {
+  Cycles = (Cycles + Fallback.Cycles) / 2;
+  LongestCycles = (LongestCycles + Fallback.LongestCycles) / 2;
+  for (auto Each :
+       {&Estimate::EachCount, &Estimate::EntryStalls, &Estimate::DataStalls})
+    for (auto [Own, Other] : zip(this->*Each, Fallback.*Each))
+      Own = (Own + Other) / 2;
 }
 
 Estimate estimate(const Code &C, ArrayRef<Seeds> Scenarios,

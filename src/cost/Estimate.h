@@ -20,6 +20,9 @@ struct Estimate {
   double LongestCycles = 0;
   /// The same, for each of the counts.
   llvm::SmallVector<double, 0> EachCount;
+  /// For each count, those stalls; and the part of EachCount that goes away if
+  /// the branches on the data can be predicted.
+  llvm::SmallVector<double, 0> EntryStalls, DataStalls;
   Limit Bottleneck = Limit::Issue;
   /// Instructions, whether or not they run.
   double Size = 0;
@@ -27,10 +30,9 @@ struct Estimate {
   bool IsReliable = true;
 
   /// For code that is as likely as not to leave the work to \p Fallback.
-  void averageWith(const Estimate &Fallback) {
-    Cycles = (Cycles + Fallback.Cycles) / 2;
-    LongestCycles = (LongestCycles + Fallback.LongestCycles) / 2;
-  }
+  void averageWith(const Estimate &Fallback);
+  /// Sets Cycles and LongestCycles from the figures for each of \p Counts.
+  void summarize(llvm::ArrayRef<LikelyCount> Counts);
 };
 
 /// \p Scenarios has the seeds for each of \p Use's counts. Code that can

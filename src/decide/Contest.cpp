@@ -105,9 +105,11 @@ bool Contest::consider(const Analyses &A, const Region &R,
     A.SE.forgetValue(I);
   }
 
+  if (D.Grounds != Decision::Basis::Cost) // A forced plan takes every count.
+    Ours->Count = nullptr;
   if (IsNest)
     Nests[R.TheLoop] = Decisions.size() - 1;
-  Dispatch Fork(A, R, std::move(Ours->Code));
+  Dispatch Fork(A, R, std::move(Ours->Code), Ours->Count);
   Entries.push_back({Decisions.size() - 1, std::move(*Ours), std::move(Fork)});
   return true;
 }
@@ -222,7 +224,10 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
     Theirs.averageWith(D.Candidates[0].Cost);
   D.Candidates.push_back({StockName.str(), Theirs});
 
-  const Candidate &Ours = E.Ours.Best;
+  Candidate Ours = E.Ours.Best;
+  BreakEven From =
+      E.Ours.share(Ours.Cost, E.Ours.StartsSlowly, Theirs, *Machine);
+  Ours.Cost = From.Cost;
   bool Wins = Theirs.IsReliable && Ours.Cost.IsReliable &&
               isClearlyBetter(Ours.Cost, Theirs);
   // The back end often improves on code that LLVM scalarized, and the model
@@ -238,6 +243,12 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
   if (Wins || D.Grounds == Decision::Basis::Option ||
       (D.Grounds == Decision::Basis::Pragma && !Theirs.HasVectors))
     D.Chosen = Ours.Name;
+  if (Wins && From.Count) {
+    D.LeastCount = From.Count;
+    find_if(D.Candidates, [&](const Candidate &C) {
+      return C.Name == Ours.Name;
+    })->Cost = Ours.Cost;
+  }
 }
 
 void Contest::finish(FunctionAnalysisManager &FAM) {
@@ -258,7 +269,8 @@ void Contest::finish(FunctionAnalysisManager &FAM) {
       judge(E, DT, Loops, TTI);
     for (Entry &E : Round)
       append_range(Spliced,
-                   E.Fork.resolve(Decisions[E.Decided].Chosen != StockName));
+                   E.Fork.resolve(Decisions[E.Decided].Chosen != StockName,
+                                  Decisions[E.Decided].LeastCount));
     tidyAfterDispatch(F, Left.empty() ? ArrayRef(Spliced) : ArrayRef<WeakVH>());
   }
   for (auto [D, Around] : zip(Decisions, Within))

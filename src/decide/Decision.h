@@ -32,6 +32,8 @@ struct Decision {
   llvm::SmallVector<LikelyCount, 8> Counts;
   llvm::SmallVector<Candidate, 0> Candidates;
   std::string Chosen{StockName};
+  /// Shorter counts than this are left to LLVM's code.
+  uint64_t LeastCount = 0;
   Basis Grounds = Basis::Cost;
   std::optional<Objection> Refused;
 

@@ -2,11 +2,13 @@
 #include "decide/ShapeSpace.h"
 #include "emit/Balance.h"
 #include "emit/Cleanup.h"
+#include "emit/LeadIn.h"
 #include "emit/Skeleton.h"
 #include "strategy/Strategies.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 #include <deque>
 #include <random>
 
@@ -18,6 +20,15 @@ bool isClearlyBetter(const Estimate &Ours, const Estimate &Theirs) {
   constexpr double Margin = 0.95, Noise = 1.02, NoiseCycles = 3;
   return Ours.Cycles < Margin * Theirs.Cycles &&
          Ours.LongestCycles < (Noise * Theirs.LongestCycles) + NoiseCycles;
+}
+
+BreakEven Offer::share(const Estimate &Ours, bool IsSlowToStart,
+                       const Estimate &Theirs, const Target &Machine) const {
+  // Other plans have tails for short counts, and keeping LLVM's code beside
+  // them is seldom worth its size.
+  if (!Count || (!IsSlowToStart && isClearlyBetter(Ours, Theirs)))
+    return {0, Ours};
+  return findBreakEven(Ours, Theirs, Use, *Machine.Cpu);
 }
 
 namespace {
@@ -70,6 +81,8 @@ private:
   SmallVector<Scenario, 0> Scenarios;
   Offer Result;
   Form *BestForm = nullptr;
+  /// The best price, with the counts left to scalar code that should be.
+  Estimate BestShared;
   SmallVector<Tried, 0> Priced;
   bool BestHasGuards = false;
   bool ScenariosWork = true;
@@ -84,6 +97,11 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
     : A(A), R(R), Asked(Asked), Opts(Opts), FAM(FAM) {
   const SCEV *Count = All.Count;
   Result.Use = Surroundings::of(A, R, Count, All.InnerCounts);
+  if (Count && R.TheLoop && R.TheLoop->isInnermost() &&
+      Result.Use.Counts.size() > 1 &&
+      SCEVExpander(A.SE, "").isSafeToExpandAt(Count,
+                                              R.Preheader->getTerminator()))
+    Result.Count = Count;
   Result.Use.IsUncounted |=
       any_of(All.Plans, [](const Plan &P) { return P.diverges(); });
   for (LikelyCount Likely : Result.Use.Counts) {
@@ -170,8 +188,15 @@ bool Searcher::attempt(Form &F, Shape S) {
     New.Cost.Cycles *= SlowestOverMean;
     New.Cost.LongestCycles *= SlowestOverMean;
   }
-  Priced.push_back({&F, S, New.Cost});
-  if (!BestForm || rank(New.Cost) < rank(Result.Best.Cost)) {
+  bool IsSlowToStart = F.P.Strip && !LeadIn::of(A, F.P);
+  Estimate Shared =
+      Result
+          .share(New.Cost, IsSlowToStart, Result.Candidates[0].Cost, A.Machine)
+          .Cost;
+  Priced.push_back({&F, S, Shared});
+  if (!BestForm || rank(Shared) < rank(BestShared)) {
+    BestShared = Shared;
+    Result.StartsSlowly = IsSlowToStart;
     Result.Best = New;
     Result.Code = std::move(Code);
     BestForm = &F;
@@ -294,7 +319,7 @@ Offer Searcher::run() {
     Result.Refused = Opts.Force              ? Reason::NoForcedPlan
                      : Opts.Disabled.empty() ? Reason::TooShort
                                              : Reason::DisabledByOption;
-  if (BestForm && (Forced || isClearlyBetter(Result.Best.Cost, Plain.Cost))) {
+  if (BestForm && (Forced || isClearlyBetter(BestShared, Plain.Cost))) {
     // Where the scalar copy only takes the exit, its speed does not matter.
     unrollScalarCode(*Result.Code, FAM, BestHasGuards);
     return std::move(Result);
@@ -307,6 +332,7 @@ Offer Searcher::run() {
   if (BestForm)
     Result.Refused = Obstacle;
   Result.Best = Plain;
+  Result.Count = nullptr;
   Result.Code = ScalarIsForced || ScalarCompetes ? std::move(Scalar) : nullptr;
   if (ScalarIsForced)
     Result.Refused = std::nullopt;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/Hints.h"
+#include "cost/BreakEven.h"
 #include "decide/Decision.h"
 #include "decide/Options.h"
 #include "emit/Arm.h"
@@ -21,12 +22,20 @@ struct Offer {
   /// The best of them, or the one that is forced.
   Candidate Best;
   std::unique_ptr<Arm> Code;
+  /// The region's count, if a test of it can leave short ones to LLVM's code.
+  const llvm::SCEV *Count = nullptr;
+  /// Whether the best plan has the fixed cost of strips, and no lead-in.
+  bool StartsSlowly = false;
   /// Why there is no vector candidate, if so.
   std::optional<Refusal> Refused;
   /// As in Proposals.
   bool StreamsCross = false;
   /// As in Plan.
   llvm::SmallVector<llvm::Instruction *, 0> Regrouped;
+
+  /// The counts that a plan with the price \p Ours should take from \p Theirs.
+  BreakEven share(const Estimate &Ours, bool IsSlowToStart,
+                  const Estimate &Theirs, const Target &Machine) const;
 };
 
 llvm::Expected<Offer> search(const Analyses &A, const Region &R,

@@ -11,10 +11,11 @@ namespace lanewise {
 
 constexpr StringLiteral ChoiceName = "lanewise.choose";
 
-static CallInst *callChoice(IRBuilder<> &B) {
+static CallInst *callChoice(IRBuilder<> &B, Value *Count) {
   CallInst *Call =
       B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
-          ChoiceName, B.getInt1Ty()));
+                       ChoiceName, B.getInt1Ty(), B.getInt64Ty()),
+                   Count ? Count : B.getInt64(0));
   Call->setOnlyAccessesInaccessibleMemory();
   return Call;
 }
@@ -42,7 +43,7 @@ static void describeArm(CallInst &Call, const Region &R) {
 }
 
 Dispatch::Dispatch(const Analyses &A, const Region &R,
-                   std::unique_ptr<Arm> Candidate)
+                   std::unique_ptr<Arm> Candidate, const SCEV *Count)
     : Code(std::move(Candidate)) {
   BasicBlock *Fork = R.Preheader;
   SCEVExpander Expander(A.SE, "lw.outer");
@@ -51,6 +52,9 @@ Dispatch::Dispatch(const Analyses &A, const Region &R,
     return S ? Expander.expandCodeFor(S, S->getType(), Fork->getTerminator())
              : cast<Value *>(In);
   });
+  Value *Counted = Count ? Expander.expandCodeFor(Count, Count->getType(),
+                                                  Fork->getTerminator())
+                         : nullptr;
 
   BasicBlock *Stock = SplitBlock(Fork, Fork->getTerminator(), &A.DT, &A.LI,
                                  nullptr, "lw.stock");
@@ -61,7 +65,7 @@ Dispatch::Dispatch(const Analyses &A, const Region &R,
   Fork->getTerminator()->eraseFromParent();
   IRBuilder<> B(Fork);
   B.SetCurrentDebugLocation(R.location());
-  CallInst *Choose = callChoice(B);
+  CallInst *Choose = callChoice(B, Counted);
   Choice = Choose;
   B.CreateCondBr(Choose, Ours, Stock);
 
@@ -176,7 +180,8 @@ static void redirect(BasicBlock &Block, const BasicBlockEdge &Like) {
     Phi.addIncoming(Phi.getIncomingValueForBlock(Like.getStart()), &Block);
 }
 
-SmallVector<BasicBlock *> Dispatch::resolve(bool KeepOurs) {
+SmallVector<BasicBlock *> Dispatch::resolve(bool KeepOurs,
+                                            uint64_t LeastCount) {
   SmallVector<BasicBlock *> Blocks;
   CallInst *Call = callOf(*Code);
   if (Call && KeepOurs) {
@@ -193,9 +198,14 @@ SmallVector<BasicBlock *> Dispatch::resolve(bool KeepOurs) {
   }
   if (auto *Choose = cast_or_null<Instruction>(Choice)) {
     BasicBlock *Fork = Choose->getParent();
+    IRBuilder<> B(Choose);
+    Value *Count = Choose->getOperand(0);
     Choose->replaceAllUsesWith(
-        ConstantInt::getBool(Choose->getContext(), KeepOurs));
+        LeastCount
+            ? B.CreateICmpUGE(B.CreateFreeze(Count), B.getInt64(LeastCount))
+            : B.getInt1(KeepOurs));
     Choose->eraseFromParent();
+    RecursivelyDeleteTriviallyDeadInstructions(Count);
     ConstantFoldTerminator(Fork);
   }
   Code.reset();

@@ -1,6 +1,6 @@
 // Keeps an arm beside its region while LLVM's vectorizers work on the region.
 //
-//   preheader: br (call @lanewise.choose()), ours, stock
+//   preheader: br (call @lanewise.choose(count)), ours, stock
 //   ours:      call @lanewise.arm(inputs), then a switch to the exits
 //   stock:     the region, for LLVM to do as it likes
 #pragma once
@@ -11,8 +11,9 @@ namespace lanewise {
 
 class Dispatch {
 public:
-  /// Keeps the analyses in \p A true.
-  Dispatch(const Analyses &A, const Region &R, std::unique_ptr<Arm> Candidate);
+  /// Keeps the analyses in \p A true. \p Count, if any, is kept for resolve().
+  Dispatch(const Analyses &A, const Region &R, std::unique_ptr<Arm> Candidate,
+           const llvm::SCEV *Count);
 
   /// The edge into LLVM's arm. Nothing if the region has been deleted.
   std::optional<llvm::BasicBlockEdge> stockEdge() const;
@@ -21,8 +22,10 @@ public:
   bool isInStockArm(const llvm::BasicBlock *Block) const;
 
   /// Folds the branch. If the arm is kept, it is moved into the function, and
-  /// this returns its blocks.
-  llvm::SmallVector<llvm::BasicBlock *> resolve(bool KeepOurs);
+  /// this returns its blocks. With a \p LeastCount, the branch stays, and tests
+  /// that.
+  llvm::SmallVector<llvm::BasicBlock *> resolve(bool KeepOurs,
+                                                uint64_t LeastCount);
 
 private:
   llvm::SmallVector<llvm::BasicBlock *> splice(llvm::CallInst &Call);

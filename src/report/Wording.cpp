@@ -164,11 +164,14 @@ std::string summary(const Decision &D) {
   if (D.Grounds == Basis::InsideNest)
     return "replaced by the plan for the nest around it";
   if (D.isVectorizedByUs())
-    return formatv("vectorized with plan {0}: {1} cycles, bound by {2}; stock "
-                   "LLVM {3}, scalar {4}{5}",
-                   D.Chosen, cyclesOf(Chosen),
-                   bottleneckName(Chosen->Cost.Bottleneck), Stock, Scalar,
-                   D.Grounds == Basis::Option ? " (forced)" : "");
+    return formatv(
+        "vectorized with plan {0}: {1} cycles, bound by {2}; stock "
+        "LLVM {3}, scalar {4}{5}{6}",
+        D.Chosen, cyclesOf(Chosen), bottleneckName(Chosen->Cost.Bottleneck),
+        Stock, Scalar, D.Grounds == Basis::Option ? " (forced)" : "",
+        D.LeastCount ? "; counts below " + std::to_string(D.LeastCount) +
+                           " are left to LLVM"
+                     : "");
   if (D.Chosen == ScalarName)
     return formatv("kept scalar: {0} cycles; stock LLVM {1}{2}", Scalar, Stock,
                    D.Grounds == Basis::Option ? " (forced)" : "");
