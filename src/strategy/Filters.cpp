@@ -99,11 +99,12 @@ static void rejoin(const Analyses &A, Loop &Outer) {
 }
 
 bool rejoinFilters(const Analyses &A) {
+  bool Rotated = rejoinFilterViews(A);
   auto Nests = filter_to_vector(A.LI.getLoopsInPreorder(),
                                 [](Loop *L) { return isFilter(*L); });
   for (Loop *Outer : Nests)
     rejoin(A, *Outer);
-  return !Nests.empty();
+  return Rotated || !Nests.empty();
 }
 
 } // namespace lanewise

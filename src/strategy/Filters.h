@@ -3,7 +3,7 @@
 // This is one loop with two back edges, which arrives as a search for the next
 // element inside a loop over those found. SCEV cannot count such a nest, so
 // this is the one rewrite that is made in the IR and not in a plan. It changes
-// only where the back edges meet.
+// only where the back edges meet, and may move the first element in front.
 #pragma once
 
 #include "analysis/Analyses.h"
@@ -12,5 +12,8 @@ namespace lanewise {
 
 /// Makes one loop of each such nest. Returns whether there was any.
 bool rejoinFilters(const Analyses &A);
+
+/// The part of that for loops that search after each use, and not before it.
+bool rejoinFilterViews(const Analyses &A);
 
 } // namespace lanewise

@@ -99,6 +99,25 @@ def filter_adapter(k: Kernel) -> None:
 
 
 @weight(2)
+@shape
+def filter_view(k: Kernel) -> None:
+    """A search for the next element after each use, as C++ has it."""
+    source, output, count = k.array(), k.array(), k.count(U64)
+    kept = k.variable(constant(0, U64))
+    tried, used = (k.local(constant(0, source.type)).unbounded() for _ in range(2))
+    k.emit(f"__auto_type at = &{source}[0];")
+    with k.block(f"for (__auto_type end = at + {count}; at != end;)"):
+        k.emit(f"{used} = *at;")
+        store(k, output[kept], [used])
+        k.emit(f"{kept}++;")
+        with k.block("if (++at != end)"):
+            with k.block("do"):
+                k.emit(f"{tried} = *at;")
+                k.emit(f"if {condition(k, [tried])} break;")
+            k.emit("while (++at != end);")
+
+
+@weight(2)
 @ingredient
 def expand(k: Kernel, i: Loop, element: Value) -> None:
     packed, cursors = _positions(k, k.inputs(2))
