@@ -110,7 +110,8 @@ bool Contest::consider(const Analyses &A, const Region &R,
   if (IsNest)
     Nests[R.TheLoop] = Decisions.size() - 1;
   Dispatch Fork(A, R, std::move(Ours->Code), Ours->Count);
-  Entries.push_back({Decisions.size() - 1, std::move(*Ours), std::move(Fork)});
+  Entries.push_back({Decisions.size() - 1, std::move(*Ours), std::move(Fork),
+                     R.TheLoop && !IsNest});
   return true;
 }
 
@@ -217,7 +218,12 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
 
   Estimate Theirs =
       estimate(Stock, E.Ours.Scenarios, E.Ours.Use, *Machine, TTI);
-  if (!Theirs.IsReliable && !Theirs.HasVectors)
+  // LLVM takes a filter apart again, into loops that no count describes.
+  bool IsSplit =
+      E.WasInnermost && any_of(Stock.Blocks, [&](BasicBlock *Block) {
+        return Loops.getLoopDepth(Block) > Loops.getLoopDepth(Fork) + 1;
+      });
+  if ((!Theirs.IsReliable || IsSplit) && !Theirs.HasVectors)
     Theirs = D.Candidates[0].Cost;
   if (E.Ours.StreamsCross) // LLVM's guard on the whole range is as likely to
                            // fail.

@@ -29,6 +29,7 @@ private:
     size_t Decided;
     Offer Ours;
     Dispatch Fork;
+    bool WasInnermost;
   };
 
   /// Whether it parked an arm.
