@@ -9,7 +9,7 @@
 include!(env!("TRIAL_RS"));
 
 // CHECK: loop in keep_above{{$}}
-// CHECK-NEXT: vectorized with plan {{[^ ]*}}compress.
+// CHECK-NEXT: vectorized with plan {{[^ ]*}}compress.{{.*}}; stock LLVM {{[0-9]?[0-9]?[0-9]\.[0-9]}},
 #[inline(never)]
 #[unsafe(no_mangle)]
 fn keep_above(numbers: &[i32], out: &mut [i32], least: i32) -> usize {
