@@ -105,6 +105,9 @@ void Walker::branch(const BasicBlock &Block) {
         return !L || IsFollowed || (L->contains(To) && To != L->getHeader());
       });
   double Runs = T.Runs[&Block];
+  if (SmallVector<uint32_t> Weights;
+      !L && isa<SwitchInst>(End) && extractBranchWeights(*End, Weights))
+    Onward = {End->getSuccessor(max_element(Weights) - Weights.begin())};
   if (Onward.size() != 2 || !isa<BranchInst>(End)) {
     for (const BasicBlock *To : Onward)
       flow(&Block, To, Runs / static_cast<double>(Onward.size()));

@@ -90,21 +90,20 @@ void LeadIn::emitIteration(Builder &B, Arm &Code, HeaderValues &Values) const {
 
   for (BasicBlock *Block : R.Blocks) {
     forgetScopes(*CopyOf(Block));
-    auto *Branch = dyn_cast<BranchInst>(CopyOf(Block)->getTerminator());
-    if (!Branch || !L.isLoopExiting(Block))
+    if (!L.isLoopExiting(Block))
       continue;
-    bool StaysIf = L.contains(Block->getTerminator()->getSuccessor(0));
+    Instruction *End = CopyOf(Block)->getTerminator();
     if (Counted.contains(Block)) {
-      ReplaceInstWithInst(Branch,
-                          BranchInst::Create(Branch->getSuccessor(!StaysIf)));
+      bool StaysIf = L.contains(Block->getTerminator()->getSuccessor(0));
+      ReplaceInstWithInst(End, BranchInst::Create(End->getSuccessor(!StaysIf)));
       continue;
     }
     // The copies are laid out in a row, with no branch taken between them.
-    constexpr uint32_t Stays = 31;
-    Branch->setMetadata(
-        LLVMContext::MD_prof,
-        MDBuilder(B.getContext())
-            .createBranchWeights(StaysIf ? Stays : 1, StaysIf ? 1 : Stays));
+    auto Weights = map_to_vector(successors(Block), [&](BasicBlock *To) {
+      return L.contains(To) ? 31U : 1U;
+    });
+    End->setMetadata(LLVMContext::MD_prof,
+                     MDBuilder(B.getContext()).createBranchWeights(Weights));
   }
 }
 
