@@ -175,7 +175,8 @@ std::optional<NodeId> CursorFinder::boundIn(NodeId Stop, bool Wanted) {
 bool CursorFinder::run() {
   std::optional<NodeId> Moves = movesIn(C.Next);
   BitVector Dependent = dependentsOf(P, C.Phi);
-  if (!Moves || Step <= 0 ||
+  // A detour may move the cursor out of the range that is guarded.
+  if (!Moves || Step <= 0 || P.HasDetours ||
       any_of(P.coneOf(*Moves), [&](NodeId Id) { return Dependent[Id]; }) ||
       A.Machine.Level == Isa::Sse2 || !P.Where->TheLoop->isInnermost())
     return false;

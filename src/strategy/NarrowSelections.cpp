@@ -34,7 +34,8 @@ static bool narrowKey(const Analyses &A, Plan &P, Selection &S,
   };
   if (!Fits(Key.Term) || !(Fits(Key.Initial) || takesAnyCandidate(P, S)))
     return false;
-  if (!Fits(Key.Initial)) {
+  // A detour may give the key any value.
+  if (!Fits(Key.Initial) || P.HasDetours) {
     const SCEV *Now = A.SE.getUnknown(Own->Phi),
                *Cut = A.SE.getTruncateExpr(Now, Ty);
     P.Conditions.push_back({CmpInst::ICMP_EQ, Now,
