@@ -221,13 +221,14 @@ std::optional<int64_t> Facts::stepOf(const PHINode *Phi, const Value *Next) {
   return static_cast<int64_t>(Step);
 }
 
-std::optional<uint64_t> Facts::firstTime(const Value *Test, bool Wanted) {
+std::optional<uint64_t> Facts::firstTime(const Value *Test, bool Wanted,
+                                         bool AllowGuesses) {
   constexpr uint64_t Never = uint64_t{1} << 30;
   const Value *Left = nullptr, *Right = nullptr;
   if (Wanted ? match(Test, m_LogicalOr(m_Value(Left), m_Value(Right)))
              : match(Test, m_LogicalAnd(m_Value(Left), m_Value(Right)))) {
-    std::optional<uint64_t> X = firstTime(Left, Wanted),
-                            Y = firstTime(Right, Wanted);
+    std::optional<uint64_t> X = firstTime(Left, Wanted, AllowGuesses),
+                            Y = firstTime(Right, Wanted, AllowGuesses);
     return X && (!Y || *X < *Y) ? X : Y;
   }
   const auto *Compare = dyn_cast<ICmpInst>(Test);
@@ -238,7 +239,8 @@ std::optional<uint64_t> Facts::firstTime(const Value *Test, bool Wanted) {
   Fact Gap = addScaled(*X, *Y, -1);
   ICmpInst::Predicate Holds =
       Wanted ? Compare->getPredicate() : Compare->getInversePredicate();
-  if (Gap.Step == 0 || Holds == ICmpInst::ICMP_NE)
+  if (Gap.Step == 0 || (Gap.Guessed && !AllowGuesses) ||
+      Holds == ICmpInst::ICMP_NE)
     return std::nullopt;
   if (Holds == ICmpInst::ICMP_EQ)
     Holds = Gap.Step > 0 ? ICmpInst::ICMP_SGE : ICmpInst::ICMP_SLE;

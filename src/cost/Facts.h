@@ -43,7 +43,8 @@ public:
   std::optional<int64_t> stepOf(const llvm::PHINode *Phi,
                                 const llvm::Value *Next);
   /// The first iteration in which \p Test is \p Wanted.
-  std::optional<uint64_t> firstTime(const llvm::Value *Test, bool Wanted);
+  std::optional<uint64_t> firstTime(const llvm::Value *Test, bool Wanted,
+                                    bool AllowGuesses = true);
   /// Freezes what steps in \p L at its value in \p Iteration.
   void leave(const llvm::Loop *L, uint64_t Iteration);
   /// The same for what drifts in \p L, \p Ahead iterations after its sample.

@@ -177,14 +177,21 @@ bool Walker::runCounted(const Loop &L, double Entries) {
   L.getExitEdges(Exits);
   std::optional<uint64_t> Last;
   Loop::Edge Way = Exits.empty() ? Loop::Edge() : Exits.back();
-  for (auto [From, To] : Exits)
-    if (const auto *Branch = dyn_cast<BranchInst>(From->getTerminator()))
-      if (auto When = Known.firstTime(Branch->getCondition(),
-                                      Branch->getSuccessor(0) == To);
-          When && (!Last || *When < *Last)) {
-        Last = When;
-        Way = {From, To};
-      }
+  auto FindFirstExit = [&](bool AllowGuesses) {
+    for (auto [From, To] : Exits)
+      if (const auto *Branch = dyn_cast<BranchInst>(From->getTerminator()))
+        if (auto When =
+                Known.firstTime(Branch->getCondition(),
+                                Branch->getSuccessor(0) == To, AllowGuesses);
+            When && (!Last || *When < *Last)) {
+          Last = When;
+          Way = {From, To};
+        }
+  };
+  // A bounds check against a length that was made up does not fail.
+  FindFirstExit(/*AllowGuesses=*/false);
+  if (!Last)
+    FindFirstExit(/*AllowGuesses=*/true);
   if (!Last && !L.isInnermost())
     return false;
   T.IsReliable &= Last || Uncounted;
