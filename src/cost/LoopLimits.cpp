@@ -134,6 +134,34 @@ static Uops spillsOf(const Loop &L, Instructions Body, const Target &Machine) {
   return Spills;
 }
 
+/// Among how many arrays the lanes of \p Address choose.
+static unsigned arraysBehind(const Value *Address, const Loop &L) {
+  const auto *I = dyn_cast<Instruction>(Address);
+  if (!I || !L.contains(I))
+    return 1;
+  if (isa<GetElementPtrInst, ExtractElementInst>(I))
+    return arraysBehind(I->getOperand(0), L);
+  unsigned Arrays = 0;
+  if (isa<SelectInst>(I) ||
+      (isa<PHINode>(I) && I->getParent() != L.getHeader()))
+    for (const Value *Option : I->operands())
+      if (Option->getType()->isPtrOrPtrVectorTy())
+        Arrays += isa<SelectInst>(Option) ? arraysBehind(Option, L) : 1;
+  return std::max(Arrays, 1U);
+}
+
+/// A load that chooses among arrays goes through the lines of them all.
+static double chosenBytesOf(const Loop &L, Instructions Body, const Trace &T) {
+  double Bytes = 0;
+  for (const Instruction *I : Body)
+    if ((isa<LoadInst>(I) && !T.Addresses.contains(I)) ||
+        PatternMatch::match(
+            I, PatternMatch::m_Intrinsic<Intrinsic::masked_gather>()))
+      if (unsigned Arrays = arraysBehind(I->getOperand(0), L); Arrays > 1)
+        Bytes += static_cast<double>(Arrays * accessedBytes(*I));
+  return Bytes;
+}
+
 static double newBytesOf(Instructions Body, const Trace &T) {
   constexpr int64_t Line = 64;
   // Accesses that move alike and lie close together share their lines.
@@ -152,7 +180,7 @@ LoopLimits LoopLimits::of(const Loop &L, Instructions Body,
                           const UopTable &Lowered, const Trace &T,
                           const Target &Machine) {
   LoopLimits Result{.Spills = spillsOf(L, Body, Machine),
-                    .NewBytes = newBytesOf(Body, T),
+                    .NewBytes = newBytesOf(Body, T) + chosenBytesOf(L, Body, T),
                     .Depth = depthOf(Body, Lowered)};
   for (const PHINode &Phi : L.getHeader()->phis()) {
     DenseMap<const Value *, double> Ready = latenciesFrom(&Phi, Body, Lowered);
