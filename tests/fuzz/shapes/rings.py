@@ -24,8 +24,8 @@ def _by_counter(k: Kernel, i: Loop, ring: Array) -> tuple[Value, str]:
     type_ = k.pick([index_type(k), index_type(k), index_type(k), U8])
     size = k.scalar_among(type_, [3, 128, 131, 200, 255])
     if k.chance(0.2):
-        at = k.cursor(ring)
-        return ring[0].with_text(f"(*{at})"), f"if (++{at} == {ring} + {size}) {at} = {ring};"
+        p = k.cursor(ring)
+        return ring[0].with_text(f"(*{p})"), f"if (++{p} == {ring} + {size}) {p} = {ring};"
     at = k.variable(value(f"{k.scalar(type_, (0, 250))} % {size}", type_))
     step = k.pick([1, 1, 1, 2])
     if k.chance(0.2):
