@@ -19,7 +19,7 @@ static void countBody(Builder &B) {
       Counter, true);
 }
 
-Body::Body(Emission &E, Builder &B, Window W)
+Body::Body(Emission &E, Builder &B, const Window &W)
     : E(E), P(E.P), B(B), W(W), Vectors(P.Nodes.size()) {
   if (W.Existing)
     Active = lanesBelow(W.Existing);

@@ -56,7 +56,7 @@ class Body {
 public:
   /// Emits the body at \p B. If the plan has stops, only as far as they need;
   /// and in a nest, Lockstep emits it.
-  Body(Emission &E, Builder &B, Window W);
+  Body(Emission &E, Builder &B, const Window &W);
   /// One lane of \p Parent, with lanes of its own along \p L.
   Body(Body &Parent, unsigned Lane, const InnerLoop &L);
   /// The lanes in which any of \p Copies stops.

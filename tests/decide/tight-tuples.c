@@ -17,10 +17,14 @@
 void block(float *restrict out, const float *x, const float *y, long n) {
   float least[9][8];
   EACH(72, i) least[i / 8][i % 8] = 1e30f;
-  for (long k = 0; k < n; k += 8)
-    EACH(9, t)
-    EACH(8, l) least[t][l] = __builtin_fminf(
-        least[t][l], x[t / 3 * n + k + l] + y[t % 3 * n + k + l]);
+  for (long k = 0; k < n; k += 8) {
+    EACH(9, t) {
+      EACH(8, l) {
+        least[t][l] = __builtin_fminf(least[t][l], x[t / 3 * n + k + l] +
+                                                       y[t % 3 * n + k + l]);
+      }
+    }
+  }
   EACH(9, t) {
     EACH(7, l) least[t][0] = __builtin_fminf(least[t][0], least[t][l + 1]);
     out[t] = least[t][0];
