@@ -1,6 +1,7 @@
 """What the benchmarks share: building cases, timing them, and printing tables."""
 
 import argparse
+import os
 import re
 import shlex
 import subprocess
@@ -42,6 +43,23 @@ class Timing:
     @property
     def noise(self) -> float:
         return max(self.runs) / self.best - 1
+
+
+@dataclass(frozen=True, order=True)
+class Usage:
+    """What a process took. Time on a CPU is steadier than time on the clock."""
+
+    seconds: float
+    peak_kilobytes: int
+
+
+def usage_of(command: Sequence[str], quiet: bool = False) -> Usage:
+    process = subprocess.Popen(command, stderr=subprocess.DEVNULL if quiet else None)
+    _, status, used = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Usage(used.ru_utime + used.ru_stime, used.ru_maxrss)
 
 
 def positive(text: str) -> int:

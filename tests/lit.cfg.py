@@ -19,6 +19,7 @@ config.excludes = ["Inputs", "fuzz", *(path.name for path in tests.rglob("*Test.
 
 # llc, FileCheck, not and split-file come from the LLVM that the plugin is built for.
 config.environment["PATH"] = os.pathsep.join([config.llvm_tools, config.environment["PATH"]])
+config.environment["LANEWISE_OPTIONS"] = "strict"
 
 plugin = shlex.quote(config.plugin)
 llvm_tools = shlex.quote(config.llvm_tools)
@@ -74,7 +75,7 @@ compare = "sh %inputs/compare.sh {} %s %t.ll".format
 for_avx512 = r"(?=.*-march=(?:x86-64-v4|znver[45]|\S*avx512))"
 portable = [
     (rf"%force\({for_avx512}", "%force(portable-ir,"),
-    (f"%choose{for_avx512}", "env LANEWISE_OPTIONS=portable-ir %choose"),
+    (f"%choose{for_avx512}", "env LANEWISE_OPTIONS=strict,portable-ir %choose"),
 ]
 config.substitutions[:0] = [
     *([] if features["avx512"] else portable),
@@ -85,7 +86,7 @@ config.substitutions[:0] = [
     ),
     (
         r"%force\(([^)]*,)?([^)]*)\)",
-        SubstituteCaptures(rf"env LANEWISE_OPTIONS=\1force=\2 {compile_test}"),
+        SubstituteCaptures(rf"env LANEWISE_OPTIONS=strict,\1force=\2 {compile_test}"),
     ),
     ("%choose", compile_test),
     ("%check", f"cat %t.remarks %t.ll | FileCheck %s {never}"),

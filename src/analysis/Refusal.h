@@ -22,6 +22,8 @@ enum class Reason : uint8_t {
   ControlFlow,
   TooLarge,
   TooShort,
+  OverBudget,
+  NotWorthItsSize,
 
   UnsafeBeforeExit,
   CannotReadAhead,

@@ -55,7 +55,8 @@ Pricer::Pricer(const Code &C, const Surroundings &Use, const Target &Machine,
       Uops One = Lowered[&I] = lower(I, Machine, TTI);
       OfBlock[Block].add(One);
       Levels[C.Loops.getLoopFor(Block)].push_back(&I);
-      Result.Size += One[Limit::Issue];
+      const auto *Switch = dyn_cast<SwitchInst>(&I);
+      Result.Size += One[Limit::Issue] + (Switch ? Switch->getNumCases() : 0);
       Result.HasVectors |=
           I.getType()->isVectorTy() ||
           (isa<StoreInst>(I) && I.getOperand(0)->getType()->isVectorTy());

@@ -43,24 +43,35 @@ static double depthOf(Instructions Body, const UopTable &Lowered) {
   return Deepest;
 }
 
+namespace {
+struct PendingStore {
+  const Instruction *Store;
+  Fact To;
+  int64_t Bytes;
+};
+} // namespace
+
 /// Cycles a trip that \p Load loses to the youngest store that it overlaps: as
 /// a chain back to that store, or as a failure to forward, which blocks others.
+/// The first \p Earlier of \p Stores come before it in the body.
 static std::pair<double, double>
-forwardingDelay(const Instruction *Load, Instructions Body, Instructions Stores,
+forwardingDelay(const Instruction *Load, Instructions Body,
+                ArrayRef<PendingStore> Stores, size_t Earlier,
                 const UopTable &Lowered, const Trace &T, const Profile &Cpu) {
   // An older store has reached the cache.
-  constexpr int64_t OldestTrip = 8;
+  constexpr int64_t OldestTrip = 8, OldestStore = 128;
   Fact From = T.Addresses.at(Load);
+  int64_t Loaded = accessedBytes(*Load), Age = 0;
   for (int64_t Trips = 0; Trips <= OldestTrip; ++Trips)
-    for (const Instruction *Store : reverse(Stores)) {
-      Fact To = T.Addresses.at(Store);
+    for (const auto &[Store, To, Bytes] :
+         reverse(Trips ? Stores : Stores.take_front(Earlier))) {
+      if (++Age > OldestStore)
+        return {};
       int64_t Into = From.at(Trips) - To.Value;
-      if (To.Step != From.Step || Into >= accessedBytes(*Store) ||
-          Into <= -accessedBytes(*Load) ||
-          (Trips == 0 && find(Body, Load) < find(Body, Store)))
+      if (To.Step != From.Step || Into >= Bytes || Into <= -Loaded)
         continue;
-      bool Forwards = isa<StoreInst>(Store) && Into >= 0 &&
-                      Into + accessedBytes(*Load) <= accessedBytes(*Store);
+      bool Forwards =
+          isa<StoreInst>(Store) && Into >= 0 && Into + Loaded <= Bytes;
       double Delay = Cpu.FailedForwardCycles;
       if (Forwards)
         Delay = Load->getType()->isIntOrPtrTy()
@@ -187,17 +198,23 @@ LoopLimits LoopLimits::of(const Loop &L, Instructions Body,
     for (const Value *Next : Phi.incoming_values())
       Result.Chain = std::max(Result.Chain, Ready.lookup(Next));
   }
-  auto Stores = filter_to_vector(Body, [&](const Instruction *I) {
-    return I->getType()->isVoidTy() && T.Addresses.contains(I);
-  });
+  SmallVector<PendingStore, 0> Stores;
+  for (const Instruction *I : Body)
+    if (I->getType()->isVoidTy() && T.Addresses.contains(I))
+      Stores.push_back({I, T.Addresses.at(I), accessedBytes(*I)});
   double Blocked = 0;
+  size_t Earlier = 0;
   for (const Instruction *I : Body) {
     Result.Prefetches |= PatternMatch::match(
         I, PatternMatch::m_Intrinsic<Intrinsic::prefetch>());
-    if (I->getType()->isVoidTy() || !T.Addresses.contains(I))
+    if (!T.Addresses.contains(I))
       continue;
+    if (I->getType()->isVoidTy()) {
+      ++Earlier;
+      continue;
+    }
     auto [Chain, Failure] =
-        forwardingDelay(I, Body, Stores, Lowered, T, *Machine.Cpu);
+        forwardingDelay(I, Body, Stores, Earlier, Lowered, T, *Machine.Cpu);
     Blocked += Failure;
     Result.Forwarding = std::max({Result.Forwarding, Chain, Blocked});
   }

@@ -222,8 +222,12 @@ void Lowering::resize() {
       return vector(Machine.Level == Isa::Neon ? std::max(In - Out, 1.0)
                                                : (2 * In) - Out,
                     Cpu.CrossLaneLatency, Limit::Shuffles);
-    // Masks and packs, and a permute after them or an extract before.
-    vector(Merged.Absorbed.empty() ? In : 0, Cpu.VectorLatency);
+    // Masks and packs, and a permute after them or an extract before. A byte
+    // shuffle does the first two for one register.
+    vector(Merged.Absorbed.empty() && (In > 1 || Machine.Level == Isa::Sse2)
+               ? In
+               : 0,
+           Cpu.VectorLatency);
     bool Crosses = Machine.Level == Isa::Avx2 &&
                    laneCount(I.getType()) * FromBits > BlockBits;
     return vector(std::max(In - Out, 1.0) + (Crosses ? 1.5 * Out : 0),

@@ -1,16 +1,14 @@
 #include "decide/Contest.h"
 #include "analysis/SourceNames.h"
-#include "analysis/Statements.h"
+#include "decide/Bisection.h"
+#include "decide/Verification.h"
 #include "strategy/Filters.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
-#include <variant>
 
 using namespace llvm;
 
@@ -54,26 +52,11 @@ static Expected<Hints> hintsFor(const Region &R) {
   return Own;
 }
 
-static bool isValid(Function &Code, const Function &Parent, StringRef Name) {
-  std::string Complaint;
-  raw_string_ostream Out(Complaint);
-  if (!verifyFunction(Code, &Out))
-    return true;
-  Parent.getContext().diagnose(
-      DiagnosticInfoGeneric("Lanewise made invalid code for plan " + Name +
-                                " in " + Parent.getName() +
-                                ", and dropped it. Please report this with the "
-                                "source and the flags: " +
-                                Complaint,
-                            DS_Warning));
-  return false;
-}
-
-bool Contest::consider(const Analyses &A, const Region &R,
+bool Contest::consider(const Analyses &A, const Region &R, Importance Worth,
                        FunctionAnalysisManager &FAM) {
   Expected<Hints> Asked = hintsFor(R);
   Expected<Offer> Ours =
-      Asked ? search(A, R, *Asked, Opts, FAM) : Asked.takeError();
+      Asked ? search(A, R, *Asked, Worth, Opts, Work, FAM) : Asked.takeError();
   bool IsNest = R.TheLoop && !R.TheLoop->isInnermost();
   if (!Ours) {
     // Most outer loops are no candidates, and their inner loops speak for them.
@@ -88,6 +71,7 @@ bool Contest::consider(const Analyses &A, const Region &R,
     return false;
   Decision &D = record(R, A.LI);
   D.Counts = Ours->Use.Counts;
+  D.Bits = Bits;
   D.Candidates = Ours->Candidates;
   if (Ours->Refused)
     recordRefusal(D, *Ours->Refused);
@@ -97,7 +81,8 @@ bool Contest::consider(const Analyses &A, const Region &R,
     D.Grounds = Decision::Basis::Pragma;
   if (R.Call && !Ours->Code) // LLVM leaves the call as it is.
     D.Candidates.push_back({StockName.str(), D.Candidates[0].Cost});
-  if (!Ours->Code || !isValid(Ours->Code->function(), F, Ours->Best.Name))
+  if (!Ours->Code ||
+      !verifyArm(Ours->Code->function(), F, Ours->Best.Name, Opts, errs()))
     return false;
   for (Instruction *I : Ours->Regrouped) {
     if (I->getType()->isIntegerTy())
@@ -115,9 +100,32 @@ bool Contest::consider(const Analyses &A, const Region &R,
   return true;
 }
 
+/// In this order, a region is parked before any region that uses its values.
+SmallVector<Contest::Site, 0> Contest::findSites(const Analyses &A) const {
+  SmallVector<Site, 0> Sites;
+  std::optional<TimeShares> Shares;
+  auto WorthOf = [&](ArrayRef<BasicBlock *> Blocks) {
+    return (Shares ? *Shares : Shares.emplace(A)).of(Blocks);
+  };
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
+    if (Loop *L = A.LI.getLoopFor(Block);
+        L && L->getHeader() == Block && !isVectorizerOutput(*L))
+      Sites.push_back({L, WorthOf(L->getBlocks())});
+    SmallVector<Statements, 1> Runs = findStatements(*Block, A);
+    for (Instruction &I : *Block)
+      if (isShortCallCandidate(I, A))
+        Sites.push_back({cast<MemIntrinsic>(&I), WorthOf(Block)});
+      else if (auto *Run =
+                   find_if(Runs, [&](auto &Some) { return Some.First == &I; });
+               Run != Runs.end())
+        Sites.push_back({*Run, WorthOf(Block)});
+  }
+  return Sites;
+}
+
 Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
                  bool Describe)
-    : F(F), Opts(Opts), Describe(Describe) {
+    : F(F), Opts(Opts), Describe(Describe), Work(Opts.Steps) {
   auto &LI = FAM.getResult<LoopAnalysis>(F);
   if (LI.empty() && none_of(instructions(F), IsaPred<MemIntrinsic, StoreInst>))
     return;
@@ -152,21 +160,11 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
                             /*PreserveLCSSA=*/false);
   Changed |= rejoinFilters(A);
 
-  // In this order, a region is parked before any region that uses its values.
-  SmallVector<std::variant<Loop *, MemIntrinsic *, Statements>> Sites;
-  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
-    if (LI.isLoopHeader(Block) && !isVectorizerOutput(*LI.getLoopFor(Block)))
-      Sites.push_back(LI.getLoopFor(Block));
-    SmallVector<Statements, 1> Runs = findStatements(*Block, A);
-    for (Instruction &I : *Block)
-      if (isShortCallCandidate(I, A))
-        Sites.push_back(cast<MemIntrinsic>(&I));
-      else if (auto *Run =
-                   find_if(Runs, [&](auto &Some) { return Some.First == &I; });
-               Run != Runs.end())
-        Sites.push_back(*Run);
-  }
-  for (const auto &Site : Sites)
+  for (const auto &[Number, Next] : enumerate(findSites(A))) {
+    if (Opts.Bisect &&
+        !(Bits = bisectionName(F, Number)).starts_with(*Opts.Bisect))
+      continue;
+    Importance Worth = Next.Worth;
     std::visit(makeVisitor(
                    [&](Loop *L) {
                      // Parking the nest around a loop may have added an edge to
@@ -174,18 +172,19 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
                      Changed |= formDedicatedExitBlocks(
                          L, &A.DT, &LI, nullptr, /*PreserveLCSSA=*/false);
                      Changed |= formLCSSARecursively(*L, A.DT, &LI, &A.SE);
-                     consider(A, Region::of(*L), FAM);
+                     consider(A, Region::of(*L), Worth, FAM);
                    },
                    [&](MemIntrinsic *Call) {
                      Changed = true;
-                     consider(A, Region::isolate(*Call, A), FAM);
+                     consider(A, Region::isolate(*Call, A), Worth, FAM);
                    },
                    [&](const Statements &Run) {
                      Changed = true;
-                     if (Region R = Run.isolate(A); !consider(A, R, FAM))
+                     if (Region R = Run.isolate(A); !consider(A, R, Worth, FAM))
                        Statements::rejoin(R, A);
                    }),
-               Site);
+               Next.Where);
+  }
   Changed |= hasArms();
 }
 
@@ -236,6 +235,8 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
   Ours.Cost = From.Cost;
   bool Wins = Theirs.IsReliable && Ours.Cost.IsReliable &&
               isClearlyBetter(Ours.Cost, Theirs);
+  double Growth =
+      Ours.Cost.Size - (From.Count || E.Fork.mayDecline() ? 0 : Theirs.Size);
   // The back end often improves on code that LLVM scalarized, and the model
   // cannot see that.
   // It also redoes much of SLP's gathering.
@@ -246,6 +247,12 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
     Wins &=
         Theirs.HasVectors && Ours.Cost.Cycles < ScalarMargin * Theirs.Cycles &&
         (!E.Ours.Use.IsStraightLine || Theirs.Bottleneck == Limit::Forwarding);
+  if (Wins &&
+      Ours.Cost.Cycles * E.Ours.Worth.surcharge(Growth) >= Theirs.Cycles) {
+    Wins = false;
+    if (D.Grounds == Decision::Basis::Cost)
+      D.Refused = {Reason::NotWorthItsSize, Ours.Name};
+  }
   if (Wins || D.Grounds == Decision::Basis::Option ||
       (D.Grounds == Decision::Basis::Pragma && !Theirs.HasVectors))
     D.Chosen = Ours.Name;

@@ -3,8 +3,10 @@
 // each. So the incumbent is what LLVM really makes, and not a guess at it.
 #pragma once
 
+#include "analysis/Statements.h"
 #include "decide/Search.h"
 #include "emit/Dispatch.h"
+#include <variant>
 
 namespace lanewise {
 
@@ -31,9 +33,16 @@ private:
     Dispatch Fork;
     bool WasInnermost;
   };
+  /// Where a region is, before it has been split off from the code around it.
+  struct Site {
+    std::variant<llvm::Loop *, llvm::MemIntrinsic *, Statements> Where;
+    Importance Worth;
+  };
+
+  llvm::SmallVector<Site, 0> findSites(const Analyses &A) const;
 
   /// Whether it parked an arm.
-  bool consider(const Analyses &A, const Region &R,
+  bool consider(const Analyses &A, const Region &R, Importance Worth,
                 llvm::FunctionAnalysisManager &FAM);
   Decision &record(const Region &R, const llvm::LoopInfo &Loops);
   void recordRefusal(Decision &D, const Refusal &Why) const;
@@ -43,6 +52,9 @@ private:
   llvm::Function &F;
   const Options &Opts;
   bool Describe;
+  Budget Work;
+  /// The name of the region at hand, in a bisection.
+  std::string Bits;
   bool Changed = false;
   std::optional<Target> Machine;
   llvm::SmallVector<Decision, 0> Decisions;

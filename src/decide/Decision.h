@@ -36,6 +36,8 @@ struct Decision {
   uint64_t LeastCount = 0;
   Basis Grounds = Basis::Cost;
   std::optional<Objection> Refused;
+  /// Its name in a bisection, if one is under way.
+  std::string Bits;
 
   const Candidate *find(llvm::StringRef Name) const {
     const auto *Found =

@@ -29,6 +29,14 @@ static Error parseOne(Options &Opts, StringRef Item) {
       return createStringError(
           "'stock' cannot be disabled: it is what remains");
     return checkWord(Opts.Disabled.emplace_back(Word));
+  } else if (Key == "budget") {
+    if (!to_integer(Value, Opts.Steps, 10))
+      return createStringError("the budget '" + Value + "' is not a number");
+  } else if (Key == "bisect") {
+    if (Value.find_first_not_of("01") != StringRef::npos)
+      return createStringError("'" + Item +
+                               "' should have only the digits 0 and 1");
+    Opts.Bisect = Value;
   } else if (Key == "pointer-intrinsic") {
     auto [Name, Argument] = Value.rsplit(':');
     unsigned Index = 0;
@@ -38,6 +46,8 @@ static Error parseOne(Options &Opts, StringRef Item) {
     Opts.Identities.add(Name, Index);
   } else if (Key == "explain" && (Word == "text" || Word == "json")) {
     Opts.Explain = Word == "text" ? ReportFormat::Text : ReportFormat::Json;
+  } else if (Item.equals_insensitive("strict")) {
+    Opts.Strict = true;
   } else if (Item.equals_insensitive("count-bodies")) {
     Opts.CountBodies = true;
   } else if (Item.equals_insensitive("portable-ir")) {
@@ -46,8 +56,9 @@ static Error parseOne(Options &Opts, StringRef Item) {
     return createStringError(
         "unknown option '" + Item +
         "'; the options are force=PLAN, force=random:SEED, disable=WORD, "
-        "disable=all, pointer-intrinsic=NAME:ARGUMENT, explain=text|json, "
-        "count-bodies and portable-ir");
+        "disable=all, budget=STEPS, bisect=BITS, "
+        "pointer-intrinsic=NAME:ARGUMENT, explain=text|json, "
+        "strict, count-bodies and portable-ir");
   }
   return Error::success();
 }

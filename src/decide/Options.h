@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/PointerIntrinsics.h"
+#include "decide/Budget.h"
 #include "plan/PlanName.h"
 #include "llvm/Support/Error.h"
 #include <optional>
@@ -19,10 +20,16 @@ struct Options {
   llvm::SmallVector<std::string> Disabled;
   /// disable=all
   bool DisableAll = false;
+  /// budget=STEPS, for each function.
+  uint64_t Steps = Budget::DefaultSteps;
+  /// bisect=BITS: only the regions whose names start so.
+  std::optional<std::string> Bisect;
   /// pointer-intrinsic=NAME:ARGUMENT
   PointerIntrinsics Identities;
   /// explain=text|json: print each module's decisions to standard output.
   std::optional<ReportFormat> Explain;
+  /// strict: an invalid arm is an error.
+  bool Strict = false;
   /// count-bodies: count executed vector bodies in lanewise_vector_bodies.
   bool CountBodies = false;
   /// portable-ir: AVX-512 plans use only IR that an AVX2 machine can run.

@@ -53,13 +53,14 @@ struct Tried {
 class Searcher {
 public:
   Searcher(const Analyses &A, const Region &R, const Hints &Asked,
-           const Options &Opts, FunctionAnalysisManager &FAM,
-           const Proposals &All);
+           Importance Worth, const Options &Opts, Budget &Work,
+           FunctionAnalysisManager &FAM, const Proposals &All);
 
   Offer run();
 
 private:
   Estimate price(Arm &Candidate);
+  double rank(const Estimate &Cost) const;
   /// Prices one candidate, unless it is illegal.
   bool attempt(Form &F, Shape S);
   /// Attempts the untried shapes that \p Wanted accepts: all, or until one is
@@ -76,6 +77,7 @@ private:
   const Region &R;
   const Hints &Asked;
   const Options &Opts;
+  Budget &Work;
   FunctionAnalysisManager &FAM;
   std::deque<Form> Forms;
   SmallVector<Scenario, 0> Scenarios;
@@ -91,10 +93,19 @@ private:
 
 } // namespace
 
+/// A search that is a small part of its function mostly reads one token.
+static void favourShortCounts(MutableArrayRef<LikelyCount> Counts) {
+  double Total = 0;
+  for (auto &[Count, Weight] : Counts)
+    Total += Weight /= std::sqrt(static_cast<double>(Count));
+  for (LikelyCount &Likely : Counts)
+    Likely.Weight /= Total;
+}
+
 Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
-                   const Options &Opts, FunctionAnalysisManager &FAM,
-                   const Proposals &All)
-    : A(A), R(R), Asked(Asked), Opts(Opts), FAM(FAM) {
+                   Importance Worth, const Options &Opts, Budget &Work,
+                   FunctionAnalysisManager &FAM, const Proposals &All)
+    : A(A), R(R), Asked(Asked), Opts(Opts), Work(Work), FAM(FAM) {
   const SCEV *Count = All.Count;
   Result.Use = Surroundings::of(A, R, Count, All.InnerCounts);
   if (Count && R.TheLoop && R.TheLoop->isInnermost() &&
@@ -104,6 +115,11 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
     Result.Count = Count;
   Result.Use.IsUncounted |=
       any_of(All.Plans, [](const Plan &P) { return P.diverges(); });
+  // What the author has asked for matters.
+  Result.Worth = Asked.Forced || Opts.Force ? Importance() : Worth;
+  if (Result.Worth.isMinor() && !A.F.hasProfileData() &&
+      any_of(All.Plans, [&](const Plan &P) { return LeadIn::of(A, P); }))
+    favourShortCounts(Result.Use.Counts);
   for (LikelyCount Likely : Result.Use.Counts) {
     Scenario &Case =
         Scenarios.emplace_back(A, R, Count, All.InnerCounts, Likely.Count);
@@ -156,12 +172,11 @@ Estimate Searcher::price(Arm &Candidate) {
 
 /// Leans towards long counts, where a plan that is behind LLVM's is thrown out,
 /// and adds a surcharge for code size.
-static double rank(const Estimate &Cost) {
-  constexpr double SizeThatDoubles = 2500;
+double Searcher::rank(const Estimate &Cost) const {
   if (!Cost.IsReliable)
     return std::numeric_limits<double>::max();
   return std::cbrt(Cost.Cycles * Cost.Cycles * Cost.LongestCycles) *
-         (1 + (Cost.Size / SizeThatDoubles));
+         Result.Worth.surcharge(Cost.Size);
 }
 
 bool Searcher::attempt(Form &F, Shape S) {
@@ -177,6 +192,7 @@ bool Searcher::attempt(Form &F, Shape S) {
     return false;
   std::unique_ptr<Arm> Code =
       emitPlan(A, F.P, F.Order, S, *G, Opts.CountBodies);
+  Work.spend(Code->function().getInstructionCount());
   cleanUp(*Code, FAM, /*IsNest=*/F.P.Nested != nullptr);
   balancePipes(Code->function(), A.Machine);
   Candidate &New = Result.Candidates.emplace_back(
@@ -212,7 +228,7 @@ void Searcher::attemptWhere(Form &F, function_ref<bool(const Shape &)> Wanted,
                             bool All) {
   bool Searching = true;
   erase_if(F.Untried, [&](const Shape &S) {
-    if (!Searching || !Wanted(S))
+    if (!Searching || (BestForm && Work.isSpent()) || !Wanted(S))
       return false;
     Searching = !attempt(F, S) || All;
     return true;
@@ -229,7 +245,8 @@ void Searcher::searchByCost() {
           F, [&](const Shape &S) { return S.Lanes == Lanes; }, /*All=*/false);
   }
   // No tail or unrolling makes up for a body that is far behind scalar code.
-  constexpr double Hopeless = 1.5;
+  bool IsMinor = Result.Worth.isMinor();
+  double Hopeless = IsMinor ? 0.9 : 1.5;
   if (!BestForm || (!Opts.Force && !R.Call &&
                     Result.Best.Cost.LongestCycles >
                         Hopeless * Result.Candidates[0].Cost.LongestCycles))
@@ -241,22 +258,25 @@ void Searcher::searchByCost() {
   });
   Tried Balanced = bestOf([](const Tried &) { return true; });
   refine(*Balanced.Of, Balanced.S.Lanes);
-  if (Widest.Cost.LongestCycles < 0.9 * Balanced.Cost.LongestCycles)
+  if (!IsMinor && Widest.Cost.LongestCycles < 0.9 * Balanced.Cost.LongestCycles)
     refine(*Widest.Of, Widest.S.Lanes);
 }
 
 Tried Searcher::bestOf(function_ref<bool(const Tried &)> Wanted) const {
   return *min_element(make_filter_range(Priced, Wanted),
-                      [](const Tried &X, const Tried &Y) {
+                      [&](const Tried &X, const Tried &Y) {
                         return rank(X.Cost) < rank(Y.Cost);
                       });
 }
 
 void Searcher::refine(Form &F, unsigned Lanes) {
+  auto Best = [&] {
+    return bestOf(
+               [&](const Tried &T) { return T.Of == &F && T.S.Lanes == Lanes; })
+        .S;
+  };
   auto Vary = [&](function_ref<bool(Shape, const Shape &)> IsNeighbour) {
-    Shape From = bestOf([&](const Tried &T) {
-                   return T.Of == &F && T.S.Lanes == Lanes;
-                 }).S;
+    Shape From = Best();
     attemptWhere(
         F,
         [&](const Shape &S) {
@@ -267,11 +287,12 @@ void Searcher::refine(Form &F, unsigned Lanes) {
   Vary([](Shape From, const Shape &S) {
     return From.Unroll == S.Unroll && From.Rows == S.Rows;
   });
-  Vary([](Shape From, const Shape &S) {
+  // From the least unrolled up, while each step pays.
+  Vary([&](Shape From, const Shape &S) {
     From.Unroll = S.Unroll;
     From.Rows = S.Rows;
     From.CacheBytes = S.CacheBytes;
-    return From == S;
+    return From == S && (F.P.Nested || S.Unroll <= 2 * Best().Unroll);
   });
   // Unrolling a branchless tail adds rungs, and so takes a branch away.
   Vary([](Shape, const Shape &S) {
@@ -340,11 +361,18 @@ Offer Searcher::run() {
 }
 
 Expected<Offer> search(const Analyses &A, const Region &R, const Hints &Asked,
-                       const Options &Opts, FunctionAnalysisManager &FAM) {
+                       Importance Worth, const Options &Opts, Budget &Work,
+                       FunctionAnalysisManager &FAM) {
+  if (Work.isSpent())
+    return refuse(Reason::OverBudget);
+  for (const BasicBlock *Block : R.Blocks)
+    Work.spend(Block->sizeWithoutDebug());
   Expected<Proposals> Plans = proposePlans(A, R, Opts.Disabled);
   if (!Plans)
     return Plans.takeError();
-  return Searcher(A, R, Asked, Opts, FAM, *Plans).run();
+  for (const Plan &P : Plans->Plans)
+    Work.spend(P.Nodes.size());
+  return Searcher(A, R, Asked, Worth, Opts, Work, FAM, *Plans).run();
 }
 
 } // namespace lanewise

@@ -7,6 +7,7 @@
 #include "analysis/Hints.h"
 #include "cost/BreakEven.h"
 #include "decide/Decision.h"
+#include "decide/Importance.h"
 #include "decide/Options.h"
 #include "emit/Arm.h"
 #include "llvm/IR/PassManager.h"
@@ -15,6 +16,7 @@ namespace lanewise {
 
 struct Offer {
   Surroundings Use;
+  Importance Worth;
   /// To price LLVM's result on the same counts.
   llvm::SmallVector<Seeds, 0> Scenarios;
   /// Scalar code first.
@@ -39,7 +41,8 @@ struct Offer {
 };
 
 llvm::Expected<Offer> search(const Analyses &A, const Region &R,
-                             const Hints &Asked, const Options &Opts,
+                             const Hints &Asked, Importance Worth,
+                             const Options &Opts, Budget &Work,
                              llvm::FunctionAnalysisManager &FAM);
 
 /// Whether \p Ours is ahead by more than the model's error, and is not behind

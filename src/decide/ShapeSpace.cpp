@@ -111,6 +111,20 @@ static SmallVector<Shape> endingsFor(const Target &Machine,
   return Endings;
 }
 
+/// Whether so many elements would be moved one by one that pricing is a waste.
+static bool isMostlyScalar(const Plan &P, unsigned Lanes) {
+  constexpr int64_t MostElements = 256;
+  return Lanes * count_if(P.liveNodes(),
+                          [&](NodeId Id) {
+                            const Node &N = P[Id];
+                            return N.isAccess() && N.Form.Step &&
+                                   !N.Form.Step->isZero() && N.Members == 1 &&
+                                   !N.Group && !N.Transposed &&
+                                   !P.isContiguous(Id);
+                          }) >
+         MostElements;
+}
+
 SmallVector<Shape, 0> shapesFor(const Analyses &A, const Plan &P,
                                 const Surroundings &Use, const Hints &Asked,
                                 const Options &Opts) {
@@ -127,6 +141,8 @@ SmallVector<Shape, 0> shapesFor(const Analyses &A, const Plan &P,
                          ? A.SE.getUnsignedRangeMax(P.Count).getLimitedValue()
                          : Use.Counts.back().Count * P.Rolled;
   auto Bodies = [&](unsigned Lanes) {
+    if (!Opts.Force && !Asked.Forced && isMostlyScalar(P, Lanes))
+      return SmallVector<Shape, 0>();
     if (P.Nested)
       return tilesFor(A, P, Lanes, OnlyUnroll, Opts);
     return map_to_vector<0>(

@@ -20,6 +20,8 @@ public:
   /// Whether \p Block is reached only through that edge. It needs no analysis,
   /// so it can be asked while a pass is at work.
   bool isInStockArm(const llvm::BasicBlock *Block) const;
+  /// Whether the original region stays even if the arm wins.
+  bool mayDecline() const { return Code->declining() != nullptr; }
 
   /// Folds the branch. If the arm is kept, it is moved into the function, and
   /// this returns its blocks. With a \p LeastCount, the branch stays, and tests

@@ -1,4 +1,5 @@
 #include "plugin/Pipeline.h"
+#include "decide/Bisection.h"
 #include "report/Explain.h"
 #include "report/Remarks.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -23,7 +24,8 @@ struct StartPass : PassInfoMixin<StartPass> {
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     State->Held.emplace(F);
-    bool Describe = State->Opts.Explain || areRemarksWanted(F.getContext());
+    bool Describe = State->Opts.Explain || State->Opts.Bisect ||
+                    areRemarksWanted(F.getContext());
     State->Held->watch(State->Open.emplace(F, FAM, State->Opts, Describe));
     return State->Open->changedFunction() ? PreservedAnalyses::none()
                                           : PreservedAnalyses::all();
@@ -45,6 +47,8 @@ struct EndPass : PassInfoMixin<EndPass> {
     State->Held.reset();
     if (areRemarksWanted(F.getContext()))
       emitRemarks(F, State->Open->decisions());
+    if (State->Opts.Bisect)
+      listForBisection(State->Open->decisions(), errs());
     if (State->Opts.Explain)
       append_range(State->OfModule, State->Open->decisions());
     State->Open.reset();

@@ -81,6 +81,16 @@ static Phrases phrasesOf(Reason Why) {
   case Reason::TooShort:
     return {"too-short", "it runs too few times to fill a vector",
             "put the longer dimension in the inner loop"};
+  case Reason::OverBudget:
+    return {"over-budget", "the function has used up its budget of work",
+            "move the loop to a function of its own, or raise budget=STEPS in "
+            "LANEWISE_OPTIONS"};
+  case Reason::NotWorthItsSize:
+    return {"not-worth-its-size",
+            "{0} is faster, but not by enough to pay for its size in a loop "
+            "that seems to take little of its function's time",
+            "if the loop is hot, move it to a function of its own, build with "
+            "a profile, or add '#pragma clang loop vectorize(enable)'"};
   case Reason::UnsafeBeforeExit:
     return {"unsafe-before-exit",
             "{0} decides whether the loop is left, and could fault or trap in "

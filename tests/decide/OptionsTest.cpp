@@ -37,6 +37,8 @@ TEST(Options, ErrorsSayWhatIsWrong) {
        std::initializer_list<std::pair<const char *, const char *>>{
            {"fast", "unknown option 'fast'"},
            {"explain=html", "unknown option 'explain=html'"},
+           {"budget=much", "the budget 'much'"},
+           {"bisect=012", "only the digits 0 and 1"},
            {"force=", "unknown plan name ''"},
            {"force=random:x", "the seed 'x'"},
            {"force=random:-1", "the seed '-1'"},

@@ -34,9 +34,10 @@ TEST(PlanPattern, MatchesWholeWordsInAnyOrderAndCase) {
 }
 
 TEST(PlanPattern, RejectsUnknownWordsAndImpossibleNumbers) {
-  for (const char *Text : {"", "wide", "widen..v8", "v", "v0", "v1", "v6",
-                           "v128", "v-8", "x0", "x3", "x32", "v4294967304"})
+  for (const char *Text : {"", "wide", "widen..v8", "v", "v0", "v6", "v128",
+                           "v-8", "x0", "x3", "x32", "v4294967304"})
     EXPECT_TRUE(errorToBool(PlanPattern::parse(Text).takeError())) << Text;
   EXPECT_EQ(parse("v64.x16").Lanes, 64U);
   EXPECT_EQ(parse("v2.x1").Unroll, 1U);
+  EXPECT_EQ(parse("tuple.v1").Lanes, 1U);
 }

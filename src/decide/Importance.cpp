@@ -1,0 +1,42 @@
+#include "decide/Importance.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace lanewise {
+
+double Importance::surcharge(double Uops) const {
+  constexpr double UopsThatDouble = 1500;
+  return 1 + (std::max(Uops, 0.0) / (UopsThatDouble * Value * Value));
+}
+
+TimeShares::TimeShares(const Analyses &A)
+    : Odds(A.F, A.LI, &A.TLI, &A.DT), BFI(A.F, Odds, A.LI) {
+  for (const BasicBlock &Block : A.F)
+    Total += timeIn(Block);
+}
+
+double TimeShares::timeIn(const BasicBlock &Block) const {
+  constexpr double CallCost = 20;
+  double Cost = 0;
+  for (const Instruction &I : Block)
+    if (isa<CallBase>(I) && (!isa<IntrinsicInst>(I) || isa<MemIntrinsic>(I)))
+      Cost += CallCost;
+    else if (!I.isDebugOrPseudoInst())
+      ++Cost;
+  return Cost * static_cast<double>(BFI.getBlockFreq(&Block).getFrequency());
+}
+
+Importance TimeShares::of(ArrayRef<BasicBlock *> Blocks) const {
+  constexpr double Dominant = 0.3, Least = 0.2;
+  double Own = 0;
+  for (const BasicBlock *Block : Blocks)
+    Own += timeIn(*Block);
+  // Without a profile the frequencies are guesses, so the root hedges.
+  return {Own >= Dominant * Total
+              ? 1
+              : std::max(Least, std::sqrt(Own / (Dominant * Total)))};
+}
+
+} // namespace lanewise

@@ -1,0 +1,37 @@
+// How much a region is worth: how much code it may add, and how long a search.
+//
+// The loop that is all of its function deserves every trick. One of thirty, or
+// one behind an unlikely branch, must gain much to be worth its size.
+#pragma once
+
+#include "analysis/Region.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/BranchProbabilityInfo.h"
+
+namespace lanewise {
+
+/// From a fifth to 1.
+struct Importance {
+  double Value = 1;
+
+  bool isMinor() const { return Value < 0.6; }
+  /// The factor by which code of \p Uops must be faster than none.
+  double surcharge(double Uops) const;
+};
+
+/// Where a function is likely to spend its time.
+class TimeShares {
+public:
+  explicit TimeShares(const Analyses &A);
+
+  Importance of(llvm::ArrayRef<llvm::BasicBlock *> Blocks) const;
+
+private:
+  double timeIn(const llvm::BasicBlock &Block) const;
+
+  llvm::BranchProbabilityInfo Odds;
+  llvm::BlockFrequencyInfo BFI;
+  double Total = 0;
+};
+
+} // namespace lanewise
