@@ -31,7 +31,8 @@ static bool isCommutative(const Node &N) {
                       N.What.Intrinsic);
 }
 
-Packer::Packer(const Analyses &A, Plan &P, Into Goal) : A(A), P(P), Goal(Goal) {
+Packer::Packer(const Analyses &A, Plan &P, Into Goal)
+    : A(A), P(P), Goal(Goal), TriesLeft(2 * P.Nodes.size()) {
   if (Goal == Into::Tuples) {
     Users = P.users();
     LoadRuns = adjacentRuns(A, P, Op::Load);
@@ -290,8 +291,9 @@ std::optional<NodeId> Packer::pack(ArrayRef<NodeId> Copies) {
   if (auto Found = Known.find(Key); Found != Known.end())
     return Found->second;
   std::optional<NodeId> Packed;
+  TriesLeft -= !hasGivenUp();
   auto Try = [&](auto Way, bool Applies) {
-    if (!Packed && Applies)
+    if (!Packed && Applies && !hasGivenUp())
       Packed = (this->*Way)(Key);
   };
   bool AsTuple = Goal == Into::Tuples;
@@ -308,7 +310,7 @@ std::optional<NodeId> Packer::pack(ArrayRef<NodeId> Copies) {
   if (AsTuple && Packed && P[*Packed].Members > 1)
     Made.push_back({Key, *Packed});
   else if (AsTuple && P[Key[0]].Kind != Op::Store)
-    Packed = gather(Key);
+    Packed = hasGivenUp() ? tuple(Key) : gather(Key);
   return Known[Key] = Packed;
 }
 

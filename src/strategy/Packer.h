@@ -25,6 +25,9 @@ public:
   std::optional<NodeId> pack(llvm::ArrayRef<NodeId> Copies);
   /// Gives each pack of carried values one carry, in place of theirs.
   void packCarries();
+  /// Whether it has stopped looking. In a deep graph, such as a hash's rounds,
+  /// every choice of operands leads to more packs.
+  bool hasGivenUp() const { return TriesLeft == 0; }
 
   struct Pack {
     llvm::SmallVector<NodeId, 8> Scalars;
@@ -59,6 +62,7 @@ private:
   std::map<llvm::SmallVector<NodeId, 8>, std::optional<NodeId>> Known;
   llvm::SmallVector<Pack, 0> Made;
   size_t CarriesDone = 0;
+  size_t TriesLeft;
   /// Of the plan as it was before packing; only for tuples.
   llvm::SmallVector<llvm::SmallVector<NodeId, 2>, 0> Users;
   llvm::SmallVector<llvm::SmallVector<NodeId, 8>> LoadRuns;

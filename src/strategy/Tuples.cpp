@@ -127,6 +127,8 @@ static std::optional<Plan> packRows(const Analyses &A, Plan P,
     Packs.pack(Phis);
     Packs.packCarries();
   }
+  if (Packs.hasGivenUp())
+    return std::nullopt;
   takeScalarsFromPacks(P, Packs);
   if (none_of(P.liveNodes(),
               [&](NodeId Id) {
