@@ -217,6 +217,10 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
 
   Estimate Theirs =
       estimate(Stock, E.Ours.Scenarios, E.Ours.Use, *Machine, TTI);
+  // No vector code is this slow: the trace has lost count of a loop.
+  constexpr double Absurd = 100;
+  Theirs.IsReliable &=
+      Theirs.LongestCycles < Absurd * (D.Candidates[0].Cost.LongestCycles + 1);
   // LLVM takes a filter apart again, into loops that no count describes.
   bool IsSplit =
       E.WasInnermost && any_of(Stock.Blocks, [&](BasicBlock *Block) {

@@ -28,7 +28,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"block", "like statements become one, in a vector"},
     {"unitstride", "a run-time test that the strides are one element"},
     {"reroll", "the unrolling by hand is undone"},
-    {"choose", "a load from one of a few arrays is a masked load from each"},
+    {"choose", "an access to one of a few arrays is a masked access to each"},
     {"pack", "records are worked on as they lie in memory"},
     {"interleave", "strided accesses go through a shuffle network"},
     {"rowtree", "rows are summed along their length, then in a tree"},

@@ -1,7 +1,7 @@
 // x = (c[i] ? a : b)[i];          =>        x = c[i] ? a[i] : b[i];
 //
-// LLVM sinks the loads of two branches into one load from a chosen address,
-// which is a gather. Each array on its own is a masked load.
+// LLVM sinks the loads or stores of two branches into one at a chosen address,
+// which is a gather or a scatter. Each array on its own is a masked access.
 #include "strategy/Strategies.h"
 
 using namespace llvm;
@@ -9,25 +9,28 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-class LoadSplitter {
+class Splitter {
 public:
-  LoadSplitter(const Analyses &A, Plan &P, Node Load, Value *Choice)
-      : A(A), P(P), Load(std::move(Load)), Choice(Choice) {}
+  Splitter(const Analyses &A, Plan &P, Node Access, Value *Choice)
+      : A(A), P(P), Access(std::move(Access)), Choice(Choice) {}
 
-  /// The load through the pointer \p Id, in the lanes of \p Mask.
+  /// The access through the pointer \p Id, in the lanes of \p Mask. For a load,
+  /// that is its value.
   std::optional<NodeId> through(NodeId Id, NodeId Mask);
+
+  /// One for each array.
+  SmallVector<NodeId, 4> Parts;
 
 private:
   const Analyses &A;
   Plan &P;
-  Node Load;
+  Node Access;
   Value *Choice;
-  unsigned ArraysLeft = 4;
 };
 
 } // namespace
 
-std::optional<NodeId> LoadSplitter::through(NodeId Id, NodeId Mask) {
+std::optional<NodeId> Splitter::through(NodeId Id, NodeId Mask) {
   Node N = P[Id];
   if (N.is(Instruction::Select) && !N.Uniform) {
     auto Where = [&](NodeId Test) {
@@ -38,35 +41,37 @@ std::optional<NodeId> LoadSplitter::through(NodeId Id, NodeId Mask) {
     std::optional<NodeId> IfFalse =
         IfTrue ? through(N.Operands[2], Where(P.negate(N.Operands[0])))
                : std::nullopt;
-    return IfFalse ? std::optional(P.select(N.Operands[0], *IfTrue, *IfFalse))
-                   : std::nullopt;
+    if (!IfFalse || Access.Kind == Op::Store)
+      return IfFalse;
+    return P.select(N.Operands[0], *IfTrue, *IfFalse);
   }
-  if (!N.Source || ArraysLeft-- == 0)
+  constexpr size_t MostArrays = 4;
+  if (!N.Source || Parts.size() == MostArrays)
     return std::nullopt;
   const Loop &L = *P.Where->TheLoop;
   ValueToSCEVMapTy Chosen{{Choice, A.SE.getSCEV(N.Source)}};
   const auto *Address = dyn_cast<SCEVAddRecExpr>(SCEVParameterRewriter::rewrite(
-      A.SE.getSCEV(getLoadStorePointerOperand(Load.Source)), A.SE, Chosen));
+      A.SE.getSCEV(getLoadStorePointerOperand(Access.Source)), A.SE, Chosen));
   if (!Address || Address->getLoop() != &L)
     return std::nullopt;
   Evolution Values(A, L);
-  Node Own = Load;
-  Own.Operands.clear();
+  Node Own = Access;
+  Own.Operands.pop_back();
   Own.Mask = Mask;
   Own.Form = {Values.fixed(Address->getStart()),
               Values.fixed(Address->getStepRecurrence(A.SE))};
   if (!Own.Form.Start || !Own.Form.Step)
     return std::nullopt;
-  NodeId Split = P.add(Own);
+  NodeId Split = Parts.emplace_back(P.add(Own));
   return P.isContiguous(Split) ? std::optional(Split) : std::nullopt;
 }
 
-std::optional<Plan> splitChosenLoads(const Analyses &A, Plan P) {
+std::optional<Plan> splitChosenAccesses(const Analyses &A, Plan P) {
   if (P.Strip || !P.Where->TheLoop->isInnermost())
     return std::nullopt;
   bool Changed = false;
   for (NodeId Id : P.liveNodes()) {
-    if (P[Id].Kind != Op::Load || !P[Id].isIndexed() || P[Id].Serial)
+    if (!P[Id].isIndexed() || P[Id].Serial)
       continue;
     NodeId Base = P[Id].Operands.back();
     Value *Choice = getLoadStorePointerOperand(P[Id].Source);
@@ -76,11 +81,16 @@ std::optional<Plan> splitChosenLoads(const Analyses &A, Plan P) {
     }
     if (!P[Base].is(Instruction::Select) || P[Base].Uniform)
       continue;
-    if (std::optional<NodeId> Loaded =
-            LoadSplitter(A, P, P[Id], Choice).through(Base, P[Id].Mask)) {
-      P.replace(Id, *Loaded);
-      Changed = true;
-    }
+    Splitter Arrays(A, P, P[Id], Choice);
+    std::optional<NodeId> Split = Arrays.through(Base, P[Id].Mask);
+    if (!Split)
+      continue;
+    if (P[Id].Kind == Op::Load)
+      P.replace(Id, *Split);
+    else
+      P.Effects.insert(P.Effects.erase(find(P.Effects, Id)),
+                       Arrays.Parts.begin(), Arrays.Parts.end());
+    Changed = true;
   }
   if (!Changed)
     return std::nullopt;

@@ -96,7 +96,10 @@ void Proposer::addVariants(Plan Lifted) {
     readWholeRecords(A, Lifted);
     improve(Lifted, mergeAccumulators(Lifted));
     addLayouts(narrowSelections(A, Lifted));
-    addLayouts(splitChosenLoads(A, Lifted));
+    if (std::optional<Plan> Chosen = splitChosenAccesses(A, Lifted)) {
+      addLayouts(reorderStatements(A, *Chosen));
+      addLayouts(std::move(Chosen));
+    }
     addLayouts(assumeUnitStrides(A, Lifted));
     addLayouts(keepLagsInRegisters(A, Lifted));
     addLayouts(reorderStatements(A, Lifted));

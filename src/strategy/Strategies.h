@@ -52,8 +52,8 @@ bool fitInnerLanes(const Analyses &A, Plan &P);
 /// Bets that each stride which is only known at run time is one element.
 std::optional<Plan> assumeUnitStrides(const Analyses &A, Plan P);
 
-/// Makes a load from one of a few arrays into a masked load from each.
-std::optional<Plan> splitChosenLoads(const Analyses &A, Plan P);
+/// Makes an access to one of a few arrays into a masked access to each.
+std::optional<Plan> splitChosenAccesses(const Analyses &A, Plan P);
 
 /// Keeps what was stored a few iterations ago in a register, so that no load
 /// waits on a store that it overlaps.

@@ -1,4 +1,4 @@
-// A load from one of several arrays is a masked load from each. An array that
+// An access to one of several arrays is a masked access to each. An array that
 // no lane chooses is not touched.
 //
 // REQUIRES: avx2
@@ -7,7 +7,7 @@
 // RUN: %compare
 #include "trial.h"
 
-// CHECK: with plan choose.widen.v8.x1.
+// CHECK-COUNT-2: with plan choose.widen.v8.x1.
 // CHECK: lw.body{{.*}}:
 // CHECK-COUNT-3: @llvm.masked.load.v8f32
 KERNEL void pick(float *out, const int32_t *which, const float *a,
@@ -18,9 +18,23 @@ KERNEL void pick(float *out, const int32_t *which, const float *a,
   }
 }
 
+// CHECK-LABEL: @deal(
+// CHECK: lw.body{{.*}}:
+// CHECK-COUNT-2: @llvm.masked.store.v8i32
+KERNEL void deal(int *low, int *high, const int *in, int limit, long n) {
+  for (long i = 0; i < n; i++)
+    (in[i] <= limit ? low : high)[i] = in[i] ^ 1;
+}
+
 void trial(long n) {
   pick(ARRAY(float, n), ARRAY(int32_t, n), ARRAY(float, n), ARRAY(float, n),
        ARRAY(float, n), n, 3);
   float *both = ARRAY(float, n + 1);
   pick(both + 1, ARRAY(int32_t, n), ARRAY(float, n), both, NULL, n, 1);
+  deal(ARRAY(int, n), NULL, ARRAY(int, n), INT32_MAX, n);
+  for (long apart = -3; apart <= 12; apart += 3) {
+    int *shared = ARRAY(int, n + 15) + 3;
+    deal(shared, shared + apart, ARRAY(int, n), 0, n);
+    deal(ARRAY(int, n), shared + apart, shared, 0, n);
+  }
 }

@@ -69,6 +69,20 @@ def chosen_array(k: Kernel) -> None:
 
 
 @shape
+def chosen_destination(k: Kernel) -> None:
+    """Which array is written goes by the data, and so may what a later iteration reads."""
+    type_, tested = k.main_type, k.inputs(2)
+    arrays = [k.array(type_) for _ in range(2)]
+    with loop(k) as i:
+        near = [i.at(k.pick(arrays), k.between(0, 2)) for _ in range(4)]
+        chosen = f"&{i.at(arrays[0])}"
+        for test, other in zip(i.each(tested)[: k.between(1, 2)], near, strict=False):
+            chosen = f"({test} > 0 ? &{other} : {chosen})"
+        sources = [near[3]] if k.chance(0.5) else i.each(tested)
+        store(k, near[0].with_text(f"(*{chosen})"), sources)
+
+
+@shape
 def conditional_division(k: Kernel) -> None:
     type_ = k.some_integer_type()
     with loop(k) as i:
