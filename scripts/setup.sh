@@ -23,6 +23,13 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+install_test_packages() {
+  install_packages csmith libclang-rt-22-dev libcsmith-dev libstb-dev qemu-user
+  if [[ $(uname -m) == x86_64 ]]; then
+    install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+  fi
+}
+
 # Builds the targets that are named, or all.
 build_project() {
   install_packages ccache clang-22 cmake g++ libgtest-dev libzstd-dev lld-22 llvm-22-dev \

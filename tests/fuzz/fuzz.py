@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares random loops, optimized with Lanewise, against unoptimized code."""
+"""Compares random loops and programs, optimized with Lanewise, against unoptimized code."""
 
 from __future__ import annotations
 
@@ -7,17 +7,19 @@ import argparse
 import shutil
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from building import InvalidProgramError, StepError, Workspace
-from campaign import Campaign, Settings
-from self_test import self_test
+from batches import KernelCampaign
+from building import Workspace
+from campaign import Settings
+from compiling import InvalidProgramError, StepError
+from csmith import CSMITH_HEADERS, CsmithCampaign
+from self_test import csmith_self_test, self_test
 from shapes import SHAPES
 from targets import CLANG, TARGETS
 
 DEFAULT_SECONDS = 60
-REQUIRED_TOOLS = (CLANG, "opt-22", "llc-22", "ld.lld-22")
+REQUIRED_TOOLS = (CLANG, "llc-22", "ld.lld-22")
 
 
 def positive(text: str) -> int:
@@ -33,6 +35,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=1)
     add("--seconds", type=positive, help=f"start no batch after this (default {DEFAULT_SECONDS})")
     add("--loops", type=positive, metavar="N", help="stop after N kernels instead")
+    add("--csmith", type=positive, metavar="M", help="test M programs from Csmith")
     add("--jobs", type=positive, default=1)
     add("--shape", action="append", choices=SHAPES, metavar="NAME", help="repeatable")
     add("--target", action="append", choices=TARGETS, help="repeatable")
@@ -47,21 +50,22 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--force needs --plugin")
     if missing := [tool for tool in REQUIRED_TOOLS if not shutil.which(tool)]:
         parser.error(f"not installed: {', '.join(missing)}")
+    if arguments.csmith and not (shutil.which("csmith") and CSMITH_HEADERS.is_dir()):
+        parser.error("--csmith needs the packages csmith and libcsmith-dev")
     if not all(TARGETS[name].is_available for name in arguments.target or []):
         parser.error("aarch64 needs qemu-user and gcc-aarch64-linux-gnu")
     return arguments
 
 
 def fuzz(arguments: argparse.Namespace, settings: Settings, workspace: Workspace) -> bool:
-    seconds = arguments.seconds or (None if arguments.loops else DEFAULT_SECONDS)
-    started = time.monotonic()
-    tally = Campaign(settings, workspace).run(arguments.jobs, seconds, arguments.loops)
-    targets = ", ".join(target.name for target in settings.targets)
-    print(f"seed {settings.seed}, {time.monotonic() - started:.0f} s, targets {targets}\n{tally}")
-    if settings.plugin and tally.vector_bodies == 0:
-        print("FAILED: no vector body of ours ran, so the plugin went untested")
-        return False
-    return tally.our_failures == 0
+    jobs, seconds, loops = arguments.jobs, arguments.seconds, arguments.loops
+    passed = True
+    if loops or not arguments.csmith:
+        limit = seconds or (None if loops else DEFAULT_SECONDS)
+        passed &= KernelCampaign(settings, workspace).run(jobs, limit, loops)
+    if arguments.csmith:
+        passed &= CsmithCampaign(settings, workspace.root).run(jobs, seconds, arguments.csmith)
+    return passed
 
 
 def main() -> int:
@@ -80,6 +84,8 @@ def main() -> int:
         if not arguments.self_test:
             return 0 if fuzz(arguments, settings, workspace) else 1
         try:
+            if arguments.csmith:
+                return 0 if csmith_self_test(settings, workspace, arguments.csmith) else 1
             return 0 if self_test(settings, workspace) else 1
         except (StepError, InvalidProgramError) as error:
             print(f"FAILED: {error}")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from building import Build, InvalidProgramError, StepError, Workspace
+from building import Build, Workspace
+from compiling import InvalidProgramError, StepError
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,15 @@ Without a plugin, the bugs go into the code of LLVM's loop vectorizer.
 from __future__ import annotations
 
 import re
+import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from batches import KERNELS_PER_BATCH, make_batch
 from building import Build, Workspace
-from campaign import KERNELS_PER_BATCH, Settings, make_batch
+from campaign import Settings
+from csmith import Program
+from failures import Culprit
 from running import build_and_run, run
 from targets import TARGETS
 
@@ -18,6 +22,7 @@ MAX_BATCHES_PER_BUG = 8
 FUNCTION = re.compile(r"^define [^\n]*?@(\w+)\(.*?^}", re.MULTILINE | re.DOTALL)
 OUR_CONFLICT = r"%lw\.overlap\d*"
 STOCK_CONFLICT = r"%(?:found\.conflict|diff\.check)\d*"
+LOSE_VECTOR_STORES = r"/^lw\.body/,/^$/{/^  store </d}"
 MASK = r"(<\d+ x i1>) (?:%[\w.]+|<[^>]*>)"
 
 
@@ -115,3 +120,21 @@ def _plant(bug: Bug, batch: Build, candidates: set[str]) -> list[str]:
 
     batch.optimized_ir.write_text(FUNCTION.sub(rewrite, batch.optimized_ir.read_text()))
     return planted
+
+
+def csmith_self_test(settings: Settings, workspace: Workspace, most_programs: int) -> bool:
+    """Lost vector stores must be caught, blamed on us, and shown again by the reproducer."""
+    settings = replace(settings, reproducers=workspace.root / "reproducers")
+    for number in range(most_programs):
+        program = Program(settings, number, workspace.root / f"csmith{number}")
+        failure = program.test(program.random_plans, LOSE_VECTOR_STORES).failure
+        if not failure:
+            continue
+        again = subprocess.run(
+            ["sh", failure.reproducer], capture_output=True, text=True, check=False
+        )
+        print(f"caught lost vector stores in {failure.subject}: {failure.symptom}")
+        print(f"  blamed {failure.culprit.value}; the reproducer ends with {again.returncode}")
+        return failure.culprit == Culprit.LANEWISE and "> checksum = " in again.stdout
+    print(f"MISSED lost vector stores in {most_programs} programs")
+    return False

@@ -2,29 +2,17 @@
 
 from __future__ import annotations
 
-import enum
 import shlex
-import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from building import Build, Configuration, InvalidProgramError, StepError, Workspace, driver_command
+from building import Build, Workspace, driver_command
+from compiling import Configuration, InvalidProgramError, StepError
+from failures import Culprit, Failure, write_reproducer
 from kernel import Kernel
 from running import build_and_run
-
-
-class Culprit(enum.Enum):
-    LANEWISE = "Lanewise"
-    STOCK = "stock clang"
-    GENERATOR = "the fuzzer's generator"
-
-
-@dataclass(frozen=True)
-class Failure:
-    culprit: Culprit
-    report: str
 
 
 @dataclass(frozen=True)
@@ -63,7 +51,7 @@ class Triage:
 
     def _attempt(self, kernels: Sequence[Kernel], setup: Configuration) -> Attempt:
         directory = Path(tempfile.mkdtemp(dir=self._workspace.root))
-        build = Build(directory, kernels, replace(setup, checks_generator=True))
+        build = Build(directory, replace(setup, checks_generator=True), kernels)
         try:
             outcomes = build_and_run(build, self._workspace).values()
         except (StepError, InvalidProgramError) as error:
@@ -90,28 +78,15 @@ class Triage:
         culprit = self._find_culprit(failed, kernel)
         name = kernel.name if kernel else "several_kernels"
         script = self._write_reproducer(failed.build, name)
-        lines = [
-            f"Bug in {culprit.value}: {name}, {self._label}",
-            f"  built for: {failed.build.configuration}",
-            f"  plan:      {', '.join(failed.build.plans.get(name, ['none reported']))}",
-            f"  symptom:   {failed.symptom}",
-            f"  reproduce: sh {script}",
-        ]
-        return Failure(culprit, "\n".join(lines))
+        plans = failed.build.plans.get(name, [])
+        setup = failed.build.configuration
+        return Failure(culprit, f"{name}, {self._label}", setup, plans, failed.symptom, script)
 
     def _write_reproducer(self, build: Build, name: str) -> Path:
-        directory = self._reproducers / f"{self._label.replace(' ', '-')}-{name}"
-        directory.mkdir(parents=True, exist_ok=True)
-        for source in ("kernels.c", "harness.c"):
-            shutil.copy(build.directory / source, directory)
         target = build.configuration.target
         shared_driver = shlex.quote(str(self._workspace.driver_object(target)))
-        lines = [
-            "set -ex",
-            'cd "$(dirname "$0")"',
-            shlex.join(driver_command(target, Path("driver.o"))),
-        ]
-        lines += [command.replace(shared_driver, "driver.o") for command in build.commands]
-        script = directory / "reproduce.sh"
-        script.write_text("\n".join(lines) + "\n")
-        return script
+        commands = [shlex.join(driver_command(target, Path("driver.o")))]
+        commands += [command.replace(shared_driver, "driver.o") for command in build.commands]
+        directory = self._reproducers / f"{self._label.replace(' ', '-')}-{name}"
+        sources = [build.directory / source for source in ("kernels.c", "harness.c")]
+        return write_reproducer(directory, sources, commands)
