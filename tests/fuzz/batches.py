@@ -61,6 +61,7 @@ def make_batch(settings: Settings, number: int, size: int, directory: Path) -> B
         force=settings.force or (None if chooses_by_cost else random_plans),
         input_seed=rng.randrange(10**9),
         checks_generator=settings.plugin is None,
+        is_sanitized=settings.sanitizes,
     )
     kernels = generate(rng, settings.shapes, size, "-fno-strict-aliasing" not in flags)
     return Build(directory, configuration, kernels)

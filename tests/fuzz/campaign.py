@@ -28,6 +28,7 @@ class Settings:
     shapes: Sequence[str]
     force: str | None
     reproducers: Path
+    sanitizes: bool
 
 
 class Campaign(abc.ABC):

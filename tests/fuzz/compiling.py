@@ -21,6 +21,12 @@ UNDEFINED_BEHAVIOUR_TRAPS = [
     "-fsanitize=float-cast-overflow,alignment,bounds,pointer-overflow",
     "-fsanitize-trap=all",
 ]
+# Every access calls the driver. LLVM's vectorizers would read the gaps of records.
+SANITIZER_FLAGS = (
+    *("-fsanitize=kernel-address", "-mllvm", "-asan-instrumentation-with-call-threshold=0"),
+    *("-mllvm", "-asan-stack=0", "-mllvm", "-asan-globals=0"),
+    *("-fno-vectorize", "-fno-slp-vectorize"),
+)
 DROP_TARGET_ATTRIBUTES = r's/"(target-cpu|tune-cpu|target-features)"="[^"]*"//g'
 PLAN_REMARK = re.compile(r"^\S+:(\d+):\d+: remark: vectorized with plan ([^\s:]+)", re.MULTILINE)
 PLUGIN_WARNING = re.compile(r"^.*warning: .*[Ll]anewise.*$", re.MULTILINE)
@@ -34,10 +40,11 @@ class Configuration:
     force: str | None
     input_seed: int
     checks_generator: bool
+    is_sanitized: bool = False
 
     def __str__(self) -> str:
         force = [f"force={self.force}"] if self.plugin and self.force else []
-        return " ".join([self.target.name, *self.flags, *force])
+        return " ".join([self.target.name, *self.flags, *force, *["sanitized"] * self.is_sanitized])
 
 
 class StepError(Exception):
@@ -86,6 +93,8 @@ class Compilation:
         setup, target = self.configuration, self.configuration.target
         command = [CLANG, *target.triple_flags, *target.cpu_flags, *setup.flags, *LANGUAGE_FLAGS]
         command += ["-fno-discard-value-names", "-fno-crash-diagnostics"]
+        if setup.is_sanitized:
+            command += SANITIZER_FLAGS
         if setup.plugin:
             options = f"force={setup.force},count-bodies" if setup.force else "count-bodies"
             if target.needs_retargeting:

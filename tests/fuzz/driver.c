@@ -5,7 +5,7 @@
 // bytes that scalar code reads and writes, so no shape has to state them. The
 // subject then runs on a copy of those bytes, placed against protected pages.
 //
-// Usage: program SEED. Prints a line for each kernel:
+// Usage: program SEED [sanitized]. Prints a line for each kernel:
 //   NAME pass|fail|invalid VECTOR_BODIES [what happened]
 // where "invalid" means that the reference itself misbehaved. Exits with 1 unless all pass.
 
@@ -42,6 +42,8 @@ struct Span {
 
 enum Style { Uniform, Small, Extreme, MostlyConstant, Ascending, StyleCount };
 
+enum Use { Unused, Read, Written };
+
 /// The memory of one array, and of any others that overlap it.
 struct Region {
   const struct Array *Layout;
@@ -49,7 +51,8 @@ struct Region {
   enum Style Style;
   struct Span Filled, Touched, Written;
   unsigned char *Initial, *Expected, *Actual; // Origins.
-  unsigned char *Arena;                       // Window bytes between guards.
+  unsigned char *Uses;  // Origin. For each byte, how scalar code uses it.
+  unsigned char *Arena; // Window bytes between guards.
 };
 
 enum Placement {
@@ -76,6 +79,7 @@ static struct {
 
 static struct Region Regions[MaxArrays];
 static unsigned char *Staging;
+static bool IsSanitized;
 static int64_t PageSize;
 static uint64_t CaseState, ScalarState;
 static double LoggedScalars[MaxLoggedScalars];
@@ -252,6 +256,8 @@ static void inventElement(struct Region *R, int64_t Offset) {
     inventField(R, &A->Fields[I], Offset / A->ElementSize,
                 To + A->Fields[I].Offset);
   memcpy(R->Expected + Offset, To, A->ElementSize);
+  if (IsSanitized)
+    memset(R->Uses + Offset, Unused, A->ElementSize);
 }
 
 static void fill(struct Region *R, struct Span Needed) {
@@ -288,6 +294,9 @@ static inline void trace(const void *Address, size_t Size, bool IsStore) {
   extend(&R->Touched, Access);
   if (IsStore)
     extend(&R->Written, Access);
+  for (int64_t Byte = Access.Begin; IsSanitized && Byte < Access.End; ++Byte)
+    if (R->Uses[Byte] != Written)
+      R->Uses[Byte] = IsStore ? Written : Read;
 }
 
 #define TRACE_HOOKS(Size)                                                      \
@@ -507,6 +516,42 @@ static void runSubject(enum Placement Placement) {
   compareResults(&Actual);
 }
 
+//===--- Standing in for AddressSanitizer ---------------------------------===//
+
+/// A program may poison any byte that it does not use.
+static void checkAccess(const unsigned char *Address, size_t Size,
+                        enum Use Needed) {
+  for (struct Region *R = Regions; R < Regions + MaxArrays; ++R) {
+    if (!R->Layout || Address < R->Arena || Address >= R->Arena + Window)
+      continue;
+    int64_t First = Address - R->Actual;
+    for (int64_t Byte = First; Byte < First + (int64_t)Size; ++Byte)
+      if (Byte < R->Touched.Begin || Byte >= R->Touched.End ||
+          R->Uses[Byte] < Needed)
+        fail("a %s of %zu bytes has byte %" PRId64
+             " of %s, which scalar code leaves alone",
+             Needed == Read ? "load" : "store", Size, Byte, R->Layout->Name);
+  }
+}
+
+#define CHECK_HOOKS(Size)                                                      \
+  void __asan_load##Size##_noabort(void *At) { checkAccess(At, Size, Read); }  \
+  void __asan_store##Size##_noabort(void *At) {                                \
+    checkAccess(At, Size, Written);                                            \
+  }
+CHECK_HOOKS(1)
+CHECK_HOOKS(2)
+CHECK_HOOKS(4)
+CHECK_HOOKS(8)
+CHECK_HOOKS(16)
+void __asan_loadN_noabort(void *At, size_t Size) {
+  checkAccess(At, Size, Read);
+}
+void __asan_storeN_noabort(void *At, size_t Size) {
+  checkAccess(At, Size, Written);
+}
+void __asan_handle_no_return(void) {}
+
 //===--- Choosing cases ---------------------------------------------------===//
 
 static void separateArrays(void) {
@@ -623,8 +668,9 @@ static unsigned char *reserve(size_t Size, int Protection) {
 }
 
 int main(int ArgumentCount, char **Arguments) {
-  if (ArgumentCount != 2) {
-    fprintf(stderr, "usage: %s SEED\n", Arguments[0]);
+  IsSanitized = ArgumentCount == 3 && strcmp(Arguments[2], "sanitized") == 0;
+  if (ArgumentCount != 2 + IsSanitized) {
+    fprintf(stderr, "usage: %s SEED [sanitized]\n", Arguments[0]);
     return 2;
   }
   PageSize = sysconf(_SC_PAGESIZE);
@@ -632,6 +678,7 @@ int main(int ArgumentCount, char **Arguments) {
   for (int I = 0; I < MaxArrays; ++I) {
     Regions[I].Expected = Staging + (size_t)I * Window + Window / 2;
     Regions[I].Initial = reserve(Window, PROT_READ | PROT_WRITE) + Window / 2;
+    Regions[I].Uses = reserve(Window, PROT_READ | PROT_WRITE) + Window / 2;
     Regions[I].Arena = reserve(3 * Window, PROT_NONE) + Window;
   }
   static const int Signals[] = {SIGSEGV, SIGBUS,  SIGFPE,

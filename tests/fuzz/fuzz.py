@@ -40,6 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--shape", action="append", choices=SHAPES, metavar="NAME", help="repeatable")
     add("--target", action="append", choices=TARGETS, help="repeatable")
     add("--force", metavar="PLAN", help="plan words to force, in place of random plans")
+    add("--sanitize", action="store_true", help="check each byte that loops access under ASan")
     add("--self-test", action="store_true", help="check that planted bugs are caught")
     reproducers = Path(tempfile.gettempdir()) / "lanewise-fuzz"
     add("--reproducers", type=Path, default=reproducers, metavar="DIR", help="default %(default)s")
@@ -78,6 +79,7 @@ def main() -> int:
         shapes=arguments.shape or list(SHAPES),
         force=arguments.force,
         reproducers=arguments.reproducers.resolve(),
+        sanitizes=arguments.sanitize,
     )
     with tempfile.TemporaryDirectory(prefix="fuzz-") as scratch:
         workspace = Workspace(Path(scratch))

@@ -17,6 +17,8 @@ class Outcome:
 def run(build: Build) -> dict[str, Outcome]:
     setup = build.configuration
     command = [*setup.target.emulator, "./program", str(setup.input_seed)]
+    if setup.is_sanitized:
+        command.append("sanitized")
     output = build.step(*command, statuses=(0, 1)).stdout
     outcomes = {}
     for line in output.splitlines():
