@@ -1,5 +1,6 @@
 // `lanewise cc` and `lanewise c++`: clang with the plugin loaded.
 #include "Clang.h"
+#include "Fingerprint.h"
 #include "Subcommands.h"
 #include "decide/Options.h"
 #include "llvm/Support/Errno.h"
@@ -31,6 +32,8 @@ static Expected<SmallVector<std::string>> pluginFlags(Arguments Args) {
 static Error becomeClang(const char *Clang, Arguments Args) {
   if (Expected<Options> Opts = Options::fromEnvironment(); !Opts)
     return Opts.takeError();
+  if (Args.size() == 1 && StringRef(Args[0]) == "--fingerprint")
+    return printFingerprint(outs());
   Expected<SmallVector<std::string>> Flags = pluginFlags(Args);
   if (!Flags)
     return Flags.takeError();

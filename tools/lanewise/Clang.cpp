@@ -8,9 +8,13 @@
 using namespace llvm;
 using namespace lanewise;
 
-Expected<std::string> lanewise::findPlugin() {
+std::string lanewise::findTool() {
   static char InThisProgram;
-  SmallString<128> Path(sys::fs::getMainExecutable("lanewise", &InThisProgram));
+  return sys::fs::getMainExecutable("lanewise", &InThisProgram);
+}
+
+Expected<std::string> lanewise::findPlugin() {
+  SmallString<128> Path(findTool());
   sys::path::remove_filename(Path);
   sys::path::remove_filename(Path);
   sys::path::append(Path, "lib", LANEWISE_PLUGIN_NAME);

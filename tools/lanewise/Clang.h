@@ -10,6 +10,8 @@ namespace lanewise {
 inline constexpr const char *ClangPath = LANEWISE_LLVM_TOOLS "/clang";
 inline constexpr const char *ClangXXPath = LANEWISE_LLVM_TOOLS "/clang++";
 
+/// This program's path.
+std::string findTool();
 /// The plugin's path, found from this program's own.
 llvm::Expected<std::string> findPlugin();
 

@@ -16,6 +16,7 @@ static constexpr StringLiteral Help = R"(Lanewise, a vectorizer for LLVM.
 Usage:
   lanewise cc ARGUMENTS...     clang with Lanewise loaded (also lanewise-cc)
   lanewise c++ ARGUMENTS...    clang++ with Lanewise loaded (also lanewise-c++)
+  lanewise cc --fingerprint    print what ccache must hash, as its compiler_check
   lanewise opt IN --cpu CPU|native -o OUT [-O2] [--remarks]
                                optimize .ll or .bc into .ll, .bc, .s, .o or .so
   lanewise explain FILE [--cpu CPU] [--format text|json] [-- COMPILER FLAGS]

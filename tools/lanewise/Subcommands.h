@@ -8,7 +8,7 @@ namespace lanewise {
 
 using Arguments = llvm::ArrayRef<const char *>;
 
-/// These two replace the process with clang, so they return only an error.
+/// To compile, these two replace the process with clang.
 llvm::Error runCC(Arguments Args);
 llvm::Error runCXX(Arguments Args);
 
