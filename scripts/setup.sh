@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build=${LANEWISE_BUILD_DIR:-build}
+cmake_options=()
 
 install_packages() {
   local package missing=() as_root=()
@@ -39,6 +40,7 @@ build_project() {
   [[ -f $build/build.ninja ]] ||
     cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
       -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
-      -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CXX_FLAGS="-Xclang -fno-pch-timestamp"
+      -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CXX_FLAGS="-Xclang -fno-pch-timestamp" \
+      "${cmake_options[@]}"
   cmake --build "$build" --target "${@:-all}"
 }

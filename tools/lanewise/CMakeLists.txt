@@ -5,7 +5,7 @@ add_dependencies(lanewise lanewise-plugin)
 
 # The plugin only loads in the clang of the LLVM that it was built against.
 target_compile_definitions(lanewise PRIVATE
-  LANEWISE_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}"
+  LANEWISE_LLVM_TOOLS="${LANEWISE_LLVM_TOOLS}"
   LANEWISE_PLUGIN_NAME="$<TARGET_FILE_NAME:lanewise-plugin>")
 
 # One-word names, for CC= and CMake.
