@@ -22,5 +22,6 @@ set(fuzz Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py
   --plugin $<TARGET_FILE:lanewise-plugin>)
 add_test(NAME fuzz COMMAND ${fuzz} --seed 1 --seconds 60)
 add_test(NAME fuzz-self-test COMMAND ${fuzz} --self-test)
+add_test(NAME fuzz-sanitized COMMAND ${fuzz} --sanitize --loops 96)
 add_test(NAME csmith COMMAND ${fuzz} --csmith 8)
 add_test(NAME csmith-self-test COMMAND ${fuzz} --csmith 16 --self-test)

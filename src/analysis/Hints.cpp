@@ -48,6 +48,11 @@ Error checkAttributes(const Function &F) {
     return refuse(Reason::StrictFloat);
   if (F.hasFnAttribute(Attribute::NoImplicitFloat))
     return refuse(Reason::NoImplicitFloat);
+  // The one takes whatever is frozen to be initialized, and the other sees no
+  // access that is masked or wider than 16 bytes.
+  if (F.hasFnAttribute(Attribute::SanitizeMemory) ||
+      F.hasFnAttribute(Attribute::SanitizeThread))
+    return refuse(Reason::Sanitized);
   return Error::success();
 }
 

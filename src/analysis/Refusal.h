@@ -15,6 +15,8 @@ enum class Reason : uint8_t {
   OptimizedForSize,
   StrictFloat,
   NoImplicitFloat,
+  Sanitized,
+  Cold,
   DisabledByPragma,
   UnsupportedPragma,
   DisabledByOption,

@@ -76,7 +76,7 @@ Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
 bool isInReadableTable(const Analyses &A, const Plan &P, NodeId Id) {
   int64_t Bytes = P.bytesOf(Id);
   Affine Table = boundedTable(A, P, Id, Bytes);
-  if (!Table.Start)
+  if (!Table.Start || A.isSanitized())
     return false;
   const auto *Base = cast<SCEVUnknown>(A.SE.getPointerBase(Table.Start));
   int64_t Offset = constantDistance(A, Base, Table.Start).value_or(-1);

@@ -55,6 +55,14 @@ static Phrases phrasesOf(Reason Why) {
   case Reason::NoImplicitFloat:
     return {"no-implicit-float", "the function may not use vector registers",
             "compile it without -mno-implicit-float"};
+  case Reason::Sanitized:
+    return {"sanitized",
+            "MemorySanitizer and ThreadSanitizer would miss bugs in our code",
+            "compile it without them"};
+  case Reason::Cold:
+    return {"cold", "the profile shows that it seldom or never runs",
+            "train on a workload that runs it, or add '#pragma clang loop "
+            "vectorize(enable)'"};
   case Reason::DisabledByPragma:
     return {"disabled-by-pragma", "a pragma turns vectorization off",
             "remove the pragma"};
@@ -101,7 +109,8 @@ static Phrases phrasesOf(Reason Why) {
     return {"cannot-read-ahead",
             "{0} would have to read past the exit, which sanitizers and "
             "AArch64 do not allow",
-            "search an array whose size the compiler can see"};
+            "without sanitizers, search an array whose size the compiler can "
+            "see"};
   case Reason::UnsupportedType:
     return {"unsupported-type",
             "{0} has a type that cannot go in a vector lane",

@@ -105,7 +105,8 @@ static void carryInRegisters(Plan &P, NodeId Load, NodeId Store,
 std::optional<Plan> keepLagsInRegisters(const Analyses &A, Plan P) {
   constexpr int64_t Farthest = 16;
   size_t Before = P.Carries.size();
-  if (P.Strip ||
+  // The registers start full, even if the loop is too short to read that much.
+  if (P.Strip || A.isSanitized() ||
       any_of(P.Carries, [](const Carry &C) { return C.looksBack(); }))
     return std::nullopt;
   for (const Stream &S : affineStreams(A, P))

@@ -16,7 +16,8 @@ static bool isReadableThroughout(const Analyses &A, const Plan &P,
                                  LoadInst &Load) {
   // LLVM's proof goes as far as its own bound, which a data exit may have set.
   Loop *L = P.Where->TheLoop;
-  return A.SE.getUnsignedRangeMax(P.Count).ule(
+  return !A.isSanitized() &&
+         A.SE.getUnsignedRangeMax(P.Count).ule(
              A.SE.getSmallConstantMaxTripCount(L)) &&
          isDereferenceableAndAlignedInLoop(&Load, L, A.SE, A.DT, &A.AC);
 }
