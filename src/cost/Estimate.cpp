@@ -1,6 +1,7 @@
 #include "cost/Estimate.h"
 #include "cost/LoopLimits.h"
 #include "cost/Traffic.h"
+#include "machine/PortableMath.h"
 
 using namespace llvm;
 
@@ -146,7 +147,7 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
   Limit Tightest = Each.largest();
   // Waits for memory overlap with the core's work only in part.
   double Memory = std::exchange(Each[Limit::Memory], 0);
-  double Cycles = std::hypot(Each[Each.largest()], Memory) +
+  double Cycles = portable::hypot(Each[Each.largest()], Memory) +
                   (Interference * Each[Limit::Issue]);
   // Microcode and calls hold up the front end, and so overlap with little.
   if (Tightest != Limit::Microcode)
@@ -280,8 +281,8 @@ void Estimate::summarize(ArrayRef<LikelyCount> Counts) {
   constexpr double EntryCycles = 2;
   double Logarithm = 0;
   for (auto [Likely, Own, Stalls] : zip(Counts, EachCount, EntryStalls))
-    Logarithm += Likely.Weight * std::log(Own + Stalls + EntryCycles);
-  Cycles = std::exp(Logarithm);
+    Logarithm += Likely.Weight * portable::log2(Own + Stalls + EntryCycles);
+  Cycles = portable::exp2(Logarithm);
   LongestCycles = EachCount.back();
 }
 

@@ -1,6 +1,7 @@
 #include "cost/Uops.h"
 #include "cost/Idioms.h"
 #include "machine/Narrowing.h"
+#include "machine/PortableMath.h"
 #include "machine/ShuffleCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -361,7 +362,7 @@ void Lowering::reduction(const IntrinsicInst &Call) {
     vector(Lanes, 0, Limit::Shuffles);
     return vector(Lanes, Lanes * Latency, Limit::FloatAdds);
   }
-  double Rounds = std::log2(Lanes / registers(All));
+  double Rounds = portable::log2(Lanes / registers(All));
   if (Call.getIntrinsicID() == Intrinsic::vector_reduce_add &&
       Call.getType()->isIntegerTy(8))
     Rounds = std::max(1.0, Rounds - 2.5); // One instruction adds eight bytes.
