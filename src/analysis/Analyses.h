@@ -1,6 +1,7 @@
 // LLVM's analyses of the function at hand, and the machine it will run on.
 #pragma once
 
+#include "analysis/Frequencies.h"
 #include "analysis/PointerIntrinsics.h"
 #include "machine/Target.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -22,6 +23,7 @@ struct Analyses {
   const llvm::TargetLibraryInfo &TLI;
   const PointerIntrinsics &Identities;
   const Target &Machine;
+  Frequencies Observed;
 
   /// Counts, strides and offsets all have this type.
   llvm::IntegerType *indexType() const {
@@ -30,12 +32,12 @@ struct Analyses {
   const llvm::SCEV *constant(int64_t Value) const {
     return SE.getConstant(indexType(), Value, /*isSigned=*/true);
   }
-  /// Whether a sanitizer would report a read that the source does not make.
+  /// Whether a sanitizer would report a read that the source does not make, be
+  /// it inside an object: a program may poison any part of one.
   bool isSanitized() const {
     using llvm::Attribute;
     return llvm::any_of(
         std::array{Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
-                   Attribute::SanitizeMemory, Attribute::SanitizeThread,
                    Attribute::SanitizeMemTag},
         [&](Attribute::AttrKind Kind) { return F.hasFnAttribute(Kind); });
   }

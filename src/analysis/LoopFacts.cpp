@@ -98,7 +98,9 @@ void FirstIteration::passExit(BasicBlock *Exiting) {
 }
 
 static bool isRare(const BranchInst &Branch, unsigned Side) {
-  constexpr uint64_t Odds = 100;
+  // A detour costs about as much as 200 cheap scalar iterations, and no price
+  // includes that.
+  constexpr uint64_t Odds = 256;
   std::array<uint64_t, 2> Weights{};
   if (extractBranchWeights(Branch, Weights[0], Weights[1]))
     return Weights[Side] * Odds < Weights[1 - Side];

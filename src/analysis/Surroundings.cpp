@@ -18,6 +18,9 @@ constexpr LikelyCount RowCount[] = {{1, 2},  {2, 2},  {5, 3},  {12, 3},
 constexpr LikelyCount NestCount[] = {
     {6, 0.05}, {21, 0.15}, {75, 0.3}, {301, 0.5}};
 
+/// More iterations change no price, and a trace cannot follow many more.
+constexpr uint64_t LongestCount = 1 << 24;
+
 /// About as many instructions as a store stays in the store buffer for.
 constexpr int StoreBufferInstructions = 40;
 
@@ -58,9 +61,26 @@ static bool isOwnLength(const SCEV *Count, const Region &R) {
   });
 }
 
+/// The region's mean count by the profile, or by what the author expects.
+static std::optional<uint64_t> meanCount(const Analyses &A, const Region &R,
+                                         ArrayRef<InnerCount> InnerCounts) {
+  std::optional<uint64_t> Mean = A.Observed.tripsOf(R.TheLoop);
+  if (!Mean && R.TheLoop && R.TheLoop->isInnermost())
+    return getLoopEstimatedTripCount(R.TheLoop);
+  // A trace gives a loop that only the data ends the count of the region.
+  if (!Mean ||
+      any_of(InnerCounts, [](InnerCount Inner) { return !Inner.Count; }))
+    return std::nullopt;
+  // Inner loops that are neither kept nor unrolled are flattened.
+  for (const Loop *Inner : *R.TheLoop)
+    if (InnerCounts.empty() && !A.SE.getSmallConstantTripCount(Inner))
+      Mean = SaturatingMultiply(*Mean, A.Observed.tripsOf(Inner).value_or(1));
+  return Mean;
+}
+
 static void estimateCounts(Surroundings &Result, const Analyses &A,
                            const Region &R, const SCEV *Count,
-                           const Loop *Around) {
+                           const Loop *Around, std::optional<uint64_t> Mean) {
   if (std::optional<int64_t> Known = smallConstant(Count); Known > 0) {
     Result.Counts = {{static_cast<uint64_t>(*Known), 1}};
     return;
@@ -74,14 +94,15 @@ static void estimateCounts(Surroundings &Result, const Analyses &A,
 
   uint64_t Most =
       Count ? A.SE.getUnsignedRangeMax(Count).getLimitedValue() : UINT32_MAX;
-  if (R.TheLoop && R.TheLoop->isInnermost()) {
+  if (R.TheLoop && R.TheLoop->isInnermost())
     if (unsigned Bound = A.SE.getSmallConstantMaxTripCount(R.TheLoop))
       Most = std::min<uint64_t>(Most, Bound);
-    if (unsigned Mean = getLoopEstimatedTripCount(R.TheLoop).value_or(0)) {
-      Result.Counts = {{Mean, 0.5},
-                       {std::min(Most, Mean + (Mean / 2) + 1UL), 0.5}};
-      return;
-    }
+  if (Mean > 0U) {
+    Most = std::clamp<uint64_t>(Most, 1, LongestCount);
+    uint64_t Usual = std::min(Most, *Mean);
+    Result.Counts = {{Usual, 0.5},
+                     {std::min(Most, Usual + (Usual / 2) + 1), 0.5}};
+    return;
   }
   double Total = 0;
   for (auto [Likely, Weight] : Typical) {
@@ -184,12 +205,13 @@ static bool movesWith(const Analyses &A, const Region &R, const Loop &Around) {
 
 Surroundings Surroundings::of(const Analyses &A, const Region &R,
                               const SCEV *Count,
-                              ArrayRef<const SCEV *> InnerCounts) {
+                              ArrayRef<InnerCount> InnerCounts) {
   Surroundings Result;
   const Loop *Around = A.LI.getLoopFor(R.Preheader);
-  estimateCounts(Result, A, R, Count, Around);
-  if (!all_of(InnerCounts, [](const SCEV *Inner) {
-        return smallConstant(Inner).has_value();
+  std::optional<uint64_t> Mean = meanCount(A, R, InnerCounts);
+  estimateCounts(Result, A, R, Count, Around, Mean);
+  if (!Mean && !all_of(InnerCounts, [](InnerCount Inner) {
+        return smallConstant(Inner.Count).has_value();
       }))
     Result.Counts.assign(std::begin(NestCount), std::end(NestCount));
   estimateReloads(Result, A, R);

@@ -11,6 +11,12 @@ struct LikelyCount {
   double Weight;
 };
 
+struct InnerCount {
+  const llvm::Loop *Of;
+  /// Null if only the data ends the loop.
+  const llvm::SCEV *Count;
+};
+
 struct Surroundings {
   /// In rising order. The weights add up to 1.
   llvm::SmallVector<LikelyCount, 8> Counts;
@@ -30,10 +36,10 @@ struct Surroundings {
   llvm::SmallVector<std::pair<int64_t, int64_t>, 0> PendingStores;
 
   /// \p Count is the region's count of iterations, or of bytes for a call.
-  /// It is null if the region has none, and so is each of \p InnerCounts.
+  /// It is null if the region has none.
   static Surroundings of(const Analyses &A, const Region &R,
                          const llvm::SCEV *Count,
-                         llvm::ArrayRef<const llvm::SCEV *> InnerCounts = {});
+                         llvm::ArrayRef<InnerCount> InnerCounts = {});
 };
 
 /// The stores that may still be on their way to the cache when \p R starts,

@@ -5,14 +5,15 @@ using namespace llvm;
 namespace lanewise {
 
 Scenario::Scenario(const Analyses &A, const Region &R, const SCEV *Count,
-                   ArrayRef<const SCEV *> InnerCounts, uint64_t Wanted)
+                   ArrayRef<InnerCount> InnerCounts, uint64_t Wanted)
     : A(A), R(R), Wanted(static_cast<int64_t>(Wanted)) {
   if (!Count)
     return;
   // From the inside: an outer count is often a size less an inner one.
-  for (const SCEV *Inner : reverse(InnerCounts))
+  for (auto [Of, Inner] : reverse(InnerCounts))
     if (Inner)
-      solve(Inner, this->Wanted);
+      solve(Inner,
+            static_cast<int64_t>(A.Observed.tripsOf(Of).value_or(Wanted)));
   solve(Count, this->Wanted);
   if (valueOf(Count).Value < this->Wanted / 2)
     searchLeaves(Count);

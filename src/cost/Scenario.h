@@ -6,7 +6,7 @@
 #pragma once
 
 #include "analysis/Evolution.h"
-#include "analysis/Region.h"
+#include "analysis/Surroundings.h"
 #include "llvm/IR/ValueHandle.h"
 
 namespace lanewise {
@@ -23,7 +23,7 @@ using Seeds = llvm::SmallVector<std::pair<llvm::WeakTrackingVH, Sample>, 0>;
 class Scenario {
 public:
   Scenario(const Analyses &A, const Region &R, const llvm::SCEV *Count,
-           llvm::ArrayRef<const llvm::SCEV *> InnerCounts, uint64_t Wanted);
+           llvm::ArrayRef<InnerCount> InnerCounts, uint64_t Wanted);
 
   Sample valueOf(const llvm::SCEV *S);
   /// What stands for a constant that an arm takes as an input: a bound that is

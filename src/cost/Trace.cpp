@@ -57,6 +57,8 @@ private:
   void runTripByTrip(const Loop &L, double Entries);
   void visit(const BasicBlock &Block);
   void branch(const BasicBlock &Block);
+  bool share(const BasicBlock &Block, ArrayRef<const BasicBlock *> Onward,
+             ArrayRef<uint32_t> Weights);
   std::optional<Fact> incoming(const PHINode &Phi);
   void flow(const BasicBlock *From, const BasicBlock *To, double Amount) {
     if (Amount <= 0)
@@ -91,6 +93,19 @@ std::optional<Fact> Walker::incoming(const PHINode &Phi) {
   return Common;
 }
 
+/// Divides the runs of a switch among the cases that go \p Onward, unless none
+/// of them has any weight.
+bool Walker::share(const BasicBlock &Block, ArrayRef<const BasicBlock *> Onward,
+                   ArrayRef<uint32_t> Weights) {
+  double Total = 0, Runs = T.Runs[&Block];
+  for (auto [To, Weight] : zip(successors(&Block), Weights))
+    Total += is_contained(Onward, To) ? Weight : 0;
+  for (auto [To, Weight] : zip(successors(&Block), Weights))
+    if (Total > 0 && is_contained(Onward, To))
+      flow(&Block, To, Runs * Weight / Total);
+  return Total > 0;
+}
+
 void Walker::branch(const BasicBlock &Block) {
   const Instruction *End = Block.getTerminator();
   const Loop *L = isInOwnLoop(&Block) ? C.Loops.getLoopFor(&Block) : nullptr;
@@ -106,8 +121,12 @@ void Walker::branch(const BasicBlock &Block) {
       });
   double Runs = T.Runs[&Block];
   if (SmallVector<uint32_t> Weights;
-      !L && isa<SwitchInst>(End) && extractBranchWeights(*End, Weights))
-    Onward = {End->getSuccessor(max_element(Weights) - Weights.begin())};
+      isa<SwitchInst>(End) && extractBranchWeights(*End, Weights)) {
+    if (L && share(Block, Onward, Weights))
+      return;
+    if (!L)
+      Onward = {End->getSuccessor(max_element(Weights) - Weights.begin())};
+  }
   if (Onward.size() != 2 || !isa<BranchInst>(End)) {
     for (const BasicBlock *To : Onward)
       flow(&Block, To, Runs / static_cast<double>(Onward.size()));

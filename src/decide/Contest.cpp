@@ -52,9 +52,15 @@ static Expected<Hints> hintsFor(const Region &R) {
   return Own;
 }
 
+static bool isCold(const Analyses &A, const BasicBlock *Block,
+                   const Options &Opts) {
+  return A.Observed.isCold(Block) && !Opts.Force && !Opts.RandomSeed;
+}
+
 bool Contest::consider(const Analyses &A, const Region &R, Importance Worth,
                        FunctionAnalysisManager &FAM) {
-  Expected<Hints> Asked = hintsFor(R);
+  Expected<Hints> Asked =
+      isCold(A, R.Blocks.front(), Opts) ? refuse(Reason::Cold) : hintsFor(R);
   Expected<Offer> Ours =
       Asked ? search(A, R, *Asked, Worth, Opts, Work, FAM) : Asked.takeError();
   bool IsNest = R.TheLoop && !R.TheLoop->isInnermost();
@@ -111,6 +117,8 @@ SmallVector<Contest::Site, 0> Contest::findSites(const Analyses &A) const {
     if (Loop *L = A.LI.getLoopFor(Block);
         L && L->getHeader() == Block && !isVectorizerOutput(*L))
       Sites.push_back({L, WorthOf(L->getBlocks())});
+    if (isCold(A, Block, Opts))
+      continue;
     SmallVector<Statements, 1> Runs = findStatements(*Block, A);
     for (Instruction &I : *Block)
       if (isShortCallCandidate(I, A))
@@ -159,6 +167,7 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
     Changed |= simplifyLoop(L, &A.DT, &LI, &A.SE, &A.AC, nullptr,
                             /*PreserveLCSSA=*/false);
   Changed |= rejoinFilters(A);
+  A.Observed = Frequencies::of(A);
 
   for (const auto &[Number, Next] : enumerate(findSites(A))) {
     if (Opts.Bisect &&

@@ -1,9 +1,11 @@
 #include "decide/Search.h"
+#include "cost/Weights.h"
 #include "decide/ShapeSpace.h"
 #include "emit/Balance.h"
 #include "emit/Cleanup.h"
 #include "emit/LeadIn.h"
 #include "emit/Skeleton.h"
+#include "machine/PortableMath.h"
 #include "strategy/Strategies.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/InstIterator.h"
@@ -160,13 +162,16 @@ Estimate Searcher::price(Arm &Candidate) {
   DominatorTree DT(F);
   LoopInfo Loops(DT);
   ReversePostOrderTraversal<Function *> Order(&F);
+  Code Own{.Blocks = {Order.begin(), Order.end()},
+           .Loops = Loops,
+           .Declines = Candidate.declining()};
   Estimate Cost = estimate(
-      {.Blocks = {Order.begin(), Order.end()},
-       .Loops = Loops,
-       .Declines = Candidate.declining()},
-      Given, Result.Use, A.Machine, FAM.getResult<TargetIRAnalysis>(A.F),
+      Own, Given, Result.Use, A.Machine, FAM.getResult<TargetIRAnalysis>(A.F),
       Result.Candidates.empty() ? nullptr : &Result.Candidates[0].Cost);
   Cost.IsReliable &= ScenariosWork;
+  if (A.F.hasProfileData())
+    weighLoops(Own,
+               Trace::of(Own, Given.back(), Result.Use.Counts.back().Count));
   return Cost;
 }
 
@@ -175,7 +180,7 @@ Estimate Searcher::price(Arm &Candidate) {
 double Searcher::rank(const Estimate &Cost) const {
   if (!Cost.IsReliable)
     return std::numeric_limits<double>::max();
-  return std::cbrt(Cost.Cycles * Cost.Cycles * Cost.LongestCycles) *
+  return portable::cbrt(Cost.Cycles * Cost.Cycles * Cost.LongestCycles) *
          Result.Worth.surcharge(Cost.Size);
 }
 

@@ -152,14 +152,14 @@ Expected<Proposals> proposePlans(const Analyses &A, const Region &R,
   } else {
     All.Refused = Refusal::from(Lifted.takeError());
   }
-  SmallVector<const SCEV *, 2> InnerCounts;
+  SmallVector<InnerCount, 2> InnerCounts;
   if (R.TheLoop && !R.TheLoop->isInnermost() && !IsFlat) {
     Expected<SmallVector<Plan, 0>> Arranged = arrangeNest(A, R);
     if (Arranged) {
       Count = Arranged->front().SourceCount;
       for (const NestLoop &L :
            drop_begin(Arranged->front().Nested->Loops.Loops))
-        InnerCounts.push_back(L.Count ? L.Count : L.Last);
+        InnerCounts.push_back({L.Source, L.Count ? L.Count : L.Last});
       for (Plan &P : *Arranged)
         All.addNest(std::move(P));
     } else {

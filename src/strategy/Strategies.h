@@ -5,6 +5,7 @@
 // that is done once, on whatever they produce.
 #pragma once
 
+#include "analysis/Surroundings.h"
 #include "plan/Plan.h"
 
 namespace lanewise {
@@ -16,8 +17,7 @@ struct Proposals {
   /// Whether a load and a store move through one array at different speeds.
   bool StreamsCross;
   /// The counts of a nest's inner loops, if some plan keeps them as loops.
-  /// Null for one that only the data ends.
-  llvm::SmallVector<const llvm::SCEV *, 2> InnerCounts;
+  llvm::SmallVector<InnerCount, 2> InnerCounts;
 };
 
 /// Every plan worth pricing for \p R, or why there is none. A strategy that is
