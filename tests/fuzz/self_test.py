@@ -58,11 +58,17 @@ def _write_back_masked_lanes(function: str, _: bool) -> str:
     return re.sub(store, blend, function)
 
 
+def _lengthen_checked_loads(function: str, _: bool) -> str:
+    """Only the sanitizer is told, so no page protection can catch it."""
+    return re.sub(r"(@__asan_loadN_noabort\(.*, i64 \d+)\)", r"\g<1>0)", function)
+
+
 @dataclass(frozen=True)
 class Bug:
     name: str
     plant: Callable[[str, bool], str]
     shapes: tuple[str, ...]
+    sanitizes: bool = False
 
 
 BUGS = [
@@ -70,18 +76,21 @@ BUGS = [
     Bug("unmasked stores", _unmask("store"), ("predicated", "elementwise")),
     Bug("unmasked loads", _unmask("load"), ("predicated", "merged_branches")),
     Bug("stores of old values", _write_back_masked_lanes, ("predicated", "elementwise")),
+    Bug("loads of unused bytes", _lengthen_checked_loads, ("elementwise",), sanitizes=True),
 ]
 
 
 def self_test(settings: Settings, workspace: Workspace) -> bool:
-    results = [_is_caught(bug, settings, workspace) for bug in BUGS]
+    results = [
+        _is_caught(bug, settings, workspace) for bug in BUGS if settings.plugin or not bug.sanitizes
+    ]
     return all(results)
 
 
 def _is_caught(bug: Bug, settings: Settings, workspace: Workspace) -> bool:
     # These targets have masked loads and stores.
     targets = [TARGETS["x86-64-v3"], TARGETS["znver4"]]
-    settings = replace(settings, shapes=bug.shapes, targets=targets)
+    settings = replace(settings, shapes=bug.shapes, targets=targets, sanitizes=bug.sanitizes)
     planted_count = 0
     for number in range(MAX_BATCHES_PER_BUG):
         directory = workspace.root / f"{bug.name.replace(' ', '-')}-{number}"
