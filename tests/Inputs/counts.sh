@@ -26,6 +26,6 @@ count stock "$@"
 count chosen "$@" -fpass-plugin="$plugin"
 diff stock chosen
 for seed in 1 2; do
-  LANEWISE_OPTIONS=force=random:$seed count random "$@" -fpass-plugin="$plugin"
+  LANEWISE_OPTIONS=strict,force=random:$seed count random "$@" -fpass-plugin="$plugin"
   diff stock random
 done

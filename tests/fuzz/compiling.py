@@ -96,7 +96,7 @@ class Compilation:
         if setup.is_sanitized:
             command += SANITIZER_FLAGS
         if setup.plugin:
-            options = f"force={setup.force},count-bodies" if setup.force else "count-bodies"
+            options = "strict,count-bodies" + (f",force={setup.force}" if setup.force else "")
             if target.needs_retargeting:
                 options += ",portable-ir"
             command = ["env", f"LANEWISE_OPTIONS={options}", *command]

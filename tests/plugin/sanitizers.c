@@ -11,20 +11,20 @@
 // DEFINE: %{address} = %{build} -fsanitize=address -fno-vectorize && %{run} \
 // DEFINE:   && not %{run} overflow 2>&1 | FileCheck %s --check-prefix=OVERFLOW
 // RUN: %{address}
-// RUN: env LANEWISE_OPTIONS=force=lag %{address}
-// RUN: env LANEWISE_OPTIONS=force=lookup %{address}
-// RUN: env LANEWISE_OPTIONS=force=v8 %{address}
-// RUN: env LANEWISE_OPTIONS=force=random:1 %{address}
+// RUN: env LANEWISE_OPTIONS=strict,force=lag %{address}
+// RUN: env LANEWISE_OPTIONS=strict,force=lookup %{address}
+// RUN: env LANEWISE_OPTIONS=strict,force=v8 %{address}
+// RUN: env LANEWISE_OPTIONS=strict,force=random:1 %{address}
 // RUN: FileCheck %s --check-prefix=TAKEN < %t.remarks
 // OVERFLOW: AddressSanitizer: {{heap-buffer-overflow|unknown-crash}}
 // TAKEN: with plan scan.
 //
-// RUN: env LANEWISE_OPTIONS=force=v8 %{build} -fsanitize=memory && %{run}
+// RUN: env LANEWISE_OPTIONS=strict,force=v8 %{build} -fsanitize=memory && %{run}
 // RUN: not %{run} uninitialized 2>&1 | FileCheck %s --check-prefix=MEMORY
 // RUN: FileCheck %s --check-prefix=LEFT --implicit-check-not='with plan' < %t.remarks
 // MEMORY: MemorySanitizer: use-of-uninitialized-value
 //
-// RUN: env LANEWISE_OPTIONS=force=v8 %{build} -fsanitize=thread && %{run}
+// RUN: env LANEWISE_OPTIONS=strict,force=v8 %{build} -fsanitize=thread && %{run}
 // RUN: not %{run} race 2>&1 | FileCheck %s --check-prefix=THREAD
 // RUN: FileCheck %s --check-prefix=LEFT --implicit-check-not='with plan' < %t.remarks
 // THREAD: ThreadSanitizer: data race
