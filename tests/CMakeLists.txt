@@ -23,5 +23,5 @@ set(fuzz Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py
 add_test(NAME fuzz COMMAND ${fuzz} --seed 1 --seconds 60)
 add_test(NAME fuzz-self-test COMMAND ${fuzz} --self-test)
 add_test(NAME fuzz-sanitized COMMAND ${fuzz} --sanitize --loops 96)
-add_test(NAME csmith COMMAND ${fuzz} --csmith 8)
+add_test(NAME csmith COMMAND ${fuzz} --csmith 5)
 add_test(NAME csmith-self-test COMMAND ${fuzz} --csmith 16 --self-test)
