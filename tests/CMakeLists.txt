@@ -25,3 +25,21 @@ add_test(NAME fuzz-self-test COMMAND ${fuzz} --self-test)
 add_test(NAME fuzz-sanitized COMMAND ${fuzz} --sanitize --loops 96)
 add_test(NAME csmith COMMAND ${fuzz} --csmith 5)
 add_test(NAME csmith-self-test COMMAND ${fuzz} --csmith 16 --self-test)
+
+# The tests that compare results, under qemu: all of them in check-aarch64, and
+# in ctest a different part for each CPU.
+set(cpus neon sve sve256 sve512)
+set(lit ${LANEWISE_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR})
+find_program(LANEWISE_QEMU qemu-aarch64)
+find_program(LANEWISE_CROSS_GCC aarch64-linux-gnu-gcc)
+if(LANEWISE_QEMU AND LANEWISE_CROSS_GCC)
+  set(part 0)
+  foreach(cpu IN LISTS cpus)
+    math(EXPR part "${part} + 1")
+    add_test(NAME lit-${cpu} COMMAND ${lit} -Daarch64=${cpu} --num-shards=20 --run-shard=${part})
+    list(APPEND whole_runs COMMAND ${lit} -Daarch64=${cpu})
+  endforeach()
+  add_custom_target(check-aarch64 ${whole_runs} DEPENDS lanewise-plugin lanewise USES_TERMINAL)
+  add_test(NAME fuzz-aarch64 COMMAND ${fuzz} --seed 2 --seconds 6
+    --target sve256 --target neoverse-v2 --target sve512 --target aarch64)
+endif()

@@ -96,3 +96,38 @@ config.substitutions[:0] = [
     ("%compare-avx512", compare("native" if features["avx512"] else "as-avx2")),
     ("%compare", compare("native")),
 ]
+
+AARCH64_CPUS = {
+    "neon": "-march=armv8-a",
+    "sve": "-mcpu=neoverse-v2",
+    "sve256": "-mcpu=neoverse-v1 -msve-vector-bits=256",
+    "sve512": "-march=armv9-a -msve-vector-bits=512",
+}
+aarch64 = {name: f"--target=aarch64-linux-gnu {flags}" for name, flags in AARCH64_CPUS.items()}
+config.substitutions += [(rf"%{name}\b", flags) for name, flags in aarch64.items()]
+
+
+def retarget(name):
+    """Runs the C tests that compare results, for an AArch64 CPU and without their checks."""
+    if name not in aarch64 or not features["qemu-aarch64"]:
+        lit_config.fatal(f"aarch64 takes one of {', '.join(aarch64)}, and needs qemu-user")
+    config.name += f"-{name}"
+    config.test_exec_root = str(Path(config.test_exec_root) / name)
+    config.suffixes = [".c"]
+    config.excludes += ["aarch64", "languages"]
+    compared = {path.name for path in tests.rglob("*.c") if "%compare" in path.read_text()}
+    config.excludes += {path.name for path in tests.rglob("*.c")} - compared
+    config.available_features.update(["avx2", "retargeted"])
+    config.substitutions[:0] = [
+        (r"-march=(x86|znver|skylake|%level)\S*", aarch64[name]),
+        (r"-mprefer-vector-width=\d+", ""),
+        # A vector that reads ahead has few widths to choose from.
+        (r"(?<=%force\(exit)[^)]*", ""),
+        ("%check|FileCheck", "true"),
+        (r"%compare(-avx512)?(?!-)", "%compare-aarch64"),
+    ]
+    config.pipefail = False
+
+
+if "aarch64" in lit_config.params:
+    retarget(lit_config.params["aarch64"])

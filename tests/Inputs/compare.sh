@@ -8,7 +8,10 @@ shift 3
 target= run=
 case $how in
 aarch64)
-  target="--target=aarch64-linux-gnu -static" run=qemu-aarch64
+  # SVE's registers get the least length that the code is compiled for.
+  vscale=$(sed -nE 's/.*vscale_range\(([0-9]+).*/\1/p' "$ir" | head -n 1)
+  target="--target=aarch64-linux-gnu -static -fuse-ld=lld"
+  run="qemu-aarch64 -cpu max,sve-default-vector-length=$((16 * ${vscale:-1}))"
   ;;
 as-avx2)
   sed -E 's/"(target-cpu|tune-cpu|target-features)"="[^"]*"/"retargeted"/g' "$ir" >"$ir.avx2.ll"

@@ -1,6 +1,7 @@
 // A maths call becomes the vector library's.
 //
 // REQUIRES: avx2
+// UNSUPPORTED: retargeted
 // RUN: %force(widen.v8.x1) -march=znver3 -fveclib=libmvec -fno-math-errno
 // RUN: %check
 // RUN: %compare -lm

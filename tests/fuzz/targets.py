@@ -18,6 +18,7 @@ class Target:
     name: str
     cpu_flags: tuple[str, ...]
     is_aarch64: bool = False
+    sve_bits: int = 128
 
     @property
     def triple_flags(self) -> list[str]:
@@ -25,11 +26,12 @@ class Target:
 
     @property
     def emulator(self) -> list[str]:
-        return ["qemu-aarch64"] if self.is_aarch64 else []
+        cpu = f"max,sve-default-vector-length={self.sve_bits // 8}"
+        return ["qemu-aarch64", "-cpu", cpu] if self.is_aarch64 else []
 
     @property
     def is_available(self) -> bool:
-        tools = [*self.emulator, f"{AARCH64_TRIPLE}-gcc"] if self.is_aarch64 else []
+        tools = ["qemu-aarch64", f"{AARCH64_TRIPLE}-gcc"] if self.is_aarch64 else []
         return all(shutil.which(tool) for tool in tools)
 
     @property
@@ -44,6 +46,11 @@ def _isa(flags: tuple[str, ...]) -> frozenset[str]:
     return frozenset(ISA_MACRO.findall(subprocess.check_output(command, text=True)))
 
 
+def _sve(cpu_flag: str, bits: int) -> Target:
+    flags = (cpu_flag, f"-msve-vector-bits={bits}")
+    return Target(f"sve{bits}", flags, is_aarch64=True, sve_bits=bits)
+
+
 TARGETS = {
     target.name: target
     for target in [
@@ -55,5 +62,8 @@ TARGETS = {
         Target("skylake-avx512", ("-march=skylake-avx512", "-mprefer-vector-width=512")),
         Target("x86-64-v2", ("-march=x86-64-v2",)),
         Target("znver5", ("-march=znver5",)),
+        Target("neoverse-v2", ("-mcpu=neoverse-v2",), is_aarch64=True),
+        _sve("-mcpu=neoverse-v1", 256),
+        _sve("-march=armv9-a", 512),
     ]
 }
