@@ -13,11 +13,12 @@
 
 namespace lanewise {
 
-/// The function @f of \p Text, for an x86-64 CPU. It has no alias analysis, so
+/// The function @f of \p Text, for a CPU of \p Arch. It has no alias analysis, so
 /// any two accesses may overlap.
 struct TestFunction {
-  TestFunction(llvm::StringRef Text, llvm::StringRef Cpu)
-      : BackEnd(backEndFor(Cpu)), F(parse(Text, Cpu)),
+  TestFunction(llvm::StringRef Text, llvm::StringRef Cpu,
+               llvm::StringRef Arch = "x86_64")
+      : BackEnd(backEndFor(Cpu, Arch)), F(parse(Text, Cpu)),
         TTI(BackEnd->getTargetTransformInfo(F)), Machine(*Target::of(F, TTI)) {}
 
   Region onlyLoop() const { return Region::of(**LI.begin()); }
@@ -39,12 +40,17 @@ struct TestFunction {
   Analyses A{F, LI, DT, SE, AA, AC, TLI, Identities, Machine};
 
 private:
-  static llvm::TargetMachine *backEndFor(llvm::StringRef Cpu) {
+  static llvm::TargetMachine *backEndFor(llvm::StringRef Cpu,
+                                         llvm::StringRef ArchName) {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
-    llvm::Triple Arch("x86_64-unknown-linux-gnu");
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64Target();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64AsmPrinter();
+    llvm::Triple Arch(ArchName + "-unknown-linux-gnu");
     std::string Ignored;
     return llvm::TargetRegistry::lookupTarget(Arch, Ignored)
         ->createTargetMachine(Arch, Cpu, "", {}, std::nullopt);

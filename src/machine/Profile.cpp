@@ -8,7 +8,9 @@ namespace lanewise {
 
 constexpr int FormatVersion = 1;
 
-constexpr std::pair<StringLiteral, double Profile::*> Figures[] = {
+using Figure = std::pair<StringLiteral, double Profile::*>;
+
+constexpr Figure Figures[] = {
     {"issue_width", &Profile::IssueWidth},
     {"integer_pipes", &Profile::IntegerPipes},
     {"loads", &Profile::Loads},
@@ -45,6 +47,26 @@ constexpr std::pair<StringLiteral, double Profile::*> Figures[] = {
     {"memory_bytes_per_cycle", &Profile::MemoryBytesPerCycle},
 };
 
+constexpr Figure AArch64Figures[] = {
+    {"ld2_cycles", &Profile::Ld2Cycles},
+    {"ld3_cycles", &Profile::Ld3Cycles},
+    {"ld4_cycles", &Profile::Ld4Cycles},
+    {"st2_cycles", &Profile::St2Cycles},
+    {"st3_cycles", &Profile::St3Cycles},
+    {"st4_cycles", &Profile::St4Cycles},
+    {"tbl1_cycles", &Profile::Tbl1Cycles},
+    {"tbl2_cycles", &Profile::Tbl2Cycles},
+    {"tbl3_cycles", &Profile::Tbl3Cycles},
+    {"tbl4_cycles", &Profile::Tbl4Cycles},
+    {"dot_product_cycles", &Profile::DotProductCycles},
+    {"integer_multiply_cycles", &Profile::IntegerMultiplyCycles},
+    {"long_multiply_cycles", &Profile::LongMultiplyCycles},
+    {"shift_cycles", &Profile::ShiftCycles},
+    {"pair_sum_cycles", &Profile::PairSumCycles},
+    {"convert_cycles", &Profile::ConvertCycles},
+    {"predicate_cycles", &Profile::PredicateCycles},
+};
+
 constexpr StringLiteral BuiltInTexts[] = {
 #include "Profiles.inc"
 };
@@ -64,12 +86,21 @@ Expected<Profile> Profile::parse(StringRef Json) {
   Profile Result;
   if (!Fields.map("name", Result.Name) || !Fields.map("cpus", Result.Cpus))
     return Root.getError();
-  for (const auto &[Key, Figure] : Figures) {
-    if (!Fields.map(Key, Result.*Figure))
-      return Root.getError();
-    if (Result.*Figure <= 0)
-      return createStringError("profile figure '" + Key + "' is not positive");
-  }
+  auto Read = [&](json::ObjectMapper From, ArrayRef<Figure> Wanted) -> Error {
+    for (const auto &[Key, Field] : Wanted) {
+      if (!From || !From.map(Key, Result.*Field))
+        return Root.getError();
+      if (Result.*Field <= 0)
+        return createStringError("profile figure '" + Key +
+                                 "' is not positive");
+    }
+    return Error::success();
+  };
+  if (Error Failure = Read(Fields, Figures))
+    return Failure;
+  if (const json::Value *More = Document->getAsObject()->get("aarch64"))
+    if (Error Failure = Read({*More, Root}, AArch64Figures))
+      return Failure;
   return Result;
 }
 

@@ -62,6 +62,21 @@ struct Profile {
   double SecondCacheBytesPerCycle = 0;
   double MemoryBytesPerCycle = 0;
 
+  // Only for AArch64: cycles from one such instruction to the next, on 128-bit
+  // registers.
+  double Ld2Cycles = 0, Ld3Cycles = 0, Ld4Cycles = 0;
+  double St2Cycles = 0, St3Cycles = 0, St4Cycles = 0;
+  double Tbl1Cycles = 0, Tbl2Cycles = 0, Tbl3Cycles = 0, Tbl4Cycles = 0;
+  double DotProductCycles = 0;
+  double IntegerMultiplyCycles = 0;
+  double LongMultiplyCycles = 0;
+  /// A shift, or an extension, which is one.
+  double ShiftCycles = 0;
+  double PairSumCycles = 0;
+  double ConvertCycles = 0;
+  /// An SVE comparison.
+  double PredicateCycles = 0;
+
   static llvm::Expected<Profile> parse(llvm::StringRef Json);
 
   /// The built-in profile for \p Cpu, else the one named \p Fallback.

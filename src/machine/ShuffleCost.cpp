@@ -11,10 +11,12 @@ namespace {
 struct RegisterShuffle {
   SmallVector<int, 64> Mask;
   unsigned Bits;
+  /// Zips and the like work within spans of this size.
+  unsigned SpanBits = BlockBits;
 
   int size() const { return static_cast<int>(Mask.size()); }
   int blockLanes() const {
-    return std::clamp(static_cast<int>(BlockBits / Bits), 1, size());
+    return std::clamp(static_cast<int>(SpanBits / Bits), 1, size());
   }
 
   template <typename Predicate> bool everyLane(Predicate Holds) const {
@@ -127,7 +129,30 @@ static ShuffleCost permuteCost(unsigned Bits, bool InBlocks, const Target &T) {
   return {.Shuffles = 3, .Blends = 1};
 }
 
+/// SVE permutes whole registers, and takes two only in a few patterns. All else
+/// is a tbl for each source, and a select.
+static ShuffleCost sveCost(RegisterShuffle S, const Target &T) {
+  S.SpanBits = S.size() * S.Bits;
+  if (S.hasOneSource())
+    return {.Shuffles = S.staysInPlace() ? 0U : 1U};
+  if (S.staysInPlace())
+    return {.Blends = 1};
+  if (S.SpanBits == T.VectorBits &&
+      (S.isZip() || S.isUnzip() || S.isTranspose()))
+    return {.Shuffles = 1};
+  auto Moves = [&](int Source) {
+    return S.everyLane([&](int Lane, int Index) {
+      return Index / S.size() != Source || Index % S.size() == Lane;
+    })
+               ? 0U
+               : 1U;
+  };
+  return {.Shuffles = Moves(0) + Moves(1), .Blends = 1};
+}
+
 static ShuffleCost registerCost(RegisterShuffle S, const Target &T) {
+  if (T.hasWideSve() && S.size() * S.Bits > BlockBits)
+    return sveCost(S, T);
   while (S.widen()) {
   }
   if (S.staysInPlace())
@@ -200,6 +225,13 @@ ShuffleCost shuffleCost(ArrayRef<int> Mask, unsigned SourceLanes,
               (Number ? blendCost(Bits, T) : ShuffleCost{});
   }
   return Total;
+}
+
+double structuredCycles(unsigned Factor, bool IsStore, const Profile &Cpu) {
+  const double Loads[] = {Cpu.Ld2Cycles, Cpu.Ld3Cycles, Cpu.Ld4Cycles},
+               Stores[] = {Cpu.St2Cycles, Cpu.St3Cycles, Cpu.St4Cycles};
+  return std::max((IsStore ? Stores : Loads)[Factor - 2],
+                  Factor / (IsStore ? Cpu.VectorStores : Cpu.VectorLoads));
 }
 
 } // namespace lanewise

@@ -30,4 +30,7 @@ struct ShuffleCost {
 ShuffleCost shuffleCost(llvm::ArrayRef<int> Mask, unsigned SourceLanes,
                         unsigned ElementBits, const Target &T);
 
+/// Cycles from one of AArch64's ld2 to ld4, or st2 to st4, to the next.
+double structuredCycles(unsigned Factor, bool IsStore, const Profile &Cpu);
+
 } // namespace lanewise

@@ -1,4 +1,6 @@
 #include "machine/Target.h"
+#include "machine/Scalable.h"
+#include "machine/Tables.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -16,40 +18,70 @@ static Isa x86Level(const MCSubtargetInfo &Subtarget) {
   return Subtarget.checkFeatures("+sse4.1") ? Isa::Sse4 : Isa::Sse2;
 }
 
+static void describeX86(Target &T, const MCSubtargetInfo &Subtarget) {
+  T.Level = x86Level(Subtarget);
+  T.HasAvx = Subtarget.checkFeatures("+avx");
+  T.HasFma = Subtarget.checkFeatures("+fma");
+  T.HasBytePermute = Subtarget.checkFeatures("+avx512vbmi");
+}
+
+static bool describeAArch64(Target &T, const MCSubtargetInfo &Subtarget,
+                            const Function &F) {
+  // A plan has at most 64 lanes.
+  constexpr unsigned WidestBits = 512;
+  T.Level = Isa::Neon;
+  T.HasFma = T.HasBytePermute = true;
+  T.HasDotProduct = Subtarget.checkFeatures("+dotprod");
+  T.HasMixedDotProduct = Subtarget.checkFeatures("+dotprod,+i8mm");
+  T.HasSve = Subtarget.checkFeatures("+sve");
+  T.HasSve2 = Subtarget.checkFeatures("+sve2");
+  T.VScale = expectedVScale(F);
+  // Given only a least length, the back end would still put wide vectors in SVE
+  // registers, but could shuffle few of them there.
+  return Subtarget.checkFeatures("+neon") &&
+         (T.VectorBits == BlockBits ||
+          (T.VectorBits <= WidestBits &&
+           knownVScale(F) == T.VectorBits / BlockBits));
+}
+
+static StringRef compromiseFor(Isa Level) {
+  if (Level == Isa::Neon)
+    return "aarch64";
+  return Level == Isa::Avx512 ? "x86-64-v4" : "x86-64";
+}
+
 std::optional<Target> Target::of(const Function &F,
                                  const TargetTransformInfo &TTI) {
   const Triple &Arch = F.getParent()->getTargetTriple();
+  std::string Ignored;
+  const llvm::Target *BackEnd = TargetRegistry::lookupTarget(Arch, Ignored);
   Target Result;
   Result.VectorBits =
       TTI.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
           .getFixedValue();
-  if (Result.VectorBits < BlockBits || F.getDataLayout().getPointerSize() != 8)
+  if (!is_contained({Triple::x86_64, Triple::aarch64}, Arch.getArch()) ||
+      !BackEnd || Result.VectorBits < BlockBits ||
+      F.getDataLayout().getPointerSize() != 8)
     return std::nullopt;
 
   StringRef Cpu = F.getFnAttribute("target-cpu").getValueAsString();
   StringRef Tuning = F.getFnAttribute("tune-cpu").getValueAsString();
   if (Tuning.empty())
     Tuning = Cpu;
-  if (Arch.getArch() == Triple::aarch64) {
-    Result.Level = Isa::Neon;
-    Result.VectorBits = BlockBits;
-    Result.HasFma = Result.HasBytePermute = true;
-    Result.Cpu = &Profile::forCpu(Tuning, "aarch64");
-    return Result;
-  }
-
-  std::string Ignored;
-  const llvm::Target *BackEnd = TargetRegistry::lookupTarget(Arch, Ignored);
-  if (Arch.getArch() != Triple::x86_64 || !BackEnd)
-    return std::nullopt;
   std::unique_ptr<MCSubtargetInfo> Subtarget(BackEnd->createMCSubtargetInfo(
-      Arch, Cpu, F.getFnAttribute("target-features").getValueAsString()));
-  Result.Level = x86Level(*Subtarget);
-  Result.HasAvx = Subtarget->checkFeatures("+avx");
-  Result.HasFma = Subtarget->checkFeatures("+fma");
-  Result.HasBytePermute = Subtarget->checkFeatures("+avx512vbmi");
-  Result.Cpu = &Profile::forCpu(
-      Tuning, Result.Level == Isa::Avx512 ? "x86-64-v4" : "x86-64");
+      Arch, Cpu.empty() && Arch.isAArch64() ? "generic" : Cpu,
+      F.getFnAttribute("target-features").getValueAsString()));
+  if (Arch.isX86())
+    describeX86(Result, *Subtarget);
+  else if (!describeAArch64(Result, *Subtarget, F))
+    return std::nullopt;
+
+  StringRef Compromise = compromiseFor(Result.Level);
+  Result.Cpu = &Profile::forCpu(Tuning, Compromise);
+  bool NamesOneCore = Subtarget->isCPUStringValid(Tuning) &&
+                      Tuning != "generic" && !Tuning.starts_with("x86-64");
+  if (Result.Cpu->Name == Compromise && NamesOneCore)
+    Result.Cpu = &profileFromTables(*BackEnd, Arch, Tuning, *Result.Cpu);
   return Result;
 }
 

@@ -11,7 +11,7 @@ class TargetTransformInfo;
 
 namespace lanewise {
 
-/// Each x86 level includes the ones before it.
+/// Each x86 level includes the ones before it. Every AArch64 CPU is Neon.
 enum class Isa : uint8_t { Neon, Sse2, Sse4, Avx2, Avx512 };
 
 /// Most x86 shuffles stay inside blocks of this size.
@@ -24,6 +24,14 @@ struct Target {
   bool HasAvx = false;
   bool HasFma = false;
   bool HasBytePermute = false;
+  /// sdot and udot; usdot.
+  bool HasDotProduct = false;
+  bool HasMixedDotProduct = false;
+  /// Unless its length is known, SVE only adds masks to NEON's registers.
+  bool HasSve = false;
+  bool HasSve2 = false;
+  /// What vscale is, or is expected to be, in LLVM's own SVE code.
+  unsigned VScale = 1;
   /// Emit nothing that only AVX-512 can run, so that tests can run the plan
   /// anywhere.
   bool AvoidsWideIntrinsics = false;
@@ -33,8 +41,11 @@ struct Target {
     return Level == Isa::Neon || Level == Isa::Avx512 ? 32 : 16;
   }
   bool hasMaskedAccess(unsigned ElementBits) const {
-    return Level == Isa::Avx512 || (Level == Isa::Avx2 && ElementBits >= 32);
+    return HasSve || Level == Isa::Avx512 ||
+           (Level == Isa::Avx2 && ElementBits >= 32);
   }
+  /// Whether the back end keeps vectors of over 128 bits in SVE registers.
+  bool hasWideSve() const { return HasSve && VectorBits > BlockBits; }
 
   /// Nothing, for an architecture that is left to LLVM.
   static std::optional<Target> of(const llvm::Function &F,
