@@ -65,7 +65,7 @@ Pricer::Pricer(const Code &C, const Surroundings &Use, const Target &Machine,
 }
 
 Bill Pricer::demands(const Uops &Work) const {
-  constexpr double BranchesPerCycle = 1.5;
+  const double BranchesPerCycle = Machine.Level == Isa::Neon ? 2 : 1.5;
   // In the order of Limit.
   const std::array<double, Uops::Resources> PerCycle{Cpu.IssueWidth,
                                                      Cpu.IntegerPipes,

@@ -1,4 +1,5 @@
 #include "cost/Facts.h"
+#include "machine/Scalable.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -175,6 +176,8 @@ std::optional<Fact> Facts::deriveBinary(const Instruction &I) {
 std::optional<Fact> Facts::derive(const Instruction &I) {
   if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
     return deriveAddress(*Address);
+  if (match(&I, m_VScale()))
+    return Fact{expectedVScale(*I.getFunction())};
   if (isa<SelectInst>(I) || match(&I, m_LogicalOp()))
     return deriveChoice(I);
   if (isa<CastInst, FreezeInst>(I) ||
@@ -231,14 +234,20 @@ std::optional<uint64_t> Facts::firstTime(const Value *Test, bool Wanted,
                             Y = firstTime(Right, Wanted, AllowGuesses);
     return X && (!Y || *X < *Y) ? X : Y;
   }
-  const auto *Compare = dyn_cast<ICmpInst>(Test);
-  std::optional<Fact> X = Compare ? of(Compare->getOperand(0)) : std::nullopt;
-  std::optional<Fact> Y = Compare ? of(Compare->getOperand(1)) : std::nullopt;
+  // An SVE loop goes on while the first lane of its next mask is active.
+  CmpPredicate Asked = ICmpInst::ICMP_ULT;
+  if (!match(Test, m_ICmp(Asked, m_Value(Left), m_Value(Right))) &&
+      !match(Test, m_ExtractElt(m_Intrinsic<Intrinsic::get_active_lane_mask>(
+                                    m_Value(Left), m_Value(Right)),
+                                m_Zero())))
+    return std::nullopt;
+  std::optional<Fact> X = of(Left), Y = of(Right);
   if (!X || !Y)
     return std::nullopt;
   Fact Gap = addScaled(*X, *Y, -1);
-  ICmpInst::Predicate Holds =
-      Wanted ? Compare->getPredicate() : Compare->getInversePredicate();
+  ICmpInst::Predicate Holds = Asked;
+  if (!Wanted)
+    Holds = ICmpInst::getInversePredicate(Holds);
   if (Gap.Step == 0 || (Gap.Guessed && !AllowGuesses) ||
       Holds == ICmpInst::ICMP_NE)
     return std::nullopt;

@@ -66,16 +66,9 @@ bool isPartOfAccess(const ShuffleVectorInst &Shuffle, const Target &Machine) {
            Shuffle.getType()->getScalarSizeInBits() >= 32 &&
            match(Shuffle.getOperand(0),
                  m_InsertElt(m_Value(), m_Load(m_Value()), m_Zero()));
-  if (Machine.Level != Isa::Neon)
-    return Shuffle.isConcat() && isa<LoadInst>(Shuffle.getOperand(1)) &&
-           Shuffle.getType()->getPrimitiveSizeInBits() > BlockBits;
-  return any_of(seq(2U, 5U), [&](unsigned Factor) {
-    if (isa<LoadInst>(Shuffle.getOperand(0)) && Shuffle.changesLength())
-      return ShuffleVectorInst::isDeInterleaveMaskOfFactor(
-          Shuffle.getShuffleMask(), Factor);
-    return Shuffle.hasOneUse() && isa<StoreInst>(Shuffle.user_back()) &&
-           const_cast<ShuffleVectorInst &>(Shuffle).isInterleave(Factor);
-  });
+  return Machine.Level != Isa::Neon && Shuffle.isConcat() &&
+         isa<LoadInst>(Shuffle.getOperand(1)) &&
+         Shuffle.getType()->getPrimitiveSizeInBits() > BlockBits;
 }
 
 bool isInsideIdiom(const Instruction &I, const Target &Machine) {

@@ -18,8 +18,8 @@ bool fusesIntoBranch(const llvm::Instruction &I);
 /// Whether \p V is a multiplication that becomes part of a multiply-add.
 bool fusesIntoAdd(const llvm::Value *V, const Target &Machine);
 
-/// Whether the load or store does the shuffle: a broadcast, an insert of a
-/// half, or one of AArch64's structured accesses.
+/// Whether the load or store does the shuffle: a broadcast, or an insert of a
+/// half.
 bool isPartOfAccess(const llvm::ShuffleVectorInst &Shuffle,
                     const Target &Machine);
 

@@ -1,5 +1,6 @@
 #include "cost/Trace.h"
 #include "cost/Idioms.h"
+#include "machine/Scalable.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include <cmath>
 
@@ -23,9 +24,9 @@ const Value *accessedData(const Instruction &I) {
 }
 
 int64_t accessedBytes(const Instruction &I) {
-  return static_cast<int64_t>(I.getDataLayout()
-                                  .getTypeStoreSize(accessedData(I)->getType())
-                                  .getKnownMinValue());
+  return expectedSize(
+      I.getDataLayout().getTypeStoreSize(accessedData(I)->getType()),
+      *I.getFunction());
 }
 
 namespace {

@@ -1,5 +1,6 @@
 #include "cost/Uops.h"
 #include "cost/Idioms.h"
+#include "cost/Lowering.h"
 #include "machine/Narrowing.h"
 #include "machine/PortableMath.h"
 #include "machine/ShuffleCost.h"
@@ -12,14 +13,12 @@ using namespace llvm;
 
 namespace lanewise {
 
-static unsigned laneCount(const Type *Ty) {
+unsigned laneCount(const Type *Ty) {
   const auto *Vector = dyn_cast<VectorType>(Ty);
   return Vector ? Vector->getElementCount().getKnownMinValue() : 1;
 }
 
-/// Without mask registers, a mask is as wide as what was compared.
-static unsigned laneBits(const Value *V, const Target &Machine,
-                         unsigned Depth = 4) {
+unsigned laneBits(const Value *V, const Target &Machine, unsigned Depth) {
   Type *Ty = V->getType()->getScalarType();
   if (!Ty->isIntegerTy(1))
     return Ty->isPointerTy() ? 64 : std::max(8U, Ty->getScalarSizeInBits());
@@ -34,82 +33,43 @@ unsigned vectorRegistersOf(const Value *V, const Target &Machine) {
   Type *Ty = V->getType();
   if (!Ty->isVectorTy())
     return Ty->isFloatingPointTy();
-  return divideCeil(laneCount(Ty) * laneBits(V, Machine), Machine.VectorBits);
+  return divideCeil(laneCount(Ty) * laneBits(V, Machine),
+                    Ty->isScalableTy() ? BlockBits : Machine.VectorBits);
 }
 
-namespace {
+double Lowering::passes(const Value *V) const {
+  unsigned Bits = V->getType()->isScalableTy()
+                      ? BlockBits * Machine.VScale
+                      : std::min(laneCount(V->getType()) * laneBits(V, Machine),
+                                 Machine.VectorBits);
+  return std::max(1.0, Bits / Cpu.DatapathBits);
+}
 
-class Lowering {
-public:
-  Lowering(const Instruction &I, const Target &Machine,
-           const TargetTransformInfo &TTI)
-      : I(I), Machine(Machine), Cpu(*Machine.Cpu), TTI(TTI) {}
-
-  void run();
-  Uops U;
-
-private:
-  double registers(const Value *V) const {
-    return std::max(1U, vectorRegistersOf(V, Machine));
-  }
-  /// How often a register of \p V passes through a pipe.
-  double passes(const Value *V) const {
-    unsigned Bits = std::min(laneCount(V->getType()) * laneBits(V, Machine),
-                             Machine.VectorBits);
-    return std::max(1.0, Bits / Cpu.DatapathBits);
-  }
-  double tabled(TargetTransformInfo::TargetCostKind Kind) const {
+/// An instruction count from LLVM's tables. For integer arithmetic on x86 they
+/// have one, but in a long sequence it includes constants that a loop hoists.
+double Lowering::tabled() const {
+  auto CostIn = [&](TargetTransformInfo::TargetCostKind Kind) {
     InstructionCost Cost = TTI.getInstructionCost(&I, Kind);
     return Cost.isValid() ? static_cast<double>(Cost.getValue()) : 100;
-  }
-  /// An instruction count from LLVM's tables. For integer arithmetic on x86
-  /// they have one, but in a long sequence it includes constants that a loop
-  /// hoists.
-  double tabled() const {
-    double Cycles = tabled(TargetTransformInfo::TCK_RecipThroughput);
-    if (Machine.Level == Isa::Neon || I.isCast() || I.isIntDivRem() ||
-        I.getType()->isFPOrFPVectorTy())
-      return Cycles;
-    double Size = tabled(TargetTransformInfo::TCK_CodeSize);
-    return Size <= 4 * registers(&I) ? Size : (Size + Cycles) / 2;
-  }
-  void integer(double Count, double Latency = 1) {
-    U[Limit::Issue] += Count;
-    U[Limit::Integer] += Count;
-    U.Latency += Latency;
-  }
-  void vector(double Count, double Latency, Limit Pipe = Limit::Vector) {
-    const Value *Typed = I.getType()->isVectorTy() || I.getNumOperands() == 0
-                             ? &I
-                             : I.getOperand(0);
-    U[Limit::Issue] += Count;
-    U[Limit::Vector] += Count * passes(Typed);
-    if (Pipe != Limit::Vector)
-      U[Pipe] += Count * passes(Typed);
-    U.Latency += Latency;
-  }
-  void transfers(double Count) {
-    vector(Count, Cpu.TransferLatency, Limit::Shuffles);
-  }
-  void access(const Value *Data, bool IsStore, double Count);
-  void maskedAccess(const IntrinsicInst &Call);
-  void shuffle(const ShuffleVectorInst &Shuffle);
-  void element();
-  void resize();
-  void conversion();
-  void division();
-  void floatOperation();
-  void integerOperation();
-  void reduction(const IntrinsicInst &Call);
-  void call(const CallBase &Call);
+  };
+  double Cycles = CostIn(TargetTransformInfo::TCK_RecipThroughput);
+  if (Machine.Level == Isa::Neon || I.isCast() || I.isIntDivRem() ||
+      I.getType()->isFPOrFPVectorTy())
+    return Cycles;
+  double Size = CostIn(TargetTransformInfo::TCK_CodeSize);
+  return Size <= 4 * registers(&I) ? Size : (Size + Cycles) / 2;
+}
 
-  const Instruction &I;
-  const Target &Machine;
-  const Profile &Cpu;
-  const TargetTransformInfo &TTI;
-};
-
-} // namespace
+void Lowering::vector(double Count, double Latency, Limit Pipe) {
+  const Value *Typed = I.getType()->isVectorTy() || I.getNumOperands() == 0
+                           ? &I
+                           : I.getOperand(0);
+  U[Limit::Issue] += Count;
+  U[Limit::Vector] += Count * passes(Typed);
+  if (Pipe != Limit::Vector)
+    U[Pipe] += Count * passes(Typed);
+  U.Latency += Latency;
+}
 
 void Lowering::access(const Value *Data, bool IsStore, double Count) {
   if (IsStore || !foldsIntoUser(I, Machine))
@@ -128,7 +88,8 @@ void Lowering::maskedAccess(const IntrinsicInst &Call) {
   bool IsIndexed = Call.getArgOperand(IsStore ? 1 : 0)->getType()->isVectorTy();
   double Lanes = laneCount(Data->getType());
   unsigned Bits = laneBits(Data, Machine);
-  bool InHardware = Lanes > 1 && Machine.hasMaskedAccess(Bits);
+  bool InHardware =
+      Lanes > 1 && Machine.Level != Isa::Neon && Machine.hasMaskedAccess(Bits);
   if (IsIndexed)
     InHardware =
         Lanes >= 4 && Bits >= 32 &&
@@ -138,6 +99,8 @@ void Lowering::maskedAccess(const IntrinsicInst &Call) {
     access(Data, IsStore, Lanes);
     transfers(Lanes == 1 ? 0 : Lanes * (IsIndexed ? 2 : 1));
     if (!isa<Constant>(Mask)) {
+      if (Machine.Level == Isa::Neon && Lanes > 1)
+        testMask(Mask);
       integer(Lanes);
       U[Limit::Branches] += Lanes;
       U[Limit::Microcode] += Lanes * 1.5;
@@ -158,8 +121,7 @@ void Lowering::maskedAccess(const IntrinsicInst &Call) {
 
 void Lowering::shuffle(const ShuffleVectorInst &Shuffle) {
   if (isPartOfAccess(Shuffle, Machine)) {
-    // An insert from memory is a blend. Arm's ld2 to ld4 take the shuffle
-    // pipes.
+    // An insert from memory is a blend.
     vector(Shuffle.isZeroEltSplat() ? 0 : registers(&I), Cpu.VectorLatency);
     return;
   }
@@ -219,10 +181,8 @@ void Lowering::resize() {
     Narrowing Merged = Narrowing::of(I);
     if (Merged.StaysNarrow)
       return vector(Out, Cpu.VectorLatency);
-    if (Machine.Level == Isa::Avx512 || Machine.Level == Isa::Neon)
-      return vector(Machine.Level == Isa::Neon ? std::max(In - Out, 1.0)
-                                               : (2 * In) - Out,
-                    Cpu.CrossLaneLatency, Limit::Shuffles);
+    if (Machine.Level == Isa::Avx512)
+      return vector((2 * In) - Out, Cpu.CrossLaneLatency, Limit::Shuffles);
     // Masks and packs, and a permute after them or an extract before. A byte
     // shuffle does the first two for one register.
     vector(Merged.Absorbed.empty() && (In > 1 || Machine.Level == Isa::Sse2)
@@ -234,13 +194,11 @@ void Lowering::resize() {
     return vector(std::max(In - Out, 1.0) + (Crosses ? 1.5 * Out : 0),
                   2 * Cpu.VectorLatency, Limit::Shuffles);
   }
-  if (Machine.Level == Isa::Sse2 ||
-      Machine.Level == Isa::Neon) // Doubles at each step.
-    return vector(
-        std::max<double>(Log2_32(std::max(2U, ToBits / FromBits)),
-                         2 * (Out - In)) +
-            (isa<SExtInst>(I) && Machine.Level == Isa::Sse2 ? Out : 0),
-        2 * Cpu.VectorLatency, Limit::Shuffles);
+  if (Machine.Level == Isa::Sse2) // Doubles at each step.
+    return vector(std::max<double>(Log2_32(std::max(2U, ToBits / FromBits)),
+                                   2 * (Out - In)) +
+                      (isa<SExtInst>(I) ? Out : 0),
+                  2 * Cpu.VectorLatency, Limit::Shuffles);
   // A load is repeated for each part, if all its users want the same.
   if (isa<LoadInst>(From) && all_of(From->users(), [&](const User *Other) {
         return Other->getType() == I.getType();
@@ -351,7 +309,8 @@ void Lowering::integerOperation() {
 
 void Lowering::reduction(const IntrinsicInst &Call) {
   const Value *All = Call.getArgOperand(Call.arg_size() - 1);
-  double Lanes = laneCount(All->getType());
+  double Lanes = laneCount(All->getType()) *
+                 (All->getType()->isScalableTy() ? Machine.VScale : 1);
   bool IsFloat = Call.getType()->isFloatingPointTy();
   double Latency = IsFloat ? Cpu.FloatAddLatency : Cpu.VectorLatency;
   if (Call.getType()->isIntegerTy(1)) { // A movemask and a test.
@@ -446,7 +405,7 @@ void Lowering::call(const CallBase &Call) {
 void Lowering::run() {
   if (isa<PHINode, FreezeInst, ExtractValueInst, InsertValueInst, AllocaInst,
           ReturnInst>(I) ||
-      isInsideIdiom(I, Machine))
+      isInsideIdiom(I, Machine) || (Machine.Level == Isa::Neon && onAArch64()))
     return;
   if (I.isTerminator()) {
     double Tests =

@@ -77,10 +77,10 @@ constexpr Case Cases[] = {
 };
 // clang-format on
 
-static std::string functionFor(const Case &C, unsigned VectorBits) {
-  // This convention passes and returns several registers without memory.
+static std::string functionFor(const Case &C, unsigned VectorBits,
+                               StringRef Convention) {
   std::string Text =
-      (Twine("define x86_regcallcc ") + C.Out + " @f(" + C.In + " %a, " + C.In +
+      ("define " + Convention + " " + C.Out + " @f(" + C.In + " %a, " + C.In +
        " %b, ptr %p) nounwind { " + C.Body + "  ret " + C.Out + " %r }")
           .str();
   Regex Vector(R"(\[([a-z0-9]+)\])");
@@ -106,7 +106,9 @@ static int instructionsIn(StringRef Assembly) {
   Regex Overhead(
       "^\t(ret|vzeroupper|push|pop)|^\tv?mov(aps|apd|dqa|dqa64|q)\t%[xyzr][a-"
       "z0-9]+, %[a-z0-9]+$|"
-      "^\t(vmov|vp?broadcast|vpmov[sz]x)[a-z0-9]*\t\\.LCPI|\\(%rsp\\)");
+      "^\t(vmov|vp?broadcast|vpmov[sz]x)[a-z0-9]*\t\\.LCPI|\\(%rsp\\)|"
+      "^\t(adrp|movi|mvni|movk|ptrue|movprfx)\t|:lo12:|^\tmov\t[wx][0-9]+, "
+      "#|^\tmov\tv[0-9]+\\.16b|\tsp, sp");
   Regex Zeroing("xor[a-z]*\t(%[a-z0-9]+), \\1, \\1$");
   return count_if(split(Assembly, '\n'), [&](StringRef Line) {
     return Instruction.match(Line) && !Overhead.match(Line) &&
@@ -116,7 +118,12 @@ static int instructionsIn(StringRef Assembly) {
 
 TEST_P(UopsTest, CountsWhatTheBackEndEmits) {
   auto [C, Cpu] = GetParam();
-  TestFunction T(functionFor(C, StringRef(Cpu) == "znver3" ? 256 : 512), Cpu);
+  bool IsX86 = StringRef(Cpu).starts_with("znver");
+  unsigned X86Bits = StringRef(Cpu) == "znver3" ? 256 : 512;
+  // These conventions pass and return several registers without memory.
+  TestFunction T(IsX86 ? functionFor(C, X86Bits, "x86_regcallcc")
+                       : functionFor(C, 128, "ccc"),
+                 Cpu, IsX86 ? "x86_64" : "aarch64");
   double Modelled = 0;
   for (const Instruction &I : instructions(T.F))
     Modelled += lower(I, T.Machine, T.TTI)[Limit::Issue];
@@ -128,7 +135,8 @@ TEST_P(UopsTest, CountsWhatTheBackEndEmits) {
 
 INSTANTIATE_TEST_SUITE_P(, UopsTest,
                          testing::Combine(testing::ValuesIn(Cases),
-                                          testing::Values("znver3", "znver5")),
+                                          testing::Values("znver3", "znver5",
+                                                          "cyclone")),
                          [](const auto &Info) {
                            return std::string(std::get<0>(Info.param).Name) +
                                   "_" + std::get<1>(Info.param);
