@@ -55,6 +55,8 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
       any_of(P.Nodes, [](const Node &N) { return N.Kind == Op::RowFold; });
   if (All || FoldsRows || (!P.Groups.empty() && Machine.VectorBits > BlockBits))
     Least /= All ? 4 : 2;
+  if (Machine.hasWideSve()) // NEON has the better shuffles.
+    Least = std::min(Least, BlockBits / Widest);
   if (P.hasInnerLanes()) { // A lane is a row, with a register of its own.
     Least = 2;
     Most = 8;
@@ -89,7 +91,7 @@ static SmallVector<Shape> endingsFor(const Target &Machine,
   SmallVector<Shape> Endings;
   for (Tail Rest : {Tail::Overlap, Tail::Scalar, Tail::Masked, Tail::Ladder,
                     Tail::Branchless}) {
-    bool Hopeless = (Rest == Tail::Masked && Machine.Level < Isa::Avx2) ||
+    bool Hopeless = (Rest == Tail::Masked && !Machine.hasMaskedAccess(32)) ||
                     (Rest == Tail::Branchless && Use.Unpredictability < 0.25);
     if (All || !Hopeless)
       Endings.push_back({.Rest = Rest});

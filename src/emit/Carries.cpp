@@ -1,4 +1,5 @@
 // What a body does with the values that cross iterations.
+#include "emit/AArch64Primitives.h"
 #include "emit/Body.h"
 #include "emit/Primitives.h"
 #include "emit/Scans.h"
@@ -122,7 +123,12 @@ void Body::runSerialPart() {
 }
 
 Value *Body::narrowSum(const Carry &C) {
-  Value *Total = nullptr;
+  auto Before = [&] {
+    return Parent ? looping(C.Phi) : E.Carried.read(B, C, W.Lanes, W.Copy);
+  };
+  // AArch64's instructions add to the state themselves.
+  bool Accumulates = E.A.Machine.Level == Isa::Neon;
+  Value *Total = Accumulates ? Before() : nullptr;
   Value *Counted = W.Repeated ? B.CreateNot(lanesBelow(W.Repeated)) : Active;
   for (NarrowTerm Term : C.Terms) {
     auto Operand = [&](NodeId Id, bool Zeroed) {
@@ -134,14 +140,19 @@ Value *Body::narrowSum(const Carry &C) {
                  : E.Carried.asKept(B, V); // A sum takes lanes in any order.
     };
     // One zero is enough for a product, unless the other side may be poison.
-    bool IsFactor = P[Term.Second].Uniform && P.bytesOf(Term.Second) == 2;
-    Value *First = Operand(Term.First, true);
-    Value *Sums = sumInGroups(B, First, Operand(Term.Second, !IsFactor),
-                              P[C.Next].Ty, E.A.Machine);
+    bool IsFactor =
+        P[Term.Second].Uniform && Term.Kind != NarrowTerm::Form::Distance;
+    Value *First = Operand(Term.First, true),
+          *Second = Operand(Term.Second, !IsFactor);
+    if (Accumulates) {
+      Total =
+          aarch64::addProducts(B, Total, Term.Kind, First, Second, E.A.Machine);
+      continue;
+    }
+    Value *Sums = sumInGroups(B, First, Second, P[C.Next].Ty, E.A.Machine);
     Total = Total ? B.CreateAdd(Total, Sums) : Sums;
   }
-  return B.CreateAdd(
-      Parent ? looping(C.Phi) : E.Carried.read(B, C, W.Lanes, W.Copy), Total);
+  return Accumulates ? Total : B.CreateAdd(Before(), Total);
 }
 
 /// The carry's state after this body, or null if it has none.
@@ -207,8 +218,9 @@ Value *Body::movesBefore(const Carry &C, unsigned Lane) {
     if (P[Id].isAccess() && P[Id].Cursor == C.Phi)
       Chunk = std::min(Chunk, lanesToCompress(P.bytesOf(Id), E.A.Machine));
   for (unsigned First = 0; First < Lane; First += Chunk)
-    Moves = B.CreateAdd(Moves,
-                        countLanes(B, slice(B, vector(C.Term), First, Chunk)));
+    Moves =
+        B.CreateAdd(Moves, countLanes(B, slice(B, vector(C.Term), First, Chunk),
+                                      E.A.Machine));
   return Moves;
 }
 

@@ -1,6 +1,7 @@
 #include "emit/GroupCode.h"
 #include "emit/Primitives.h"
 #include "emit/ShuffleNetwork.h"
+#include "machine/ShuffleCost.h"
 #include "llvm/Analysis/VectorUtils.h"
 
 using namespace llvm;
@@ -52,13 +53,7 @@ private:
     return B.CreatePtrAdd(Lowest,
                           B.getInt64(int64_t{Element} * Job.ElementBits / 8));
   }
-  /// AArch64 has ld2 to ld4 and st2 to st4, which the back end finds in this.
-  bool hasStructuredAccess() const {
-    return Machine.Level == Isa::Neon && Job.Factor <= 4 && !Job.Masked &&
-           Job.Rows * Job.ElementBits >= 64 &&
-           (Job.IsStore ? popcount(Job.Fields) == static_cast<int>(Job.Factor)
-                        : Log2_64(Job.Fields) == Job.Factor - 1);
-  }
+  bool takesStructuredAccess() const;
   Value *maskFrom(int Offset);
   SmallVector<Value *> run(const ShuffleNetwork &Network,
                            SmallVector<Value *> Registers);
@@ -94,6 +89,20 @@ Tile::Tile(Builder &B, const GroupAccess &Access, unsigned FirstLane)
       B.getInt64(Step * (FirstLane + (Job.Reversed ? Job.Rows - 1 : 0))));
 }
 
+/// AArch64 has ld2 to ld4 and st2 to st4, which the back end finds in a wide
+/// access and its shuffles. Some cores run them slower than a network.
+bool Tile::takesStructuredAccess() const {
+  unsigned Bits = Job.Rows * Job.ElementBits;
+  if (Machine.Level != Isa::Neon || Job.Factor > 4 || Job.Masked || Bits < 64 ||
+      (Job.IsStore ? popcount(Job.Fields) != static_cast<int>(Job.Factor)
+                   : Log2_64(Job.Fields) != Job.Factor - 1))
+    return false;
+  const Profile &Cpu = *Machine.Cpu;
+  return structuredCycles(Job.Factor, Job.IsStore, Cpu) +
+             (Job.Factor / Cpu.IssueWidth / 2) <=
+         cheapestNetwork(Job, Machine).Cycles;
+}
+
 /// The mask of the register that starts at element \p Offset.
 Value *Tile::maskFrom(int Offset) {
   SmallVector<int> Rows;
@@ -122,7 +131,7 @@ SmallVector<Value *> Tile::run(const ShuffleNetwork &Network,
 
 SmallVector<Value *> Tile::load() {
   SmallVector<Value *> Registers;
-  if (hasStructuredAccess()) {
+  if (takesStructuredAccess()) {
     Value *All = B.CreateAlignedLoad(withLanes(Ty, Job.Rows * Job.Factor),
                                      Lowest, Alignment);
     for (unsigned Field : seq(Job.Factor)) {
@@ -147,7 +156,7 @@ SmallVector<Value *> Tile::load() {
 }
 
 void Tile::store(SmallVector<Value *> Fields) {
-  if (hasStructuredAccess()) {
+  if (takesStructuredAccess()) {
     for (Value *&Field : Fields)
       Field = Job.Reversed ? reverseLanes(B, Field) : Field;
     B.CreateAlignedStore(permute(B, concatenate(B, Fields),

@@ -61,6 +61,10 @@ Value *Body::addressVector(const Node &N) {
 /// Without a gather, a lane costs a load and an insert, and often an extract.
 bool Body::gathersInHardware(const Node &N) const {
   const Target &Machine = E.A.Machine;
+  // Lane by lane, an SVE register is filled through the stack.
+  if (Machine.hasWideSve())
+    return W.Lanes * N.Ty->getScalarSizeInBits() > BlockBits &&
+           N.Via == NoNode && getLoadStoreAddressSpace(N.Source) == 0;
   return !N.Form.Start && Machine.Level >= Isa::Avx2 && W.Lanes >= 8 &&
          N.Ty->getPrimitiveSizeInBits() >= 32 &&
          Machine.Cpu->GatherCyclesPerLane * Machine.Cpu->ShufflePipes <= 1.5;

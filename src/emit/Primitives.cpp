@@ -1,8 +1,8 @@
 #include "emit/Primitives.h"
+#include "emit/AArch64Primitives.h"
 #include "emit/GroupCode.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/IntrinsicsX86.h"
 
 using namespace llvm;
@@ -25,8 +25,7 @@ static unsigned widestBits(const Target &Machine) {
       Machine.Level == Isa::Avx2 || Machine.AvoidsWideIntrinsics ? 256U : 512U);
 }
 
-/// \p V with \p Lanes lanes: cut off, or padded with zeros.
-static Value *resize(Builder &B, Value *V, unsigned Lanes) {
+Value *resize(Builder &B, Value *V, unsigned Lanes) {
   unsigned Own = lanesOf(V);
   if (Own >= Lanes)
     return slice(B, V, 0, Lanes);
@@ -57,19 +56,25 @@ static Constant *addTable(Module &M, StringRef Name, ArrayRef<uint8_t> Bytes,
   return Table;
 }
 
-Value *loadAhead(Builder &B, Type *Ty, Value *Address, const Target &Machine) {
-  unsigned Bits = bitsOf(B, Ty), Piece = std::min(Bits, widestBits(Machine));
+static InlineAsm *x86Load(Builder &B, unsigned Bits, const Target &Machine) {
   StringRef Text = Machine.HasAvx ? "vmovups $1, $0" : "movups $1, $0",
             Constraints = "=v,*m";
-  Type *Loaded = withLanes(B.getInt64Ty(), std::max(Piece / 64, 1U));
-  if (Piece <= 64) {
+  Type *Loaded = withLanes(B.getInt64Ty(), std::max(Bits / 64, 1U));
+  if (Bits <= 64) {
     constexpr StringLiteral Moves[] = {"movzbq $1, $0", "movzwq $1, $0",
                                        "movl $1, ${0:k}", "movq $1, $0"};
-    Text = Moves[Log2_32(Piece / 8)];
+    Text = Moves[Log2_32(Bits / 8)];
     Constraints = "=r,*m";
   }
-  auto *Instruction = InlineAsm::get(
-      FunctionType::get(Loaded, B.getPtrTy(), false), Text, Constraints, false);
+  return InlineAsm::get(FunctionType::get(Loaded, B.getPtrTy(), false), Text,
+                        Constraints, false);
+}
+
+Value *loadAhead(Builder &B, Type *Ty, Value *Address, const Target &Machine) {
+  unsigned Bits = bitsOf(B, Ty), Piece = std::min(Bits, widestBits(Machine));
+  InlineAsm *Instruction = Machine.Level == Isa::Neon
+                               ? aarch64::loadInstruction(B, Piece)
+                               : x86Load(B, Piece, Machine);
   SmallVector<Value *> Pieces;
   for (unsigned Done = 0; Done < Bits; Done += Piece) {
     CallInst *Load = B.CreateCall(
@@ -166,8 +171,24 @@ static Value *laneBits(Builder &B, Value *Mask) {
                       B.getInt64Ty());
 }
 
-Value *countLanes(Builder &B, Value *Mask) {
-  return B.CreateUnaryIntrinsic(Intrinsic::ctpop, laneBits(B, Mask));
+Value *countLanes(Builder &B, Value *Mask, const Target &Machine) {
+  Value *Bits = laneBits(B, Mask);
+  if (Machine.Level != Isa::Neon)
+    return B.CreateUnaryIntrinsic(Intrinsic::ctpop, Bits);
+  // AArch64 counts bits in a vector register, which takes two slow moves. A
+  // mask has at most 8 lanes there.
+  constexpr StringLiteral Name = "lanewise.counts";
+  Module &M = *B.GetInsertBlock()->getModule();
+  Constant *Table = M.getNamedGlobal(Name);
+  if (!Table)
+    Table = addTable(M, Name,
+                     map_to_vector(seq(256U),
+                                   [](unsigned Set) {
+                                     return static_cast<uint8_t>(popcount(Set));
+                                   }),
+                     Align(1));
+  return B.CreateZExt(B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Table, Bits)),
+                      B.getInt64Ty());
 }
 
 static bool hasCompress(unsigned Bytes, const Target &Machine) {
@@ -186,8 +207,7 @@ unsigned lanesToCompress(unsigned Bytes, const Target &Machine) {
 static Value *permuteBytes(Builder &B, Value *Table, Value *Indices,
                            const Target &Machine) {
   if (Machine.Level == Isa::Neon)
-    return B.CreateIntrinsic(Intrinsic::aarch64_neon_tbl1, Table->getType(),
-                             {Table, Indices});
+    return aarch64::lookUpBytes(B, Table, Indices);
   constexpr Intrinsic::ID Widths[] = {Intrinsic::x86_ssse3_pshuf_b_128,
                                       Intrinsic::x86_avx2_pshuf_b,
                                       Intrinsic::x86_avx512_pshuf_b_512};
@@ -278,13 +298,15 @@ Value *expand(Builder &B, Type *Ty, Value *Address, Value *Mask,
   if (bitsOf(B, Ty) >= BlockBits &&
       hasCompress(bitsOf(B, Ty->getScalarType()) / 8, Machine))
     return B.CreateMaskedExpandLoad(Ty, Address, Align(1), Mask);
-  Value *Front = firstLanes(B, Ty, countLanes(B, Mask));
+  Value *Front = firstLanes(B, Ty, countLanes(B, Mask, Machine));
   return permuteByMask(B, loadLanes(B, Ty, Address, Align(1), Front), Mask,
                        /*Compresses=*/false, Machine);
 }
 
 static Value *lookUpBytes(Builder &B, Value *Table, Value *Indices,
                           const Target &Machine) {
+  if (Machine.Level == Isa::Neon)
+    return aarch64::lookUpBytes(B, Table, Indices);
   SmallVector<Value *> Parts;
   unsigned Lanes = lanesOf(Indices), Entries = lanesOf(Table);
   unsigned Chunk = std::clamp(Lanes, 16U, widestBits(Machine) / 8);
@@ -297,10 +319,8 @@ static Value *lookUpBytes(Builder &B, Value *Table, Value *Indices,
         return static_cast<int>(std::min(First + (Lane % 16), Entries - 1));
       });
       Constant *Base = ConstantInt::get(Some->getType(), First);
-      // pshufb ignores the bits that pick the 16 bytes; tbl does not.
-      Value *Here = permuteBytes(
-          B, permute(B, Table, Sixteen),
-          Machine.Level == Isa::Neon ? B.CreateSub(Some, Base) : Some, Machine);
+      // pshufb ignores the bits that pick the 16 bytes.
+      Value *Here = permuteBytes(B, permute(B, Table, Sixteen), Some, Machine);
       Found = Found ? B.CreateSelect(B.CreateICmpSLT(Some, Base), Found, Here)
                     : Here;
     }

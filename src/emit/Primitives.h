@@ -1,10 +1,14 @@
 // Operations that plain IR cannot express, or that the back end would not find.
-// This is the only place with target intrinsics and inline assembly.
+// Only this and AArch64Primitives.cpp have target intrinsics and inline
+// assembly.
 #pragma once
 
 #include "emit/Lanes.h"
 
 namespace lanewise {
+
+/// \p V with \p Lanes lanes: cut off, or padded with zeros.
+llvm::Value *resize(Builder &B, llvm::Value *V, unsigned Lanes);
 
 /// A load that may reach past the end of its object, though not into another
 /// page. No ordinary load can say that: alias analysis would conclude that it
@@ -19,8 +23,8 @@ llvm::Value *addressIfReached(Builder &B, llvm::Type *Ty, llvm::Value *Address,
 
 /// How many terms of \p Narrow type go into each lane of a sum.
 unsigned termsPerSum(llvm::Type *Narrow, llvm::Type *Sum);
-/// The sums of groups of |First - Second| for bytes, of First * Second for
-/// words.
+/// On x86, the sums of groups of |First - Second| for bytes, of First * Second
+/// for words.
 llvm::Value *sumInGroups(Builder &B, llvm::Value *First, llvm::Value *Second,
                          llvm::Type *Sum, const Target &Machine);
 
@@ -33,9 +37,9 @@ llvm::Value *compress(Builder &B, llvm::Value *V, llvm::Value *Mask,
 llvm::Value *expand(Builder &B, llvm::Type *Ty, llvm::Value *Address,
                     llvm::Value *Mask, const Target &Machine);
 /// How many lanes \p Mask has set, as an i64.
-llvm::Value *countLanes(Builder &B, llvm::Value *Mask);
+llvm::Value *countLanes(Builder &B, llvm::Value *Mask, const Target &Machine);
 
-/// The lanes of \p Table, which has at most 64 bytes, at \p Indices.
+/// The lanes of \p Table, which fits in registers, at \p Indices.
 llvm::Value *lookUp(Builder &B, llvm::Value *Table, llvm::Value *Indices,
                     const Target &Machine);
 

@@ -183,6 +183,7 @@ const ShuffleNetwork &cheapestNetwork(const Transposition &Job,
     if (double Cycles = Built.cycles(); Cycles < Least) {
       Least = Cycles;
       Entry->second = std::move(Built.Network);
+      Entry->second.Cycles = Cycles;
     }
   }
   return Entry->second;

@@ -47,6 +47,8 @@ struct ShuffleNetwork {
   llvm::SmallVector<Step, 0> Steps;
   /// For each field of a load, or each of Memory for a store; -1 if unused.
   llvm::SmallVector<int> Outputs;
+  /// Its tightest limit, plus half of its time to issue.
+  double Cycles = 0;
 };
 
 const ShuffleNetwork &cheapestNetwork(const Transposition &Job,

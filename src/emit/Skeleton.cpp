@@ -2,6 +2,8 @@
 #include "emit/EvenOdd.h"
 #include "emit/Mirror.h"
 #include "emit/Scaffold.h"
+#include "emit/SveFitting.h"
+#include "plan/Granules.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
@@ -48,6 +50,11 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
         return N.ReadsAhead && !N.Operands.empty();
       }))
     return false;
+  // Only a vector that does not stop shows that the next granule is touched.
+  if (NodeId Id = granuleLoad(A, P);
+      Id != NoNode &&
+      (S.Unroll > 1 || P.Rolled > 1 || S.Lanes * P.bytesOf(Id) > GranuleBytes))
+    return false;
   if (P.Strip) // Scalar code is the tail.
     return fitsCarries(P, S) && S.Rest == Tail::Scalar &&
            !S.repeatsIterations() && S.Lanes >= P.Rolled;
@@ -84,6 +91,7 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Plan &P,
   if (runsBackward(P))
     sinkReversals(Code->function());
   widenEvenAndOddLanes(Code->function(), A.Machine);
+  fitToSve(Code->function(), A.Machine);
   return Code;
 }
 

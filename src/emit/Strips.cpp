@@ -15,6 +15,7 @@
 #include "emit/GuardCode.h"
 #include "emit/LeadIn.h"
 #include "emit/Scaffold.h"
+#include "plan/Granules.h"
 
 using namespace llvm;
 
@@ -33,7 +34,7 @@ class Strips : Scaffold {
 public:
   Strips(const Analyses &A, const Blueprint &What, Arm &Code)
       : Scaffold(A, What, Code), Lead(LeadIn::of(A, P)),
-        Position(Code.addSlot(B.getInt64Ty())),
+        Aligned(granuleLoad(A, P)), Position(Code.addSlot(B.getInt64Ty())),
         Budget(Code.addSlot(B.getInt64Ty())) {}
 
   void emit();
@@ -63,11 +64,14 @@ private:
   void bindStripStart(Value *First);
   void updateSlots();
   Value *roomInPage(NodeId Id, Value *First);
+  Value *pastAlignment(Value *First);
   void bailIfSumsAreLarge();
   std::pair<Value *, Value *> emitSetup();
   void emitVectorLoops(Value *First, Value *Room);
 
   std::optional<LeadIn> Lead;
+  /// The load whose vectors must be aligned, if any.
+  NodeId Aligned;
   /// In the source's iterations: the next one, and how many scalar code runs.
   AllocaInst *Position, *Budget;
   /// The header's phis that are neither carries nor affine throughout: counters
@@ -116,9 +120,13 @@ bool Strips::hasFinalCount() const {
 
 /// The iterations that scalar code runs before the first strip.
 int64_t Strips::firstBudget() const {
+  // A search goes back to where its vectors are aligned.
+  int64_t Least = Aligned != NoNode && mayGoBack()
+                      ? S.Lanes + (P.Peels ? PeeledIterations : 0)
+                      : 0;
   if (!Lead)
-    return PeeledIterations;
-  return isSearch() ? LeadInOfSearch : LeadInOfOthers;
+    return std::max(Least, PeeledIterations);
+  return std::max(Least, isSearch() ? LeadInOfSearch : LeadInOfOthers);
 }
 
 HeaderValues Strips::emitLeadIn(HeaderValues Initial) {
@@ -156,14 +164,14 @@ void Strips::resumeScalarCode(Value *From) {
 void Strips::alignScalarCode() {
   BasicBlock *Preheader = Code.scalarCode()->getSingleSuccessor();
   LLVMContext &Context = B.getContext();
-  MDNode *Aligned =
+  MDNode *Hint =
       MDNode::get(Context, {MDString::get(Context, "llvm.loop.align"),
                             ConstantAsMetadata::get(B.getInt32(32))});
   for (BasicBlock *Latch : predecessors(Preheader->getSingleSuccessor()))
     if (MDNode *Id = Latch->getTerminator()->getMetadata(LLVMContext::MD_loop))
       Latch->getTerminator()->setMetadata(
           LLVMContext::MD_loop, makePostTransformationMetadata(
-                                    Context, Id, {"llvm.loop.align"}, Aligned));
+                                    Context, Id, {"llvm.loop.align"}, Hint));
 }
 
 void Strips::addPlainScalarCode() {
@@ -203,7 +211,7 @@ void Strips::connectScalarCode() {
   BasicBlock *Next = ToVector;
   if (!Lead && (P.HasDataExits || P.Peels))
     Next = ToScalar;
-  else if (Lead && isSearch())
+  else if (Lead && isSearch() && Aligned == NoNode)
     Next = ToProbe = Code.addBlock("lw.search");
   // What inductions need is computed here, since set-up may not have run yet.
   Once.B.SetInsertPoint(B.CreateBr(Next));
@@ -278,6 +286,19 @@ Value *Strips::roomInPage(NodeId Id, Value *First) {
   return At.CreateUDiv(Reach, constant(std::abs(Step) * P.Rolled));
 }
 
+/// How many iterations \p First comes after one whose vector is aligned.
+Value *Strips::pastAlignment(Value *First) {
+  Builder &At = Once.B;
+  const Node &N = P[Aligned];
+  int64_t Bytes = P.bytesOf(Aligned);
+  Value *Address = At.CreateFreeze(
+      At.CreatePtrToInt(Once.evaluate(At, N.Form, First), At.getInt64Ty()));
+  Value *Element = At.CreateLShr(Address, Log2_64(Bytes));
+  return At.CreateAnd(smallConstant(N.Form.Step) > 0 ? Element
+                                                     : At.CreateNot(Element),
+                      S.Lanes - 1);
+}
+
 /// The stops bound what is added to a checked sum, but not where it starts.
 void Strips::bailIfSumsAreLarge() {
   Builder &At = Once.B;
@@ -325,8 +346,12 @@ SmallVector<Value *> Strips::limitsFrom(Value *First) {
     Limits.push_back(
         At.CreateAnd(Once.expand(P.Piece), Code.input(E.A.constant(-1))));
   for (NodeId Id : P.liveNodes())
-    if (P[Id].ReadsAhead)
+    if (P[Id].ReadsAhead && Id != Aligned)
       Limits.push_back(roomInPage(Id, At.CreateMul(First, constant(P.Rolled))));
+  if (Aligned != NoNode && !mayGoBack()) // From there on, any number.
+    Limits.push_back(
+        At.CreateSelect(At.CreateIsNull(pastAlignment(First)), constant(-1),
+                        At.CreateSub(constant(S.Lanes), pastAlignment(First))));
   return Limits;
 }
 
@@ -411,7 +436,13 @@ std::pair<Value *, Value *> Strips::emitSetup() {
         At.CreateAdd(Vector, constant(P.Peels ? PeeledIterations : 0));
     TooLittle =
         At.CreateOr(At.CreateIsNull(Room), At.CreateICmpULT(End, Earliest));
-    First = fewer(At, First, At.CreateSub(End, Vector));
+    Value *Latest = At.CreateSub(End, Vector);
+    if (Aligned == NoNode) {
+      First = fewer(At, First, Latest);
+    } else { // Of a minimum, the cost model would take only the known side.
+      First = At.CreateSub(First, pastAlignment(First));
+      First = At.CreateSelect(At.CreateICmpULT(First, Latest), First, Latest);
+    }
   }
   // Scalar code finishes the loop, or takes the step into the next page.
   BasicBlock *Step = Code.addBlock("lw.step");
@@ -419,8 +450,11 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   if (hasFinalCount())
     when(B.CreateICmpEQ(Room, Left), "lw.last", [&] { B.CreateBr(ToEnd); });
   Value *IsOverdue = B.CreateICmpUGT(load(Position), Count);
-  B.CreateStore(B.CreateSelect(IsOverdue, constant(BackOffIterations),
-                               B.CreateAdd(Room, constant(1))),
+  Value *Onward =
+      Aligned == NoNode
+          ? B.CreateAdd(Room, constant(1))
+          : B.CreateBinaryIntrinsic(Intrinsic::umax, Room, constant(1));
+  B.CreateStore(B.CreateSelect(IsOverdue, constant(BackOffIterations), Onward),
                 Budget);
   B.CreateBr(ToScalar);
   Once.bailIf(TooLittle, Step);

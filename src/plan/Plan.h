@@ -154,11 +154,20 @@ struct Node {
   llvm::SmallVector<NodeId, 4> inputs() const;
 };
 
-/// Narrow terms that one instruction adds up in groups: |First - Second| of
-/// bytes, or First * Second of signed words.
+/// Narrow terms that one instruction adds up in groups.
 struct NarrowTerm {
+  /// x86 has only the distance of bytes, and the signed product of words.
+  enum class Form : uint8_t {
+    /// |First - Second|, of unsigned numbers.
+    Distance,
+    SignedProduct,
+    UnsignedProduct,
+    /// Of an unsigned First and a signed Second.
+    MixedProduct,
+  };
   NodeId First;
   NodeId Second;
+  Form Kind;
 };
 
 /// A value that passes from one iteration to the next, or out of the last.

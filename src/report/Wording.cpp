@@ -107,8 +107,8 @@ static Phrases phrasesOf(Reason Why) {
             "division after it"};
   case Reason::CannotReadAhead:
     return {"cannot-read-ahead",
-            "{0} would have to read past the exit, which sanitizers and "
-            "AArch64 do not allow",
+            "{0} would have to read past the exit, which sanitizers do not "
+            "allow, and AArch64 only for the first array that is tested",
             "without sanitizers, search an array whose size the compiler can "
             "see"};
   case Reason::UnsupportedType:

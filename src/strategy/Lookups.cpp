@@ -15,6 +15,9 @@ static unsigned mostEntries(const Node &Load, const Target &Machine) {
   constexpr unsigned LargestTableBits = 512;
   if (Machine.Level == Isa::Sse2 || Load.Ty->isPointerTy())
     return 0;
+  // One tbl reads 64 bytes, so four cover every byte.
+  if (Machine.Level == Isa::Neon && Load.Ty->isIntegerTy(8))
+    return 256;
   return LargestTableBits / Load.Ty->getScalarSizeInBits();
 }
 

@@ -2,6 +2,7 @@
 // conditions are computed for every lane, also for those past an exit. This
 // checks that doing so is harmless. Everything else waits for the answer.
 #include "analysis/Aliasing.h"
+#include "plan/Granules.h"
 #include "plan/MaskLogic.h"
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
@@ -86,6 +87,15 @@ static bool findTouchedPage(const Analyses &A, Plan &P, NodeId Id) {
   return N.Mask != NoNode && P.isContiguous(Id) && waitForOtherStops(P, Id);
 }
 
+/// Whether aligned vectors of \p Id each start with a read of scalar code's.
+/// Two arrays would seldom be aligned at once.
+static bool staysInGranules(const Analyses &A, const Plan &P, NodeId Id) {
+  const Node &N = P[Id];
+  return N.PrecedesStops && N.Mask == NoNode && P.isContiguous(Id) &&
+         isAligned(Align(P.bytesOf(Id)), N.Alignment.value()) &&
+         granuleLoad(A, P) == NoNode;
+}
+
 static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
   // A wider stride leaves too few elements in a page.
   constexpr int64_t WidestStep = 256;
@@ -98,7 +108,8 @@ static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
   if (!Step || *Step == 0 || std::abs(*Step) > WidestStep || N.Via != NoNode ||
       Load->getPointerAddressSpace() != 0 || !findTouchedPage(A, P, Id))
     return refuse(Reason::UnsafeBeforeExit, Load);
-  if (A.isSanitized() || A.Machine.Level == Isa::Neon)
+  if (A.isSanitized() ||
+      (A.Machine.Level == Isa::Neon && !staysInGranules(A, P, Id)))
     return refuse(Reason::CannotReadAhead, Load);
   P[Id].ReadsAhead = true;
   return Error::success();

@@ -126,6 +126,10 @@ static void checkAllJobs(Target Machine, StringRef Cpu) {
 TEST(ShuffleNetwork, Neon) {
   checkAllJobs({Isa::Neon, 128, true, true}, "neoverse-n1");
 }
+TEST(ShuffleNetwork, Sve) {
+  checkAllJobs({.Level = Isa::Neon, .VectorBits = 256, .HasSve = true},
+               "neoverse-v1");
+}
 TEST(ShuffleNetwork, Sse2) { checkAllJobs({Isa::Sse2, 128}, "znver3"); }
 TEST(ShuffleNetwork, Sse4) { checkAllJobs({Isa::Sse4, 128}, "znver3"); }
 TEST(ShuffleNetwork, Avx2) { checkAllJobs({Isa::Avx2, 256, true}, "znver3"); }

@@ -1,13 +1,12 @@
 // Reading past an exit needs inline assembly, since no ordinary load may leave
-// its object. Sanitizers and memory tagging would object, so there it is off.
+// its object. Sanitizers would object, so there it is off. For memory tagging,
+// see aarch64/granules.c.
 //
 // REQUIRES: avx2
 // RUN: %force(exit.v32.x1) -march=znver3
 // RUN: %check
 // RUN: %compare
 // RUN: %force(exit) -march=znver3 -fsanitize=address
-// RUN: cat %t.remarks %t.ll | FileCheck %s --check-prefix=OFF
-// RUN: %force(exit) --target=aarch64-linux-gnu -ffreestanding
 // RUN: cat %t.remarks %t.ll | FileCheck %s --check-prefix=OFF
 #include "trial.h"
 
