@@ -2,6 +2,7 @@
 #include "cost/AArch64Idioms.h"
 #include "cost/Lowering.h"
 #include "machine/Narrowing.h"
+#include "machine/PortableMath.h"
 #include "machine/ShuffleCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
@@ -111,7 +112,7 @@ void Lowering::testMask(const Value *Mask) {
 /// Integers take one instruction across the lanes, and floats pairwise ones.
 bool Lowering::aarch64Reduction(const IntrinsicInst &Call) {
   const Value *All = Call.getArgOperand(Call.arg_size() - 1);
-  double Rounds = std::log2(laneCount(All->getType()) / registers(All));
+  double Rounds = portable::log2(laneCount(All->getType()) / registers(All));
   if (!I.getType()->isFloatingPointTy()) {
     vector(registers(All) - 1, 0);
     scarce(1, Cpu.PairSumCycles, Rounds * Cpu.VectorLatency);
@@ -232,9 +233,9 @@ void Lowering::aarch64Extension() {
 void Lowering::aarch64Truncation() {
   const Value *From = I.getOperand(0);
   double In = registers(From), Out = registers(&I),
-         Steps =
-             std::log2(laneBits(From, Machine) /
-                       static_cast<double>(I.getType()->getScalarSizeInBits()));
+         Steps = portable::log2(
+             laneBits(From, Machine) /
+             static_cast<double>(I.getType()->getScalarSizeInBits()));
   Narrowing Merged = Narrowing::of(I);
   if (Merged.StaysNarrow) {
     if (match(From, m_Shr(m_Mul(m_Value(), m_Value()), m_Value())))
