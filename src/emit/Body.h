@@ -124,6 +124,7 @@ private:
   void loadGroup(const Group &G);
   bool loadRecordsAsIntegers(const Group &G);
   std::function<void()> prepareStore(NodeId Id);
+  std::function<void()> prepareUpdate(const Node &N);
   llvm::Value *read(NodeId Id, llvm::Type *Ty, llvm::Value *Address,
                     llvm::Value *Mask = nullptr);
   /// The vectors of the inner loop's next \p Batch iterations.

@@ -214,11 +214,27 @@ static void storeAvoidingMask(Builder &B, Arm &Code, Value *V, Value *Address,
   B.SetInsertPoint(After);
 }
 
+std::function<void()> Body::prepareUpdate(const Node &N) {
+  auto Updates = map_to_vector(seq(W.Lanes), [&](unsigned Lane) {
+    return std::array{addressOf(N, Lane), scalar(N.Operands[0], Lane)};
+  });
+  return [&B = B, &Machine = E.A.Machine, &N, Updates] {
+    Node Step{.Kind = Op::Compute, .Ty = N.Ty, .What = N.What};
+    for (auto [Bin, Term] : Updates) {
+      Value *Old = B.CreateAlignedLoad(N.Ty, Bin, N.Alignment);
+      B.CreateAlignedStore(apply(B, Step, {Old, Term}, 1, Machine), Bin,
+                           N.Alignment);
+    }
+  };
+}
+
 /// Computes all that the store needs, and returns the action that makes it.
 std::function<void()> Body::prepareStore(NodeId Id) {
   const Node &N = P[Id];
   Align Alignment = laneAlignment(P, Id);
   Value *Mask = maskOf(N);
+  if (N.isUpdate())
+    return prepareUpdate(N);
   if (N.Group && W.Lanes > 1) {
     const Group &G = P.Groups[*N.Group];
     auto Members = map_to_vector(G.Members, [&](NodeId Member) {

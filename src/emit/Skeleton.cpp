@@ -45,6 +45,11 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
                    (S.Rest == Tail::Overlap && !G.Repeatable) ||
                    (S.Rest == Tail::Masked && P.hasInnerLanes())))
     return false;
+  // An update may run neither twice nor for a lane that does not exist.
+  if ((S.repeatsIterations() || S.Rest == Tail::Masked ||
+       S.Rest == Tail::Branchless) &&
+      any_of(P.Effects, [&](NodeId Id) { return P[Id].isUpdate(); }))
+    return false;
   // A load that waits for other stops sees only those of its own copy.
   if (S.Unroll > 1 && any_of(P.Nodes, [](const Node &N) {
         return N.ReadsAhead && !N.Operands.empty();

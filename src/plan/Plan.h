@@ -32,7 +32,8 @@ enum class Op : uint8_t {
   Compute,
   /// From the address Form, or without one from the last operand.
   Load,
-  /// The first operand, to an address given as for Load.
+  /// The first operand, to an address given as for Load. With What, each lane
+  /// in turn updates the element there by that operand.
   Store,
   /// The pointer intrinsic Source, called once a vector with the address Form.
   Identity,
@@ -140,6 +141,7 @@ struct Node {
   unsigned Entries = 0;
 
   bool isAccess() const { return Kind == Op::Load || Kind == Op::Store; }
+  bool isUpdate() const { return Kind == Op::Store && What.Opcode; }
   bool isIndexed() const {
     return isAccess() && !Form.Start && Cursor == NoNode;
   }

@@ -29,6 +29,8 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"unitstride", "a run-time test that the strides are one element"},
     {"reroll", "the unrolling by hand is undone"},
     {"choose", "an access to one of a few arrays is a masked access to each"},
+    {"tally",
+     "bins are found in vectors, and updated one lane after the other"},
     {"pack", "records are worked on as they lie in memory"},
     {"interleave", "strided accesses go through a shuffle network"},
     {"rowtree", "rows are summed along their length, then in a tree"},

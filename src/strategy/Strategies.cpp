@@ -100,6 +100,10 @@ void Proposer::addVariants(Plan Lifted) {
       addLayouts(reorderStatements(A, *Chosen));
       addLayouts(std::move(Chosen));
     }
+    if (std::optional<Plan> Tally = tallyInOrder(Lifted)) {
+      add(groupAccesses(A, *Tally), /*MayGroup=*/false);
+      add(std::move(Tally), /*MayGroup=*/false);
+    }
     addLayouts(assumeUnitStrides(A, Lifted));
     addLayouts(keepLagsInRegisters(A, Lifted));
     addLayouts(reorderStatements(A, Lifted));

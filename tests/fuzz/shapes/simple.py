@@ -3,9 +3,10 @@
 from expressions import expression, some_constant
 from kernel import Kernel
 from loops import index_type, loop
+from semirings import Semiring
 from shapes.registry import shape
 from statements import branches, maybe_predicated, store, with_invariant
-from values import FLOATS, Value, arithmetic, cast, constant, value
+from values import FLOATS, Value, arithmetic, cast, constant, masked, value
 
 
 @shape
@@ -80,6 +81,21 @@ def chosen_destination(k: Kernel) -> None:
             chosen = f"({test} > 0 ? &{other} : {chosen})"
         sources = [near[3]] if k.chance(0.5) else i.each(tested)
         store(k, near[0].with_text(f"(*{chosen})"), sources)
+
+
+@shape
+def tally(k: Kernel) -> None:
+    """Few bins, so that lanes collide; sometimes the bins or their old values are used again."""
+    bins, keys, weights = k.array(), k.array(k.some_integer_type()), k.inputs(2)
+    with loop(k) as i:
+        for _ in range(k.pick([1, 1, 1, 2])):
+            key = k.local(masked(i.at(keys, k.between(0, 1)), k.pick([1, 7, 255])))
+            element = bins[key]
+            old = k.local(element)
+            if k.chance(0.3):
+                store(k, i.at(k.array()), [old] if k.chance(0.3) else i.each(weights))
+            ring = Semiring(k, element.type)
+            k.assign(element, ring.add(old, ring.term(i.at(weights[0]), i.at(weights[-1]))))
 
 
 @shape
