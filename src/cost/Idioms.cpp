@@ -71,8 +71,32 @@ bool isPartOfAccess(const ShuffleVectorInst &Shuffle, const Target &Machine) {
          Shuffle.getType()->getPrimitiveSizeInBits() > BlockBits;
 }
 
+bool multipliesLowHalves(const Value *V, const Target &Machine) {
+  auto Unsigned = m_CombineOr(m_And(m_Value(), m_SpecificInt(UINT32_MAX)),
+                              m_LShr(m_Value(), m_SpecificInt(32)));
+  auto Signed = m_AShr(m_Shl(m_Value(), m_SpecificInt(32)), m_SpecificInt(32));
+  return Machine.Level != Isa::Neon && V->getType()->isVectorTy() &&
+         V->getType()->isIntOrIntVectorTy(64) &&
+         (match(V, m_Mul(Unsigned, Unsigned)) ||
+          (Machine.Level != Isa::Sse2 && match(V, m_Mul(Signed, Signed))));
+}
+
+/// Whether \p I only extends the low half of a lane for such a multiplication.
+static bool extendsLowHalf(const Instruction &I, const Target &Machine) {
+  return is_contained({Instruction::And, Instruction::AShr, Instruction::Shl},
+                      I.getOpcode()) &&
+         all_of(I.users(), [&](const User *U) {
+           return I.getOpcode() == Instruction::Shl
+                      ? match(U, m_AShr(m_Value(), m_Value())) &&
+                            extendsLowHalf(*cast<Instruction>(U), Machine)
+                      : multipliesLowHalves(U, Machine);
+         });
+}
+
 bool isInsideIdiom(const Instruction &I, const Target &Machine) {
   constexpr unsigned LongestIdiom = 4;
+  if (I.getType()->isVectorTy() && extendsLowHalf(I, Machine))
+    return true;
   if (!I.getType()->isVectorTy() || !I.hasOneUse())
     return false;
   const Instruction *Root = &I;

@@ -23,6 +23,9 @@ bool fusesIntoAdd(const llvm::Value *V, const Target &Machine);
 bool isPartOfAccess(const llvm::ShuffleVectorInst &Shuffle,
                     const Target &Machine);
 
+/// Whether \p V is a pmuldq or a pmuludq.
+bool multipliesLowHalves(const llvm::Value *V, const Target &Machine);
+
 /// Whether \p I costs nothing because its user's instruction does its work.
 bool isInsideIdiom(const llvm::Instruction &I, const Target &Machine);
 

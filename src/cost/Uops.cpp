@@ -291,6 +291,7 @@ void Lowering::integerOperation() {
   double Count = registers(Typed);
   bool IsSimple =
       I.isBitwiseLogicOp() || isa<GetElementPtrInst>(I) ||
+      multipliesLowHalves(&I, Machine) ||
       is_contained({Instruction::Add, Instruction::Sub}, I.getOpcode()) ||
       (isa<SelectInst>(I) && I.getType()->isIntOrIntVectorTy(1));
   if (!IsSimple && Typed->getType()->isVectorTy())

@@ -88,7 +88,7 @@ private:
   /// The best price, with the counts left to scalar code that should be.
   Estimate BestShared;
   SmallVector<Tried, 0> Priced;
-  bool BestHasGuards = false;
+  bool BestMayFallBack = false;
   bool ScenariosWork = true;
   std::optional<Refusal> Obstacle;
 };
@@ -223,8 +223,9 @@ bool Searcher::attempt(Form &F, Shape S) {
     BestForm = &F;
     Result.Regrouped = F.P.Regrouped;
 
-    BestHasGuards = (!F.P.Strip || F.P.Piece) && !F.P.Nested &&
-                    G->size() + F.P.Conditions.size() > 0;
+    BestMayFallBack =
+        F.P.holdsRecords() || ((!F.P.Strip || F.P.Piece) && !F.P.Nested &&
+                               G->size() + F.P.Conditions.size() > 0);
   }
   return true;
 }
@@ -347,7 +348,7 @@ Offer Searcher::run() {
                                              : Reason::DisabledByOption;
   if (BestForm && (Forced || isClearlyBetter(BestShared, Plain.Cost))) {
     // Where the scalar copy only takes the exit, its speed does not matter.
-    unrollScalarCode(*Result.Code, FAM, BestHasGuards);
+    unrollScalarCode(*Result.Code, FAM, BestMayFallBack);
     return std::move(Result);
   }
   bool ScalarIsForced =

@@ -149,7 +149,9 @@ Value *Body::narrowSum(const Carry &C) {
           aarch64::addProducts(B, Total, Term.Kind, First, Second, E.A.Machine);
       continue;
     }
-    Value *Sums = sumInGroups(B, First, Second, P[C.Next].Ty, E.A.Machine);
+    Value *Sums = sumInGroups(B, First, Second,
+                              Term.Kind == NarrowTerm::Form::SignedProduct,
+                              P[C.Next].Ty, E.A.Machine);
     Total = Total ? B.CreateAdd(Total, Sums) : Sums;
   }
   return Accumulates ? Total : B.CreateAdd(Before(), Total);
@@ -188,6 +190,7 @@ Value *Body::nextState(const Carry &C) {
   case Role::Recurrent:
     return vector(C.Next);
   case Role::Derived:
+  case Role::Held:
     break;
   }
   return nullptr;

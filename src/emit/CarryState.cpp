@@ -224,6 +224,8 @@ AllocaInst *CarryState::bufferOf(NodeId Store) {
 }
 
 void CarryState::closeOne(Builder &B, const Carry &C) {
+  if (C.Kind == Role::Held)
+    return;
   if (C.Kind == Role::Derived) {
     const Selection &S = *find_if(P.Selections, [&](auto &Some) {
       return is_contained(Some.Carries, &C - P.Carries.begin());

@@ -128,8 +128,33 @@ static Value *extendInBlocks(Builder &B, Value *V) {
                          withLanes(B.getInt64Ty(), Lanes));
 }
 
-Value *sumInGroups(Builder &B, Value *First, Value *Second, Type *Sum,
-                   const Target &Machine) {
+/// The even and the odd lanes are a mask or a shift away, and pmuldq and
+/// pmuludq need not even the mask.
+static Value *sumPairsOfProducts(Builder &B, Value *First, Value *Second,
+                                 bool Signed) {
+  unsigned Lanes = std::max(2U, lanesOf(First));
+  auto Half = [&](Value *V, bool Odd) {
+    V = B.CreateBitCast(resize(B, V, Lanes),
+                        withLanes(B.getInt64Ty(), Lanes / 2));
+    V = Odd ? B.CreateLShr(V, 32) : V;
+    return Signed ? B.CreateAShr(B.CreateShl(V, 32), 32)
+           : Odd  ? V
+                  : B.CreateAnd(V, UINT32_MAX);
+  };
+  auto Product = [&](bool Odd) {
+    Value *Left = Half(First, Odd);
+    return isa<Constant>(Second) && cast<Constant>(Second)->isOneValue()
+               ? Left
+               : B.CreateMul(Left, Half(Second, Odd));
+  };
+  Value *Even = Product(false);
+  return B.CreateAdd(Even, Product(true));
+}
+
+Value *sumInGroups(Builder &B, Value *First, Value *Second, bool Signed,
+                   Type *Sum, const Target &Machine) {
+  if (First->getType()->isIntOrIntVectorTy(32))
+    return sumPairsOfProducts(B, First, Second, Signed);
   constexpr Intrinsic::ID OfBytes[] = {Intrinsic::x86_sse2_psad_bw,
                                        Intrinsic::x86_avx2_psad_bw,
                                        Intrinsic::x86_avx512_psad_bw_512};

@@ -24,9 +24,9 @@ llvm::Value *addressIfReached(Builder &B, llvm::Type *Ty, llvm::Value *Address,
 /// How many terms of \p Narrow type go into each lane of a sum.
 unsigned termsPerSum(llvm::Type *Narrow, llvm::Type *Sum);
 /// On x86, the sums of groups of |First - Second| for bytes, of First * Second
-/// for words.
+/// for wider lanes. Only those of 32 bits may be other than \p Signed.
 llvm::Value *sumInGroups(Builder &B, llvm::Value *First, llvm::Value *Second,
-                         llvm::Type *Sum, const Target &Machine);
+                         bool Signed, llvm::Type *Sum, const Target &Machine);
 
 /// The most lanes that compress() and expand() take at once.
 unsigned lanesToCompress(unsigned Bytes, const Target &Machine);

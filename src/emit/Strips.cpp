@@ -23,7 +23,11 @@ namespace lanewise {
 
 constexpr int64_t PageBytes = 4096;
 /// After a false alarm, scalar code runs long enough to pay for the next try.
-constexpr int64_t BackOffIterations = 256;
+constexpr int64_t BackOffIterations = 256, LongestBackOff = 4096;
+/// A strip of this many iterations has paid for the false alarm that ends it.
+constexpr int64_t PayingIterations = 64;
+/// Early on, records are too common for vectors.
+constexpr int64_t LeadInOfRecords = 128;
 /// A search pays only for its probe. Any other loop also pays for its guards,
 /// and for the vector that it replays.
 constexpr int64_t LeadInOfSearch = 12, LeadInOfOthers = 32;
@@ -55,6 +59,7 @@ private:
   void alignScalarCode();
   void addPlainScalarCode();
   void closeAt(Value *Next);
+  Value *budgetAfterStop(Value *Trip);
   void emitReplayed(Span Range);
   SmallVector<Value *> limitsFrom(Value *First);
   void checkAssumptions(Value *First);
@@ -85,6 +90,8 @@ private:
   BasicBlock *ToEnd = nullptr;
   /// The iterations that vectors can run, as the current strip sees it.
   Value *Count = nullptr;
+  /// Its first iteration; null in the probe.
+  Value *StripStart = nullptr;
 };
 
 } // namespace
@@ -109,8 +116,9 @@ Value *Strips::phiValue(Builder &At, Result Own) {
 /// Whether a vector that has a stop is the last.
 bool Strips::stopsAreExits() const {
   return P.HasDataExits && !P.HasDetours && P.Selections.empty() &&
-         none_of(P.Carries,
-                 [](const Carry &C) { return C.CheckedAsSigned.has_value(); });
+         !P.holdsRecords() && none_of(P.Carries, [](const Carry &C) {
+           return C.CheckedAsSigned.has_value();
+         });
 }
 
 /// Whether vectors have nothing more to do once they have reached the count.
@@ -125,7 +133,8 @@ int64_t Strips::firstBudget() const {
                       ? S.Lanes + (P.Peels ? PeeledIterations : 0)
                       : 0;
   if (!Lead)
-    return std::max(Least, PeeledIterations);
+    return std::max(Least,
+                    P.holdsRecords() ? LeadInOfRecords : PeeledIterations);
   return std::max(Least, isSearch() ? LeadInOfSearch : LeadInOfOthers);
 }
 
@@ -320,6 +329,17 @@ void Strips::closeAt(Value *Next) {
   updateSlots();
 }
 
+/// How long scalar code runs after a false alarm in the vector at \p Trip.
+Value *Strips::budgetAfterStop(Value *Trip) {
+  Value *Longer =
+      B.CreateBinaryIntrinsic(Intrinsic::umax, B.CreateShl(load(Budget), 1),
+                              constant(BackOffIterations));
+  Value *HasPaid = B.CreateICmpUGE(B.CreateSub(Trip, StripStart),
+                                   constant(PayingIterations));
+  return B.CreateSelect(HasPaid, constant(S.Lanes),
+                        fewer(B, Longer, constant(LongestBackOff)));
+}
+
 /// Runs \p Range, and lets scalar code take over from a vector that stops.
 void Strips::emitReplayed(Span Range) {
   emitLoop(Range, [&](Value *Trip, Value *Stops) {
@@ -330,7 +350,13 @@ void Strips::emitReplayed(Span Range) {
           Trip, B.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, B.getTrue()));
     }
     closeAt(Trip);
-    B.CreateStore(constant(BackOffIterations), Budget);
+    if (P.holdsRecords()) // The input is sorted, or nearly.
+      when(B.CreateICmpULT(B.CreateSub(Trip, StripStart),
+                           B.CreateLShr(load(Budget), 4)),
+           "lw.sorted", [&] { B.CreateBr(ToEnd); });
+    B.CreateStore(StripStart && !stopsAreExits() ? budgetAfterStop(Trip)
+                                                 : constant(BackOffIterations),
+                  Budget);
     B.CreateBr(stopsAreExits() ? ToEnd : ToScalar);
     B.SetInsertPoint(Code.addBlock("lw.dead"));
   });
@@ -475,7 +501,7 @@ std::pair<Value *, Value *> Strips::emitSetup() {
 void Strips::emitVectorLoops(Value *First, Value *Room) {
   // Here Position counts in the plan's iterations.
   Carried.open(B, S.Lanes, S.Unroll);
-  Value *Begin = First;
+  Value *Begin = StripStart = First;
   if (S.Unroll > 1) {
     Value *End = B.CreateAdd(First, roundDown(Room, S.Lanes * S.Unroll));
     B.CreateStore(End, Position);

@@ -1,54 +1,75 @@
 #include "plan/MaskLogic.h"
+#include <bitset>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
 
+constexpr unsigned MostAtoms = 10;
+using Table = std::bitset<1U << MostAtoms>;
+
 class TruthTables {
 public:
   explicit TruthTables(const Plan &P) : P(P) {}
 
-  bool implies(NodeId Cause, NodeId Effect) {
-    uint64_t Table = of(Cause);
-    return (Table & ~of(Effect)) == 0 && Atoms.size() <= std::size(Columns);
+  Table of(NodeId Id) {
+    if (auto Found = Known.find(Id); Found != Known.end())
+      return Found->second;
+    Table Own = derive(Id);
+    return Known[Id] = Own;
+  }
+  bool isAlwaysTrue(const Table &Rows) const {
+    return Rows.all() && Atoms <= MostAtoms;
   }
 
 private:
-  static constexpr uint64_t Columns[] = {
-      0xAAAAAAAAAAAAAAAA, 0xCCCCCCCCCCCCCCCC, 0xF0F0F0F0F0F0F0F0,
-      0xFF00FF00FF00FF00, 0xFFFF0000FFFF0000, 0xFFFFFFFF00000000};
-
-  uint64_t of(NodeId Id) {
+  Table derive(NodeId Id) {
     const Node &N = P[Id];
-    if (const APInt *Known = P.constantOf(Id))
-      return Known->isOne() ? ~uint64_t{0} : 0;
-    if (++Steps < 256 && (N.is(Instruction::Select) ||
-                          Instruction::isBitwiseLogicOp(N.What.Opcode))) {
-      uint64_t X = of(N.Operands[0]), Y = of(N.Operands[1]);
+    if (const APInt *Constant = P.constantOf(Id))
+      return Constant->isOne() ? ~Table() : Table();
+    if (Atoms <= MostAtoms && (N.is(Instruction::Select) ||
+                               Instruction::isBitwiseLogicOp(N.What.Opcode))) {
+      Table X = of(N.Operands[0]), Y = of(N.Operands[1]);
       if (N.is(Instruction::Select))
         return (X & Y) | (~X & of(N.Operands[2]));
       return N.is(Instruction::Xor)   ? X ^ Y
              : N.is(Instruction::And) ? X & Y
                                       : X | Y;
     }
-    Atoms.insert(Id);
-    return Columns[(find(Atoms, Id) - Atoms.begin()) % std::size(Columns)];
+    // Runs of ones and zeros, twice as long as the previous atom's.
+    size_t Run = size_t{1} << (Atoms++ % MostAtoms);
+    Table Column = ~Table() >> (Table().size() - Run);
+    for (size_t Filled = 2 * Run; Filled < Column.size(); Filled *= 2)
+      Column |= Column << Filled;
+    return Column;
   }
 
   const Plan &P;
-  SmallSetVector<NodeId, 8> Atoms;
-  unsigned Steps = 0;
+  SmallDenseMap<NodeId, Table, 16> Known;
+  unsigned Atoms = 0;
 };
 
 } // namespace
 
 bool isSubmask(const Plan &P, NodeId Inner, NodeId Outer) {
-  return TruthTables(P).implies(Inner, Outer);
+  TruthTables Tables(P);
+  Table Outside = ~Tables.of(Inner);
+  return Tables.isAlwaysTrue(Outside | Tables.of(Outer));
 }
 
 bool areEqualMasks(const Plan &P, NodeId First, NodeId Second) {
   return isSubmask(P, First, Second) && isSubmask(P, Second, First);
+}
+
+bool coverAllLanes(const Plan &P, ArrayRef<NodeId> Masks) {
+  if (is_contained(Masks, NoNode))
+    return true;
+  TruthTables Tables(P);
+  Table Any;
+  for (NodeId Mask : Masks)
+    Any |= Tables.of(Mask);
+  return Tables.isAlwaysTrue(Any);
 }
 
 } // namespace lanewise

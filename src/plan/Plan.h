@@ -158,7 +158,8 @@ struct Node {
 
 /// Narrow terms that one instruction adds up in groups.
 struct NarrowTerm {
-  /// x86 has only the distance of bytes, and the signed product of words.
+  /// x86 has only the distance of bytes, the signed product of words, and
+  /// either product of 32 bits.
   enum class Form : uint8_t {
     /// |First - Second|, of unsigned numbers.
     Distance,
@@ -189,6 +190,8 @@ struct Carry {
     Periodic,
     /// It moves on by Distance in the lanes of the mask Term.
     Cursor,
+    /// Only scalar code changes it; a lane that would is a stop.
+    Held,
     /// It depends on itself in some other way, and goes lane by lane.
     Serial,
     /// The same, in a plan whose vectors hold one iteration.
@@ -414,6 +417,10 @@ struct Plan {
     return llvm::any_of(Inner, [](const InnerLoop &L) {
       return L.Entered != NoNode || L.Continues != NoNode;
     });
+  }
+  bool holdsRecords() const {
+    return llvm::any_of(
+        Carries, [](const Carry &C) { return C.Kind == Carry::Role::Held; });
   }
   bool hasInnerLanes() const {
     return llvm::any_of(Inner, [](const InnerLoop &L) { return L.Lanes > 1; });

@@ -1,7 +1,8 @@
 // x = (c[i] ? a : b)[i];          =>        x = c[i] ? a[i] : b[i];
 //
-// LLVM sinks the loads or stores of two branches into one at a chosen address,
-// which is a gather or a scatter. Each array on its own is a masked access.
+// LLVM sinks the loads or stores of two branches into one at a chosen array or
+// offset, which is a gather or a scatter. Each choice on its own is a masked
+// access.
 #include "strategy/Strategies.h"
 
 using namespace llvm;
@@ -14,7 +15,7 @@ public:
   Splitter(const Analyses &A, Plan &P, Node Access, Value *Choice)
       : A(A), P(P), Access(std::move(Access)), Choice(Choice) {}
 
-  /// The access through the pointer \p Id, in the lanes of \p Mask. For a load,
+  /// The access with the choice \p Id, in the lanes of \p Mask. For a load,
   /// that is its value.
   std::optional<NodeId> through(NodeId Id, NodeId Mask);
 
@@ -46,7 +47,8 @@ std::optional<NodeId> Splitter::through(NodeId Id, NodeId Mask) {
     return P.select(N.Operands[0], *IfTrue, *IfFalse);
   }
   constexpr size_t MostArrays = 4;
-  if (!N.Source || Parts.size() == MostArrays)
+  if (!N.Source || N.Source->getType() != Choice->getType() ||
+      Parts.size() == MostArrays)
     return std::nullopt;
   const Loop &L = *P.Where->TheLoop;
   ValueToSCEVMapTy Chosen{{Choice, A.SE.getSCEV(N.Source)}};
@@ -63,7 +65,28 @@ std::optional<NodeId> Splitter::through(NodeId Id, NodeId Mask) {
   if (!Own.Form.Start || !Own.Form.Step)
     return std::nullopt;
   NodeId Split = Parts.emplace_back(P.add(Own));
-  return P.isContiguous(Split) ? std::optional(Split) : std::nullopt;
+  // A strided store may be merged with one from the other branch.
+  if (P.isContiguous(Split) ||
+      (Own.Kind == Op::Store && smallConstant(Own.Form.Step).value_or(0) != 0))
+    return Split;
+  return std::nullopt;
+}
+
+/// The select that \p Address, which is the node \p Id, is computed from.
+static std::pair<NodeId, Value *>
+findChoice(const Plan &P, NodeId Id, Value *Address, unsigned Depth = 0) {
+  constexpr unsigned Deepest = 5;
+  const Node &N = P[Id];
+  if (N.Kind != Op::Compute || N.Uniform || Depth > Deepest)
+    return {};
+  if (N.is(Instruction::Select))
+    return {Id, Address};
+  if (N.Source == Address)
+    for (auto [Operand, Source] :
+         zip(N.Operands, cast<User>(Address)->operands()))
+      if (auto Found = findChoice(P, Operand, Source, Depth + 1); Found.second)
+        return Found;
+  return {};
 }
 
 std::optional<Plan> splitChosenAccesses(const Analyses &A, Plan P) {
@@ -73,13 +96,10 @@ std::optional<Plan> splitChosenAccesses(const Analyses &A, Plan P) {
   for (NodeId Id : P.liveNodes()) {
     if (!P[Id].isIndexed() || P[Id].Serial)
       continue;
-    NodeId Base = P[Id].Operands.back();
-    Value *Choice = getLoadStorePointerOperand(P[Id].Source);
-    while (P[Base].is(Instruction::GetElementPtr) && P[Base].Source == Choice) {
-      Base = P[Base].Operands[0];
-      Choice = cast<Instruction>(Choice)->getOperand(0);
-    }
-    if (!P[Base].is(Instruction::Select) || P[Base].Uniform)
+    auto [Base, Choice] = findChoice(P, P[Id].Operands.back(),
+                                     getLoadStorePointerOperand(P[Id].Source));
+    if (!Choice || !isa<PHINode, SelectInst>(Choice) ||
+        !A.SE.isSCEVable(Choice->getType()))
       continue;
     Splitter Arrays(A, P, P[Id], Choice);
     std::optional<NodeId> Split = Arrays.through(Base, P[Id].Mask);

@@ -11,9 +11,7 @@ static Refusal obstacleOf(Plan &P, const Carry &C) {
           cast<Instruction>(P[C.Phi].Source)};
 }
 
-/// Leaves the cycles to scalar instructions, inside the vector loop. That pays
-/// only if much of the body is outside them.
-static Error splitOffSerialPart(Plan &P) {
+Error splitOffSerialPart(Plan &P) {
   BitVector Dependent(P.Nodes.size());
   SmallVector<NodeId> Ends;
   for (const Carry &C : P.Carries)
@@ -43,7 +41,7 @@ static Error splitOffSerialPart(Plan &P) {
   return Error::success();
 }
 
-Error breakCycles(const Analyses &A, Plan &P) {
+void breakCycles(const Analyses &A, Plan &P) {
   carryReloadedKeys(A, P);
   auto ForEachSerial = [&](auto Improve) {
     for (unsigned Index = 0; Index < P.Carries.size(); ++Index)
@@ -66,7 +64,6 @@ Error breakCycles(const Analyses &A, Plan &P) {
         [&](unsigned Index) { return makeSelection(A, P, Index, false); });
   }
   ForEachSerial([&](unsigned Index) { return makeScan(P, Index); });
-  return splitOffSerialPart(P);
 }
 
 } // namespace lanewise

@@ -6,9 +6,15 @@
 
 namespace lanewise {
 
-/// Tries them all on every such carry. Refuses if what stays serial leaves
-/// nothing for vectors to do.
-llvm::Error breakCycles(const Analyses &A, Plan &P);
+/// Tries those that need no bet on the data, on every such carry.
+void breakCycles(const Analyses &A, Plan &P);
+
+/// Leaves what is still Serial to scalar instructions, inside the vector loop.
+/// Refuses unless much of the body is outside the cycles.
+llvm::Error splitOffSerialPart(Plan &P);
+
+/// Bets that what is still Serial is the best so far, and seldom changes.
+std::optional<Plan> holdRecords(Plan P);
 
 /// A sum, product, minimum and so on that nothing reads until the end.
 bool makeReduction(Plan &P, unsigned Index);

@@ -4,6 +4,7 @@
 // become a blend and one store, which needs no mask if every path has one of
 // them.
 #include "analysis/Aliasing.h"
+#include "plan/MaskLogic.h"
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
 
@@ -24,6 +25,18 @@ static Blocks reachable(const Loop &L, Blocks From,
   return From;
 }
 
+/// Whether \p X and \p Y share no byte within one iteration.
+static bool lieApart(const Analyses &A, const Node &X, const Node &Y) {
+  if (!X.Form.Start || X.Form.Step != Y.Form.Step || X.Members > 1)
+    return false;
+  auto Bytes = [&](const Node &N) {
+    return static_cast<int64_t>(A.F.getDataLayout().getTypeStoreSize(N.Ty));
+  };
+  std::optional<int64_t> Ahead =
+      constantDistance(A, X.Form.Start, Y.Form.Start);
+  return Ahead && (*Ahead >= Bytes(X) || -*Ahead >= Bytes(Y));
+}
+
 /// Whether the store \p Early, made in \p Homes, can wait for \p Late.
 static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
                        const Blocks &Homes, const Node &Late) {
@@ -37,6 +50,7 @@ static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
       return Between.Position > From.Position &&
              Between.Position < To.Position &&
              After.contains(Between.Access->getParent()) &&
+             !lieApart(A, N, Early) &&
              mayOverlap(A, L, From.Access, Between.Access);
     });
   });
@@ -50,6 +64,8 @@ void mergeStores(const Analyses &A, Plan &P) {
     return P[Id].Kind == Op::Store && P[Id].Form.Start && P[Id].Via == NoNode;
   });
   DenseMap<NodeId, Blocks> Homes;
+  // The parts of a store that was split do not run wherever their block does.
+  bool HasParts = is_contained(P.Words, "choose");
   for (NodeId Id : Stores)
     Homes[Id].insert(P[Id].Origins[0].Access->getParent());
   for (auto [Index, Id] : enumerate(Stores)) {
@@ -68,8 +84,9 @@ void mergeStores(const Analyses &A, Plan &P) {
     Late.Alignment = std::min(Late.Alignment, Early.Alignment);
     Blocks Start;
     Start.insert(L.getHeader());
-    bool IsAlwaysMade = Early.Mask == NoNode ||
-                        !reachable(L, Start, All).contains(L.getLoopLatch());
+    bool IsAlwaysMade =
+        coverAllLanes(P, {Early.Mask, Late.Mask}) ||
+        (!HasParts && !reachable(L, Start, All).contains(L.getLoopLatch()));
     Late.Mask =
         IsAlwaysMade
             ? NoNode

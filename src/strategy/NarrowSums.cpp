@@ -87,6 +87,16 @@ static Pieces asWords(Plan &P, Ranges &Range, NodeId Id) {
   return {};
 }
 
+static Pieces asDoubleWords(Plan &P, Ranges &Range, NodeId Id) {
+  if (P[Id].is(Instruction::Mul))
+    for (NarrowTerm::Form Kind : {UnsignedProduct, SignedProduct})
+      if (auto Product = bothExactly(P, Range, Id, 32, Kind))
+        return {*Product};
+  if (std::optional<NodeId> Whole = exactly(P, Range, Id, 32, /*Signed=*/false))
+    return {{*Whole, P.constant(P[*Whole].Ty, 1), UnsignedProduct}};
+  return {};
+}
+
 /// The magnitude of \p Id, if that is a difference of numbers of \p Bits bits.
 /// The back end makes a uabd or an sabd of it.
 static std::optional<NodeId> magnitudeOf(Plan &P, Ranges &Range, NodeId Id,
@@ -173,7 +183,9 @@ static bool takeForX86(Plan &P, Ranges &Range, Carry &C,
   // to 64 bits.
   if (InBytes && (P[C.Next].Ty->isIntegerTy(64) || needsNoPacking(P, C, 1)))
     return true;
-  return takeTerms(P, Range, C, Terms, asWords) || InBytes;
+  return takeTerms(P, Range, C, Terms, asWords) || InBytes ||
+         (P[C.Next].Ty->isIntegerTy(64) &&
+          takeTerms(P, Range, C, Terms, asDoubleWords));
 }
 
 /// Takes the narrowest terms that need no packing, or else the widest.

@@ -90,16 +90,21 @@ void Proposer::addVariants(Plan Lifted) {
   if (Lifted.Where->isBlock())
     return;
   if (Lifted.Where->TheLoop) {
-    if (!succeeds(breakCycles(A, Lifted)))
-      return;
-    mergeStores(A, Lifted);
+    breakCycles(A, Lifted);
+    unmaskCommonLoads(Lifted);
     readWholeRecords(A, Lifted);
+    addLayouts(holdRecords(Lifted));
+    if (!succeeds(splitOffSerialPart(Lifted)))
+      return;
     improve(Lifted, mergeAccumulators(Lifted));
-    addLayouts(narrowSelections(A, Lifted));
     if (std::optional<Plan> Chosen = splitChosenAccesses(A, Lifted)) {
+      unmaskCommonLoads(*Chosen);
+      mergeStores(A, *Chosen);
       addLayouts(reorderStatements(A, *Chosen));
       addLayouts(std::move(Chosen));
     }
+    mergeStores(A, Lifted);
+    addLayouts(narrowSelections(A, Lifted));
     if (std::optional<Plan> Tally = tallyInOrder(Lifted)) {
       add(groupAccesses(A, *Tally), /*MayGroup=*/false);
       add(std::move(Tally), /*MayGroup=*/false);
@@ -118,7 +123,8 @@ void Proposer::addVariants(Plan Lifted) {
 }
 
 void Proposer::addNest(Plan Arranged) {
-  if (!succeeds(breakCycles(A, Arranged)))
+  breakCycles(A, Arranged);
+  if (!succeeds(splitOffSerialPart(Arranged)))
     return;
   const auto *Ordered =
       find_if(Arranged.Carries, [](const Carry &C) { return C.looksBack(); });

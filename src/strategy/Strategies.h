@@ -52,6 +52,9 @@ bool fitInnerLanes(const Analyses &A, Plan &P);
 /// Bets that each stride which is only known at run time is one element.
 std::optional<Plan> assumeUnitStrides(const Analyses &A, Plan P);
 
+/// Drops the masks of loads from elements that every path touches.
+void unmaskCommonLoads(Plan &P);
+
 /// Updates a histogram's bins one lane after the other.
 std::optional<Plan> tallyInOrder(Plan P);
 

@@ -1,10 +1,10 @@
 // A signed byte index goes from 127 to -128. No lane reads element 128.
 //
 // REQUIRES: avx2
-// RUN: %force(widen.v32) -march=znver3
+// RUN: %force(disable=narrowsum,widen.v32) -march=znver3
 // RUN: %check
 // RUN: %compare
-// RUN: %force(widen.v32) -march=znver5 -O3 -fno-unroll-loops
+// RUN: %force(disable=narrowsum,widen.v32) -march=znver5 -O3 -fno-unroll-loops
 // RUN: %check
 // RUN: %compare-avx512
 #include "trial.h"

@@ -7,7 +7,7 @@
 // RUN: %compare
 #include "trial.h"
 
-// CHECK-COUNT-2: with plan choose.widen.v8.x1.
+// CHECK-COUNT-3: with plan choose.widen.v8.x1.
 // CHECK: lw.body{{.*}}:
 // CHECK-COUNT-3: @llvm.masked.load.v8f32
 KERNEL void pick(float *out, const int32_t *which, const float *a,
@@ -26,7 +26,23 @@ KERNEL void deal(int *low, int *high, const int *in, int limit, long n) {
     (in[i] <= limit ? low : high)[i] = in[i] ^ 1;
 }
 
+// Once the last store is split, every element is touched on both paths.
+// CHECK-LABEL: @butterfly(
+// CHECK-NOT: @llvm.masked
+// CHECK: ret void
+KERNEL void butterfly(int *restrict out, const int *restrict in, long n) {
+  for (long i = 0; i < n; i++)
+    if (in[i] & 1) {
+      out[i + 100] = in[i + 1] * 3;
+      out[i + 500] = in[i] >> 1;
+    } else {
+      out[i + 500] = in[i + 1] & 255;
+      out[i + 100] = in[i] ^ 9;
+    }
+}
+
 void trial(long n) {
+  butterfly(ARRAY(int, n + 500), ARRAY(int, n + 1), n);
   pick(ARRAY(float, n), ARRAY(int32_t, n), ARRAY(float, n), ARRAY(float, n),
        ARRAY(float, n), n, 3);
   float *both = ARRAY(float, n + 1);

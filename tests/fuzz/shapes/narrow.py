@@ -5,7 +5,7 @@ from kernel import Kernel
 from loops import Loop, loop
 from shapes.registry import ingredient, shape, weight
 from statements import accumulator, fold, maybe_predicated, store
-from values import F32, I8, I16, I32, I64, U8, U16, U32, Value, integer_type, masked, value
+from values import F32, I8, I16, I32, I64, U8, U16, U32, U64, Value, integer_type, masked, value
 
 
 @weight(2)
@@ -27,6 +27,21 @@ def narrow_sum(k: Kernel) -> None:
             leaves = [value(condition(k, leaves), I32, (0, 1))]
         with maybe_predicated(k, leaves, 0.15):
             k.emit(fold(k, accumulator(k, I32), leaves, ["sum", "dot", "distance"]))
+
+
+@shape
+def long_sum(k: Kernel) -> None:
+    """Terms of 32 bits, or their products, in 64."""
+    type_ = k.main_type = k.pick([I32, U32])
+    inputs = [k.array(type_), k.array(k.pick([type_, type_, U32, I16]))]
+    total = k.variable(k.scalar(U64))
+    with loop(k) as i:
+        x, y = i.each(inputs)
+        factor = k.pick([y, y, x, k.scalar(type_)])
+        terms = [f"(u64){x} * (u64){factor}", f"(u64){x}", f"(u32){x} ^ (u32){y}"]
+        with maybe_predicated(k, [x, y], 0.15):
+            for term in k.rng.sample(terms, k.pick([1, 1, 2])):
+                k.emit(f"{total} += {term};")
 
 
 @ingredient

@@ -33,6 +33,30 @@ def arg_extremum(k: Kernel, i: Loop, element: Value) -> None:
 
 
 @ingredient
+def own_comparison(k: Kernel, i: Loop, element: Value) -> None:
+    """Two keys in order or by any formula, or the best two."""
+    k.max_count = max(k.max_count, 1500)
+    key, operator = k.local(element), k.pick("<>")
+    other = i.at(k.array(key.type))
+    best, second = (k.variable(k.scalar(key.type)) for _ in range(2))
+    form = k.pick(["in order", "formula", "best two"])
+    test = _beats(k, key, best, operator)
+    if form == "in order":
+        test = f"{test} || ({key} == {best} && {_beats(k, other, second, k.pick('<>'))})"
+    elif form == "formula":
+        sides = [expression(k, key.type, leaves, 1) for leaves in ([key, second], [other, best])]
+        test = _beats(k, sides[0], sides[1], operator)
+    with k.block(f"if ({test})"):
+        k.assign(second, best if form == "best two" else other)
+        k.assign(best, key)
+        if k.chance(0.7):
+            k.assign(k.variable(constant(0, index_type(k))), i.index)
+    if form == "best two":
+        with k.block(f"else if ({_beats(k, key, second, operator)})"):
+            k.assign(second, key)
+
+
+@ingredient
 def extremum_alone(k: Kernel, _: Loop, element: Value) -> None:
     for largest in k.rng.sample([False, True], k.pick([1, 1, 2])):
         best = k.variable(k.scalar(element.type))

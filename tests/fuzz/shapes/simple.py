@@ -84,6 +84,20 @@ def chosen_destination(k: Kernel) -> None:
 
 
 @shape
+def branches_in_any_order(k: Kernel) -> None:
+    """Both branches store to most of the same places, and LLVM sinks their last stores."""
+    type_, tested, inputs = k.main_type, k.inputs(2), k.inputs(2)
+    target, places = k.array(type_), k.between(2, 4)
+    scale, apart = k.pick([(places, 1), (places, 1), (1, 64), (1, 2)])
+    with loop(k) as i:
+        elements = [i.at(target, place * apart, scale) for place in range(places)]
+        for opening in (f"if ({i.at(tested[0])} > 0)", "else"):
+            with k.block(opening):
+                for element in k.rng.sample(elements, places - k.chance(0.2)):
+                    store(k, element, [*i.each(inputs), *[k.pick(elements)] * k.chance(0.15)])
+
+
+@shape
 def tally(k: Kernel) -> None:
     """Few bins, so that lanes collide; sometimes the bins or their old values are used again."""
     bins, keys, weights = k.array(), k.array(k.some_integer_type()), k.inputs(2)
