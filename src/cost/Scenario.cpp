@@ -89,6 +89,21 @@ void Scenario::solveProduct(const SCEVMulExpr *Product, int64_t Wanted) {
   solve(Product->operands().back(), Wanted);
 }
 
+void Scenario::solveQuotient(const SCEVUDivExpr *Quotient, int64_t Wanted) {
+  auto SolveWith = [&](int64_t Divisor) {
+    solve(Quotient->getRHS(), Divisor);
+    solve(Quotient->getLHS(), Wanted * valueOf(Quotient->getRHS()).Value);
+  };
+  auto Before = Leaves;
+  SolveWith(1);
+  // A bound in fixed point cannot be small, but then neither is the step.
+  if (int64_t Excess = valueOf(Quotient).Value / std::max<int64_t>(Wanted, 1);
+      Excess > 1) {
+    Leaves = std::move(Before);
+    SolveWith(Excess);
+  }
+}
+
 void Scenario::solve(const SCEV *S, int64_t Wanted) {
   if (!isOpen(S))
     return;
@@ -104,8 +119,7 @@ void Scenario::solve(const SCEV *S, int64_t Wanted) {
   } else if (const auto *Product = dyn_cast<SCEVMulExpr>(S)) {
     solveProduct(Product, Wanted);
   } else if (const auto *Quotient = dyn_cast<SCEVUDivExpr>(S)) {
-    solve(Quotient->getRHS(), 1);
-    solve(Quotient->getLHS(), Wanted * valueOf(Quotient->getRHS()).Value);
+    solveQuotient(Quotient, Wanted);
   } else if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(S)) {
     const SCEV *Start = Recurrence->getStart();
     int64_t Step = smallConstant(Recurrence->getOperand(1)).value_or(0);
@@ -116,10 +130,11 @@ void Scenario::solve(const SCEV *S, int64_t Wanted) {
             .try_emplace(Recurrence->getLoop(), std::max<int64_t>(Needed, 0))
             .first->second;
     solve(Start, Wanted - (Iteration * Step));
-  } else if (isa<SCEVSMaxExpr, SCEVUMaxExpr>(S)) { // The largest comes last.
-    solve(S->operands().back(), Wanted);
-    for (const SCEV *Operand : S->operands().drop_back())
-      solve(Operand, 0);
+  } else if (isa<SCEVSMaxExpr, SCEVUMaxExpr>(S)) {
+    // The last that is still open is the largest.
+    for (const SCEV *Operand : reverse(S->operands()))
+      if (isOpen(Operand))
+        solve(Operand, std::exchange(Wanted, 0));
   } else {
     for (const SCEV *Operand : S->operands())
       solve(Operand, Wanted);

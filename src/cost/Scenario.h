@@ -46,6 +46,7 @@ private:
   void solve(const llvm::SCEV *S, int64_t Wanted);
   void searchLeaves(const llvm::SCEV *Count);
   void solveSum(const llvm::SCEVAddExpr *Sum, int64_t Wanted);
+  void solveQuotient(const llvm::SCEVUDivExpr *Quotient, int64_t Wanted);
   void solveProduct(const llvm::SCEVMulExpr *Product, int64_t Wanted);
 
   const Analyses &A;
