@@ -11,13 +11,13 @@ std::optional<LeadIn> LeadIn::of(const Analyses &A, const Plan &P) {
     return std::nullopt;
   const Region &R = *P.Where;
   LeadIn Result(R);
+  Evolution Values(A, *R.TheLoop);
   bool MayEndSoon = false;
   SmallVector<Loop::Edge> Exits;
   R.TheLoop->getExitEdges(Exits);
   for (auto [From, To] : Exits) {
-    const SCEV *Count = A.SE.getExitCount(R.TheLoop, From);
-    if (isa<BranchInst>(From->getTerminator()) &&
-        !isa<SCEVCouldNotCompute>(Count) &&
+    const SCEV *Count = Values.fixed(A.SE.getExitCount(R.TheLoop, From));
+    if (isa<BranchInst>(From->getTerminator()) && Count &&
         A.SE.getTypeSizeInBits(Count->getType()) <= 64)
       Result.Counted[From] = Count;
     else

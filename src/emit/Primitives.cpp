@@ -200,8 +200,7 @@ Value *countLanes(Builder &B, Value *Mask, const Target &Machine) {
   Value *Bits = laneBits(B, Mask);
   if (Machine.Level != Isa::Neon)
     return B.CreateUnaryIntrinsic(Intrinsic::ctpop, Bits);
-  // AArch64 counts bits in a vector register, which takes two slow moves. A
-  // mask has at most 8 lanes there.
+  // AArch64 counts bits in a vector register, which takes two slow moves.
   constexpr StringLiteral Name = "lanewise.counts";
   Module &M = *B.GetInsertBlock()->getModule();
   Constant *Table = M.getNamedGlobal(Name);
@@ -212,8 +211,17 @@ Value *countLanes(Builder &B, Value *Mask, const Target &Machine) {
                                      return static_cast<uint8_t>(popcount(Set));
                                    }),
                      Align(1));
-  return B.CreateZExt(B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Table, Bits)),
-                      B.getInt64Ty());
+  auto CountIn = [&](Value *Byte) {
+    return B.CreateZExt(
+        B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Table, Byte)),
+        B.getInt64Ty());
+  };
+  unsigned Lanes = lanesOf(Mask);
+  Value *Count = CountIn(Lanes > 8 ? B.CreateAnd(Bits, 255) : Bits);
+  for (unsigned First = 8; First < Lanes; First += 8)
+    Count = B.CreateAdd(Count,
+                        CountIn(B.CreateAnd(B.CreateLShr(Bits, First), 255)));
+  return Count;
 }
 
 static bool hasCompress(unsigned Bytes, const Target &Machine) {

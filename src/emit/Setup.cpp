@@ -108,6 +108,7 @@ Value *Setup::expand(const SCEV *S) {
   const auto *Outer = dyn_cast<SCEVAddRecExpr>(S);
   if (Outer && (Outer->getLoop() == P.Where->TheLoop ||
                 SCEVExprContains(S, IsaPred<SCEVUDivExpr>))) {
+    assert(Outer->isAffine() && "only what Evolution accepts can be expanded");
     // LLVM's expander, which makes the arm's arguments, would divide unguarded.
     const SCEV *Trip = A.SE.getAddRecExpr(A.constant(0), A.constant(1),
                                           Outer->getLoop(), SCEV::FlagAnyWrap);

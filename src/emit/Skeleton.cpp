@@ -18,8 +18,11 @@ static bool fitsCarries(const Plan &P, const Shape &S) {
     if (!C.looksBack())
       return true;
     // An unrolled copy's stops come before the earlier copies have finished.
-    bool IsEager =
-        P[C.Phi].Eager || (P[C.Next].Eager && C.Kind != Carry::Role::Previous);
+    bool IsEager = P[C.Phi].Eager ||
+                   (P[C.Next].Eager && C.Kind != Carry::Role::Previous) ||
+                   any_of(P.Nodes, [&](const Node &N) {
+                     return N.Eager && N.Cursor == C.Phi;
+                   });
     bool SeesOwnVector = C.FeedsItself && C.Distance < S.Lanes;
     return !S.repeatsIterations() && !SeesOwnVector &&
            (!IsEager || S.Unroll == 1) &&

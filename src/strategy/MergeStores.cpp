@@ -44,6 +44,15 @@ static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
   Origin From = Early.Origins[0], To = Late.Origins[0];
   if (From.Access->getAAMetadata() != To.Access->getAAMetadata())
     return false;
+  // The parts of a split store have no order, as no lane has two of them. That
+  // would not hold of a merged one.
+  if (any_of(P.Effects, [&](NodeId Id) {
+        const Node &Part = P[Id];
+        return &Part != &Early && &Part != &Late && !lieApart(A, Part, Early) &&
+               is_contained({From.Position, To.Position},
+                            Part.Origins[0].Position);
+      }))
+    return false;
   Blocks After = reachable(L, Homes);
   return none_of(P.Nodes, [&](const Node &N) {
     return any_of(N.Origins, [&](Origin Between) {
@@ -75,7 +84,7 @@ void mergeStores(const Analyses &A, Plan &P) {
       return P[Other].Form == Early.Form && P[Other].Ty == Early.Ty;
     });
     if (Found == Later.end() || P[*Found].Mask == NoNode ||
-        !canWaitFor(A, P, Early, Homes.at(Id), P[*Found]))
+        !canWaitFor(A, P, P[Id], Homes.at(Id), P[*Found]))
       continue;
     Node Late = P[*Found];
     Blocks &All = Homes[*Found];

@@ -150,6 +150,9 @@ Error prepareStrips(const Analyses &A, Plan &P) {
         });
       }))
     return refuse(Reason::StrictFloatExtremum);
+  // Strips cannot be run again to settle a tie.
+  if (any_of(P.Selections, [](const Selection &Some) { return !Some.When; }))
+    return refuse(Reason::StrictFloatExtremum);
   if (!P.FinalStores.empty())
     return refuse(Reason::UnsupportedOperation,
                   cast<Instruction>(P[P.FinalStores[0]].Source));

@@ -147,8 +147,21 @@ void Proposer::addNest(Plan Arranged) {
       /*MayGroup=*/!Replaces);
 }
 
+/// An arm holds a copy of its region, detours included, and what rewrites arms
+/// takes every vector's length to be known.
+static Instruction *findScalableCode(const Region &R) {
+  auto IsScalable = [](Value *V) { return V->getType()->isScalableTy(); };
+  for (BasicBlock *Block : R.Blocks)
+    for (Instruction &I : *Block)
+      if (IsScalable(&I) || any_of(I.operands(), IsScalable))
+        return &I;
+  return nullptr;
+}
+
 Expected<Proposals> proposePlans(const Analyses &A, const Region &R,
                                  ArrayRef<std::string> Disabled) {
+  if (Instruction *Scalable = findScalableCode(R))
+    return refuse(Reason::UnsupportedOperation, Scalable);
   Proposer All(A, Disabled);
   const SCEV *Count = nullptr;
   if (std::optional<Plan> Flat = flattenNest(A, R)) {

@@ -33,6 +33,9 @@ static bool updateInPlace(Plan &P, NodeId Id) {
     const Node &Load = P[Old];
     if (Load.Kind != Op::Load || !Load.isIndexed() || Load.Mask != NoNode ||
         Load.Operands.back() != Store.Operands.back() || Old == Term ||
+        // From here on, the store answers for what the load may alias.
+        Load.Origins[0].Access->getAAMetadata() !=
+            Store.Origins[0].Access->getAAMetadata() ||
         Users[Old].size() != 1 || Users[Store.Operands[0]].size() != 1 ||
         // The load moves down to the store.
         any_of(P.Effects, [&](NodeId Other) {
