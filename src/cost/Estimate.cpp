@@ -1,5 +1,6 @@
 #include "cost/Estimate.h"
 #include "cost/LoopLimits.h"
+#include "cost/Lowering.h"
 #include "cost/Traffic.h"
 #include "machine/PortableMath.h"
 
@@ -103,6 +104,29 @@ static double extraStoreSlots(ArrayRef<const Instruction *> Block,
   return Slots;
 }
 
+/// A load from such a record may cross a cache line, and with no loop to hoist
+/// them, each permute loads its indices.
+static double extraLoadSlots(ArrayRef<const Instruction *> Block,
+                             const UopTable &Lowered, const Trace &T,
+                             const Profile &Cpu) {
+  constexpr double Line = 64;
+  double Slots = 0;
+  for (const Instruction *I : Block) {
+    if (!I->getType()->isVectorTy() || T.Runs.lookup(I->getParent()) == 0)
+      continue;
+    if (const auto *Load = dyn_cast<LoadInst>(I))
+      Slots +=
+          std::max(0.0, static_cast<double>(accessedBytes(*I)) -
+                            static_cast<double>(Load->getAlign().value())) /
+          Line;
+    // An immediate has room for four lanes.
+    else if (isa<ShuffleVectorInst>(I) && laneCount(I->getType()) > 4 &&
+             Lowered.at(I).Latency >= Cpu.CrossLaneLatency)
+      Slots += Lowered.at(I)[Limit::Vector];
+  }
+  return Slots;
+}
+
 void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
   // No scheduler is perfect: work on the other pipes gets in the way a little,
   // and so does the branch back.
@@ -121,8 +145,10 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
     Limits[L] = LoopLimits::of(*L, Levels[L], Lowered, T, Machine);
   LoopLimits Own = Limits.lookup(L);
   Work.add(Own.Spills);
-  if (Use.IsStraightLine)
+  if (Use.IsStraightLine) {
     Work[Limit::VectorStores] += extraStoreSlots(Levels[L], T);
+    Work[Limit::VectorLoads] += extraLoadSlots(Levels[L], Lowered, T, Cpu);
+  }
   Bill Each = demands(Work);
   // Trips overlap only as far as their waiting operations fit in the scheduler.
   double Window = SchedulerCycles * Cpu.IssueWidth;
@@ -150,8 +176,8 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
   double Cycles = portable::hypot(Each[Each.largest()], Memory) +
                   (Interference * Each[Limit::Issue]);
   // Microcode and calls hold up the front end, and so overlap with little.
-  if (Tightest != Limit::Microcode)
-    Cycles += Each[Limit::Microcode] / 2;
+  Cycles +=
+      Each[Tightest == Limit::Microcode ? Limit::Issue : Limit::Microcode] / 2;
   Total[Tightest] +=
       Runs * (IsLoop ? std::max(Cycles, 1.0) + BackEdgeCycles : Cycles);
 }

@@ -75,7 +75,7 @@ Value *Body::scan(const Node &N) {
   Value *Sums = vector(N.Operands[0]), *Before = E.Carried.read(B, C, W.Lanes);
   if (lanesOf(Before) == W.Lanes && suitsTwoBlocks(P, C, Sums, E.A.Machine))
     return scanTwoBlocks(B, N.Fold, Sums, Before, NextStates[&C]);
-  Sums = scanLanes(B, N.Fold, Sums, Distance);
+  Sums = scanLanes(B, N.Fold, Sums, Distance, E.A.Machine);
 
   // The state takes the vector's totals, and not its results: that keeps all
   // but one cheap operation off the carried chain.

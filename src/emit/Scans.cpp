@@ -15,10 +15,12 @@ static Value *shuffle(Builder &B, Value *First, Value *Second,
 
 /// Scans each run of \p Length lanes.
 static Value *scanRuns(Builder &B, Folding Fold, Value *Sums, int Distance,
-                       int Length) {
+                       int Length, bool HidesZeros = false) {
   unsigned Lanes = lanesOf(Sums);
   Value *Nothing =
       splat(B, identityOf(Fold, Sums->getType()->getScalarType()), Lanes);
+  if (HidesZeros)
+    Nothing = keepApart(B, Nothing);
   int Neutral = isIdempotent(Fold) ? 0 : static_cast<int>(Lanes);
   for (int Reach = Distance; Reach < Length; Reach *= 2) {
     // At distance 1, each upper half takes the last of its lower half. Then
@@ -34,8 +36,12 @@ static Value *scanRuns(Builder &B, Folding Fold, Value *Sums, int Distance,
   return Sums;
 }
 
-Value *scanLanes(Builder &B, Folding Fold, Value *Terms, int Distance) {
-  return scanRuns(B, Fold, Terms, Distance, static_cast<int>(lanesOf(Terms)));
+Value *scanLanes(Builder &B, Folding Fold, Value *Terms, int Distance,
+                 const Target &Machine) {
+  // The back end shifts zeros in with vexpand, which on Zen 4 waits for the old
+  // value of its destination, and so for the previous trip.
+  return scanRuns(B, Fold, Terms, Distance, static_cast<int>(lanesOf(Terms)),
+                  /*HidesZeros=*/Distance > 1 && Machine.Level == Isa::Avx512);
 }
 
 bool suitsTwoBlocks(const Plan &P, const Carry &C, Value *Terms,

@@ -8,7 +8,7 @@ namespace lanewise {
 /// Each lane of \p Terms, combined with those a multiple of \p Distance before
 /// it.
 llvm::Value *scanLanes(Builder &B, Folding Fold, llvm::Value *Terms,
-                       int Distance);
+                       int Distance, const Target &Machine);
 
 bool suitsTwoBlocks(const Plan &P, const Carry &C, llvm::Value *Terms,
                     const Target &Machine);

@@ -60,6 +60,7 @@ private:
   void addPlainScalarCode();
   void closeAt(Value *Next);
   Value *budgetAfterStop(Value *Trip);
+  Value *seemsSorted(Value *Trip);
   void emitReplayed(Span Range);
   SmallVector<Value *> limitsFrom(Value *First);
   void checkAssumptions(Value *First);
@@ -340,6 +341,14 @@ Value *Strips::budgetAfterStop(Value *Trip) {
                         fewer(B, Longer, constant(LongestBackOff)));
 }
 
+/// One early record may be chance, but hardly another right after backing off.
+Value *Strips::seemsSorted(Value *Trip) {
+  Value *Waited = load(Budget);
+  Value *IsAgain = B.CreateICmpUGE(Waited, constant(BackOffIterations));
+  Value *Run = B.CreateSub(Trip, StripStart);
+  return B.CreateAnd(IsAgain, B.CreateICmpULT(Run, B.CreateLShr(Waited, 4)));
+}
+
 /// Runs \p Range, and lets scalar code take over from a vector that stops.
 void Strips::emitReplayed(Span Range) {
   emitLoop(Range, [&](Value *Trip, Value *Stops) {
@@ -350,10 +359,8 @@ void Strips::emitReplayed(Span Range) {
           Trip, B.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, B.getTrue()));
     }
     closeAt(Trip);
-    if (P.holdsRecords()) // The input is sorted, or nearly.
-      when(B.CreateICmpULT(B.CreateSub(Trip, StripStart),
-                           B.CreateLShr(load(Budget), 4)),
-           "lw.sorted", [&] { B.CreateBr(ToEnd); });
+    if (P.holdsRecords())
+      when(seemsSorted(Trip), "lw.sorted", [&] { B.CreateBr(ToEnd); });
     B.CreateStore(StripStart && !stopsAreExits() ? budgetAfterStop(Trip)
                                                  : constant(BackOffIterations),
                   Budget);
