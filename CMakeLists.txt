@@ -36,6 +36,7 @@ endif()
 
 add_subdirectory(src)
 add_subdirectory(tools/lanewise)
+add_subdirectory(tools/lanewise-cc)
 if(LANEWISE_TESTS)
   enable_testing()
   add_subdirectory(tests)

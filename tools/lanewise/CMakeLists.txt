@@ -7,10 +7,3 @@ add_dependencies(lanewise lanewise-plugin)
 target_compile_definitions(lanewise PRIVATE
   LANEWISE_LLVM_TOOLS="${LANEWISE_LLVM_TOOLS}"
   LANEWISE_PLUGIN_NAME="$<TARGET_FILE_NAME:lanewise-plugin>")
-
-# One-word names, for CC= and CMake.
-foreach(alias lanewise-cc lanewise-c++)
-  add_custom_command(TARGET lanewise POST_BUILD VERBATIM
-    COMMAND ${CMAKE_COMMAND} -E create_symlink
-      $<TARGET_FILE_NAME:lanewise> $<TARGET_FILE_DIR:lanewise>/${alias})
-endforeach()

@@ -5,7 +5,6 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/PrettyStackTrace.h"
 
 using namespace llvm;
@@ -36,11 +35,7 @@ static void printVersion(raw_ostream &OS) {
   OS << "lanewise " LANEWISE_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
 }
 
-static Error dispatch(StringRef Program, Arguments Args) {
-  if (Program == "lanewise-cc")
-    return runCC(Args);
-  if (Program == "lanewise-c++")
-    return runCXX(Args);
+static Error dispatch(Arguments Args) {
   if (Args.empty())
     return createStringError("no command given; see 'lanewise --help'");
 
@@ -70,8 +65,7 @@ int main(int Argc, const char **Argv) {
   setBugReportMsg("Lanewise crashed. Please report it, with the input.\n");
   cl::SetVersionPrinter(printVersion);
   failOnFatalErrors();
-  if (Error Failure =
-          dispatch(sys::path::filename(Argv[0]), {Argv + 1, Argv + Argc}))
+  if (Error Failure = dispatch({Argv + 1, Argv + Argc}))
     fail(toString(std::move(Failure)));
   return 0;
 }
