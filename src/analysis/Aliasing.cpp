@@ -40,4 +40,14 @@ bool mayOverlap(const Analyses &A, const Loop &L, const Instruction *First,
   return !AcrossIterations.isNoAlias(footprint(First, L), footprint(Second, L));
 }
 
+bool mayBeInPlace(const Instruction *Load, const Instruction *Store) {
+  auto ComesFromCaller = [](const Instruction *Access) {
+    const Value *Array = getUnderlyingObject(getLoadStorePointerOperand(Access), /*MaxLookup=*/0);
+    return isa<Argument>(Array) || !isIdentifiedObject(Array);
+  };
+  return isa<LoadInst>(Load) && isa<StoreInst>(Store) &&
+         !Load->hasMetadata(LLVMContext::MD_invariant_load) &&
+         ComesFromCaller(Load) && ComesFromCaller(Store);
+}
+
 } // namespace lanewise

@@ -260,7 +260,7 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
     Wins &=
         Theirs.HasVectors && Ours.Cost.Cycles < ScalarMargin * Theirs.Cycles &&
         (!E.Ours.Use.IsStraightLine || Theirs.Bottleneck == Limit::Forwarding);
-  if (Wins &&
+  if (Wins && D.Grounds != Decision::Basis::Pragma &&
       Ours.Cost.Cycles * E.Ours.Worth.surcharge(Growth) >= Theirs.Cycles) {
     Wins = false;
     if (D.Grounds == Decision::Basis::Cost)

@@ -36,7 +36,7 @@ protected:
   }
   /// Whether the one store may wait for the loads of later iterations.
   bool storeMayWait() const {
-    return G.Repeatable && G.size() == 0 && P.Effects.size() == 1;
+    return G.InputsStay && G.size() == 0 && P.Effects.size() == 1;
   }
 
   /// From Begin to End, which is a whole number of trips away, or none.

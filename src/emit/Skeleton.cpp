@@ -45,7 +45,7 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
 
   if (P.Nested && (S.ShortPath || S.RepeatLast || S.Prefetch ||
                    S.Rest == Tail::Branchless ||
-                   (S.Rest == Tail::Overlap && !G.Repeatable) ||
+                   (S.Rest == Tail::Overlap && !G.isRepeatable()) ||
                    (S.Rest == Tail::Masked && P.hasInnerLanes())))
     return false;
   // An update may run neither twice nor for a lane that does not exist.
@@ -67,7 +67,7 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
     return fitsCarries(P, S) && S.Rest == Tail::Scalar &&
            !S.repeatsIterations() && S.Lanes >= P.Rolled;
   if (!fitsCarries(P, S) ||
-      (S.RepeatLast && (!G.Repeatable || !P.Carries.empty())) ||
+      (S.RepeatLast && (!G.isRepeatable() || !P.Carries.empty())) ||
       (S.Rest == Tail::Branchless && (!P.Carries.empty() || A.isSanitized())))
     return false;
   return all_of(P.liveNodes(), [&](NodeId Id) {

@@ -110,7 +110,7 @@ void Whole::emitMainLoops() {
   // What the tail needs to be left for it.
   int64_t Kept = 0;
   if (S.Rest == Tail::Masked || S.Rest == Tail::Overlap)
-    Kept = S.Rest == Tail::Masked || G.Repeatable ? 1 : S.Lanes;
+    Kept = S.Rest == Tail::Masked || G.isRepeatable() ? 1 : S.Lanes;
   Value *Available = B.CreateSub(Count, constant(Kept));
   Carried.open(B, S.Lanes, S.Unroll);
   runUntil(roundDown(Available, S.Lanes * S.Unroll), S.Lanes, S.Unroll);
@@ -133,7 +133,7 @@ void Whole::emitBranchless() {
 
   for (unsigned Size = Span / 2; Size > 0; Size /= 2) {
     Window W{.Lanes = std::min(Size, S.Lanes), .Spare = Spare};
-    if (storeMayWait()) {
+    if (storeMayWait() && G.isRepeatable()) {
       Value *End = roundDown(Count, Size);
       W.First = B.CreateAdd(End, constant(-int64_t{Size}));
       W.Wanted = Size == 1 ? nullptr : B.CreateIsNotNull(End);
@@ -165,7 +165,7 @@ void Whole::emitTail() {
               .Existing = Left == constant(Lanes) ? nullptr : Left});
     break;
   case Tail::Overlap:
-    if (G.Repeatable)
+    if (G.isRepeatable())
       emitBody({.First = B.CreateSub(Count, constant(Lanes)),
                 .Lanes = Lanes,
                 .Repeated = B.CreateSub(constant(Lanes), Left)});
@@ -233,7 +233,7 @@ void Whole::emitSetup() {
     Once.bailIf(Once.B.CreateICmpULT(Count, constant(S.Lanes)));
   else if (P.Resumes)
     Once.bailIf(Once.B.CreateIsNull(Count));
-  if (overlapsRows(P, S, G.Repeatable))
+  if (overlapsRows(P, S, G.isRepeatable()))
     Once.bailIf(Once.B.CreateICmpULT(
         Once.expand(P.loopAt(P.Around.back()).Count), constant(S.Rows)));
   if (!P.Where->Call)
@@ -270,7 +270,7 @@ void Whole::emit() {
     when(emitConditionsFail(B, Once, P), "lw.long",
          [&] { B.CreateBr(Code.scalarCode()); });
   if (P.Nested) {
-    emitRows({E, B, S, G.Repeatable},
+    emitRows({E, B, S, G.isRepeatable()},
              [&](const TilePlace &Where, Value *Length) {
                Place = Where;
                Count = Length;

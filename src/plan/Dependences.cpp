@@ -30,9 +30,27 @@ bool Dependences::needsDisjointExtents(const Hazard &H) const {
          });
 }
 
+/// Whether the loop would still make sense with an input as its output.
+static bool couldWorkInPlace(const Plan &P) {
+  if (!P.Where->TheLoop)
+    return false;
+  auto KeepPace = [&](const Node &Load, const Node &Store) {
+    if (P.Nested)
+      return moveAlike(P, Load, Store);
+    return Load.Form.Step && !Load.Form.Step->isZero();
+  };
+  return any_of(P.liveNodes(), [&](NodeId Id) {
+    const Node &Load = P[Id];
+    return Load.Kind == Op::Load && !Load.Origins.empty() && any_of(P.Effects, [&](NodeId Effect) {
+      const Node &Store = P[Effect];
+      return mayBeInPlace(Load.Origins[0].Access, Store.Origins[0].Access) && KeepPace(Load, Store);
+    });
+  });
+}
+
 Dependences::Dependences(const Analyses &A, const Plan &P,
                          const Schedule &Order)
-    : A(A), P(P), Order(Order) {
+    : A(A), P(P), Order(Order), MayBeInPlace(couldWorkInPlace(P)) {
   if (P.Where->Call || P.Nested)
     return;
   SmallVector<NodeId> Accesses = filter_to_vector<8>(
@@ -147,7 +165,7 @@ Error Dependences::checkOneStream(const Hazard &H, const Shape &S,
                         Two);
     int64_t Span = int64_t{S.Lanes} * S.Unroll;
     if (P[X.Id].Kind != P[Y.Id].Kind && MeetWithin({-Span, Span}))
-      G.Repeatable = false;
+      G.InputsStay = false;
   }
   return Error::success();
 }
@@ -159,7 +177,7 @@ void Dependences::guardDistance(const Hazard &H, const Shape &S,
   SmallVector<std::pair<int64_t, int64_t>> Bad;
   for (const Pair &Two : H.Pairs) {
     const auto &[X, Y] = Two;
-    G.Repeatable &= P[X.Id].Kind == P[Y.Id].Kind;
+    G.InputsStay &= P[X.Id].Kind == P[Y.Id].Kind;
     for (auto [Near, Far] :
          Step || P.Where->isBlock() ? reversals(Two, S) : Reversals{{0, 0}})
       Bad.emplace_back(
@@ -223,13 +241,16 @@ Expected<Guards> Dependences::guardsFor(const Shape &S) const {
   if (P.Nested) {
     if (Error Failure = checkStages(P, Order))
       return Failure;
-    return guardsForTiles(A, P, S);
+    Expected<Guards> G = guardsForTiles(A, P, S);
+    if (G)
+      G->MayBeInPlace = MayBeInPlace;
+    return G;
   }
-  Guards G;
+  Guards G{.MayBeInPlace = MayBeInPlace};
   for (const Hazard &H : Hazards) {
     const Stream &First = Streams[H.First], &Second = Streams[H.Second];
     if (isVouchedFor(H, S) || keepsSourceOrder(H, S)) {
-      G.Repeatable = false;
+      G.InputsStay = false;
       continue;
     }
     if (H.First == H.Second) {

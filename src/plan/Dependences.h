@@ -42,9 +42,14 @@ struct Guards {
   llvm::SmallVector<DistanceGuard> Distances;
   llvm::SmallVector<ExtentGuard> Extents;
   llvm::SmallVector<RangeGuard> Ranges;
-  /// Whether an iteration may run again after its stores, to the same effect.
-  bool Repeatable = true;
+  /// Whether no load sees a store of a nearby iteration, or of its own.
+  bool InputsStay = true;
+  /// Real programs pass one array as a "restrict" output and as an input. That
+  /// is undefined, but LLVM's code gets it right, and so must ours.
+  bool MayBeInPlace = false;
 
+  /// Whether an iteration may run again after its stores, to the same effect.
+  bool isRepeatable() const { return InputsStay && !MayBeInPlace; }
   size_t size() const {
     return Distances.size() + Extents.size() + Ranges.size();
   }
@@ -84,6 +89,7 @@ private:
   const Schedule &Order;
   llvm::SmallVector<Stream> Streams;
   llvm::SmallVector<Hazard> Hazards;
+  bool MayBeInPlace;
 };
 
 } // namespace lanewise

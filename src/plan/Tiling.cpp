@@ -29,6 +29,12 @@ static SmallVector<NodeId> sharedLoads(const Analyses &A, const Plan &P) {
   });
 }
 
+bool moveAlike(const Plan &P, const Node &X, const Node &Y) {
+  return X.Form.Start && Y.Form.Start && all_of(seq<unsigned>(P.Nested->Loops.Loops.size()), [&](unsigned Level) {
+    return stepIn(P, X, Level) == stepIn(P, Y, Level);
+  });
+}
+
 bool rowsShareLoads(const Analyses &A, const Plan &P) {
   return !sharedLoads(A, P).empty();
 }
@@ -99,7 +105,7 @@ Expected<Guards> guardsForTiles(const Analyses &A, const Plan &P,
   for (const Conflict &C : Memory.Conflicts) {
     if (!keepsOrder(C, Order))
       return refuseConflict(C.First, C.Second);
-    G.Repeatable &= isa<StoreInst>(C.First) && isa<StoreInst>(C.Second) &&
+    G.InputsStay &= isa<StoreInst>(C.First) && isa<StoreInst>(C.Second) &&
                     all_of(seq(P.Band), [&](unsigned Level) {
                       return C.Distances[Level] == 0;
                     });

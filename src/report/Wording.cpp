@@ -95,10 +95,10 @@ static Phrases phrasesOf(Reason Why) {
             "LANEWISE_OPTIONS"};
   case Reason::NotWorthItsSize:
     return {"not-worth-its-size",
-            "{0} is faster, but not by enough to pay for its size in a loop "
-            "that seems to take little of its function's time",
-            "if the loop is hot, move it to a function of its own, build with "
-            "a profile, or add '#pragma clang loop vectorize(enable)'"};
+            "{0} is faster, but not by enough to pay for its size, given "
+            "the loop's likely share of its function's time",
+            "if the loop is hot, add '#pragma clang loop vectorize(enable)', "
+            "or build with a profile"};
   case Reason::UnsafeBeforeExit:
     return {"unsafe-before-exit",
             "{0} decides whether the loop is left, and could fault or trap in "
