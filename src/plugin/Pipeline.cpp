@@ -13,6 +13,7 @@ namespace {
 /// What the passes of one pipeline share.
 struct Shared {
   Options Opts;
+  raw_ostream *Report = nullptr;
   /// For the function that is between the two halves.
   std::optional<Contest> Open;
   std::optional<HeldRemarks> Held;
@@ -64,8 +65,9 @@ struct ExplainPass : PassInfoMixin<ExplainPass> {
 
   PreservedAnalyses run(Module & /*M*/, ModuleAnalysisManager & /*MAM*/) {
     if (State->Opts.Explain) {
-      explain(std::exchange(State->OfModule, {}), *State->Opts.Explain, outs());
-      outs().flush();
+      explain(std::exchange(State->OfModule, {}), *State->Opts.Explain,
+              *State->Report);
+      State->Report->flush();
     }
     return PreservedAnalyses::all();
   }
@@ -83,9 +85,10 @@ constexpr StringLiteral StockPasses =
     "vector-combine,instcombine<no-verify-fixpoint>,loop-unroll<O3>,"
     "instcombine<no-verify-fixpoint>";
 
-void registerPasses(PassBuilder &Builder, Options Opts) {
+void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
   auto State = std::make_shared<Shared>();
   State->Opts = std::move(Opts);
+  State->Report = &Report;
   auto AddStart = [State](FunctionPassManager &Passes) {
     Passes.addPass(InjectTLIMappings());
     Passes.addPass(StartPass{.State = State});

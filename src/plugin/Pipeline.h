@@ -11,6 +11,7 @@ namespace lanewise {
 
 /// Adds Lanewise to the -O2 and -O3 pipelines that \p Builder makes, and
 /// teaches it the pass name "lanewise".
-void registerPasses(llvm::PassBuilder &Builder, Options Opts);
+void registerPasses(llvm::PassBuilder &Builder, Options Opts,
+                    llvm::raw_ostream &Report = llvm::outs());
 
 } // namespace lanewise

@@ -1,14 +1,11 @@
 #include "report/Explain.h"
+#include "report/ExplainReport.h"
 #include "report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/Support/JSON.h"
 
 using namespace llvm;
 
 namespace lanewise {
-
-constexpr int JsonVersion = 1;
 
 static SmallVector<const Candidate *> cheapestFirst(const Decision &D) {
   auto Sorted = to_vector(make_pointer_range(D.Candidates));
@@ -46,13 +43,6 @@ static void printCandidates(const Decision &D, raw_ostream &Out) {
   Out << '\n';
 }
 
-/// Names come from the user's source, and must not drive the terminal.
-static std::string printable(std::string Text) {
-  std::ranges::replace_if(
-      Text, [](unsigned char C) { return C < ' ' || C == 0x7F; }, '?');
-  return Text;
-}
-
 static void printText(ArrayRef<Decision> Decisions, raw_ostream &Out) {
   if (Decisions.empty())
     Out << "No loops are left after LLVM's earlier passes.\n";
@@ -60,9 +50,7 @@ static void printText(ArrayRef<Decision> Decisions, raw_ostream &Out) {
   for (const Decision &D : Decisions) {
     Out << Blank;
     if (D.Location)
-      Out << formatv(
-          "{0}:{1}:{2}: ", printable(D.Location->getFilename().str()),
-          D.Location.getLine(), D.Location.getCol());
+      Out << printable(SourcePlace::of(*D.Location).str()) << ": ";
     Out << D.Kind << " in " << printable(D.Function) << "\n  ";
     if (D.Refused && D.Chosen == StockName &&
         D.Grounds != Decision::Basis::InsideNest)
@@ -96,7 +84,7 @@ static json::Value toJson(const Decision &D) {
     Candidates.push_back(toJson(*C));
   for (LikelyCount Likely : D.Counts)
     Counts.push_back(Likely.Count);
-  json::Object Region{{"function", D.Function},
+  json::Object Region{{"function", asUTF8(D.Function)},
                       {"kind", D.Kind},
                       {"profile", D.Profile},
                       {"chosen", D.Chosen},
@@ -105,9 +93,7 @@ static json::Value toJson(const Decision &D) {
                       {"counts", std::move(Counts)},
                       {"candidates", std::move(Candidates)}};
   if (D.Location)
-    Region["location"] = json::Object{{"file", D.Location->getFilename()},
-                                      {"line", D.Location.getLine()},
-                                      {"column", D.Location.getCol()}};
+    Region["location"] = SourcePlace::of(*D.Location);
   if (D.Refused)
     Region["refusal"] = json::Object{{"code", reasonCode(D.Refused->Why)},
                                      {"reason", reasonText(*D.Refused)},
@@ -125,7 +111,7 @@ void explain(ArrayRef<Decision> Decisions, ReportFormat Format,
   for (const Decision &D : Decisions)
     Regions.push_back(toJson(D));
   Out << formatv("{0:2}\n",
-                 json::Value(json::Object{{"version", JsonVersion},
+                 json::Value(json::Object{{"version", ExplainReport::Version},
                                           {"regions", std::move(Regions)}}));
 }
 

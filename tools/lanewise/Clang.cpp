@@ -48,11 +48,18 @@ Expected<ClangRequest> ClangRequest::read(Arguments Args) {
 
 Expected<std::string> lanewise::captureClang(ArrayRef<std::string> Args,
                                              const Twine &Failure) {
-  ScratchFile Output("out"), Errors("err");
-  SmallVector<StringRef> Line = {ClangPath};
+  SmallVector<std::string> Line = {ClangPath};
   append_range(Line, Args);
+  return capture(ClangPath, Line, Failure);
+}
+
+Expected<std::string> lanewise::capture(StringRef Program,
+                                        ArrayRef<std::string> Line,
+                                        const Twine &Failure) {
+  ScratchFile Output("out"), Errors("err");
   std::string WhyNotRun;
-  int Status = sys::ExecuteAndWait(ClangPath, Line, /*Env=*/std::nullopt,
+  int Status = sys::ExecuteAndWait(Program, to_vector_of<StringRef>(Line),
+                                   /*Env=*/std::nullopt,
                                    {std::nullopt, Output.path(), Errors.path()},
                                    /*SecondsToWait=*/0,
                                    /*MemoryLimit=*/0, &WhyNotRun);

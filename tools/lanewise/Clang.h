@@ -25,8 +25,12 @@ struct ClangRequest {
   static llvm::Expected<ClangRequest> read(Arguments Args);
 };
 
-/// Runs clang with \p Args and returns its standard output. If it fails, the
-/// error is \p Failure, followed by clang's own diagnostics.
+/// Runs \p Program and returns its standard output. \p Line starts with the
+/// name to run it under. If it fails, the error is \p Failure, followed by the
+/// program's own diagnostics.
+llvm::Expected<std::string> capture(llvm::StringRef Program,
+                                    llvm::ArrayRef<std::string> Line,
+                                    const llvm::Twine &Failure);
 llvm::Expected<std::string> captureClang(llvm::ArrayRef<std::string> Args,
                                          const llvm::Twine &Failure);
 

@@ -38,9 +38,15 @@ private:
 
 } // namespace
 
+static int FailureStatus = 1;
+
+void lanewise::setFailureStatus(int Status) { FailureStatus = Status; }
+
+void lanewise::exitAsFailed() { sys::Process::Exit(FailureStatus); }
+
 void lanewise::fail(const Twine &Message) {
   WithColor::error(errs(), "lanewise") << Message << '\n';
-  sys::Process::Exit(1);
+  exitAsFailed();
 }
 
 void lanewise::failOnFatalErrors() {

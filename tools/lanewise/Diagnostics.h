@@ -1,4 +1,4 @@
-// Makes every failure, ours or LLVM's, one message and exit status 1. Outputs
+// Makes every failure, ours or LLVM's, one message and one exit status. Outputs
 // are written last, so exiting at once leaves nothing half done.
 #pragma once
 
@@ -10,6 +10,10 @@ class Twine;
 namespace lanewise {
 
 [[noreturn]] void fail(const llvm::Twine &Message);
+/// For a failure whose message has been printed.
+[[noreturn]] void exitAsFailed();
+/// It is 1, unless a subcommand gives that another meaning.
+void setFailureStatus(int Status);
 
 /// LLVM's back ends reject some valid IR with a fatal error, which would
 /// otherwise look like a crash.

@@ -1,27 +1,20 @@
-// `lanewise explain`: compiles a file only for the engine's report on it.
+// `lanewise explain`: compiles a file, or a project, only for the engine's
+// report on it.
 #include "Clang.h"
 #include "CommandLine.h"
-#include "Diagnostics.h"
+#include "Language.h"
 #include "Optimize.h"
-#include "Subcommands.h"
-#include "Target.h"
-#include "llvm/ADT/StringSwitch.h"
+#include "PluginReport.h"
+#include "Project.h"
+#include "ReportOptions.h"
+#include "report/Pages.h"
+#include "report/Ranking.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include <cstdlib>
 
 using namespace llvm;
 using namespace lanewise;
-
-/// The language as clang's -x names it, or nothing.
-static StringRef languageOf(StringRef Path) {
-  return StringSwitch<StringRef>(sys::path::extension(Path))
-      .Case(".C", "c++")
-      .CasesLower({".c", ".h", ".i"}, "c")
-      .CasesLower({".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".ii"}, "c++")
-      .CasesLower({".ll", ".bc"}, "ir")
-      .Default("");
-}
 
 /// The environment is the one route that reaches the plugin in clang.
 static Expected<Options> requestReport(StringRef Format) {
@@ -32,52 +25,77 @@ static Expected<Options> requestReport(StringRef Format) {
   return Options::fromEnvironment();
 }
 
-static Error explainIR(StringRef Path, StringRef CPU, Options Opts) {
+static Expected<std::string> explainIR(StringRef Path, StringRef CPU,
+                                       Options Opts) {
   LLVMContext Context;
   reportDiagnostics(Context, /*ShowRemarks=*/false);
   Expected<TargetedModule> Unit = readModule(Path, CPU, Context);
   if (!Unit)
     return Unit.takeError();
-  return optimize(*Unit, OptimizationLevel::O3, std::move(Opts));
+  std::string Report;
+  raw_string_ostream OS(Report);
+  if (Error Failure =
+          optimize(*Unit, OptimizationLevel::O3, std::move(Opts), OS))
+    return Failure;
+  return Report;
 }
 
-static Error explainSource(StringRef Path, StringRef CPU, Arguments Flags) {
+static Expected<std::string> explainSource(StringRef Path, StringRef CPU,
+                                           ArrayRef<std::string> Flags) {
   if (auto File = readFile(Path); !File)
     return File.takeError();
-  Expected<ClangRequest> Request = ClangRequest::read(Flags);
-  if (!Request)
-    return Request.takeError();
-  if (!Request->Vectorize)
-    return createStringError(
-        "nothing to explain: the compiler flags turn vectorizing off");
-  auto Machine = createTarget(Triple(), CPU);
-  if (!Machine)
-    return Machine.takeError();
-  Expected<std::string> Plugin = findPlugin();
-  if (!Plugin)
-    return Plugin.takeError();
+  Expected<Words> Line = flagsForCPU(CPU);
+  if (!Line)
+    return Line.takeError();
+  append_values(*Line, "-O3", "-x" + languageOf(Path).str());
+  append_range(*Line, Flags);
+  Line->push_back(Path.str());
+  return compileForReport(ClangPath, *Line, Path);
+}
 
-  const Triple &TT = (*Machine)->getTargetTriple();
-  SmallVector<std::string> Line = {"-fpass-plugin=" + *Plugin,
-                                   "--target=" + TT.str(),
-                                   (TT.isX86() ? "-march=" : "-mcpu=") +
-                                       CPU.str(),
-                                   "-O3",
-                                   "-g",
-                                   "-x" + languageOf(Path).str()};
-  append_range(Line, Flags);
-  // These come last so that a build's own flags can be pasted in: with LTO the
-  // vectorizers would not run, and its -o must not be overwritten.
-  Line.append({"-fno-lto", "-c", "-emit-llvm", "-o", "/dev/null", Path.str()});
-  Expected<std::string> Report =
-      captureClang(Line, "cannot compile '" + Path + "'");
+static Error explainFile(StringRef Path, StringRef CPU,
+                         ArrayRef<std::string> Flags,
+                         const ReportOptions &Output) {
+  Expected<Options> Opts = requestReport(Output.wantsText() ? "text" : "json");
+  if (!Opts)
+    return Opts.takeError();
+  StringRef Language = languageOf(Path);
+  if (Language.empty())
+    return createStringError("cannot tell the language of '" + Path +
+                             "': expected C (.c), C++ (.cpp), IR (.ll, .bc) "
+                             "or compile commands (.json)");
+  if (Language == "ir" && !Flags.empty())
+    return createStringError("compiler flags apply to C and C++, but '" + Path +
+                             "' is IR");
+  Expected<std::string> Report = Language == "ir"
+                                     ? explainIR(Path, CPU, std::move(*Opts))
+                                     : explainSource(Path, CPU, Flags);
   if (!Report)
     return Report.takeError();
-  if (Report->empty())
-    return createStringError(
-        "nothing to explain: Lanewise runs only at -O2 and -O3");
-  outs() << *Report;
-  return Error::success();
+  if (Output.wantsText())
+    return Output.writeText(*Report);
+  Expected<json::Value> Json = json::parse(*Report);
+  return Json ? Output.write(*Json, explainPage) : Json.takeError();
+}
+
+/// With no \p CPU, each file is planned for the one that it is built for.
+static Error rankProject(ProjectRequest Request, StringRef CPU, size_t Top,
+                         const ReportOptions &Output) {
+  if (Expected<Options> Opts = requestReport("json"); !Opts)
+    return Opts.takeError();
+  Expected<Words> ForCPU = CPU.empty() ? Words() : flagsForCPU(CPU);
+  if (!ForCPU)
+    return ForCPU.takeError();
+  Request.Flags.insert(Request.Flags.begin(), ForCPU->begin(), ForCPU->end());
+  Expected<ExplainReport> Report = explainProject(Request);
+  if (!Report)
+    return Report.takeError();
+  if (!Output.wantsText())
+    return Output.write(*Report, explainPage);
+  std::string Text;
+  raw_string_ostream OS(Text);
+  printRanking(*Report, Top, OS);
+  return Output.writeText(Text);
 }
 
 Error lanewise::runExplain(Arguments Args) {
@@ -85,34 +103,36 @@ Error lanewise::runExplain(Arguments Args) {
                          "Show each loop's plans, their costs and the choice");
   cl::opt<std::string> Path(
       cl::sub(Command), cl::Positional,
-      cl::desc("<C, C++ or IR file> [-- compiler flags]"));
-  cl::opt<std::string> CPU("cpu", cl::sub(Command), cl::init("native"),
-                           cl::value_desc("name"),
-                           cl::desc("The CPU to plan for (default: native)"));
-  cl::opt<std::string> Format("format", cl::sub(Command), cl::init("text"),
-                              cl::value_desc("text|json"),
-                              cl::desc("The report's format (default: text)"));
-  Arguments Own = Args.take_until([](StringRef Arg) { return Arg == "--"; });
-  Arguments Flags = Args.drop_front(std::min(Own.size() + 1, Args.size()));
-  parseOptions(Command, Own);
+      cl::desc("<C, C++ or IR file, or compile_commands.json> "
+               "[-- compiler flags]"));
+  cl::opt<std::string> CPU(
+      "cpu", cl::sub(Command), cl::value_desc("name"),
+      cl::desc("The CPU to plan for (default: native, or a project's own)"));
+  cl::opt<std::string> Only(
+      "only", cl::sub(Command), cl::value_desc("regex"),
+      cl::desc("Of a project, take the files whose paths match"));
+  cl::opt<unsigned> Top(
+      "top", cl::sub(Command), cl::init(20),
+      cl::desc("The regions of a project that text lists (default: 20)"));
+  cl::opt<unsigned> Jobs(
+      "j", cl::sub(Command), cl::Prefix,
+      cl::desc("The files to compile at once (default: one a core)"));
+  ReportOptions Output(Command);
+  Arguments Pasted = parseOptionsAndFlags(Command, Args);
 
   if (Path.empty())
     return createStringError("no input file; see 'lanewise explain --help'");
-  if (Format != "text" && Format != "json")
-    return createStringError("unknown format '" + Format +
-                             "'; the formats are text and json");
-  Expected<Options> Opts = requestReport(Format);
-  if (!Opts)
-    return Opts.takeError();
-
-  StringRef Language = languageOf(Path);
-  if (Language.empty())
-    return createStringError("cannot tell the language of '" + Path +
-                             "': expected C (.c), C++ (.cpp) or IR (.ll, .bc)");
-  if (Language != "ir")
-    return explainSource(Path, CPU, Flags);
-  if (!Flags.empty())
-    return createStringError("compiler flags apply to C and C++, but '" + Path +
-                             "' is IR");
-  return explainIR(Path, CPU, std::move(*Opts));
+  if (Error Failure = Output.check(Path.getValue()))
+    return Failure;
+  Expected<Words> Flags = withoutOutputs(Words(Pasted.begin(), Pasted.end()));
+  if (!Flags)
+    return Flags.takeError();
+  if (sys::path::extension(Path).equals_insensitive(".json"))
+    return rankProject({Path, Only, *Flags, Jobs}, CPU, Top, Output);
+  if (Only.getNumOccurrences() || Top.getNumOccurrences() ||
+      Jobs.getNumOccurrences())
+    return createStringError(
+        "--only, --top and -j apply to a compile_commands.json");
+  return explainFile(Path, CPU.empty() ? "native" : StringRef(CPU), *Flags,
+                     Output);
 }

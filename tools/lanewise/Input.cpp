@@ -66,16 +66,14 @@ static Error verify(Module &M) {
   return Error::success();
 }
 
-Expected<TargetedModule> lanewise::readModule(StringRef Path, StringRef CPU,
-                                              LLVMContext &Context) {
-  Expected<std::unique_ptr<MemoryBuffer>> File = readFile(Path);
-  if (!File)
-    return File.takeError();
-  StringRef Contents = (*File)->getBuffer();
+Expected<std::unique_ptr<Module>> lanewise::parseModule(MemoryBufferRef File,
+                                                        StringRef CPU,
+                                                        LLVMContext &Context) {
+  StringRef Path = File.getBufferIdentifier(), Contents = File.getBuffer();
   Contents.consume_front("\xEF\xBB\xBF"); // A byte order mark.
   if (Contents.trim().empty())
     return createStringError(Path + ": the file is empty");
-  MemoryBufferRef Input(Contents, (*File)->getBufferIdentifier());
+  MemoryBufferRef Input(Contents, Path);
   if (Error Failure = rejectNewerBitcode(Input))
     return Failure;
 
@@ -98,7 +96,17 @@ Expected<TargetedModule> lanewise::readModule(StringRef Path, StringRef CPU,
     return parseError(Problem);
   if (Error Failure = verify(*IR))
     return Failure;
+  return IR;
+}
 
+Expected<TargetedModule> lanewise::readModule(StringRef Path, StringRef CPU,
+                                              LLVMContext &Context) {
+  Expected<std::unique_ptr<MemoryBuffer>> File = readFile(Path);
+  if (!File)
+    return File.takeError();
+  std::unique_ptr<Module> IR;
+  if (Error Failure = parseModule(**File, CPU, Context).moveInto(IR))
+    return Failure;
   auto Machine = createTarget(IR->getTargetTriple(), CPU);
   if (!Machine)
     return Machine.takeError();

@@ -17,7 +17,13 @@ struct TargetedModule {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readFile(llvm::StringRef Path);
 
-/// Reads text or bitcode, whatever the file's name, and retargets it to \p CPU.
+/// Reads text or bitcode, whatever the file's name, and verifies it. \p CPU
+/// only gives a data layout to a module that has none.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+parseModule(llvm::MemoryBufferRef File, llvm::StringRef CPU,
+            llvm::LLVMContext &Context);
+
+/// Reads and parses a module, and retargets it to \p CPU.
 llvm::Expected<TargetedModule> readModule(llvm::StringRef Path,
                                           llvm::StringRef CPU,
                                           llvm::LLVMContext &Context);

@@ -19,8 +19,13 @@ Usage:
   lanewise cc --fingerprint    print what ccache must hash, as its compiler_check
   lanewise opt IN --cpu CPU|native -o OUT [-O2] [--remarks]
                                optimize .ll or .bc into .ll, .bc, .s, .o or .so
-  lanewise explain FILE [--cpu CPU] [--format text|json] [-- COMPILER FLAGS]
+  lanewise explain FILE [--cpu CPU] [--format text|json|html] [-- COMPILER FLAGS]
                                show each loop's plans, their costs and the choice
+  lanewise explain compile_commands.json
+                               rank a project's loops by what there is to gain
+  lanewise diff FILE --old "COMPILER FLAGS" --new "COMPILER FLAGS" [-- FLAGS]
+  lanewise diff OLD.ll NEW.ll  compare two builds, loop by loop
+  lanewise html REPORT.json    make a page of a stored report
   lanewise --help | --version
 
 LANEWISE_OPTIONS holds items separated by commas or spaces:
@@ -58,10 +63,13 @@ static Error dispatch(StringRef Program, Arguments Args) {
                   .Case("c++", runCXX)
                   .Case("opt", runOpt)
                   .Case("explain", runExplain)
+                  .Case("diff", runDiff)
+                  .Case("html", runHtml)
                   .Default(nullptr);
   if (!Run)
-    return createStringError("unknown command '" + Command +
-                             "'; the commands are cc, c++, opt and explain");
+    return createStringError(
+        "unknown command '" + Command +
+        "'; the commands are cc, c++, opt, explain, diff and html");
   return Run(Args.drop_front());
 }
 

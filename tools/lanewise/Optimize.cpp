@@ -7,7 +7,7 @@
 using namespace llvm;
 
 Error lanewise::optimize(TargetedModule &Unit, OptimizationLevel Level,
-                         Options Opts) {
+                         Options Opts, raw_ostream &Report) {
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager CallGraph;
@@ -23,7 +23,7 @@ Error lanewise::optimize(TargetedModule &Unit, OptimizationLevel Level,
   Tuning.SLPVectorization = true;
   PassBuilder Builder(Unit.Machine.get(), Tuning, /*PGOOpt=*/std::nullopt,
                       &Callbacks);
-  registerPasses(Builder, std::move(Opts));
+  registerPasses(Builder, std::move(Opts), Report);
   Builder.registerModuleAnalyses(Modules);
   Builder.registerCGSCCAnalyses(CallGraph);
   Builder.registerFunctionAnalyses(Functions);

@@ -8,6 +8,6 @@
 namespace lanewise {
 
 llvm::Error optimize(TargetedModule &Unit, llvm::OptimizationLevel Level,
-                     Options Opts);
+                     Options Opts, llvm::raw_ostream &Report = llvm::outs());
 
 } // namespace lanewise

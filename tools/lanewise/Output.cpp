@@ -27,7 +27,7 @@ Expected<OutputFormat> lanewise::outputFormatOf(StringRef Path) {
   return *Format;
 }
 
-static Error writeFile(StringRef Path, StringRef Contents) {
+Error lanewise::writeFile(StringRef Path, StringRef Contents) {
   Error Failure = writeToOutput(Path, [&](raw_ostream &OS) {
     OS << Contents;
     return Error::success();

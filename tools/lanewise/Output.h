@@ -17,6 +17,7 @@ enum class OutputFormat : uint8_t {
 llvm::Expected<OutputFormat> outputFormatOf(llvm::StringRef Path);
 
 /// Replaces \p Path in one step; on failure, what was there stays.
+llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Contents);
 llvm::Error writeModule(TargetedModule &Unit, OutputFormat Format,
                         llvm::StringRef Path);
 

@@ -14,5 +14,7 @@ llvm::Error runCXX(Arguments Args);
 
 llvm::Error runOpt(Arguments Args);
 llvm::Error runExplain(Arguments Args);
+llvm::Error runDiff(Arguments Args);
+llvm::Error runHtml(Arguments Args);
 
 } // namespace lanewise

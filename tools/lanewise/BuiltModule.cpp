@@ -1,0 +1,148 @@
+#include "BuiltModule.h"
+#include "Clang.h"
+#include "Input.h"
+#include "ScratchFile.h"
+#include "Target.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+using namespace lanewise;
+
+static void setTarget(Function &F, const TargetMachine &Machine) {
+  F.addFnAttr("target-cpu", Machine.getTargetCPU());
+  if (!F.hasFnAttribute("target-features"))
+    F.addFnAttr("target-features", Machine.getTargetFeatureString());
+}
+
+/// An older clang lists features that LLVM has since dropped, and LLVM would
+/// warn of each.
+static void dropUnknownFeatures(Function &F, const TargetMachine &Machine) {
+  ArrayRef<SubtargetFeatureKV> Known =
+      Machine.getMCSubtargetInfo()->getAllProcessorFeatures();
+  SmallVector<StringRef> Features;
+  SplitString(F.getFnAttribute("target-features").getValueAsString(), Features,
+              ",");
+  erase_if(Features, [&](StringRef Feature) {
+    const SubtargetFeatureKV *Found = lower_bound(Known, Feature.drop_front());
+    return Found == Known.end() || Found->Key != Feature.drop_front();
+  });
+  F.addFnAttr("target-features", join(Features, ","));
+}
+
+/// The CPU that the first function names, if any does.
+static StringRef namedCPU(const Module &M) {
+  for (const Function &F : M)
+    if (!F.isDeclaration() && F.hasFnAttribute("target-cpu"))
+      return F.getFnAttribute("target-cpu").getValueAsString();
+  return "";
+}
+
+Expected<BuiltModule> BuiltModule::parse(MemoryBufferRef File, StringRef CPU,
+                                         LLVMContext &Context) {
+  BuiltModule Result;
+  if (Error Failure = parseModule(File, CPU.empty() ? "native" : CPU, Context)
+                          .moveInto(Result.IR))
+    return Failure;
+  Module &M = *Result.IR;
+  if (CPU.empty())
+    CPU = namedCPU(M);
+  if (Error Failure =
+          createTarget(M.getTargetTriple(), CPU.empty() ? "native" : CPU)
+              .moveInto(Result.Machine))
+    return createStringError(Result.name() + ": " +
+                             toString(std::move(Failure)));
+  M.setTargetTriple(Result.Machine->getTargetTriple());
+  for (Function &F : M.getFunctionDefs()) {
+    if (!F.hasFnAttribute("target-cpu"))
+      setTarget(F, *Result.Machine);
+    dropUnknownFeatures(F, *Result.Machine);
+  }
+  if (!M.getFunctionDefs().empty() &&
+      all_of(M.getFunctionDefs(), std::mem_fn(&Function::hasOptNone)))
+    WithColor::warning(errs(), "lanewise")
+        << Result.name() << ": nothing was optimized; is -O2 missing?\n";
+  return Result;
+}
+
+Expected<BuiltModule> BuiltModule::read(StringRef Path, StringRef CPU,
+                                        LLVMContext &Context) {
+  Expected<std::unique_ptr<MemoryBuffer>> File = readFile(Path);
+  return File ? parse(**File, CPU, Context) : File.takeError();
+}
+
+Expected<BuiltModule> BuiltModule::compile(StringRef Command,
+                                           ArrayRef<std::string> CommonFlags,
+                                           StringRef Source, StringRef CPU,
+                                           LLVMContext &Context) {
+  Words Given = splitCommand(Command);
+  if (Given.empty() || Given.front().empty() || Given.front().starts_with('-'))
+    return createStringError(
+        "'" + Command + "' should start with a compiler, as in 'clang -O2'");
+  ErrorOr<std::string> Program = sys::findProgramByName(Given.front());
+  if (!Program || !sys::fs::can_execute(*Program))
+    return createStringError("cannot find the compiler '" + Given.front() +
+                             "'");
+  append_range(Given, CommonFlags);
+  std::string Name = join(Given, " ");
+  Expected<Words> Line = withoutOutputs(Given);
+  if (!Line)
+    return Line.takeError();
+  // With LTO the vectorizers would not run.
+  ScratchFile Output("bc");
+  append_values(*Line, "-gline-tables-only", "-fno-lto", "-c", "-emit-llvm",
+                "-o", Output.path().str(), Source.str());
+  Expected<std::string> Printed =
+      capture(*Program, *Line,
+              "'" + Name + "' cannot compile '" + Source + "' to LLVM IR");
+  if (!Printed)
+    return Printed.takeError();
+  Expected<std::string> Contents = Output.read();
+  if (!Contents || Contents->empty()) {
+    consumeError(Contents.takeError());
+    return createStringError("'" + Name + "' wrote no LLVM IR for '" + Source +
+                             "'");
+  }
+  return parse({*Contents, Name}, CPU, Context);
+}
+
+StringRef BuiltModule::architecture() const {
+  return Triple::getArchTypeName(IR->getTargetTriple().getArch());
+}
+
+const Profile *BuiltModule::profile(bool IsAskedFor) const {
+  auto ProfileOf = [&](const Function &F) {
+    std::optional<lanewise::Target> Own =
+        lanewise::Target::of(F, Machine->getTargetTransformInfo(F));
+    return Own ? Own->Cpu : nullptr;
+  };
+  if (!IsAskedFor)
+    for (const Function &F : IR->getFunctionDefs())
+      if (const Profile *Own = ProfileOf(F))
+        return Own;
+  Function *Probe = Function::Create(
+      FunctionType::get(Type::getVoidTy(IR->getContext()), /*isVarArg=*/false),
+      Function::ExternalLinkage, "", *IR);
+  setTarget(*Probe, *Machine);
+  const Profile *Asked = ProfileOf(*Probe);
+  Probe->eraseFromParent();
+  return Asked;
+}
+
+Expected<SmallVector<SourceLoop, 0>> BuiltModule::loops(const Profile &Cpu) {
+  SmallVector<SourceLoop, 0> All;
+  for (Function &F : IR->getFunctionDefs()) {
+    TargetTransformInfo TTI = Machine->getTargetTransformInfo(F);
+    std::optional<lanewise::Target> Own = lanewise::Target::of(F, TTI);
+    if (!Own)
+      return createStringError(name() + ": '" + portableName(F.getName()) +
+                               "' is built for no vector unit that Lanewise "
+                               "models");
+    Own->Cpu = &Cpu;
+    append_range(All, findSourceLoops(F, *Own, TTI));
+  }
+  return All;
+}

@@ -1,0 +1,57 @@
+#include "CompileCommands.h"
+#include "JsonFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static bool fromJSON(const json::Value &From, CompileCommand &Command,
+                     json::Path At) {
+  json::ObjectMapper Map(From, At);
+  std::string Unsplit;
+  if (!Map || !Map.map("directory", Command.Directory) ||
+      !Map.map("file", Command.File) ||
+      !Map.mapOptional("arguments", Command.Line) ||
+      !Map.mapOptional("command", Unsplit))
+    return false;
+  if (Command.Line.empty())
+    Command.Line = splitCommand(Unsplit);
+  if (Command.Line.empty())
+    At.report("expected a command or arguments");
+  return !Command.Line.empty();
+}
+
+static std::string resolved(StringRef Path, StringRef From) {
+  SmallString<128> Whole(Path);
+  sys::path::make_absolute(From, Whole);
+  sys::path::remove_dots(Whole);
+  return std::string(Whole);
+}
+
+Expected<std::vector<CompileCommand>> readCompileCommands(StringRef Path) {
+  Expected<json::Value> Json = readJsonFile(Path);
+  if (!Json)
+    return Json.takeError();
+  std::vector<CompileCommand> Commands;
+  json::Path::Root Root("commands");
+  if (!fromJSON(*Json, Commands, Root))
+    return createStringError(Path + ": not a list of compile commands: " +
+                             toString(Root.getError()));
+  SmallString<128> Own(Path);
+  if (std::error_code Code = sys::fs::make_absolute(Own))
+    return createFileError(Path, Code);
+
+  for (auto &[Directory, File, Line] : Commands) {
+    Directory = resolved(Directory, sys::path::parent_path(Own));
+    File = resolved(File, Directory);
+    while (Line.size() > 1 &&
+           is_contained({"ccache", "distcc", "icecc", "sccache"},
+                        sys::path::filename(Line.front())))
+      Line.erase(Line.begin());
+  }
+  return Commands;
+}
+
+} // namespace lanewise

@@ -1,0 +1,47 @@
+#include "PluginReport.h"
+#include "Clang.h"
+#include "Target.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace lanewise;
+
+Expected<Words> lanewise::flagsForCPU(StringRef CPU) {
+  auto Machine = createTarget(Triple(), CPU);
+  if (!Machine)
+    return Machine.takeError();
+  const Triple &TT = (*Machine)->getTargetTriple();
+  return Words{"--target=" + TT.str(),
+               (TT.isX86() ? "-march=" : "-mcpu=") + CPU.str()};
+}
+
+Expected<std::string> lanewise::compileForReport(StringRef Compiler,
+                                                 ArrayRef<std::string> Flags,
+                                                 StringRef Path) {
+  Expected<ClangRequest> Request = ClangRequest::read(map_to_vector(
+      Flags, [](const std::string &Flag) { return Flag.c_str(); }));
+  if (!Request)
+    return Request.takeError();
+  if (!Request->Vectorize)
+    return createStringError(
+        "nothing to explain: the compiler flags turn vectorizing off");
+  Expected<std::string> Plugin = findPlugin();
+  if (!Plugin)
+    return Plugin.takeError();
+
+  Words Line = {Compiler.str(), "-fpass-plugin=" + *Plugin};
+  // A build that has the plugin already would report twice.
+  copy_if(Flags, std::back_inserter(Line), [](StringRef Flag) {
+    return !Flag.starts_with("-fpass-plugin=") ||
+           sys::path::filename(Flag.split('=').second) != LANEWISE_PLUGIN_NAME;
+  });
+  // With LTO the vectorizers would not run.
+  append_values(Line, "-g", "-fno-lto", "-c", "-emit-llvm", "-o", "/dev/null");
+  Expected<std::string> Report =
+      capture(ClangPath, Line, "cannot compile '" + Path + "'");
+  if (Report && Report->empty())
+    return createStringError(
+        "nothing to explain: Lanewise runs only at -O2 and -O3");
+  return Report;
+}

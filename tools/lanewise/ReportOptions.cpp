@@ -1,0 +1,46 @@
+#include "ReportOptions.h"
+#include "Output.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace lanewise;
+
+ReportOptions::ReportOptions(cl::SubCommand &Command)
+    : Format("format", cl::sub(Command), cl::init("text"),
+             cl::value_desc("text|json|html"),
+             cl::desc("The report's format (default: text)")),
+      Path("o", cl::sub(Command), cl::init("-"), cl::value_desc("file"),
+           cl::desc("Where to write it (default: standard output)")) {}
+
+Error lanewise::checkOutput(StringRef Path, ArrayRef<std::string> Inputs) {
+  if (any_of(Inputs,
+             [&](StringRef Input) { return sys::fs::equivalent(Path, Input); }))
+    return createStringError("cannot write '" + Path + "': it is an input");
+  StringRef Directory = sys::path::parent_path(Path);
+  if (std::error_code Code =
+          Directory.empty()
+              ? std::error_code()
+              : sys::fs::access(Directory, sys::fs::AccessMode::Exist))
+    return createStringError("cannot write '" + Path + "': " + Code.message());
+  return Error::success();
+}
+
+Error ReportOptions::check(ArrayRef<std::string> Inputs) const {
+  if (Format != "text" && Format != "json" && Format != "html")
+    return createStringError("unknown format '" + Format +
+                             "'; the formats are text, json and html");
+  return checkOutput(Path, Inputs);
+}
+
+Error ReportOptions::writeText(StringRef Text) const {
+  return writeFile(Path, Text);
+}
+
+Error ReportOptions::write(const json::Value &Report,
+                           PageMaker MakePage) const {
+  Expected<std::string> Text =
+      Format == "html" ? MakePage(Report) : formatv("{0:2}\n", Report).str();
+  return Text ? writeText(*Text) : Text.takeError();
+}
