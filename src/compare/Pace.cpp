@@ -7,15 +7,43 @@ using namespace llvm;
 
 namespace lanewise {
 
-/// The smallest step of the integer counters of \p L; 0 if it has none.
-static uint64_t leastStep(const Loop &L) {
-  uint64_t Least = 0;
+/// Makes 1 of every unknown integer that \p L starts from. A stride is then the
+/// same in all builds, and in the copy that a guard keeps for a stride of 1.
+static Seeds unitInputs(const Loop &L) {
+  SetVector<Value *> Used;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      Used.insert_range(I.operand_values());
+  Seeds Units;
+  for (size_t Next = 0; Next < Used.size(); ++Next) {
+    Value *V = Used[Next];
+    if (!V->getType()->isIntegerTy() || isa<Constant>(V) ||
+        !L.isLoopInvariant(V))
+      continue;
+    if (isa<BinaryOperator, SExtInst, ZExtInst, TruncInst>(V))
+      Used.insert_range(cast<User>(V)->operand_values());
+    else
+      Units.push_back({V, {.Value = 1, .Guessed = true}});
+  }
+  return Units;
+}
+
+/// The steps of the integer counters of \p L, smallest first.
+static SmallVector<uint64_t> stepsOf(const Loop &L) {
+  Seeds Units = unitInputs(L);
+  SmallVector<uint64_t> Steps;
   for (const PHINode &Phi : L.getHeader()->phis())
-    if (std::optional<int64_t> Step = counterStep(Phi, L);
-        Step && Phi.getType()->isIntegerTy() &&
-        (!Least || AbsoluteValue(*Step) < Least))
-      Least = AbsoluteValue(*Step);
-  return Least;
+    if (std::optional<int64_t> Step = counterStep(Phi, L, Units);
+        Step && Phi.getType()->isIntegerTy())
+      Steps.push_back(AbsoluteValue(*Step));
+  sort(Steps);
+  return Steps;
+}
+
+/// 0 if \p L has no integer counter.
+static uint64_t leastStep(const Loop &L) {
+  SmallVector<uint64_t> Steps = stepsOf(L);
+  return Steps.empty() ? 0 : Steps.front();
 }
 
 /// The most times that a trip repeats one operation of the source. A loop that
@@ -42,14 +70,34 @@ static uint64_t mostRepeats(const Loop &L) {
   return Most;
 }
 
-Pace Pace::of(const Loop &L, const Traits &Body, const Trace &T) {
+/// Stands in for mostRepeats() where there are no source positions. Stores are
+/// the better sign, since unrolled iterations share their loads.
+static uint64_t mostAccessesToOneArray(const Trace &T) {
+  std::map<std::pair<bool, std::string>, uint64_t> Accesses;
+  std::pair<bool, uint64_t> Most{false, 1};
+  for (const auto &[Access, Where] : T.Addresses)
+    if (Where.Step != 0) {
+      bool Stores = Access->getType()->isVoidTy();
+      Most = std::max(
+          Most,
+          {Stores, ++Accesses[{Stores, arrayName(accessedAddress(*Access))}]});
+    }
+  return Most.second;
+}
+
+Pace Pace::of(const Loop &L, const Code &Blocks, const Traits &Body) {
+  Trace T = Trace::of(Blocks, unitInputs(L), /*Uncounted=*/1);
   Pace Result;
   Result.Work = Body.Work;
+  Result.HasPlaces = !Body.Places.empty();
   // An inner loop that was unrolled repeats, but does not move the counter. A
   // source that steps by two moves it, but does not repeat.
   uint64_t Step = leastStep(L), Repeats = mostRepeats(L);
+  if (Step && Repeats == 1 && !Result.HasPlaces)
+    Repeats = mostAccessesToOneArray(T);
+  // The unroller gives a vector loop a second counter, of vectors.
   Result.Copies = static_cast<double>(Step && isVectorizerOutput(L)
-                                          ? std::min(Step, Repeats)
+                                          ? std::min(stepsOf(L).back(), Repeats)
                                           : std::gcd(Step, Repeats));
   for (const Loop *Around = L.getParentLoop(); Around;
        Around = Around->getParentLoop())
@@ -93,6 +141,8 @@ double Pace::relativeTo(const Pace &Other) const {
                                     : std::nullopt;
   if (!Ratio)
     Ratio = medianRatio(Advance, Other.Advance);
+  if (!Ratio && !(HasPlaces && Other.HasPlaces))
+    Ratio = medianRatio(Work, Other.Work);
   return Ratio.value_or(Copies / Other.Copies);
 }
 

@@ -12,7 +12,7 @@ namespace lanewise {
 
 class Pace {
 public:
-  static Pace of(const llvm::Loop &L, const Traits &Body, const Trace &T);
+  static Pace of(const llvm::Loop &L, const Code &Blocks, const Traits &Body);
 
   /// The trips of \p Other that do the work of one trip of this loop.
   double relativeTo(const Pace &Other) const;
@@ -26,6 +26,7 @@ private:
   /// The steps of the loops around that have a counter.
   llvm::SmallVector<uint64_t, 2> OuterSteps;
   double Copies = 1;
+  bool HasPlaces = false;
 };
 
 } // namespace lanewise

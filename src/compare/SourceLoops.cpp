@@ -1,11 +1,11 @@
 #include "compare/SourceLoops.h"
 #include "analysis/Hints.h"
+#include "compare/Normalize.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/Transforms/Utils/LoopSimplify.h"
 
 using namespace llvm;
 
@@ -170,9 +170,7 @@ SmallVector<SourceLoop, 0> findSourceLoops(Function &F, const Target &Machine,
                                            const TargetTransformInfo &TTI) {
   DominatorTree DT(F);
   LoopInfo Loops(DT);
-  for (Loop *L : to_vector(Loops))
-    simplifyLoop(L, &DT, &Loops, /*SE=*/nullptr, /*AC=*/nullptr,
-                 /*MSSAU=*/nullptr, /*PreserveLCSSA=*/false);
+  normalizeLoops(F, DT, Loops);
 
   SmallVector<Member, 0> Members;
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
@@ -188,9 +186,8 @@ SmallVector<SourceLoop, 0> findSourceLoops(Function &F, const Target &Machine,
               L->getParentLoop(),
               L->getLoopPreheader()};
     Traits Own = Traits::of(*L, Body.Blocks);
-    Trace T = followLoop(Body);
     Members.push_back(
-        {L, Own, {TripCost::of(Body, T, Machine, TTI), Pace::of(*L, Own, T)}});
+        {L, Own, {TripCost::of(Body, Machine, TTI), Pace::of(*L, Body, Own)}});
   }
 
   IntEqClasses Classes = classify(Members, DT);

@@ -21,14 +21,15 @@ struct SourceLoop {
   std::string Function;
   /// Null without debug information.
   const llvm::DILocation *Start = nullptr;
-  /// The name of the first version's header, if it has one.
+  /// The first version's header as the IR's text calls it: a name, or, in a
+  /// function without debug information, a number.
   std::string Label;
   /// Of all the versions together.
   Traits Body;
   llvm::SmallVector<LoopVersion, 0> Versions;
 };
 
-/// In the order of the code. Gives the loops preheaders and single latches.
+/// In the order of the code. Changes \p F, as normalizeLoops() does.
 llvm::SmallVector<SourceLoop, 0>
 findSourceLoops(llvm::Function &F, const Target &Machine,
                 const llvm::TargetTransformInfo &TTI);

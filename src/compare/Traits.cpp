@@ -64,10 +64,11 @@ std::string arrayName(const Value *Address) {
   return arrayName(Address, /*Depth=*/4);
 }
 
-std::optional<int64_t> counterStep(const PHINode &Phi, const Loop &L) {
+std::optional<int64_t> counterStep(const PHINode &Phi, const Loop &L,
+                                   const Seeds &Given) {
   if (!L.getLoopLatch() || !Phi.getType()->isIntOrPtrTy())
     return std::nullopt;
-  Facts Known({}, [&](const Instruction *I) { return L.contains(I); });
+  Facts Known(Given, [&](const Instruction *I) { return L.contains(I); });
   std::optional<int64_t> Step =
       Known.stepOf(&Phi, Phi.getIncomingValueForBlock(L.getLoopLatch()));
   return Step == 0 ? std::nullopt : Step;

@@ -2,6 +2,7 @@
 // compiler, and so what it can be recognized by.
 #pragma once
 
+#include "cost/Scenario.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include <map>
 #include <set>
@@ -48,7 +49,8 @@ std::string portableName(llvm::StringRef Symbol);
 
 /// What a trip adds to \p Phi, of the header of \p L, if it is a counter.
 std::optional<int64_t> counterStep(const llvm::PHINode &Phi,
-                                   const llvm::Loop &L);
+                                   const llvm::Loop &L,
+                                   const Seeds &Given = {});
 
 /// The lanes that \p I works on.
 unsigned lanesWorkedOn(const llvm::Instruction &I);

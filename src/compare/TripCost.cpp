@@ -9,8 +9,6 @@ namespace lanewise {
 /// For a loop that only the data ends. Any long count would do.
 constexpr uint64_t SteadyTrips = 1 << 14;
 
-Trace followLoop(const Code &Body) { return Trace::of(Body, {}, SteadyTrips); }
-
 static bool movesLanes(const Instruction &I, const Uops &Lowered) {
   if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(I))
     return true;
@@ -40,17 +38,27 @@ static unsigned usualWidth(ArrayRef<const Instruction *> Body) {
   return Votes.empty() ? 1 : max_element(Votes, less_second())->first;
 }
 
-TripCost TripCost::of(const Code &Body, const Trace &T, const Target &Machine,
-                      const TargetTransformInfo &TTI) {
-  // Both builds go through the same data, whose size the IR seldom says.
-  Profile AllCached = *Machine.Cpu;
-  AllCached.FirstCacheBytes = AllCached.SecondCacheBytes = HUGE_VAL;
-  Target Core = Machine;
-  Core.Cpu = &AllCached;
-  Estimate Whole =
-      estimate(Body, {Seeds()},
-               {.Counts = {{SteadyTrips, 1}}, .IsUncounted = true}, Core, TTI);
+/// The loop as if it waited for nothing. Both builds go through the same
+/// data, whose size the IR seldom says, so it is all cached. And with latencies
+/// the model would credit mere unrolling with an overlap that the CPU finds by
+/// itself.
+static Estimate throughputOf(const Code &Body, Target Machine,
+                             const TargetTransformInfo &TTI) {
+  Profile Ideal = *Machine.Cpu;
+  Ideal.FirstCacheBytes = Ideal.SecondCacheBytes = HUGE_VAL;
+  Ideal.LoadLatency = Ideal.VectorLatency = Ideal.MultiplyLatency =
+      Ideal.FloatAddLatency = Ideal.FusedLatency = Ideal.CrossLaneLatency =
+          Ideal.TransferLatency = Ideal.DivideLatency = 0;
+  Machine.Cpu = &Ideal;
+  return estimate(Body, {Seeds()},
+                  {.Counts = {{SteadyTrips, 1}}, .IsUncounted = true}, Machine,
+                  TTI);
+}
 
+TripCost TripCost::of(const Code &Body, const Target &Machine,
+                      const TargetTransformInfo &TTI) {
+  Estimate Whole = throughputOf(Body, Machine, TTI);
+  Trace T = Trace::of(Body, {}, SteadyTrips);
   const BasicBlock *Header = Body.Blocks.front();
   double Trips = T.Runs.lookup(Header);
   TripCost Result{Whole.LongestCycles / Trips, Whole.Bottleneck};
@@ -59,17 +67,22 @@ TripCost TripCost::of(const Code &Body, const Trace &T, const Target &Machine,
   for (const BasicBlock *Block : Body.Blocks)
     for (const Instruction &I : *Block) {
       Instructions.push_back(&I);
-      Uops Own = Lowered[&I] = lower(I, Core, TTI);
+      Uops Own = Lowered[&I] = lower(I, Machine, TTI);
       double Often = T.Runs.lookup(Block) / Trips;
       if (movesLanes(I, Own))
         Result.Shuffles += Often * Own[Limit::Issue];
       if (isIndexedAccess(I))
         Result.Gathers += Often * lanesWorkedOn(I);
     }
-  Uops Spills = LoopLimits::of(*Body.Loops.getLoopFor(Header), Instructions,
-                               Lowered, T, Core)
-                    .Spills;
-  Result.Spills = Spills[Limit::Loads] + Spills[Limit::Stores];
+  LoopLimits Limits = LoopLimits::of(*Body.Loops.getLoopFor(Header),
+                                     Instructions, Lowered, T, Machine);
+  for (auto [Carried, Cause] : {std::pair(Limits.Chain, Limit::Chain),
+                                {Limits.Forwarding, Limit::Forwarding}})
+    if (Carried > Result.Cycles) {
+      Result.Cycles = Carried;
+      Result.Bottleneck = Cause;
+    }
+  Result.Spills = Limits.Spills[Limit::Loads] + Limits.Spills[Limit::Stores];
   Result.Width = usualWidth(Instructions);
   return Result;
 }

@@ -17,11 +17,9 @@ struct TripCost {
   /// Stores and reloads of values that do not fit in the registers.
   double Spills = 0;
 
-  /// \p Body is one innermost loop, and \p T is followLoop(Body).
-  static TripCost of(const Code &Body, const Trace &T, const Target &Machine,
+  /// \p Body is one innermost loop.
+  static TripCost of(const Code &Body, const Target &Machine,
                      const llvm::TargetTransformInfo &TTI);
 };
-
-Trace followLoop(const Code &Body);
 
 } // namespace lanewise

@@ -3,6 +3,7 @@
 #include "Clang.h"
 #include "CommandLine.h"
 #include "Input.h"
+#include "Language.h"
 #include "ReportOptions.h"
 #include "compare/Compare.h"
 #include "report/Pages.h"
@@ -53,6 +54,11 @@ Error DiffOptions::check() const {
       (Old.getNumOccurrences() || New.getNumOccurrences() || !Flags.empty()))
     return createStringError("two files are compared as finished IR, and so "
                              "take no --old, --new or compiler flags");
+  for (const std::string &Path : Paths)
+    if (!compiles() && languageOf(Path).starts_with('c'))
+      return createStringError("'" + Path +
+                               "' is a source file; to compare two, compile "
+                               "each with -S -emit-llvm first");
   if (!std::isfinite(Threshold.getValue()) || Threshold < 0)
     return createStringError("the threshold must be a percentage, from 0 up");
   if (compiles())
