@@ -48,7 +48,8 @@ static std::optional<LoopFigures> figuresOf(const SourceLoop *Source,
                      .Iterations = Iterations,
                      .Shuffles = Main.Cost.Shuffles / Iterations,
                      .Gathers = Main.Cost.Gathers / Iterations,
-                     .Spills = Main.Cost.Spills / Iterations};
+                     .Spills = Main.Cost.Spills / Iterations}
+      .rounded();
 }
 
 /// Whether some of what \p Whole does is, in the other build, not in \p Part
@@ -77,14 +78,12 @@ static StringRef obstacleTo(const LoopPair &Pair, ArrayRef<LoopPair> Pairs) {
 
 static Verdict judge(const LoopFigures &Old, const LoopFigures &New,
                      double ThresholdPercent) {
-  if (Old.rounded() == New.rounded())
+  if (Old == New)
     return Verdict::Same;
   double Factor = 1 + (ThresholdPercent / 100);
-  if (New.rounded().Cycles > Old.rounded().Cycles * Factor)
+  if (New.Cycles > Old.Cycles * Factor)
     return Verdict::Slower;
-  return Old.rounded().Cycles > New.rounded().Cycles * Factor
-             ? Verdict::Faster
-             : Verdict::Changed;
+  return Old.Cycles > New.Cycles * Factor ? Verdict::Faster : Verdict::Changed;
 }
 
 /// A loop that was inlined from another file is shown at the call.

@@ -55,6 +55,10 @@ private:
 
 } // namespace
 
+static bool startTogether(const SourceLoop &X, const SourceLoop &Y) {
+  return X.Start && Y.Start && X.Start->getLine() == Y.Start->getLine();
+}
+
 SmallVector<LoopPair, 0> matchLoops(ArrayRef<SourceLoop> Old,
                                     ArrayRef<SourceLoop> New, bool SameSource) {
   Matcher All(Old, New);
@@ -69,14 +73,14 @@ SmallVector<LoopPair, 0> matchLoops(ArrayRef<SourceLoop> Old,
   });
   // One build may have inlined the loop's function.
   All.match(/*ByLocation=*/true, [&](const SourceLoop &X, const SourceLoop &Y) {
-    return X.Start && Y.Start && X.Start->getLine() == Y.Start->getLine()
-               ? SharedPlaces(X, Y, &Traits::OwnPlaces)
-               : 0;
+    return startTogether(X, Y) ? SharedPlaces(X, Y, &Traits::OwnPlaces) : 0;
   });
   All.match(
       /*ByLocation=*/false, [&](const SourceLoop &X, const SourceLoop &Y) {
-        if (X.Function != Y.Function ||
-            (SameSource && !X.Body.Places.empty() && !Y.Body.Places.empty()))
+        // An older vectorizer may give a whole body the place of "i++".
+        bool AreApart = SameSource && !X.Body.Places.empty() &&
+                        !Y.Body.Places.empty() && !startTogether(X, Y);
+        if (X.Function != Y.Function || AreApart)
           return 0.0;
         double Alike = X.Body.likeness(Y.Body);
         return Alike >= LeastLikeness ? Alike : 0;

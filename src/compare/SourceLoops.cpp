@@ -11,6 +11,21 @@ using namespace llvm;
 
 namespace lanewise {
 
+/// Whether one trip of the loops around both can run \p Later after \p Earlier.
+static bool canFollow(const BasicBlock *Later, const Loop &Earlier) {
+  df_iterator_default_set<const BasicBlock *> Seen;
+  for (const Loop *Around = Earlier.getParentLoop(); Around;
+       Around = Around->getParentLoop())
+    if (Around->contains(Later))
+      Seen.insert(Around->getHeader());
+  const BasicBlock *From = Earlier.getHeader();
+  return is_contained(depth_first_ext(From, Seen), Later);
+}
+
+static bool canFollow(const Loop &Later, const Loop &Earlier) {
+  return canFollow(Later.getHeader(), Earlier);
+}
+
 /// Whether \p V depends on how far \p Earlier got, or on whether it ran.
 static bool comesOutOf(const Value *V, const Loop &Earlier,
                        const DominatorTree &DT, unsigned Depth = 4) {
@@ -20,12 +35,12 @@ static bool comesOutOf(const Value *V, const Loop &Earlier,
   if (Earlier.contains(I))
     return true;
   auto IsAfter = [&](const BasicBlock *Block) {
-    return DT.dominates(Earlier.getHeader(), Block);
+    return canFollow(Block, Earlier);
   };
   if (const auto *Phi = dyn_cast<PHINode>(I)) {
     if (DT.dominates(Phi->getParent(), Earlier.getHeader()))
       return false;
-    if (!IsAfter(Phi->getParent()) && any_of(Phi->blocks(), IsAfter))
+    if (any_of(Phi->blocks(), IsAfter) && !all_of(Phi->blocks(), IsAfter))
       return true;
   }
   return any_of(I->operands(), [&](const Value *Operand) {
@@ -45,17 +60,6 @@ static bool resumes(const Loop &Later, const Loop &Earlier,
     return comesOutOf(Start, Earlier, DT) ||
            (Test && !IsZero && Start == Test->getOperand(1));
   });
-}
-
-/// Whether one trip of the loops around them can run both.
-static bool canFollow(const Loop &Later, const Loop &Earlier) {
-  df_iterator_default_set<const BasicBlock *> Seen;
-  for (const Loop *Around = Earlier.getParentLoop(); Around;
-       Around = Around->getParentLoop())
-    if (Around->contains(&Later))
-      Seen.insert(Around->getHeader());
-  const BasicBlock *From = Earlier.getHeader();
-  return is_contained(depth_first_ext(From, Seen), Later.getHeader());
 }
 
 namespace {

@@ -118,7 +118,7 @@ void DiffReport::print(raw_ostream &Out) const {
 static json::Value toJSON(const LoopFigures &Figures) {
   json::Object Fields{{"bottleneck", Figures.Bottleneck}};
   for (const Column &Each : DiffColumns)
-    Fields[Each.Name] = Figures.rounded().*Each.Figure;
+    Fields[Each.Name] = Figures.*Each.Figure;
   return Fields;
 }
 

@@ -57,7 +57,7 @@ static void printText(ArrayRef<Decision> Decisions, raw_ostream &Out) {
       Out << "left to LLVM: " << printable(reasonText(*D.Refused))
           << "\n  to change that: " << adviceText(D.Refused->Why) << '\n';
     else
-      Out << summary(D) << '\n';
+      Out << printable(summary(D)) << '\n';
     if (!D.Candidates.empty() && D.Grounds != Decision::Basis::InsideNest)
       printCandidates(D, Out);
   }
@@ -89,14 +89,14 @@ static json::Value toJson(const Decision &D) {
                       {"profile", D.Profile},
                       {"chosen", D.Chosen},
                       {"grounds", Grounds[static_cast<int>(D.Grounds)]},
-                      {"summary", summary(D)},
+                      {"summary", asUTF8(summary(D))},
                       {"counts", std::move(Counts)},
                       {"candidates", std::move(Candidates)}};
   if (D.Location)
     Region["location"] = SourcePlace::of(*D.Location);
   if (D.Refused)
     Region["refusal"] = json::Object{{"code", reasonCode(D.Refused->Why)},
-                                     {"reason", reasonText(*D.Refused)},
+                                     {"reason", asUTF8(reasonText(*D.Refused))},
                                      {"advice", adviceText(D.Refused->Why)}};
   return Region;
 }

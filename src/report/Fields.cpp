@@ -17,6 +17,10 @@ std::string SourcePlace::path() const {
   SmallString<128> Path(sys::path::is_absolute(File) ? "" : Directory);
   sys::path::append(Path, File);
   sys::path::remove_dots(Path);
+  // Only the file system knows where ".." leads from a symbolic link.
+  if (SmallString<128> Real;
+      Path.str().contains("/../") && !sys::fs::real_path(Path, Real))
+    return std::string(Real);
   return std::string(Path);
 }
 

@@ -3,6 +3,9 @@
 #include "JsonFile.h"
 #include "Output.h"
 #include "ReportOptions.h"
+#include "report/BenchReport.h"
+#include "report/DiffReport.h"
+#include "report/ExplainReport.h"
 #include "report/Pages.h"
 
 using namespace llvm;
@@ -16,6 +19,12 @@ static Expected<std::string> pageOf(const json::Value &Report) {
     return explainPage(Report);
   if (Fields && Fields->get("functions"))
     return diffPage(Report);
+  // A newer report need not have any of those fields.
+  if (Fields && Fields->get("version"))
+    if (Error Failure = checkVersion(
+            Report, std::max({BenchReport::Version, DiffReport::Version,
+                              ExplainReport::Version})))
+      return Failure;
   return createStringError("this is not a report of explain, diff or bench");
 }
 
