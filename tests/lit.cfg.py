@@ -52,6 +52,8 @@ features = {
     "avx2": {"avx2", "fma", "bmi2"} <= cpu_flags,
     "avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"} <= cpu_flags,
     "rustc": rustc,
+    "chromium": shutil.which("chromium"),
+    "clang-14": shutil.which("clang-14"),
     "qemu-aarch64": shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"),
 }
 config.available_features.update(name for name, present in features.items() if present)
