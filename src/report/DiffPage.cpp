@@ -97,6 +97,7 @@ Expected<std::string> diffPage(const json::Value &Json) {
       Page.leaf("p", Report->legend(), "faint");
     writeChanges(Page, Entries);
     std::vector<Card> Cards;
+    Cards.reserve(Entries.size());
     for (const Entry &E : Entries)
       Cards.push_back({E.Loop->Location, verdictName(E.Loop->Outcome).str(),
                        [&] { writeLoop(Page, E); }});
