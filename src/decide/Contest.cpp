@@ -1,6 +1,7 @@
 #include "decide/Contest.h"
 #include "analysis/SourceNames.h"
 #include "decide/Bisection.h"
+#include "decide/Probes.h"
 #include "decide/Verification.h"
 #include "strategy/Filters.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -25,9 +26,11 @@ Decision &Contest::record(const Region &R, const LoopInfo &Loops) {
     Kind = isa<MemSetInst>(R.Call) ? "memset" : "memcpy";
   else if (R.TheLoop)
     Kind = R.TheLoop->isInnermost() ? "loop" : "loop nest";
-  return Decisions.emplace_back(Decision{Describe ? demangle(F.getName()) : "",
-                                         R.location(), Kind,
-                                         Machine ? Machine->Cpu->Name : ""});
+  Decision &D = Decisions.emplace_back(
+      Decision{Describe ? demangle(F.getName()) : "", R.location(), Kind,
+               Machine ? Machine->Cpu->Name : ""});
+  D.Fingerprint = Print;
+  return D;
 }
 
 void Contest::recordRefusal(Decision &D, const Refusal &Why) const {
@@ -57,12 +60,43 @@ static bool isCold(const Analyses &A, const BasicBlock *Block,
   return A.Observed.isCold(Block) && !Opts.Force && !Opts.RandomSeed;
 }
 
+const PlanEntry *Contest::pinnedPlan() const {
+  return Opts.heedsPlanFile() ? Opts.Plans->find(Print) : nullptr;
+}
+
+Expected<Offer> Contest::offerFor(const Analyses &A, const Region &R,
+                                  const Hints &Asked, Importance Worth,
+                                  FunctionAnalysisManager &FAM) {
+  if (const PlanEntry *Pinned = pinnedPlan()) {
+    Options Forcing = Opts;
+    Forcing.Force = Pinned->pattern();
+    // A measured plan is worth its search, whatever other regions have spent.
+    Budget Own(Budget::DefaultSteps);
+    Expected<Offer> Ours = search(A, R, Asked, Worth, Forcing, Own, FAM, {});
+    if (!Ours)
+      return Ours;
+    Ours->FollowsPlanFile = Ours->Code && !Ours->Refused;
+    if (Ours->FollowsPlanFile)
+      return Ours;
+  }
+  return search(A, R, Asked, Worth, Opts, Work, FAM,
+                sightingsOf(Opts.countedRuns(), Print, R.TheLoop, LoopPrints));
+}
+
 bool Contest::consider(const Analyses &A, const Region &R, Importance Worth,
                        FunctionAnalysisManager &FAM) {
-  Expected<Hints> Asked =
-      isCold(A, R.Blocks.front(), Opts) ? refuse(Reason::Cold) : hintsFor(R);
+  const PlanEntry *Pinned = pinnedPlan();
+  if (Pinned && Pinned->Plan == StockName) {
+    Decision &D = record(R, A.LI);
+    D.Grounds = Decision::Basis::Option;
+    D.FollowsPlanFile = true;
+    return false;
+  }
+  Expected<Hints> Asked = !Pinned && isCold(A, R.Blocks.front(), Opts)
+                              ? refuse(Reason::Cold)
+                              : hintsFor(R);
   Expected<Offer> Ours =
-      Asked ? search(A, R, *Asked, Worth, Opts, Work, FAM) : Asked.takeError();
+      Asked ? offerFor(A, R, *Asked, Worth, FAM) : Asked.takeError();
   bool IsNest = R.TheLoop && !R.TheLoop->isInnermost();
   if (!Ours) {
     // Most outer loops are no candidates, and their inner loops speak for them.
@@ -79,14 +113,18 @@ bool Contest::consider(const Analyses &A, const Region &R, Importance Worth,
   D.Counts = Ours->Use.Counts;
   D.Bits = Bits;
   D.Candidates = Ours->Candidates;
+  D.FollowsPlanFile = Ours->FollowsPlanFile;
   if (Ours->Refused)
     recordRefusal(D, *Ours->Refused);
-  else if (Opts.Force || Opts.RandomSeed)
+  else if (Opts.Force || Opts.RandomSeed || D.FollowsPlanFile)
     D.Grounds = Decision::Basis::Option;
   else if (Asked->Forced)
     D.Grounds = Decision::Basis::Pragma;
-  if (R.Call && !Ours->Code) // LLVM leaves the call as it is.
-    D.Candidates.push_back({StockName.str(), D.Candidates[0].Cost});
+  if (R.Call && !Ours->Code) { // LLVM leaves the call as it is.
+    D.Candidates.push_back(D.Candidates[0]);
+    D.Candidates.back().Name = StockName;
+    D.ChosenInRuns = D.Candidates[0].InRuns;
+  }
   if (!Ours->Code ||
       !verifyArm(Ours->Code->function(), F, Ours->Best.Name, Opts, errs()))
     return false;
@@ -131,6 +169,30 @@ SmallVector<Contest::Site, 0> Contest::findSites(const Analyses &A) const {
   return Sites;
 }
 
+void Contest::takeFingerprints(ArrayRef<Site> Sites, const LoopInfo &Loops) {
+  Fingerprinter Printer(Loops);
+  for (const Site &Next : Sites) {
+    Prints.push_back(
+        std::visit([&](auto &Where) { return Printer.of(Where); }, Next.Where));
+    if (Loop *const *L = std::get_if<Loop *>(&Next.Where))
+      LoopPrints[*L] = Prints.back();
+  }
+}
+
+void Contest::addProbes(ArrayRef<Site> Sites, const LoopInfo &Loops) {
+  auto Around = makeVisitor(
+      [](Loop *L) { return L->getParentLoop(); },
+      [&](MemIntrinsic *Call) { return Loops.getLoopFor(Call->getParent()); },
+      [&](const Statements &Run) {
+        return Loops.getLoopFor(Run.First->getParent());
+      });
+  for (auto [Next, Own] : zip(Sites, Prints)) {
+    ProbeLabel Label{Own, LoopPrints.lookup(std::visit(Around, Next.Where))};
+    std::visit([&](auto &Where) { addProbe(Where, Label); }, Next.Where);
+    Changed = true;
+  }
+}
+
 Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
                  bool Describe)
     : F(F), Opts(Opts), Describe(Describe), Work(Opts.Steps) {
@@ -138,6 +200,8 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
   if (LI.empty() && none_of(instructions(F), IsaPred<MemIntrinsic, StoreInst>))
     return;
   Machine = Target::of(F, FAM.getResult<TargetIRAnalysis>(F));
+  if (Machine && Opts.Cpu)
+    Machine->Cpu = Opts.Cpu.get();
   Error Barred = checkAttributes(F);
   if (!Barred && !Machine)
     Barred = refuse(Reason::UnsupportedTarget);
@@ -145,6 +209,7 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
                   (Opts.Force && is_contained(Opts.Force->Words, StockName))))
     Barred = refuse(Reason::DisabledByOption);
   if (Barred) {
+    IsBarred = true;
     Refusal Why = Refusal::from(std::move(Barred));
     for (Loop *L : LI.getLoopsInPreorder())
       if (L->isInnermost() && !isVectorizerOutput(*L))
@@ -169,7 +234,15 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
   Changed |= rejoinFilters(A);
   A.Observed = Frequencies::of(A);
 
-  for (const auto &[Number, Next] : enumerate(findSites(A))) {
+  SmallVector<Site, 0> Sites = findSites(A);
+  if (Describe || Opts.Plans || Opts.Counts || !Opts.ProbePath.empty())
+    takeFingerprints(Sites, LI);
+  if (!Opts.ProbePath.empty()) {
+    addProbes(Sites, LI);
+    return;
+  }
+  for (const auto &[Number, Next] : enumerate(Sites)) {
+    Print = Prints.empty() ? 0 : Prints[Number];
     if (Opts.Bisect &&
         !(Bits = bisectionName(F, Number)).starts_with(*Opts.Bisect))
       continue;
@@ -224,23 +297,29 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
     Stock.Blocks.push_back(Block);
   std::ranges::reverse(Stock.Blocks);
 
-  Estimate Theirs =
-      estimate(Stock, E.Ours.Scenarios, E.Ours.Use, *Machine, TTI);
-  // No vector code is this slow: the trace has lost count of a loop.
-  constexpr double Absurd = 100;
-  Theirs.IsReliable &=
-      Theirs.LongestCycles < Absurd * (D.Candidates[0].Cost.LongestCycles + 1);
   // LLVM takes a filter apart again, into loops that no count describes.
   bool IsSplit =
       E.WasInnermost && any_of(Stock.Blocks, [&](BasicBlock *Block) {
         return Loops.getLoopDepth(Block) > Loops.getLoopDepth(Fork) + 1;
       });
-  if ((!Theirs.IsReliable || IsSplit) && !Theirs.HasVectors)
-    Theirs = D.Candidates[0].Cost;
-  if (E.Ours.StreamsCross) // LLVM's guard on the whole range is as likely to
-                           // fail.
-    Theirs.averageWith(D.Candidates[0].Cost);
-  D.Candidates.push_back({StockName.str(), Theirs});
+  auto Price = [&](ArrayRef<Seeds> Scenarios, const Surroundings &Use,
+                   const Estimate &Scalar) {
+    Estimate Cost = estimate(Stock, Scenarios, Use, *Machine, TTI);
+    // No vector code is this slow: the trace has lost count of a loop.
+    constexpr double Absurd = 100;
+    Cost.IsReliable &= Cost.LongestCycles < Absurd * (Scalar.LongestCycles + 1);
+    if ((!Cost.IsReliable || IsSplit) && !Cost.HasVectors)
+      Cost = Scalar;
+    // LLVM's guard on the whole range is as likely to fail.
+    if (E.Ours.StreamsCross)
+      Cost.averageWith(Scalar);
+    return Cost;
+  };
+  Estimate Theirs = Price(E.Ours.Scenarios, E.Ours.Use, D.Candidates[0].Cost);
+  Candidate Incumbent{StockName.str(), Theirs};
+  for (auto [Again, Scalar] : zip(E.Ours.Replays, D.Candidates[0].Replayed))
+    Again.record(Incumbent, Price(Again.Scenarios, Again.Use, Scalar));
+  D.Candidates.push_back(Incumbent);
 
   Candidate Ours = E.Ours.Best;
   BreakEven From =
@@ -275,6 +354,10 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
       return C.Name == Ours.Name;
     })->Cost = Ours.Cost;
   }
+  const Candidate &Winner = D.Chosen == StockName ? Incumbent : Ours;
+  for (auto [Again, Own, Rest] :
+       zip(E.Ours.Replays, Winner.Replayed, Incumbent.Replayed))
+    D.ChosenInRuns.push_back(Again.priceOf(Own, D.LeastCount, Rest));
 }
 
 void Contest::finish(FunctionAnalysisManager &FAM) {

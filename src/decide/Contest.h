@@ -4,6 +4,8 @@
 #pragma once
 
 #include "analysis/Statements.h"
+#include "decide/Fingerprints.h"
+#include "decide/PlanFile.h"
 #include "decide/Search.h"
 #include "emit/Dispatch.h"
 #include <variant>
@@ -21,6 +23,11 @@ public:
 
   llvm::ArrayRef<Decision> decisions() const { return Decisions; }
   bool hasArms() const { return !Entries.empty(); }
+  bool hasRegion(Fingerprint Print) const {
+    return llvm::is_contained(Prints, Print);
+  }
+  /// Whether the options and the function's attributes let a plan file decide.
+  bool heedsPlanFile() const { return !IsBarred && Opts.heedsPlanFile(); }
   bool changedFunction() const { return Changed; }
   /// The decisions on which it depends whether \p Block survives.
   llvm::SmallVector<size_t, 2>
@@ -40,6 +47,15 @@ private:
   };
 
   llvm::SmallVector<Site, 0> findSites(const Analyses &A) const;
+  void takeFingerprints(llvm::ArrayRef<Site> Sites,
+                        const llvm::LoopInfo &Loops);
+  void addProbes(llvm::ArrayRef<Site> Sites, const llvm::LoopInfo &Loops);
+  /// What the plan file asks for, if the region can take it; else our best.
+  llvm::Expected<Offer> offerFor(const Analyses &A, const Region &R,
+                                 const Hints &Asked, Importance Worth,
+                                 llvm::FunctionAnalysisManager &FAM);
+  /// The plan file's entry for the region at hand, if any.
+  const PlanEntry *pinnedPlan() const;
 
   /// Whether it parked an arm.
   bool consider(const Analyses &A, const Region &R, Importance Worth,
@@ -55,6 +71,11 @@ private:
   Budget Work;
   /// The name of the region at hand, in a bisection.
   std::string Bits;
+  /// Of each site, of each loop, and of the region at hand.
+  llvm::SmallVector<Fingerprint, 0> Prints;
+  llvm::DenseMap<const llvm::Loop *, Fingerprint> LoopPrints;
+  Fingerprint Print = 0;
+  bool IsBarred = false;
   bool Changed = false;
   std::optional<Target> Machine;
   llvm::SmallVector<Decision, 0> Decisions;

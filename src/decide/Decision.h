@@ -9,9 +9,20 @@ namespace lanewise {
 
 constexpr llvm::StringLiteral ScalarName = "scalar", StockName = "stock";
 
+/// The mean price of an entry, at the counts of one run of the program.
+struct RunPrice {
+  size_t Run;
+  /// Nothing, if the model could not count a loop.
+  std::optional<double> Cycles;
+  Limit Bottleneck = Limit::Issue;
+};
+
 struct Candidate {
   std::string Name;
   Estimate Cost;
+  /// One of each for each Replay.
+  llvm::SmallVector<Estimate, 0> Replayed;
+  llvm::SmallVector<RunPrice, 0> InRuns;
 };
 
 /// A Refusal, with its instructions put into words.
@@ -38,6 +49,11 @@ struct Decision {
   std::optional<Objection> Refused;
   /// Its name in a bisection, if one is under way.
   std::string Bits;
+  /// Its name in a plan file; 0 if nothing asks for that.
+  uint64_t Fingerprint = 0;
+  bool FollowsPlanFile = false;
+  /// For the chosen plan together with LeastCount.
+  llvm::SmallVector<RunPrice, 0> ChosenInRuns;
 
   const Candidate *find(llvm::StringRef Name) const {
     const auto *Found =

@@ -1,5 +1,9 @@
 #include "decide/Options.h"
+#include "decide/PlanFile.h"
+#include "machine/JsonText.h"
+#include "machine/Profile.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Process.h"
 
 using namespace llvm;
@@ -17,12 +21,26 @@ static Error parseForce(Options &Opts, StringRef Value) {
   return PlanPattern::parse(Value).moveInto(Opts.Force);
 }
 
+static std::string *pathNamed(Options &Opts, StringRef Key) {
+  return StringSwitch<std::string *>(Key)
+      .Case("plans", &Opts.PlansPath)
+      .Case("profile", &Opts.ProfilePath)
+      .Case("probe", &Opts.ProbePath)
+      .Case("counts", &Opts.CountsPath)
+      .Case("survey", &Opts.SurveyPath)
+      .Default(nullptr);
+}
+
 static Error parseOne(Options &Opts, StringRef Item) {
   auto [Written, Value] = Item.split('=');
   std::string Key = Written.lower(), Word = Value.lower();
   if (Key == "force")
     return parseForce(Opts, Value);
-  if (Key == "disable" && Word == "all") {
+  if (std::string *Path = pathNamed(Opts, Key)) {
+    if (Value.empty())
+      return createStringError("'" + Item + "' should be " + Key + "=FILE");
+    *Path = Value;
+  } else if (Key == "disable" && Word == "all") {
     Opts.DisableAll = true;
   } else if (Key == "disable") {
     if (Word == "stock")
@@ -46,6 +64,8 @@ static Error parseOne(Options &Opts, StringRef Item) {
     Opts.Identities.add(Name, Index);
   } else if (Key == "explain" && (Word == "text" || Word == "json")) {
     Opts.Explain = Word == "text" ? ReportFormat::Text : ReportFormat::Json;
+  } else if (Item.equals_insensitive("price-all")) {
+    Opts.PriceAll = true;
   } else if (Item.equals_insensitive("strict")) {
     Opts.Strict = true;
   } else if (Item.equals_insensitive("count-bodies")) {
@@ -58,18 +78,64 @@ static Error parseOne(Options &Opts, StringRef Item) {
         "'; the options are force=PLAN, force=random:SEED, disable=WORD, "
         "disable=all, budget=STEPS, bisect=BITS, "
         "pointer-intrinsic=NAME:ARGUMENT, explain=text|json, "
+        "price-all, plans=FILE, profile=FILE, "
         "strict, count-bodies and portable-ir");
   }
   return Error::success();
 }
 
+Expected<SmallVector<std::string>> Options::split(StringRef Text) {
+  SmallVector<std::string> Items(1);
+  bool IsQuoted = false;
+  while (!Text.empty()) {
+    if (IsQuoted && Text.consume_front("\"\"")) {
+      Items.back() += '"';
+    } else if (Text.consume_front("\"")) {
+      IsQuoted = !IsQuoted;
+    } else {
+      if (!IsQuoted && StringRef(", \t\r\n").contains(Text.front()))
+        Items.emplace_back();
+      else
+        Items.back() += Text.front();
+      Text = Text.drop_front();
+    }
+  }
+  if (IsQuoted)
+    return createStringError("a quote is left open in '" + Items.back() + "'");
+  erase(Items, "");
+  return Items;
+}
+
+std::string Options::item(StringRef Key, StringRef Value) {
+  return (Key + "=\"" + join(llvm::split(Value, '"'), "\"\"") + "\"").str();
+}
+
+template <typename T>
+static Error load(StringRef Path, Expected<T> (*Read)(StringRef),
+                  std::shared_ptr<const T> &Into) {
+  if (Path.empty())
+    return Error::success();
+  Expected<T> Contents = Read(Path);
+  if (!Contents)
+    return Contents.takeError();
+  Into = std::make_shared<T>(std::move(*Contents));
+  return Error::success();
+}
+
 Expected<Options> Options::parse(StringRef Text) {
   Options Opts;
-  SmallVector<StringRef> Items;
-  SplitString(Text, Items, ", \t\r\n");
-  for (StringRef Item : Items)
+  Expected<SmallVector<std::string>> Items = split(Text);
+  if (!Items)
+    return Items.takeError();
+  for (StringRef Item : *Items)
     if (Error Failure = parseOne(Opts, Item))
       return Failure;
+  if (Error Failure = load(Opts.PlansPath, parseSettings<PlanFile>, Opts.Plans))
+    return Failure;
+  if (Error Failure = load(Opts.ProfilePath, parseSettings<Profile>, Opts.Cpu))
+    return Failure;
+  if (Error Failure = load(Opts.CountsPath, readCounts, Opts.Counts))
+    return Failure;
   return Opts;
 }
 

@@ -3,11 +3,15 @@
 
 #include "analysis/PointerIntrinsics.h"
 #include "decide/Budget.h"
+#include "decide/Counts.h"
 #include "plan/PlanName.h"
 #include "llvm/Support/Error.h"
 #include <optional>
 
 namespace lanewise {
+
+class PlanFile;
+struct Profile;
 
 enum class ReportFormat : uint8_t { Text, Json };
 
@@ -28,6 +32,21 @@ struct Options {
   PointerIntrinsics Identities;
   /// explain=text|json: print each module's decisions to standard output.
   std::optional<ReportFormat> Explain;
+  /// price-all: price the candidates that the search passes over too.
+  bool PriceAll = false;
+  /// plans=FILE
+  std::string PlansPath;
+  std::shared_ptr<const PlanFile> Plans;
+  /// profile=FILE: the CPU profile for every function.
+  std::string ProfilePath;
+  std::shared_ptr<const Profile> Cpu;
+  /// probe=FILE: plan nothing; the program appends its regions' counts to FILE.
+  std::string ProbePath;
+  /// counts=FILE: price all candidates of those regions, at those counts.
+  std::string CountsPath;
+  std::shared_ptr<const std::vector<RunCounts>> Counts;
+  /// survey=FILE: append each decision to FILE, with those prices.
+  std::string SurveyPath;
   /// strict: an invalid arm is an error.
   bool Strict = false;
   /// count-bodies: count executed vector bodies in lanewise_vector_bodies.
@@ -35,7 +54,21 @@ struct Options {
   /// portable-ir: AVX-512 plans use only IR that an AVX2 machine can run.
   bool PortableIr = false;
 
-  /// Reads options separated by commas or white space.
+  /// Whether there is a plan file, and no option that overrides it.
+  bool heedsPlanFile() const {
+    return Plans && !Force && !RandomSeed && ProbePath.empty();
+  }
+  llvm::ArrayRef<RunCounts> countedRuns() const {
+    return Counts ? llvm::ArrayRef(*Counts) : llvm::ArrayRef<RunCounts>();
+  }
+
+  /// Splits at commas and white space, except between double quotes. There, two
+  /// quotes stand for one.
+  static llvm::Expected<llvm::SmallVector<std::string>>
+  split(llvm::StringRef Text);
+  /// The item \p Key=\p Value, written so that split() gives it back.
+  static std::string item(llvm::StringRef Key, llvm::StringRef Value);
+  /// Reads the items of \p Text, and then the files that they name.
   static llvm::Expected<Options> parse(llvm::StringRef Text);
   /// Reads LANEWISE_OPTIONS.
   static llvm::Expected<Options> fromEnvironment();

@@ -56,12 +56,17 @@ class Searcher {
 public:
   Searcher(const Analyses &A, const Region &R, const Hints &Asked,
            Importance Worth, const Options &Opts, Budget &Work,
-           FunctionAnalysisManager &FAM, const Proposals &All);
+           FunctionAnalysisManager &FAM, const Proposals &All,
+           ArrayRef<Sighting> Seen);
 
   Offer run();
 
 private:
-  Estimate price(Arm &Candidate);
+  SmallVector<Seeds, 0> seedsFor(Arm &Candidate,
+                                 MutableArrayRef<Scenario> Cases);
+  /// \p P is null for scalar code.
+  Candidate price(std::string Name, Arm &Emitted, const Plan *P);
+  std::unique_ptr<Arm> emit(Form &F, Shape S, const Guards &G, Budget &Spent);
   double rank(const Estimate &Cost) const;
   /// Prices one candidate, unless it is illegal.
   bool attempt(Form &F, Shape S);
@@ -74,6 +79,8 @@ private:
   /// Tries the tails and unroll factors of one plan at one width.
   void refine(Form &F, unsigned Lanes);
   void pickAtRandom();
+  /// Lists the legal candidates that the search passed over.
+  void priceTheRest();
 
   const Analyses &A;
   const Region &R;
@@ -83,6 +90,8 @@ private:
   FunctionAnalysisManager &FAM;
   std::deque<Form> Forms;
   SmallVector<Scenario, 0> Scenarios;
+  /// For each of the offer's replays.
+  std::deque<SmallVector<Scenario, 0>> Replayed;
   Offer Result;
   Form *BestForm = nullptr;
   /// The best price, with the counts left to scalar code that should be.
@@ -106,7 +115,8 @@ static void favourShortCounts(MutableArrayRef<LikelyCount> Counts) {
 
 Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
                    Importance Worth, const Options &Opts, Budget &Work,
-                   FunctionAnalysisManager &FAM, const Proposals &All)
+                   FunctionAnalysisManager &FAM, const Proposals &All,
+                   ArrayRef<Sighting> Seen)
     : A(A), R(R), Asked(Asked), Opts(Opts), Work(Work), FAM(FAM) {
   const SCEV *Count = All.Count;
   Result.Use = Surroundings::of(A, R, Count, All.InnerCounts);
@@ -132,6 +142,9 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
           accessedBytes(*Store));
     Result.Scenarios.push_back(Case.seeds());
   }
+  for (const Sighting &InRun : Seen)
+    Result.Replays.emplace_back(A, R, All, Result.Use, InRun,
+                                Replayed.emplace_back());
   Obstacle = All.Plans.back().Obstacle;
   Result.StreamsCross = All.StreamsCross;
   for (const Plan &P : All.Plans)
@@ -140,10 +153,11 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
           shapesFor(A, P, Result.Use, Asked, Opts);
 }
 
-Estimate Searcher::price(Arm &Candidate) {
+SmallVector<Seeds, 0> Searcher::seedsFor(Arm &Candidate,
+                                         MutableArrayRef<Scenario> Cases) {
   Function &F = Candidate.function();
   SmallVector<Arm::Input> Inputs = Candidate.inputs();
-  auto Given = map_to_vector<0>(Scenarios, [&](Scenario &Case) {
+  return map_to_vector<0>(Cases, [&](Scenario &Case) {
     Seeds Values;
     for (auto [Parameter, In] : zip(F.args(), Inputs))
       if (isa_and_present<SCEVConstant>(dyn_cast<const SCEV *>(In)))
@@ -159,20 +173,71 @@ Estimate Searcher::price(Arm &Candidate) {
           Values.emplace_back(&I, *Chosen);
     return Values;
   });
+}
+
+/// If scalar code seems not to run, the scenarios missed, and no price is good.
+static bool seemsToRun(const Region &R, const Estimate &Scalar,
+                       const Surroundings &Use) {
+  constexpr double FastestIteration = 0.1;
+  return R.Call ||
+         Scalar.LongestCycles >=
+             FastestIteration * static_cast<double>(Use.Counts.back().Count);
+}
+
+/// Adds what no trace shows of \p P. A replay is read count by count.
+static void allowForData(Estimate &Cost, const Plan &P, const Estimate &Scalar,
+                         bool IsReplay) {
+  if (P.MayEndHalfway)
+    Cost.averageWith(Scalar);
+  if (P.diverges()) { // A vector takes as long as its slowest lane.
+    constexpr double SlowestOverMean = 1.5;
+    if (IsReplay)
+      for (double &Cycles : Cost.EachCount)
+        Cycles *= SlowestOverMean;
+    Cost.Cycles *= SlowestOverMean;
+    Cost.LongestCycles *= SlowestOverMean;
+  }
+}
+
+Candidate Searcher::price(std::string Name, Arm &Emitted, const Plan *P) {
+  Function &F = Emitted.function();
+  SmallVector<Seeds, 0> Given = seedsFor(Emitted, Scenarios);
   DominatorTree DT(F);
   LoopInfo Loops(DT);
   ReversePostOrderTraversal<Function *> Order(&F);
   Code Own{.Blocks = {Order.begin(), Order.end()},
            .Loops = Loops,
-           .Declines = Candidate.declining()};
-  Estimate Cost = estimate(
-      Own, Given, Result.Use, A.Machine, FAM.getResult<TargetIRAnalysis>(A.F),
-      Result.Candidates.empty() ? nullptr : &Result.Candidates[0].Cost);
-  Cost.IsReliable &= ScenariosWork;
+           .Declines = Emitted.declining()};
+  const TargetTransformInfo &TTI = FAM.getResult<TargetIRAnalysis>(A.F);
+  const Candidate *Scalar = P ? &Result.Candidates[0] : nullptr;
+  Candidate New{std::move(Name), estimate(Own, Given, Result.Use, A.Machine,
+                                          TTI, P ? &Scalar->Cost : nullptr)};
+  New.Cost.IsReliable &= ScenariosWork;
+  if (P)
+    allowForData(New.Cost, *P, Scalar->Cost, /*IsReplay=*/false);
+  for (auto [Number, Again] : enumerate(Result.Replays)) {
+    const Estimate *Fallback = P ? &Scalar->Replayed[Number] : nullptr;
+    Estimate Cost = estimate(Own, seedsFor(Emitted, Replayed[Number]),
+                             Again.Use, A.Machine, TTI, Fallback);
+    Cost.IsReliable &=
+        P ? Fallback->IsReliable : seemsToRun(R, Cost, Again.Use);
+    if (P)
+      allowForData(Cost, *P, *Fallback, /*IsReplay=*/true);
+    Again.record(New, std::move(Cost));
+  }
   if (A.F.hasProfileData())
     weighLoops(Own,
                Trace::of(Own, Given.back(), Result.Use.Counts.back().Count));
-  return Cost;
+  return New;
+}
+
+std::unique_ptr<Arm> Searcher::emit(Form &F, Shape S, const Guards &G,
+                                    Budget &Spent) {
+  std::unique_ptr<Arm> Code = emitPlan(A, F.P, F.Order, S, G, Opts.CountBodies);
+  Spent.spend(Code->function().getInstructionCount());
+  cleanUp(*Code, FAM, /*IsNest=*/F.P.Nested != nullptr);
+  balancePipes(Code->function(), A.Machine);
+  return Code;
 }
 
 /// Leans towards long counts, where a plan that is behind LLVM's is thrown out,
@@ -195,20 +260,9 @@ bool Searcher::attempt(Form &F, Shape S) {
   }
   if (!fitsShape(A, F.P, S, *G))
     return false;
-  std::unique_ptr<Arm> Code =
-      emitPlan(A, F.P, F.Order, S, *G, Opts.CountBodies);
-  Work.spend(Code->function().getInstructionCount());
-  cleanUp(*Code, FAM, /*IsNest=*/F.P.Nested != nullptr);
-  balancePipes(Code->function(), A.Machine);
+  std::unique_ptr<Arm> Code = emit(F, S, *G, Work);
   Candidate &New = Result.Candidates.emplace_back(
-      Candidate{planName(F.P.Words, S), price(*Code)});
-  if (F.P.MayEndHalfway)
-    New.Cost.averageWith(Result.Candidates[0].Cost);
-  if (F.P.diverges()) { // A vector takes as long as its slowest lane.
-    constexpr double SlowestOverMean = 1.5;
-    New.Cost.Cycles *= SlowestOverMean;
-    New.Cost.LongestCycles *= SlowestOverMean;
-  }
+      price(planName(F.P.Words, S), *Code, &F.P));
   bool IsSlowToStart = F.P.Strip && !LeadIn::of(A, F.P);
   Estimate Shared =
       Result
@@ -320,24 +374,36 @@ void Searcher::pickAtRandom() {
   }
 }
 
+void Searcher::priceTheRest() {
+  // The function's other regions keep their share of the budget.
+  Budget Uncounted(0);
+  for (Form &F : Forms)
+    for (const Shape &S :
+         shapesFor(A, F.P, Result.Use, Asked, Opts, /*Unpruned=*/true)) {
+      if (any_of(Priced,
+                 [&](const Tried &T) { return T.Of == &F && T.S == S; }))
+        continue;
+      if (std::optional<Guards> G = expectedToOptional(F.Memory.guardsFor(S));
+          G && fitsShape(A, F.P, S, *G))
+        Result.Candidates.push_back(
+            price(planName(F.P.Words, S), *emit(F, S, *G, Uncounted), &F.P));
+    }
+}
+
 Offer Searcher::run() {
   std::unique_ptr<Arm> Scalar = emitScalar(R);
   unrollScalarCode(*Scalar, FAM,
                    /*Unroll=*/R.TheLoop && R.TheLoop->isInnermost());
-  Candidate Plain{ScalarName.str(), price(*Scalar)};
-  // If scalar code seems not to run, the scenarios missed, and no price is
-  // good.
-  constexpr double FastestIteration = 0.1;
-  ScenariosWork =
-      R.Call || Plain.Cost.LongestCycles >=
-                    FastestIteration *
-                        static_cast<double>(Result.Use.Counts.back().Count);
+  Candidate Plain = price(ScalarName.str(), *Scalar, nullptr);
+  ScenariosWork = seemsToRun(R, Plain.Cost, Result.Use);
   Plain.Cost.IsReliable &= ScenariosWork;
   Result.Candidates.push_back(Plain);
   if (Opts.RandomSeed)
     pickAtRandom();
   else
     searchByCost();
+  if (Opts.PriceAll || !Replayed.empty())
+    priceTheRest();
 
   bool Forced = Opts.Force || Opts.RandomSeed || Asked.Forced;
   if (BestForm)
@@ -368,7 +434,7 @@ Offer Searcher::run() {
 
 Expected<Offer> search(const Analyses &A, const Region &R, const Hints &Asked,
                        Importance Worth, const Options &Opts, Budget &Work,
-                       FunctionAnalysisManager &FAM) {
+                       FunctionAnalysisManager &FAM, ArrayRef<Sighting> Seen) {
   if (Work.isSpent())
     return refuse(Reason::OverBudget);
   for (const BasicBlock *Block : R.Blocks)
@@ -378,7 +444,7 @@ Expected<Offer> search(const Analyses &A, const Region &R, const Hints &Asked,
     return Plans.takeError();
   for (const Plan &P : Plans->Plans)
     Work.spend(P.Nodes.size());
-  return Searcher(A, R, Asked, Worth, Opts, Work, FAM, *Plans).run();
+  return Searcher(A, R, Asked, Worth, Opts, Work, FAM, *Plans, Seen).run();
 }
 
 } // namespace lanewise

@@ -9,6 +9,7 @@
 #include "decide/Decision.h"
 #include "decide/Importance.h"
 #include "decide/Options.h"
+#include "decide/Replay.h"
 #include "emit/Arm.h"
 #include "llvm/IR/PassManager.h"
 
@@ -19,6 +20,7 @@ struct Offer {
   Importance Worth;
   /// To price LLVM's result on the same counts.
   llvm::SmallVector<Seeds, 0> Scenarios;
+  llvm::SmallVector<Replay, 0> Replays;
   /// Scalar code first.
   llvm::SmallVector<Candidate, 0> Candidates;
   /// The best of them, or the one that is forced.
@@ -28,6 +30,7 @@ struct Offer {
   const llvm::SCEV *Count = nullptr;
   /// Whether the best plan has the fixed cost of strips, and no lead-in.
   bool StartsSlowly = false;
+  bool FollowsPlanFile = false;
   /// Why there is no vector candidate, if so.
   std::optional<Refusal> Refused;
   /// As in Proposals.
@@ -40,10 +43,13 @@ struct Offer {
                   const Estimate &Theirs, const Target &Machine) const;
 };
 
+/// If the region was \p Seen to run, every candidate is priced, and at those
+/// counts too. That does not change which is best.
 llvm::Expected<Offer> search(const Analyses &A, const Region &R,
                              const Hints &Asked, Importance Worth,
                              const Options &Opts, Budget &Work,
-                             llvm::FunctionAnalysisManager &FAM);
+                             llvm::FunctionAnalysisManager &FAM,
+                             llvm::ArrayRef<Sighting> Seen);
 
 /// Whether \p Ours is ahead by more than the model's error, and is not behind
 /// on long counts.

@@ -28,10 +28,11 @@ static SmallVector<unsigned> widthsForTuples(const Plan &P,
 
 /// From a register of the widest values to a register of the narrowest.
 static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
-                                       uint64_t Longest, bool All) {
+                                       uint64_t Longest, bool All,
+                                       bool WithHalves) {
   constexpr unsigned MostRegistersAValue = 4;
   if (P.HasTuples)
-    return widthsForTuples(P, Machine, All);
+    return widthsForTuples(P, Machine, All || WithHalves);
   unsigned Narrowest = 64, Widest = 8;
   for (NodeId Id : P.liveNodes()) {
     const Node &N = P[Id];
@@ -53,7 +54,8 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
   bool FoldsRows =
       Machine.VectorBits > Machine.Cpu->DatapathBits &&
       any_of(P.Nodes, [](const Node &N) { return N.Kind == Op::RowFold; });
-  if (All || FoldsRows || (!P.Groups.empty() && Machine.VectorBits > BlockBits))
+  if (All || WithHalves || FoldsRows ||
+      (!P.Groups.empty() && Machine.VectorBits > BlockBits))
     Least /= All ? 4 : 2;
   if (Machine.hasWideSve()) // NEON has the better shuffles.
     Least = std::min(Least, BlockBits / Widest);
@@ -129,10 +131,10 @@ static bool isMostlyScalar(const Plan &P, unsigned Lanes) {
 
 SmallVector<Shape, 0> shapesFor(const Analyses &A, const Plan &P,
                                 const Surroundings &Use, const Hints &Asked,
-                                const Options &Opts) {
+                                const Options &Opts, bool Unpruned) {
   PlanPattern Forced = Opts.Force.value_or(PlanPattern());
-  bool All = Opts.RandomSeed || !all_of(Forced.Words, namesStrategy) ||
-             Asked.MaskedTail == true;
+  bool All = Unpruned || Opts.RandomSeed ||
+             !all_of(Forced.Words, namesStrategy) || Asked.MaskedTail == true;
   unsigned OnlyLanes = Forced.Lanes ? Forced.Lanes : Asked.Lanes;
   unsigned OnlyUnroll = Forced.Unroll ? Forced.Unroll : Asked.Unroll;
   bool IsFiltered = Opts.Force || !Opts.Disabled.empty();
@@ -143,7 +145,7 @@ SmallVector<Shape, 0> shapesFor(const Analyses &A, const Plan &P,
                          ? A.SE.getUnsignedRangeMax(P.Count).getLimitedValue()
                          : Use.Counts.back().Count * P.Rolled;
   auto Bodies = [&](unsigned Lanes) {
-    if (!Opts.Force && !Asked.Forced && isMostlyScalar(P, Lanes))
+    if (!Unpruned && !Opts.Force && !Asked.Forced && isMostlyScalar(P, Lanes))
       return SmallVector<Shape, 0>();
     if (P.Nested)
       return tilesFor(A, P, Lanes, OnlyUnroll, Opts);
@@ -152,9 +154,10 @@ SmallVector<Shape, 0> shapesFor(const Analyses &A, const Plan &P,
                    : unrollsFor(P, Lanes, Longest),
         [&](unsigned Unroll) { return Shape{Lanes, Unroll}; });
   };
-  for (unsigned Lanes : OnlyLanes ? SmallVector<unsigned>{OnlyLanes}
-                                  : widthsFor(P, A.Machine, Longest,
-                                              Opts.RandomSeed.has_value()))
+  for (unsigned Lanes : OnlyLanes
+                            ? SmallVector<unsigned>{OnlyLanes}
+                            : widthsFor(P, A.Machine, Longest,
+                                        Opts.RandomSeed.has_value(), Unpruned))
     for (const Shape &Body : Bodies(Lanes))
       for (Shape S : Endings) {
         S.Lanes = Lanes;

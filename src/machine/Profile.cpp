@@ -1,14 +1,14 @@
 #include "machine/Profile.h"
+#include "machine/JsonText.h"
+#include "machine/ProfileFile.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Support/JSON.h"
+#include "llvm/Support/Format.h"
 
 using namespace llvm;
 
 namespace lanewise {
 
 constexpr int FormatVersion = 1;
-
-using Figure = std::pair<StringLiteral, double Profile::*>;
 
 constexpr Figure Figures[] = {
     {"issue_width", &Profile::IssueWidth},
@@ -72,7 +72,7 @@ constexpr StringLiteral BuiltInTexts[] = {
 };
 
 Expected<Profile> Profile::parse(StringRef Json) {
-  Expected<json::Value> Document = json::parse(Json);
+  Expected<json::Value> Document = parseJson(Json);
   if (!Document)
     return Document.takeError();
   json::Path::Root Root("profile");
@@ -93,6 +93,10 @@ Expected<Profile> Profile::parse(StringRef Json) {
       if (Result.*Field <= 0)
         return createStringError("profile figure '" + Key +
                                  "' is not positive");
+      // The model divides by some figures, and makes integers of others.
+      if (Result.*Field < 0.01 || Result.*Field > 1e9)
+        return createStringError("profile figure '" + Key +
+                                 "' is not between 0.01 and 1e9");
     }
     return Error::success();
   };
@@ -102,6 +106,31 @@ Expected<Profile> Profile::parse(StringRef Json) {
     if (Error Failure = Read({*More, Root}, AArch64Figures))
       return Failure;
   return Result;
+}
+
+ArrayRef<Figure> commonFigures() { return Figures; }
+
+std::string profileText(const Profile &P) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  json::OStream Json(OS, /*IndentSize=*/2);
+  auto Write = [&](ArrayRef<Figure> Some) {
+    for (const auto &[Key, Field] : Some) {
+      Json.attributeBegin(Key);
+      Json.rawValueBegin() << format("%.10g", P.*Field);
+      Json.rawValueEnd();
+      Json.attributeEnd();
+    }
+  };
+  Json.object([&] {
+    Json.attribute("version", FormatVersion);
+    Json.attribute("name", P.Name);
+    Json.attribute("cpus", P.Cpus);
+    Write(Figures);
+    if (isForAArch64(P))
+      Json.attributeObject("aarch64", [&] { Write(AArch64Figures); });
+  });
+  return Text + '\n';
 }
 
 const Profile &Profile::forCpu(StringRef Cpu, StringRef Fallback) {

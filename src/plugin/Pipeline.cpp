@@ -1,7 +1,11 @@
 #include "plugin/Pipeline.h"
 #include "decide/Bisection.h"
+#include "decide/Probes.h"
+#include "machine/ProfileFile.h"
 #include "report/Explain.h"
+#include "report/IgnoredPlans.h"
 #include "report/Remarks.h"
+#include "report/Survey.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/InjectTLIMappings.h"
 
@@ -18,18 +22,36 @@ struct Shared {
   std::optional<Contest> Open;
   std::optional<HeldRemarks> Held;
   SmallVector<Decision, 0> OfModule;
+  bool HasRejectedProfile = false;
 };
 
 struct StartPass : PassInfoMixin<StartPass> {
   static StringRef name() { return "LanewiseStart"; }
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    if (!profileFits(F))
+      return PreservedAnalyses::all();
     State->Held.emplace(F);
     bool Describe = State->Opts.Explain || State->Opts.Bisect ||
+                    !State->Opts.SurveyPath.empty() ||
                     areRemarksWanted(F.getContext());
     State->Held->watch(State->Open.emplace(F, FAM, State->Opts, Describe));
     return State->Open->changedFunction() ? PreservedAnalyses::none()
                                           : PreservedAnalyses::all();
+  }
+
+  /// Says once if the user's profile is for the other architecture.
+  bool profileFits(const Function &F) const {
+    const Options &Opts = State->Opts;
+    const Triple &Arch = F.getParent()->getTargetTriple();
+    if (!Opts.Cpu || isForAArch64(*Opts.Cpu) == Arch.isAArch64())
+      return true;
+    if (!std::exchange(State->HasRejectedProfile, true))
+      F.getContext().emitError(formatv(
+          "LANEWISE_OPTIONS: '{0}': a profile for {1}, but the target is {2}",
+          Opts.ProfilePath, isForAArch64(*Opts.Cpu) ? "AArch64" : "x86-64",
+          Arch.getArchName()));
+    return false;
   }
 
   std::shared_ptr<Shared> State;
@@ -46,14 +68,33 @@ struct EndPass : PassInfoMixin<EndPass> {
     bool Changes = State->Open->hasArms();
     State->Open->finish(FAM);
     State->Held.reset();
-    if (areRemarksWanted(F.getContext()))
+    if (areRemarksWanted(F.getContext())) {
+      if (State->Open->heedsPlanFile())
+        remarkOnIgnoredPlans(F, *State->Open, *State->Opts.Plans);
       emitRemarks(F, State->Open->decisions());
+    }
+    if (!State->Opts.SurveyPath.empty())
+      if (Error Failure =
+              writeSurvey(F, State->Open->decisions(), State->Opts.SurveyPath))
+        F.getContext().emitError("lanewise: " + toString(std::move(Failure)));
     if (State->Opts.Bisect)
       listForBisection(State->Open->decisions(), errs());
     if (State->Opts.Explain)
       append_range(State->OfModule, State->Open->decisions());
     State->Open.reset();
     return Changes ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+
+  std::shared_ptr<Shared> State;
+};
+
+struct ProbesPass : PassInfoMixin<ProbesPass> {
+  static StringRef name() { return "LanewiseProbes"; }
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*MAM*/) {
+    finishProbes(M, State->Opts.ProbePath);
+    return PreservedAnalyses::none();
   }
 
   std::shared_ptr<Shared> State;
@@ -93,6 +134,11 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
     Passes.addPass(InjectTLIMappings());
     Passes.addPass(StartPass{.State = State});
   };
+  auto AddLast = [State](ModulePassManager &Passes) {
+    if (!State->Opts.ProbePath.empty())
+      Passes.addPass(ProbesPass{.State = State});
+    Passes.addPass(ExplainPass{.State = State});
+  };
   auto IsOn = [](OptimizationLevel Level) {
     return Level.getSpeedupLevel() >= 2;
   };
@@ -111,7 +157,7 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
                                               OptimizationLevel Level,
                                               ThinOrFullLTOPhase) {
     if (IsOn(Level))
-      Passes.addPass(ExplainPass{.State = State});
+      AddLast(Passes);
   });
 
   auto AddAll = [=, &Builder](FunctionPassManager &Passes) {
@@ -135,7 +181,7 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
         FunctionPassManager ForEach;
         AddAll(ForEach);
         Passes.addPass(createModuleToFunctionPassAdaptor(std::move(ForEach)));
-        Passes.addPass(ExplainPass{.State = State});
+        AddLast(Passes);
         return true;
       });
 }

@@ -1,4 +1,5 @@
 #include "report/Explain.h"
+#include "decide/Fingerprints.h"
 #include "report/ExplainReport.h"
 #include "report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
@@ -94,6 +95,8 @@ static json::Value toJson(const Decision &D) {
                       {"candidates", std::move(Candidates)}};
   if (D.Location)
     Region["location"] = SourcePlace::of(*D.Location);
+  if (D.Fingerprint)
+    Region["fingerprint"] = spell(D.Fingerprint);
   if (D.Refused)
     Region["refusal"] = json::Object{{"code", reasonCode(D.Refused->Why)},
                                      {"reason", reasonText(*D.Refused)},

@@ -180,6 +180,9 @@ std::string summary(const Decision &D) {
   const Candidate *Chosen = D.find(D.Chosen);
   std::string Stock = cyclesOf(D.find(StockName)),
               Scalar = cyclesOf(D.find(ScalarName));
+  StringRef Forced = D.Grounds == Basis::Option ? " (forced)" : "";
+  if (D.FollowsPlanFile)
+    Forced = " (as the plan file asks)";
   if (D.Grounds == Basis::InsideNest)
     return "replaced by the plan for the nest around it";
   if (D.isVectorizedByUs())
@@ -187,13 +190,15 @@ std::string summary(const Decision &D) {
         "vectorized with plan {0}: {1} cycles, bound by {2}; stock "
         "LLVM {3}, scalar {4}{5}{6}",
         D.Chosen, cyclesOf(Chosen), bottleneckName(Chosen->Cost.Bottleneck),
-        Stock, Scalar, D.Grounds == Basis::Option ? " (forced)" : "",
+        Stock, Scalar, Forced,
         D.LeastCount ? "; counts below " + std::to_string(D.LeastCount) +
                            " are left to LLVM"
                      : "");
   if (D.Chosen == ScalarName)
     return formatv("kept scalar: {0} cycles; stock LLVM {1}{2}", Scalar, Stock,
-                   D.Grounds == Basis::Option ? " (forced)" : "");
+                   Forced);
+  if (D.FollowsPlanFile && D.Candidates.empty())
+    return "left to LLVM, as the plan file asks";
   if (D.Refused)
     return formatv("left to LLVM: {0}; {1}", reasonText(*D.Refused),
                    adviceText(D.Refused->Why));

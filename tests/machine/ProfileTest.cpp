@@ -53,7 +53,7 @@ TEST(Profile, RejectsFiguresThatAreNotPositiveNumbers) {
 TEST(Profile, RejectsOtherDocuments) {
   EXPECT_TRUE(failsWith(Profile::parse(R"({"version": 99})"), "version 99"));
   EXPECT_TRUE(failsWith(Profile::parse("[]"), "expected object"));
-  EXPECT_TRUE(failsWith(Profile::parse(""), "EOF"));
+  EXPECT_TRUE(failsWith(Profile::parse(""), "the file is empty"));
 }
 
 TEST(Profile, FindsACpusFamilyOrFallsBack) {

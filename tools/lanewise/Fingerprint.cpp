@@ -1,5 +1,6 @@
 #include "Fingerprint.h"
 #include "Clang.h"
+#include "decide/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -37,9 +38,10 @@ Error lanewise::printFingerprint(raw_ostream &OS) {
     return Failure;
 
   std::string Text = sys::Process::GetEnv("LANEWISE_OPTIONS").value_or("");
-  SmallVector<StringRef> Items;
-  SplitString(Text, Items, ", \t\r\n");
-  for (StringRef Item : Items) {
+  Expected<SmallVector<std::string>> Items = Options::split(Text);
+  if (!Items)
+    return Items.takeError();
+  for (StringRef Item : *Items) {
     OS << "option " << Item << '\n';
     // Any value may name a file, so no new option can be forgotten here.
     if (StringRef Value = Item.split('=').second;
