@@ -32,18 +32,20 @@ Expected<ClangRequest> ClangRequest::read(Arguments Args) {
               .expandResponseFiles(Expanded))
     return Failure;
 
-  bool Vectorize = true, ThinLTO = false, LLD = false;
+  bool Vectorize = true, ThinLTO = false, LLD = false, IsLow = false;
   for (StringRef Arg : Expanded) {
     if (Arg == "-fvectorize" || Arg == "-ftree-vectorize")
       Vectorize = true;
     else if (Arg == "-fno-vectorize" || Arg == "-fno-tree-vectorize")
       Vectorize = false;
+    else if (Arg.starts_with("-O"))
+      IsLow = Arg == "-O" || Arg == "-O0" || Arg == "-O1" || Arg == "-Og";
     else if (Arg == "-flto" || Arg == "-fno-lto" || Arg.starts_with("-flto="))
       ThinLTO = Arg == "-flto=thin";
     else if (Arg.consume_front("-fuse-ld=") || Arg.consume_front("--ld-path="))
       LLD = sys::path::filename(Arg).contains("lld");
   }
-  return ClangRequest{Vectorize, ThinLTO && LLD};
+  return ClangRequest{Vectorize, ThinLTO && LLD, IsLow};
 }
 
 Expected<std::string> lanewise::captureClang(ArrayRef<std::string> Args,

@@ -21,6 +21,8 @@ struct ClangRequest {
   /// With ThinLTO the vectorizers run in the linker, and only lld loads pass
   /// plugins.
   bool ThinLTOInLLD = false;
+  /// Whether its last -O flag keeps the plugin from running.
+  bool AsksForLowLevel = false;
 
   static llvm::Expected<ClangRequest> read(Arguments Args);
 };

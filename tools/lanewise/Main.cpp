@@ -26,6 +26,8 @@ Usage:
   lanewise diff FILE --old "COMPILER FLAGS" --new "COMPILER FLAGS" [-- FLAGS]
   lanewise diff OLD.ll NEW.ll  compare two builds, loop by loop
   lanewise html REPORT.json    make a page of a stored report
+  lanewise bench FILE --function F [OPTIONS] [-- COMPILER FLAGS]
+                               check and time every plan for one function
   lanewise --help | --version
 
 LANEWISE_OPTIONS holds items separated by commas or spaces:
@@ -35,6 +37,10 @@ LANEWISE_OPTIONS holds items separated by commas or spaces:
   disable=all          leave every loop to LLVM
   pointer-intrinsic=NAME:ARGUMENT
                        NAME returns the address in that argument, counted from 0
+  price-all            price every legal plan, for explain to list
+  plans=FILE           follow a plan file from tune
+  profile=FILE         model the CPU with a profile from calibrate
+Put double quotes around a FILE that has a space or a comma.
 )";
 
 static void printVersion(raw_ostream &OS) {
@@ -65,11 +71,12 @@ static Error dispatch(StringRef Program, Arguments Args) {
                   .Case("explain", runExplain)
                   .Case("diff", runDiff)
                   .Case("html", runHtml)
+                  .Case("bench", runBench)
                   .Default(nullptr);
   if (!Run)
-    return createStringError(
-        "unknown command '" + Command +
-        "'; the commands are cc, c++, opt, explain, diff and html");
+    return createStringError("unknown command '" + Command +
+                             "'; the commands are cc, c++, opt, explain, diff, "
+                             "html, bench, tune and calibrate");
   return Run(Args.drop_front());
 }
 

@@ -38,6 +38,19 @@ Error lanewise::writeFile(StringRef Path, StringRef Contents) {
                            errorToErrorCode(std::move(Failure)).message());
 }
 
+Error lanewise::checkWritable(StringRef Path) {
+  auto Refuse = [&](const Twine &Cause) {
+    return createStringError("cannot write '" + Path + "': " + Cause);
+  };
+  if (sys::fs::is_directory(Path))
+    return Refuse("Is a directory");
+  if (Path == "-" || Path == "/dev/null")
+    return Error::success();
+  Expected<sys::fs::TempFile> Trial =
+      sys::fs::TempFile::create(Path + ".%%%%%%");
+  return Trial ? Trial->discard() : Refuse(toString(Trial.takeError()));
+}
+
 static Error generateCode(TargetedModule &Unit, CodeGenFileType Type,
                           raw_pwrite_stream &OS) {
   legacy::PassManager Passes;

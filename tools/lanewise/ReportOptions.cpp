@@ -2,7 +2,6 @@
 #include "Output.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace lanewise;
@@ -18,13 +17,7 @@ Error lanewise::checkOutput(StringRef Path, ArrayRef<std::string> Inputs) {
   if (any_of(Inputs,
              [&](StringRef Input) { return sys::fs::equivalent(Path, Input); }))
     return createStringError("cannot write '" + Path + "': it is an input");
-  StringRef Directory = sys::path::parent_path(Path);
-  if (std::error_code Code =
-          Directory.empty()
-              ? std::error_code()
-              : sys::fs::access(Directory, sys::fs::AccessMode::Exist))
-    return createStringError("cannot write '" + Path + "': " + Code.message());
-  return Error::success();
+  return checkWritable(Path);
 }
 
 Error ReportOptions::check(ArrayRef<std::string> Inputs) const {

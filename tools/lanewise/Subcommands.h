@@ -16,5 +16,6 @@ llvm::Error runOpt(Arguments Args);
 llvm::Error runExplain(Arguments Args);
 llvm::Error runDiff(Arguments Args);
 llvm::Error runHtml(Arguments Args);
+llvm::Error runBench(Arguments Args);
 
 } // namespace lanewise
