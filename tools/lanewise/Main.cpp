@@ -28,6 +28,8 @@ Usage:
   lanewise html REPORT.json    make a page of a stored report
   lanewise bench FILE --function F [OPTIONS] [-- COMPILER FLAGS]
                                check and time every plan for one function
+  lanewise calibrate -o PROFILE [--seconds N] [--format text|json]
+                               measure this CPU for the cost model
   lanewise --help | --version
 
 LANEWISE_OPTIONS holds items separated by commas or spaces:
@@ -72,6 +74,7 @@ static Error dispatch(StringRef Program, Arguments Args) {
                   .Case("diff", runDiff)
                   .Case("html", runHtml)
                   .Case("bench", runBench)
+                  .Case("calibrate", runCalibrate)
                   .Default(nullptr);
   if (!Run)
     return createStringError("unknown command '" + Command +

@@ -1,6 +1,8 @@
 // Measures the figures of a CPU profile (docs/profiles.md) on x86-64 with AVX2.
 // A cycle is one step of a dependent chain of integer adds. All the kernels
 // take turns, and each keeps its best round, so noise tends to drop out.
+// `lanewise calibrate` compiles it, and runs it with the seconds to take. Each
+// line that it prints is a figure's key, its value, and what was timed.
 #include <err.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,8 +17,7 @@
 #error "these benchmarks are written for x86-64"
 #endif
 
-enum { TRIPS = 200, COPIES = 12, HUGE_PAGE = 1 << 21, FAR_BYTES = 1 << 27 };
-static const double RUN_NS = 4e9;
+enum { TRIPS = 200, COPIES = 12, HUGE_PAGE = 1 << 21 };
 
 /// The first word points to itself, and the rest of the page is zero.
 static _Alignas(4096) void *page[512] = {page};
@@ -41,13 +42,11 @@ static long second_cache;
   K(V##_shuffles, 1, EACH("vpshufb", #V)) \
   K(V##_multiplies, 1, EACH("vmulps", #V)) \
   K(V##_float_adds, 1, EACH("vaddps", #V)) \
-  K(V##_permutes, 1, EACH("vpermd", #V)) \
   K(V##_divides, 1, EACH("vdivps", #V)) \
   K(V##_add, 1, CHAIN("vpaddd", #V)) \
   K(V##_multiply, 1, CHAIN("vmulps", #V)) \
   K(V##_float_add, 1, CHAIN("vaddps", #V)) \
   K(V##_fused, 1, CHAIN("vfmadd231ps", #V)) \
-  K(V##_permute, 1, CHAIN("vpermd", #V)) \
   K(V##_divide, 1, CHAIN("vdivps", #V)) \
   K(V##_forward, 1, "vmovaps %%" #V "0,64(%0); vmovaps 64(%0),%%" #V "0")
 #define AVX2_KERNELS(K) \
@@ -63,18 +62,20 @@ static long second_cache;
   K(transfer, 2, "vmovd %%eax,%%xmm0; vmovd %%xmm0,%%eax") \
   K(straddle, 1, "vmovaps %%xmm0,64(%0); vmovaps %%xmm0,80(%0);" \
                  "vmovaps 64(%0),%%ymm0") \
-  K(xmm_adds, 1, EACH("vpaddd", "xmm")) \
+  K(ymm_permute, 1, CHAIN("vpermd", "ymm")) \
   K(ymm_fixed_permutes, 1, "vpermq $27,%%ymm12,%%ymm\\r") \
   K(ymm_masked, 8, "vpmaskmovd %%ymm12,%%ymm14,64+64*\\r(%0)") \
   K(ymm_gather, 8, "vmovaps %%ymm14,%%ymm15; vpxor %%xmm\\r,%%xmm\\r,%%xmm\\r;" \
                    "vpgatherdd %%ymm15,(%0,%%ymm13,8),%%ymm\\r") \
-  VECTOR_KERNELS(K, ymm)
+  VECTOR_KERNELS(K, xmm) VECTOR_KERNELS(K, ymm)
 #define MASK "kxnorw %%k0,%%k0,%%k1;"
 #define AVX512_KERNELS(K) \
   K(zmm_masked, 16, MASK "vmovdqu32 %%zmm12,64+64*\\r(%0)%{%%k1%}") \
   K(zmm_gather, 16, MASK "vpxor %%xmm\\r,%%xmm\\r,%%xmm\\r;" \
                     "vpgatherdd (%0,%%zmm13,8),%%zmm\\r%{%%k1%}") \
   K(zmm_scatter, 16, MASK "vpscatterdd %%zmm12,64(%0,%%zmm13,8)%{%%k1%}") \
+  K(zmm_permutes, 1, EACH("vpermd", "zmm")) \
+  K(zmm_permute, 1, CHAIN("vpermd", "zmm")) \
   VECTOR_KERNELS(K, zmm)
 
 #define FOR_R(BODY) ".irp r,0,1,2,3,4,5,6,7,8,9,10,11\n" BODY "\n.endr\n"
@@ -141,11 +142,10 @@ static double stream(long bytes, int passes) {
 }
 static double run_second(void) { return stream(second_cache / 2, 8); }
 static double run_third(void) { return stream(second_cache * 4, 2); }
-static double run_far(void) { return stream(FAR_BYTES, 1); }
 
 // clang-format off
 #define OTHER_KERNELS(K) \
-  K(call, ) K(random_branch, ) K(steady_branch, ) K(second, ) K(third, ) K(far, )
+  K(call, ) K(random_branch, ) K(steady_branch, ) K(second, ) K(third, )
 // clang-format on
 #define FIELD(NAME, ...) double NAME;
 static struct {
@@ -170,7 +170,7 @@ static void time_kernel(double (*kernel)(void), double *least) {
 }
 
 static void show(const char *figure, const char *form, double value) {
-  printf("%-30s %10.*f  %s\n", figure, value < 100 ? 2 : 0, value, form);
+  printf("%s %f %s\n", figure, value, form);
 }
 
 #define TIME(NAME, ...) time_kernel(run_##NAME, &best.NAME);
@@ -183,33 +183,36 @@ static void show(const char *figure, const char *form, double value) {
   show("shuffle_pipes", #V " vpshufb", RATE(V##_shuffles));                    \
   show("multiply_pipes", #V " vmulps", RATE(V##_multiplies));                  \
   show("float_add_pipes", #V " vaddps", RATE(V##_float_adds));                 \
-  show("cross_lane_slots", #V " vpermd",                                       \
-       best.V##_permutes / best.V##_shuffles);                                 \
   show("vector_latency", #V " vpaddd", CYCLES(V##_add));                       \
   show("multiply_latency", #V " vmulps", CYCLES(V##_multiply));                \
   show("float_add_latency", #V " vaddps", CYCLES(V##_float_add));              \
   show("fused_latency", #V " vfmadd231ps", CYCLES(V##_fused));                 \
-  show("cross_lane_latency", #V " vpermd", CYCLES(V##_permute));               \
   show("divide_latency", #V " vdivps", CYCLES(V##_divide));                    \
   show("float_divide_cycles", #V " vdivps", CYCLES(V##_divides));              \
-  show("masked_store_cycles_per_lane", #V, CYCLES(V##_masked));                \
-  show("gather_cycles_per_lane", #V " vpgatherdd", CYCLES(V##_gather));        \
   show("vector_forward_cycles", #V, CYCLES(V##_forward))
+#define SHOW_MASKED(V)                                                         \
+  show("masked_store_cycles_per_lane", #V, CYCLES(V##_masked));                \
+  show("gather_cycles_per_lane", #V " vpgatherdd", CYCLES(V##_gather))
 
-int main(void) {
+int main(int argc, char **argv) {
+  if (argc != 2)
+    errx(2, "usage: figures SECONDS");
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
     errx(1, "these benchmarks need AVX2 and FMA");
   bool wide = __builtin_cpu_supports("avx512f");
   second_cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
-  if (second_cache <= 0 || second_cache * 4 > FAR_BYTES)
-    errx(1, "the system reports no usable size for the second-level cache");
-  arena = aligned_alloc(HUGE_PAGE, FAR_BYTES);
+  long first_cache = sysconf(_SC_LEVEL1_DCACHE_SIZE);
+  if (first_cache <= 0 || second_cache <= 0)
+    errx(1, "the system does not report the sizes of the caches");
+  long bytes = (second_cache * 4 / HUGE_PAGE + 1) * HUGE_PAGE;
+  arena = aligned_alloc(HUGE_PAGE, bytes);
   if (!arena)
-    err(1, "cannot allocate %d bytes", FAR_BYTES);
-  madvise(arena, FAR_BYTES, MADV_HUGEPAGE);
-  memset(arena, 1, FAR_BYTES);
+    err(1, "cannot allocate %ld bytes", bytes);
+  madvise(arena, bytes, MADV_HUGEPAGE);
+  memset(arena, 1, bytes);
 
-  for (double start = now(); now() - start < RUN_NS;) {
+  double end = now() + atof(argv[1]) * 1e9;
+  do {
     for (int round = 0; round < 8; round++) {
       AVX2_KERNELS(TIME)
       if (wide) {
@@ -217,18 +220,18 @@ int main(void) {
       }
     }
     OTHER_KERNELS(TIME)
-  }
+  } while (now() < end);
 
-  double pipes = RATE(xmm_adds);
   show("issue_width", "", RATE(issue));
   show("integer_pipes", "add", RATE(adds));
   show("loads", "", RATE(loads));
   show("stores", "", RATE(stores));
   // Intel closes one pipe of three to 512 bits; half a datapath halves a rate.
-  show("datapath_bits", "",
-       wide && RATE(zmm_adds) > 0.6 * pipes ? 512
-       : RATE(ymm_adds) > 0.6 * pipes       ? 256
-                                            : 128);
+  double least = 0.6 * RATE(xmm_adds);
+  int datapath = wide && RATE(zmm_adds) > least ? 512
+                 : RATE(ymm_adds) > least       ? 256
+                                                : 128;
+  show("datapath_bits", "", datapath);
   show("load_latency", "", CYCLES(load));
   show("transfer_latency", "vmovd, half a round trip", CYCLES(transfer));
   show("integer_divide_cycles", "32-bit div", CYCLES(divides));
@@ -237,17 +240,30 @@ int main(void) {
        2 * (CYCLES(random_branch) - CYCLES(steady_branch)));
   show("scalar_forward_cycles", "", CYCLES(forward));
   show("failed_forward_cycles", "a load of two stores", CYCLES(straddle));
-  SHOW_VECTORS(ymm);
-  show("cross_lane_slots", "ymm vpermq",
-       best.ymm_fixed_permutes / best.ymm_shuffles);
-  if (wide) {
+  // The model takes a rate to be that of one datapath's width.
+  if (datapath == 512) {
     SHOW_VECTORS(zmm);
+    show("cross_lane_slots", "zmm vpermd",
+         best.zmm_permutes / best.zmm_shuffles);
+    show("cross_lane_latency", "zmm vpermd", CYCLES(zmm_permute));
+  } else {
+    if (datapath == 256) {
+      SHOW_VECTORS(ymm);
+    } else {
+      SHOW_VECTORS(xmm);
+    }
+    show("cross_lane_slots", "ymm vpermq",
+         best.ymm_fixed_permutes / best.ymm_shuffles);
+    show("cross_lane_latency", "ymm vpermd", CYCLES(ymm_permute));
+  }
+  if (!wide) {
+    SHOW_MASKED(ymm);
+  } else {
+    SHOW_MASKED(zmm);
     show("scatter_cycles_per_lane", "zmm vpscatterdd", CYCLES(zmm_scatter));
   }
-  show("first_cache_bytes", "as reported",
-       (double)sysconf(_SC_LEVEL1_DCACHE_SIZE));
+  show("first_cache_bytes", "as reported", (double)first_cache);
   show("second_cache_bytes", "as reported", (double)second_cache);
   show("second_cache_bytes_per_cycle", "half of that cache", RATE(second));
   show("memory_bytes_per_cycle", "four times that cache", RATE(third));
-  show("memory_bytes_per_cycle", "128 MiB, for comparison", RATE(far));
 }
