@@ -28,6 +28,8 @@ Usage:
   lanewise html REPORT.json    make a page of a stored report
   lanewise bench FILE --function F [OPTIONS] [-- COMPILER FLAGS]
                                check and time every plan for one function
+  lanewise tune --build COMMAND --workload COMMAND -o PLANS [OPTIONS]
+                               try the hot loops' plans, and keep those that win
   lanewise calibrate -o PROFILE [--seconds N] [--format text|json]
                                measure this CPU for the cost model
   lanewise --help | --version
@@ -74,6 +76,7 @@ static Error dispatch(StringRef Program, Arguments Args) {
                   .Case("diff", runDiff)
                   .Case("html", runHtml)
                   .Case("bench", runBench)
+                  .Case("tune", runTune)
                   .Case("calibrate", runCalibrate)
                   .Default(nullptr);
   if (!Run)

@@ -17,6 +17,7 @@ llvm::Error runExplain(Arguments Args);
 llvm::Error runDiff(Arguments Args);
 llvm::Error runHtml(Arguments Args);
 llvm::Error runBench(Arguments Args);
+llvm::Error runTune(Arguments Args);
 llvm::Error runCalibrate(Arguments Args);
 
 } // namespace lanewise
