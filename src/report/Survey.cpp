@@ -42,6 +42,8 @@ static json::Object toJson(const Function &F, const Decision &D) {
       {"profile", D.Profile},
       {"chosen", D.Chosen},
       {"follows", D.FollowsPlanFile},
+      {"vectors", any_of(D.Candidates,
+                         [](const Candidate &C) { return C.Cost.HasVectors; })},
       {"candidates", std::move(Candidates)},
       {"as_chosen", toJson(D.ChosenInRuns)}};
 }
@@ -86,6 +88,7 @@ static bool fromJSON(const json::Value &Written, SurveyedRegion &R,
          Fields.map("location", R.Location) &&
          Fields.map("profile", R.Profile) && Fields.map("chosen", R.Chosen) &&
          Fields.map("follows", R.FollowsPlanFile) &&
+         Fields.map("vectors", R.HasVectors) &&
          Fields.map("candidates", R.Candidates) &&
          Fields.map("as_chosen", R.AsChosen);
 }

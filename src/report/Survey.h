@@ -32,6 +32,8 @@ struct SurveyedRegion : RegionIdentity {
   std::map<std::string, Predictions> Candidates;
   /// For the chosen plan, with the short counts that it leaves to LLVM.
   Predictions AsChosen;
+  /// If no candidate has vectors, they are all much the same code.
+  bool HasVectors = false;
 };
 
 /// Appends the \p Decisions on \p F to the file \p Path.

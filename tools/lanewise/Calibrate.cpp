@@ -107,7 +107,7 @@ static void printText(const Profile &Measured, const StringMap<Readings> &All,
                        "no such instruction; the built-in figure stays"});
   printTable(outs(), "lrrrl", Table);
   SmallString<128> Absolute(Path);
-  sys::fs::make_absolute(Absolute);
+  std::ignore = sys::fs::make_absolute(Absolute);
   outs() << "\nTo use the profile, add this to LANEWISE_OPTIONS: "
          << printable(Options::item("profile", Absolute)) << '\n';
 }

@@ -5,6 +5,7 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include <atomic>
+#include <tuple>
 
 namespace lanewise {
 
@@ -18,7 +19,7 @@ public:
       fail("cannot create a temporary directory (is TMPDIR writable?): " +
            Code.message());
   }
-  ~ScratchDirectory() { llvm::sys::fs::remove_directories(Path); }
+  ~ScratchDirectory() { std::ignore = llvm::sys::fs::remove_directories(Path); }
   ScratchDirectory(const ScratchDirectory &) = delete;
   ScratchDirectory &operator=(const ScratchDirectory &) = delete;
 

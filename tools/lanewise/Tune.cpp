@@ -92,7 +92,10 @@ Error lanewise::runTune(Arguments Args) {
   Expected<Tuning> Found = tune(
       Program, *Start, {Given.Loops, Given.Candidates, Given.LeastGain / 100});
   if (!Found)
-    return Found.takeError();
+    return createStringError(
+        toString(Found.takeError()) +
+        "\nThe plan file is unchanged. Build again before using the program: "
+        "it may have probes, or a plan on trial.");
   TuneFacts Facts{Given.Path, !Exists || Found->Plans.text() != Start->text(),
                   ReadsCost, Program.comparesOutput()};
   if (Facts.IsWritten)

@@ -19,6 +19,8 @@ static constexpr size_t GapBytes = 192, LineBytes = 64;
 
 namespace {
 
+// NOLINTNEXTLINE(bugprone-random-generator-seed): every build gets the same
+// inputs.
 struct Support : DriverContext {
   char *Arena = nullptr;
   size_t Used = 0;

@@ -109,9 +109,10 @@ reachableFrom(ArrayRef<const Constant *> Roots) {
       if (const auto *C = dyn_cast_if_present<Constant>(Operand))
         Reached.insert(C);
   };
-  for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    AddOperands(*Reached[Next]);
-    if (const auto *F = dyn_cast<Function>(Reached[Next]))
+  for (size_t Visited = 0; Visited < Reached.size();) {
+    const Constant *Next = Reached[Visited++];
+    AddOperands(*Next);
+    if (const auto *F = dyn_cast<Function>(Next))
       for_each(instructions(F), AddOperands);
   }
   return Reached;

@@ -141,10 +141,11 @@ double Build::time() {
 void Build::pace() {
   constexpr uint64_t MostRepeats = 1 << 20;
   double Each = std::min(time(), time());
-  for (; Each * static_cast<double>(Repeats) < RoundNanoseconds &&
-         Repeats < MostRepeats;
-       Each = std::min(Each, time()))
+  while (Each * static_cast<double>(Repeats) < RoundNanoseconds &&
+         Repeats < MostRepeats) {
     Repeats *= 2;
+    Each = std::min(Each, time());
+  }
   WarmsUp = Each < 100 * RoundNanoseconds;
 }
 

@@ -29,7 +29,7 @@ std::vector<size_t> lanewise::hottestFirst(const RegionsRun &Ran) {
   constexpr double Negligible = 0.01;
   std::vector<std::pair<double, size_t>> Heat;
   for (auto [Number, R] : enumerate(Ran.regions())) {
-    if (R.Candidates.size() < 2)
+    if (!R.HasVectors)
       continue;
     const RegionCounts &Counts = *Ran.countsOf(Number, 0);
     double Unmodelled =
@@ -50,11 +50,18 @@ std::vector<size_t> lanewise::hottestFirst(const RegionsRun &Ran) {
 /// Strategies and lanes.
 static StringRef familyOf(StringRef Plan) { return Plan.rsplit(".x").first; }
 
+/// Up to the tail, and so without the extras.
+static StringRef coreOf(StringRef Plan) {
+  while (is_contained({"short", "last", "prefetch"}, Plan.rsplit('.').second))
+    Plan = Plan.rsplit('.').first;
+  return Plan;
+}
+
 std::vector<std::string> lanewise::shortlist(const SurveyedRegion &R,
                                              ArrayRef<std::string> Excluded,
                                              size_t Most) {
   // Plans of one family tend to be mispriced together, so each that is taken
-  // counts against the others.
+  // counts against the others. One that differs only in extras comes last.
   constexpr double Surcharge = 0.15, Unpriced = 1e30;
   std::vector<std::string> Left, Taken;
   for (const std::string &Plan : make_first_range(R.Candidates))
@@ -62,9 +69,10 @@ std::vector<std::string> lanewise::shortlist(const SurveyedRegion &R,
       (Plan == StockName ? Taken : Left).push_back(Plan);
   StringMap<unsigned> OfFamily;
   auto Rank = [&](const std::string &Plan) {
-    return std::pair(cyclesOf(R.Candidates.at(Plan)).value_or(Unpriced) *
-                         (1 + (Surcharge * OfFamily.lookup(familyOf(Plan)))),
-                     count(Plan, '.'));
+    return std::tuple(is_contained(map_range(Taken, coreOf), coreOf(Plan)),
+                      cyclesOf(R.Candidates.at(Plan)).value_or(Unpriced) *
+                          (1 + (Surcharge * OfFamily.lookup(familyOf(Plan)))),
+                      count(Plan, '.'));
   };
   while (Taken.size() < Most && !Left.empty()) {
     auto Best = std::ranges::min_element(Left, {}, Rank);

@@ -21,7 +21,7 @@ Expected<Completion> UserProgram::runBuild(const PlanFile &Plans,
                                            const std::string &More) {
   std::string PlansPath = Scratch.newPath("json");
   if (!SurveyPath.empty())
-    sys::fs::remove(SurveyPath);
+    std::ignore = sys::fs::remove(SurveyPath);
   SurveyPath = Scratch.newPath("survey");
   if (Error Failure = joinErrors(writeFile(PlansPath, Plans.text()),
                                  writeFile(SurveyPath, "")))
