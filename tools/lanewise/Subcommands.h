@@ -16,5 +16,8 @@ llvm::Error runOpt(Arguments Args);
 llvm::Error runExplain(Arguments Args);
 llvm::Error runDiff(Arguments Args);
 llvm::Error runHtml(Arguments Args);
+llvm::Error runBench(Arguments Args);
+llvm::Error runTune(Arguments Args);
+llvm::Error runCalibrate(Arguments Args);
 
 } // namespace lanewise
