@@ -42,7 +42,8 @@ bool mayOverlap(const Analyses &A, const Loop &L, const Instruction *First,
 
 bool mayBeInPlace(const Instruction *Load, const Instruction *Store) {
   auto ComesFromCaller = [](const Instruction *Access) {
-    const Value *Array = getUnderlyingObject(getLoadStorePointerOperand(Access), /*MaxLookup=*/0);
+    const Value *Array = getUnderlyingObject(getLoadStorePointerOperand(Access),
+                                             /*MaxLookup=*/0);
     return isa<Argument>(Array) || !isIdentifiedObject(Array);
   };
   return isa<LoadInst>(Load) && isa<StoreInst>(Store) &&

@@ -12,6 +12,7 @@ bool mayOverlap(const Analyses &A, const llvm::Loop &L,
                 const llvm::Instruction *Second);
 
 /// Whether a caller could pass the array of \p Load as that of \p Store too.
-bool mayBeInPlace(const llvm::Instruction *Load, const llvm::Instruction *Store);
+bool mayBeInPlace(const llvm::Instruction *Load,
+                  const llvm::Instruction *Store);
 
 } // namespace lanewise

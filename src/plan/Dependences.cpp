@@ -41,10 +41,13 @@ static bool couldWorkInPlace(const Plan &P) {
   };
   return any_of(P.liveNodes(), [&](NodeId Id) {
     const Node &Load = P[Id];
-    return Load.Kind == Op::Load && !Load.Origins.empty() && any_of(P.Effects, [&](NodeId Effect) {
-      const Node &Store = P[Effect];
-      return mayBeInPlace(Load.Origins[0].Access, Store.Origins[0].Access) && KeepPace(Load, Store);
-    });
+    return Load.Kind == Op::Load && !Load.Origins.empty() &&
+           any_of(P.Effects, [&](NodeId Effect) {
+             const Node &Store = P[Effect];
+             return mayBeInPlace(Load.Origins[0].Access,
+                                 Store.Origins[0].Access) &&
+                    KeepPace(Load, Store);
+           });
   });
 }
 

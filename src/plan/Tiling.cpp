@@ -30,9 +30,11 @@ static SmallVector<NodeId> sharedLoads(const Analyses &A, const Plan &P) {
 }
 
 bool moveAlike(const Plan &P, const Node &X, const Node &Y) {
-  return X.Form.Start && Y.Form.Start && all_of(seq<unsigned>(P.Nested->Loops.Loops.size()), [&](unsigned Level) {
-    return stepIn(P, X, Level) == stepIn(P, Y, Level);
-  });
+  return X.Form.Start && Y.Form.Start &&
+         all_of(seq<unsigned>(P.Nested->Loops.Loops.size()),
+                [&](unsigned Level) {
+                  return stepIn(P, X, Level) == stepIn(P, Y, Level);
+                });
 }
 
 bool rowsShareLoads(const Analyses &A, const Plan &P) {
