@@ -40,6 +40,9 @@ LANEWISE_OPTIONS holds items separated by commas or spaces:
   disable=all          leave every loop to LLVM
   pointer-intrinsic=NAME:ARGUMENT
                        NAME returns the address in that argument, counted from 0
+  budget=STEPS         the work allowed for each function (default: 300000)
+  bisect=BITS          change only the regions whose names start so, and list them
+  strict               make an invalid plan an error, and not a warning
   price-all            price every legal plan, for explain to list
   plans=FILE           follow a plan file from tune
   profile=FILE         model the CPU with a profile from calibrate
