@@ -39,15 +39,15 @@ static bool couldWorkInPlace(const Plan &P) {
       return moveAlike(P, Load, Store);
     return Load.Form.Step && !Load.Form.Step->isZero();
   };
+  auto CouldMeet = [&](const Node &Load, const Node &Store) {
+    return !Store.Origins.empty() &&
+           mayBeInPlace(Load.Origins[0].Access, Store.Origins[0].Access) &&
+           KeepPace(Load, Store);
+  };
   return any_of(P.liveNodes(), [&](NodeId Id) {
-    const Node &Load = P[Id];
-    return Load.Kind == Op::Load && !Load.Origins.empty() &&
-           any_of(P.Effects, [&](NodeId Effect) {
-             const Node &Store = P[Effect];
-             return mayBeInPlace(Load.Origins[0].Access,
-                                 Store.Origins[0].Access) &&
-                    KeepPace(Load, Store);
-           });
+    return P[Id].Kind == Op::Load && !P[Id].Origins.empty() &&
+           any_of(P.Effects,
+                  [&](NodeId Effect) { return CouldMeet(P[Id], P[Effect]); });
   });
 }
 

@@ -22,6 +22,13 @@ void trial(long n);
                   _Generic((T *)0, float *: 1, double *: 1, default: 0)))
 void *new_array(long count, size_t size, int is_float);
 
+/// The same, but the compiler knows that no other pointer leads to it.
+#define FRESH_ARRAY(T, count) ((T *)fresh(ARRAY(T, count)))
+__attribute__((malloc, noinline, unused)) static void *fresh(void *array) {
+  void *volatile hidden = array;
+  return hidden;
+}
+
 /// Compares the bits of \p value between the builds.
 #define RESULT(value)                                                          \
   do {                                                                         \

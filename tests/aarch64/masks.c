@@ -20,8 +20,8 @@
 // CHECK-NOT: cond.
 // CHECK: st1w { z{{[0-9]+}}.s }, p
 // CHECK: .Lfunc_end0:
-KERNEL void copy_marked(int *restrict out, const int *in, const int8_t *marks,
-                        long n) {
+KERNEL void copy_marked(const int *in, const int8_t *marks, long n) {
+  int *out = FRESH_ARRAY(int, n);
   for (long i = 0; i < n; i++)
     if (marks[i] > 0)
       out[i] = in[i];
@@ -30,20 +30,21 @@ KERNEL void copy_marked(int *restrict out, const int *in, const int8_t *marks,
 // WIDE-LABEL: gather:
 // WIDE: %lw.body
 // WIDE: ld1w { z{{[0-9]+}}.s }, p{{[0-9]+}}/z, [x{{[0-9]+}}, z
-KERNEL void gather(int *restrict out, const int *table, const int *at, long n) {
+KERNEL void gather(const int *table, const int *at, long n) {
+  int *out = FRESH_ARRAY(int, n);
   for (long i = 0; i < n; i++)
     out[i] = table[at[i] >> 22];
 }
 
 // Nor must the extension of gathered bytes.
-KERNEL void gather_bytes(uint64_t *restrict out, const uint8_t *table,
-                         const uint8_t *at, long n) {
+KERNEL void gather_bytes(const uint8_t *table, const uint8_t *at, long n) {
+  uint64_t *out = FRESH_ARRAY(uint64_t, n);
   for (long i = 0; i < n; i++)
     out[i] = table[at[i]] * 3;
 }
 
 void trial(long n) {
-  copy_marked(ARRAY(int, n), ARRAY(int, n), ARRAY(int8_t, n), n);
-  gather(ARRAY(int, n), ARRAY(int, 1024) + 512, ARRAY(int, n), n);
-  gather_bytes(ARRAY(uint64_t, n), ARRAY(uint8_t, 256), ARRAY(uint8_t, n), n);
+  copy_marked(ARRAY(int, n), ARRAY(int8_t, n), n);
+  gather(ARRAY(int, 1024) + 512, ARRAY(int, n), n);
+  gather_bytes(ARRAY(uint8_t, 256), ARRAY(uint8_t, n), n);
 }

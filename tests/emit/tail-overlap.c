@@ -13,9 +13,11 @@
 // CHECK: {{sub i64 %n, 8|add .*i64 %n, -8}}
 // CHECK-NOT: masked
 // CHECK: store <8 x float>
-KERNEL void halve(float *restrict out, const float *in, long n) {
+KERNEL void halve(const float *in, long n) {
+  // No caller can pass this as the input: see overlap-in-place.c for that.
+  float *out = FRESH_ARRAY(float, n);
   for (long i = 0; i < n; i++)
     out[i] = in[i] * 0.5f;
 }
 
-void trial(long n) { halve(ARRAY(float, n), ARRAY(float, n), n); }
+void trial(long n) { halve(ARRAY(float, n), n); }
