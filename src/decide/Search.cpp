@@ -4,6 +4,7 @@
 #include "emit/Balance.h"
 #include "emit/Cleanup.h"
 #include "emit/LeadIn.h"
+#include "emit/NarrowingStores.h"
 #include "emit/Skeleton.h"
 #include "machine/PortableMath.h"
 #include "strategy/Strategies.h"
@@ -415,6 +416,7 @@ Offer Searcher::run() {
   if (BestForm && (Forced || isClearlyBetter(BestShared, Plain.Cost))) {
     // Where the scalar copy only takes the exit, its speed does not matter.
     unrollScalarCode(*Result.Code, FAM, BestMayFallBack);
+    fenceNarrowingStores(Result.Code->function(), A.Machine);
     return std::move(Result);
   }
   bool ScalarIsForced =

@@ -1,0 +1,13 @@
+// With AVX-512, LLVM 22 fuses a truncation into the masked store that follows.
+// If the mask then proves to have a single lane, it stores that lane at its old
+// width, over the bytes beyond.
+#pragma once
+
+#include "machine/Target.h"
+
+namespace lanewise {
+
+/// Hides from the back end where the masked stores of \p F get their values.
+void fenceNarrowingStores(llvm::Function &F, const Target &Machine);
+
+} // namespace lanewise
