@@ -61,6 +61,20 @@ static bool isOwnLength(const SCEV *Count, const Region &R) {
   });
 }
 
+/// Whether the count is read through a pointer that each trip of \p Around
+/// loads. An allocator tends to put such a header next to its data.
+static bool isInHeader(const SCEV *Count, const Loop &Around) {
+  return SCEVExprContains(Count, [&](const SCEV *Part) {
+    const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+    const auto *Load = Leaf ? dyn_cast<LoadInst>(Leaf->getValue()) : nullptr;
+    const auto *Header =
+        Load
+            ? dyn_cast<LoadInst>(getUnderlyingObject(Load->getPointerOperand()))
+            : nullptr;
+    return Header && !Around.isLoopInvariant(Header->getPointerOperand());
+  });
+}
+
 /// The region's mean count by the profile, or by what the author expects.
 static std::optional<uint64_t> meanCount(const Analyses &A, const Region &R,
                                          ArrayRef<InnerCount> InnerCounts) {
@@ -215,6 +229,8 @@ Surroundings Surroundings::of(const Analyses &A, const Region &R,
       }))
     Result.Counts.assign(std::begin(NestCount), std::end(NestCount));
   estimateReloads(Result, A, R);
+  if (Count && Around && isInHeader(Count, *Around))
+    Result.NearbyLoad = std::max(Result.NearbyLoad, 0.7);
   Result.IsStraightLine = R.isBlock();
   for (; Around && movesWith(A, R, *Around); Around = Around->getParentLoop())
     Result.Repeats = SaturatingMultiply<uint64_t>(

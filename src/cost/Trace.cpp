@@ -31,6 +31,9 @@ int64_t accessedBytes(const Instruction &I) {
 
 namespace {
 
+/// What is known of each phi of a loop's header.
+using PhiFacts = SmallVector<std::optional<Fact>>;
+
 class Walker {
 public:
   Walker(const Code &C, const Seeds &Given, std::optional<uint64_t> Uncounted)
@@ -51,10 +54,15 @@ private:
   }
   void walk(const Loop *L);
   void enterLoop(const Loop &L);
-  void seedHeader(const Loop &L);
+  PhiFacts arriving(const Loop &L);
+  void seedHeader(const Loop &L, const PhiFacts &Starts);
   void forgetEdges(const Loop &L);
   bool runCounted(const Loop &L, double Entries);
   bool runSampled(const Loop &L, double Entries);
+  bool goesOn(const Loop &L) const;
+  void runTrip(const Loop &L, const PhiFacts &Starts, double Entries);
+  uint64_t tripsAlike(const Loop &L, const PhiFacts &Last,
+                      const PhiFacts &Next);
   void runTripByTrip(const Loop &L, double Entries);
   void visit(const BasicBlock &Block);
   void branch(const BasicBlock &Block);
@@ -170,11 +178,15 @@ void Walker::visit(const BasicBlock &Block) {
   branch(Block);
 }
 
-void Walker::seedHeader(const Loop &L) {
-  auto Starts = map_to_vector(
-      L.getHeader()->phis(), [&](const PHINode &Phi) { return incoming(Phi); });
+PhiFacts Walker::arriving(const Loop &L) {
+  return map_to_vector(L.getHeader()->phis(),
+                       [&](const PHINode &Phi) { return incoming(Phi); });
+}
+
+void Walker::seedHeader(const Loop &L, const PhiFacts &Starts) {
   Known.forget(L);
-  for (auto [Phi, Start] : zip(L.getHeader()->phis(), Starts)) {
+  for (auto [Phi, First] : zip(L.getHeader()->phis(), Starts)) {
+    std::optional<Fact> Start = First;
     std::optional<int64_t> Step;
     if (const BasicBlock *Latch = L.getLoopLatch(); Start && Latch)
       Step = Known.stepOf(&Phi, Phi.getIncomingValueForBlock(Latch));
@@ -280,32 +292,79 @@ bool Walker::runSampled(const Loop &L, double Entries) {
   return true;
 }
 
-/// Follows a loop in which vector and scalar code take turns, until it is left
-/// or has no more work for vectors.
-void Walker::runTripByTrip(const Loop &L, double Entries) {
-  constexpr unsigned MostTrips = 8;
-  DenseMap<const BasicBlock *, double> Earlier;
-  auto GoesOn = [&] {
-    return any_of(predecessors(L.getHeader()), [&](auto *From) {
-      return Edges.contains({From, L.getHeader()});
-    });
+bool Walker::goesOn(const Loop &L) const {
+  return any_of(predecessors(L.getHeader()), [&](auto *From) {
+    return Edges.contains({From, L.getHeader()});
+  });
+}
+
+void Walker::runTrip(const Loop &L, const PhiFacts &Starts, double Entries) {
+  for (const BasicBlock *Block : L.blocks())
+    T.Runs[Block] = 0;
+  T.Runs[L.getHeader()] = Entries;
+  seedHeader(L, Starts);
+  walk(&L);
+}
+
+/// \p Next, after \p Trips more of the step that led there from \p Last.
+static PhiFacts extrapolate(const PhiFacts &Last, PhiFacts Next,
+                            uint64_t Trips) {
+  for (auto [Before, Now] : zip(Last, Next))
+    if (Before && Now)
+      Now->Value = static_cast<int64_t>(
+          Now->Value +
+          (Trips * (static_cast<uint64_t>(Now->Value) - Before->Value)));
+  return Next;
+}
+
+/// How many trips from \p Next on do just what the one from \p Last did.
+uint64_t Walker::tripsAlike(const Loop &L, const PhiFacts &Last,
+                            const PhiFacts &Next) {
+  constexpr uint64_t Endless = 1 << 24;
+  auto IsAlike = [&](uint64_t Later) {
+    Trace Steady = T;
+    auto SteadyEdges = Edges;
+    runTrip(L, extrapolate(Last, Next, Later), T.Runs[L.getHeader()]);
+    bool Same = goesOn(L) && all_of(L.blocks(), [&](const BasicBlock *Block) {
+                  return T.Runs.lookup(Block) == Steady.Runs.lookup(Block);
+                });
+    T = std::move(Steady);
+    Edges = std::move(SteadyEdges);
+    return Same;
   };
+  uint64_t Bound = 1;
+  while (Bound < Endless && IsAlike(Bound - 1))
+    Bound *= 2;
+  return Bound == Endless
+             ? 0
+             : *partition_point(seq(Bound / 2, Bound), [&](uint64_t Later) {
+                 return Later < Bound - 1 && IsAlike(Later);
+               });
+}
+
+/// Follows a loop in which vector and scalar code take turns, until it is left
+/// or has no more work for vectors. It skips over a long series of like strips.
+void Walker::runTripByTrip(const Loop &L, double Entries) {
+  constexpr unsigned SteadyTrip = 6, MostTrips = 10;
+  DenseMap<const BasicBlock *, double> Earlier;
   auto RanVectors = [&] {
     return any_of(L.blocks(), [&](const BasicBlock *Block) {
       return T.Runs.lookup(Block) > 0 &&
              any_of(*Block, [](auto &I) { return I.getType()->isVectorTy(); });
     });
   };
-  for (unsigned Trip = 1; GoesOn() && (Trip == 1 || RanVectors()); ++Trip) {
+  PhiFacts Last;
+  for (unsigned Trip = 1; goesOn(L) && (Trip == 1 || RanVectors()); ++Trip) {
     if (Trip == MostTrips) {
       T.IsReliable = false;
       break;
     }
+    PhiFacts Next = arriving(L);
+    uint64_t Skipped = Trip == SteadyTrip ? tripsAlike(L, Last, Next) : 0;
     for (const BasicBlock *Block : L.blocks())
-      Earlier[Block] += std::exchange(T.Runs[Block], 0);
-    T.Runs[L.getHeader()] = Entries;
-    seedHeader(L);
-    walk(&L);
+      Earlier[Block] += static_cast<double>(1 + Skipped) * T.Runs[Block];
+    Last = Skipped ? extrapolate(Last, Next, Skipped) : Next;
+    runTrip(L, Last, Entries);
   }
   for (auto [Block, Runs] : Earlier)
     T.Runs[Block] += Runs;
@@ -313,7 +372,7 @@ void Walker::runTripByTrip(const Loop &L, double Entries) {
 
 void Walker::enterLoop(const Loop &L) {
   double Entries = T.Runs[L.getHeader()];
-  seedHeader(L);
+  seedHeader(L, arriving(L));
   if (runSampled(L, Entries))
     return;
   walk(&L);
