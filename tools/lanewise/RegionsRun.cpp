@@ -26,3 +26,10 @@ bool RegionsRun::encloses(size_t Outer, size_t Inner) const {
       return true;
   return false;
 }
+
+bool RegionsRun::runAlike(size_t One, size_t Other) const {
+  return all_of(seq(Runs.size()), [&](size_t Run) {
+    const RegionCounts *X = countsOf(One, Run), *Y = countsOf(Other, Run);
+    return X && Y ? X->iterations() == Y->iterations() : X == Y;
+  });
+}

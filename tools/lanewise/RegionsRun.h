@@ -17,6 +17,8 @@ public:
   /// Null if it did not run.
   const RegionCounts *countsOf(size_t Region, size_t Run) const;
   bool encloses(size_t Outer, size_t Inner) const;
+  /// Whether the two have the same iterations in every run.
+  bool runAlike(size_t One, size_t Other) const;
 
 protected:
   std::vector<SurveyedRegion> Regions;

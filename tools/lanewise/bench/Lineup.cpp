@@ -22,6 +22,21 @@ bool Lineup::isCovered(size_t Region) const {
   });
 }
 
+size_t Lineup::firstCopyOf(size_t Region) const {
+  const SurveyedRegion &R = Regions[Region];
+  for (auto [Number, Other] : enumerate(regions().take_front(Region)))
+    if (R.Location && Other.Location == R.Location && Other.Kind == R.Kind &&
+        runAlike(Number, Region) &&
+        equal(make_first_range(Other.Candidates),
+              make_first_range(R.Candidates)))
+      return Number;
+  return Region;
+}
+
+bool Lineup::changes(const Entrant &Who, size_t Region) const {
+  return Who.Kind == Role::Plan && firstCopyOf(Region) == Who.Index;
+}
+
 std::vector<Entrant> Lineup::entrants(const PlanFilter &Filter,
                                       ArrayRef<std::string> Rivals) const {
   std::vector<Entrant> All{{Role::Scalar, ScalarName.str()},
@@ -29,11 +44,13 @@ std::vector<Entrant> Lineup::entrants(const PlanFilter &Filter,
                            {Role::Default, "default"}};
   for (auto [Number, Name] : enumerate(Rivals))
     All.push_back({Role::Rival, Name + "()", Number});
-  bool IsAlone = count_if(Regions, [](const SurveyedRegion &R) {
-                   return !R.Candidates.empty();
-                 }) == 1;
-  for (auto [Number, R] : enumerate(Regions))
-    for (const std::string &Plan : make_first_range(R.Candidates)) {
+  auto Varied = filter_to_vector<4>(seq(Regions.size()), [&](size_t Number) {
+    return !Regions[Number].Candidates.empty() && firstCopyOf(Number) == Number;
+  });
+  bool IsAlone = Varied.size() == 1;
+  for (size_t Number : Varied)
+    for (const std::string &Plan :
+         make_first_range(Regions[Number].Candidates)) {
       bool IsBaseline = Plan == ScalarName || Plan == StockName;
       if (Filter.accepts(Plan) && !(IsAlone && IsBaseline))
         All.push_back({Role::Plan,
@@ -47,17 +64,17 @@ StringRef Lineup::planIn(const Entrant &Who, size_t Region) const {
   if (Who.Kind == Role::Scalar)
     return ScalarName;
   // Under a nest's own plan, the loops inside it would not run.
-  if (Who.Kind == Role::Stock ||
-      (Who.Kind == Role::Plan && encloses(Region, Who.Index)))
+  if (Who.Kind == Role::Stock || any_of(seq(Regions.size()), [&](size_t Inner) {
+        return encloses(Region, Inner) && changes(Who, Inner);
+      }))
     return StockName;
-  return Who.Kind == Role::Plan && Who.Index == Region ? Who.Plan
-                                                       : Regions[Region].Chosen;
+  return changes(Who, Region) ? Who.Plan : Regions[Region].Chosen;
 }
 
 PlanFile Lineup::pinsFor(const Entrant &Who) const {
   PlanFile Pins;
   for (auto [Number, R] : enumerate(Regions))
-    if (Number == Who.Index || planIn(Who, Number) != R.Chosen)
+    if (changes(Who, Number) || planIn(Who, Number) != R.Chosen)
       Pins.set({R.Fingerprint, planIn(Who, Number).str(), R.Symbol});
   return Pins;
 }
@@ -89,7 +106,7 @@ std::optional<Prediction> Lineup::predict(const Entrant &Who,
     const SurveyedRegion &R = Regions[Number];
     const Predictions *Prices = &R.AsChosen;
     if (Who.Kind != Role::Default &&
-        (Who.Kind != Role::Plan || Who.Index == Number)) {
+        (Who.Kind != Role::Plan || changes(Who, Number))) {
       auto Forced = R.Candidates.find(planIn(Who, Number).str());
       Prices = Forced == R.Candidates.end() ? nullptr : &Forced->second;
     }

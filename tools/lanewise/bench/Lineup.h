@@ -42,6 +42,10 @@ public:
   std::optional<Prediction> predict(const Entrant &Who, size_t Run) const;
 
 private:
+  /// Unrolling and inlining make copies of a loop. Those that run alike
+  /// take a plan together.
+  size_t firstCopyOf(size_t Region) const;
+  bool changes(const Entrant &Who, size_t Region) const;
   llvm::StringRef planIn(const Entrant &Who, size_t Region) const;
   bool speaksForItsLoops(const Entrant &Who, size_t Region) const;
 };
