@@ -339,8 +339,11 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
     Wins &=
         Theirs.HasVectors && Ours.Cost.Cycles < ScalarMargin * Theirs.Cycles &&
         (!E.Ours.Use.IsStraightLine || Theirs.Bottleneck == Limit::Forwarding);
+  double Share = Ours.Cost.Cycles / Theirs.Cycles;
+  if (hasWord(Ours.Name, "unitstride") && !Theirs.HasVectors) // It is a bet.
+    Share = (Share + 1) / 2;
   if (Wins && D.Grounds != Decision::Basis::Pragma &&
-      Ours.Cost.Cycles * E.Ours.Worth.surcharge(Growth) >= Theirs.Cycles) {
+      !E.Ours.Worth.paysFor(Growth, Share)) {
     Wins = false;
     if (D.Grounds == Decision::Basis::Cost)
       D.Refused = {Reason::NotWorthItsSize, Ours.Name};

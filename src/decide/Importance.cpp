@@ -11,6 +11,12 @@ double Importance::surcharge(double Uops) const {
   return 1 + (std::max(Uops, 0.0) / (UopsThatDouble * Value * Value));
 }
 
+bool Importance::paysFor(double Uops, double Share) const {
+  // No plan speeds up the code around the region, which limits any gain.
+  constexpr double Around = 0.3;
+  return (Share + Around) * surcharge(Uops) < 1 + Around;
+}
+
 TimeShares::TimeShares(const Analyses &A)
     : Odds(A.F, A.LI, &A.TLI, &A.DT), BFI(A.F, Odds, A.LI) {
   for (const BasicBlock &Block : A.F)

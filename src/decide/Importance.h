@@ -17,6 +17,8 @@ struct Importance {
   bool isMinor() const { return Value < 0.6; }
   /// The factor by which code of \p Uops must be faster than none.
   double surcharge(double Uops) const;
+  /// Whether it pays to add \p Uops so as to take this \p Share of the time.
+  bool paysFor(double Uops, double Share) const;
 };
 
 /// Where a function is likely to spend its time.

@@ -20,7 +20,9 @@ using namespace llvm;
 namespace lanewise {
 
 bool isClearlyBetter(const Estimate &Ours, const Estimate &Theirs) {
-  constexpr double Margin = 0.95, Noise = 1.02, NoiseCycles = 3;
+  constexpr double Noise = 1.02, NoiseCycles = 3;
+  // LLVM's vectors are priced before the back end has tidied their shuffles.
+  double Margin = Theirs.HasVectors ? 0.9 : 0.95;
   return Ours.Cycles < Margin * Theirs.Cycles &&
          Ours.LongestCycles < (Noise * Theirs.LongestCycles) + NoiseCycles;
 }
@@ -77,6 +79,7 @@ private:
                     bool All);
   void searchByCost();
   Tried bestOf(function_ref<bool(const Tried &)> Wanted) const;
+  bool mayPayForSize(const Tried &From, const Shape &To) const;
   /// Tries the tails and unroll factors of one plan at one width.
   void refine(Form &F, unsigned Lanes);
   void pickAtRandom();
@@ -105,7 +108,8 @@ private:
 
 } // namespace
 
-/// A search that is a small part of its function mostly reads one token.
+/// A search inside a loop, or one that is a small part of its function, mostly
+/// reads one token.
 static void favourShortCounts(MutableArrayRef<LikelyCount> Counts) {
   double Total = 0;
   for (auto &[Count, Weight] : Counts)
@@ -130,7 +134,8 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
       any_of(All.Plans, [](const Plan &P) { return P.diverges(); });
   // What the author has asked for matters.
   Result.Worth = Asked.Forced || Opts.Force ? Importance() : Worth;
-  if (Result.Worth.isMinor() && !A.F.hasProfileData() &&
+  if ((Result.Worth.isMinor() || A.LI.getLoopFor(R.Preheader)) &&
+      !A.F.hasProfileData() &&
       any_of(All.Plans, [&](const Plan &P) { return LeadIn::of(A, P); }))
     favourShortCounts(Result.Use.Counts);
   for (LikelyCount Likely : Result.Use.Counts) {
@@ -330,18 +335,40 @@ Tried Searcher::bestOf(function_ref<bool(const Tried &)> Wanted) const {
                       });
 }
 
+/// About how many copies of the body a shape has, with the scalar one.
+static double bodiesOf(const Shape &S) {
+  double Rungs = 0.6 * Log2_32(S.Lanes);
+  bool HasRungs = S.Rest == Tail::Ladder || S.Rest == Tail::Branchless;
+  return 1 + S.Unroll + (S.Unroll > 1) +
+         (HasRungs ? Rungs : S.Rest != Tail::Scalar) +
+         (S.ShortPath ? 2 * Rungs : 0);
+}
+
+/// Whether a change of tail or unrolling could gain enough to pay for its size.
+/// Pricing a large candidate takes long, so the others are not emitted.
+bool Searcher::mayPayForSize(const Tried &From, const Shape &To) const {
+  constexpr double MostGain = 1.25;
+  // Short counts gain more from a tail, and a nest from its tiles.
+  if (Opts.Force || From.Of->P.Nested || R.Call ||
+      Result.Use.Counts.back().Count < 4 * uint64_t{To.Lanes})
+    return true;
+  double Size = From.Cost.Size * bodiesOf(To) / bodiesOf(From.S);
+  return Result.Worth.surcharge(Size) <
+         MostGain * Result.Worth.surcharge(From.Cost.Size);
+}
+
 void Searcher::refine(Form &F, unsigned Lanes) {
   auto Best = [&] {
     return bestOf(
-               [&](const Tried &T) { return T.Of == &F && T.S.Lanes == Lanes; })
-        .S;
+        [&](const Tried &T) { return T.Of == &F && T.S.Lanes == Lanes; });
   };
   auto Vary = [&](function_ref<bool(Shape, const Shape &)> IsNeighbour) {
-    Shape From = Best();
+    Tried From = Best();
     attemptWhere(
         F,
         [&](const Shape &S) {
-          return S.Lanes == Lanes && IsNeighbour(From, S);
+          return S.Lanes == Lanes && IsNeighbour(From.S, S) &&
+                 mayPayForSize(From, S);
         },
         /*All=*/true);
   };
@@ -353,7 +380,7 @@ void Searcher::refine(Form &F, unsigned Lanes) {
     From.Unroll = S.Unroll;
     From.Rows = S.Rows;
     From.CacheBytes = S.CacheBytes;
-    return From == S && (F.P.Nested || S.Unroll <= 2 * Best().Unroll);
+    return From == S && (F.P.Nested || S.Unroll <= 2 * Best().S.Unroll);
   });
   // Unrolling a branchless tail adds rungs, and so takes a branch away.
   Vary([](Shape, const Shape &S) {
