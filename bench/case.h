@@ -1,6 +1,7 @@
 // What a benchmark case is made of. A case defines setup(), run() and check();
 // harness.c loads it as a shared library and supplies the helpers below.
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

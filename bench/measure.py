@@ -90,6 +90,11 @@ def execute(*command: str | Path) -> subprocess.CompletedProcess[str]:
     return done
 
 
+def flags_of(case: Path) -> list[str]:
+    line = re.search(r"^// flags:(.*)", case.read_text(), re.MULTILINE)
+    return shlex.split(line[1]) if line else []
+
+
 def plans_in(remarks: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"vectorized with plan ([^\s:]+)", remarks)))
 
