@@ -59,7 +59,7 @@ std::optional<Fact> Facts::of(const Value *V) {
   if (Result) {
     Result->Value = SignExtend64(Result->Value, bitsOf(V));
   } else if (!I || !Varies(I)) {
-    Sample Guess = Scenario::guess(V->getType(), Guesses++);
+    Sample Guess = Scenario::guess(V, Guesses++);
     Result = {SignExtend64(Guess.Value, bitsOf(V)), true};
   }
   return Table[V] = Result;

@@ -1,4 +1,6 @@
 #include "cost/Scenario.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -49,6 +51,21 @@ Sample Scenario::guess(Type *Ty, unsigned Number) {
     return {(int64_t{Number} + 1) << 36, true};
   // As a stride, a power of two would crowd the caches.
   return {Ty->getIntegerBitWidth() > 16 ? (1 << 14) + 80 : 1, true};
+}
+
+Sample Scenario::guess(const Value *V, unsigned Number) {
+  constexpr unsigned FirstGlobal = 1 << 16;
+  const auto *Global = isa<Constant>(V) && V->getType()->isPointerTy()
+                           ? dyn_cast<GlobalValue>(getUnderlyingObject(V))
+                           : nullptr;
+  if (!Global || !Global->hasName())
+    return guess(V->getType(), Number);
+  Sample Place =
+      guess(V->getType(),
+            FirstGlobal + (xxh3_64bits(Global->getName()) % FirstGlobal));
+  Place.Value +=
+      V->getPointerOffsetFrom(Global, Global->getDataLayout()).value_or(0);
+  return Place;
 }
 
 bool Scenario::isOpen(const SCEV *S) const {
@@ -147,7 +164,7 @@ Sample Scenario::valueOf(const SCEV *S) {
     return {Constant->getAPInt().sextOrTrunc(64).getSExtValue()};
   if (const auto *Leaf = dyn_cast<SCEVUnknown>(S))
     return Leaves
-        .try_emplace(Leaf->getValue(), guess(S->getType(), Leaves.size()))
+        .try_emplace(Leaf->getValue(), guess(Leaf->getValue(), Leaves.size()))
         .first->second;
   if (S->operands().empty() || Bits > 64)
     return guess(S->getType(), 0);

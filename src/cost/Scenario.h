@@ -40,6 +40,8 @@ public:
   /// A value for the \p Number'th input that nothing is known about. Pointers
   /// are far apart, and bounds are far away.
   static Sample guess(llvm::Type *Ty, unsigned Number);
+  /// The same for \p V, but a place in a global is the same for everyone.
+  static Sample guess(const llvm::Value *V, unsigned Number);
 
 private:
   bool isOpen(const llvm::SCEV *S) const;

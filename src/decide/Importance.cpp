@@ -13,7 +13,7 @@ double Importance::surcharge(double Uops) const {
 
 bool Importance::paysFor(double Uops, double Share) const {
   // No plan speeds up the code around the region, which limits any gain.
-  constexpr double Around = 0.3;
+  constexpr double Around = 0.15;
   return (Share + Around) * surcharge(Uops) < 1 + Around;
 }
 

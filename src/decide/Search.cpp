@@ -20,9 +20,12 @@ using namespace llvm;
 namespace lanewise {
 
 bool isClearlyBetter(const Estimate &Ours, const Estimate &Theirs) {
-  constexpr double Noise = 1.02, NoiseCycles = 3;
+  constexpr double Margin = 0.95, Noise = 1.02, NoiseCycles = 3;
   // LLVM's vectors are priced before the back end has tidied their shuffles.
-  double Margin = Theirs.HasVectors ? 0.9 : 0.95;
+  constexpr double VectorMargin = 0.9;
+  if (Theirs.HasVectors && Ours.Cycles >= VectorMargin * Theirs.Cycles &&
+      Ours.LongestCycles >= VectorMargin * Theirs.LongestCycles)
+    return false;
   return Ours.Cycles < Margin * Theirs.Cycles &&
          Ours.LongestCycles < (Noise * Theirs.LongestCycles) + NoiseCycles;
 }

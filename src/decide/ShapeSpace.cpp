@@ -50,11 +50,8 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
   unsigned Most =
       std::min(Machine.VectorBits / Narrowest, Least * MostRegistersAValue);
   // Shuffles are cheaper in half a register, and a short count may not fill
-  // one.
-  bool FoldsRows =
-      Machine.VectorBits > Machine.Cpu->DatapathBits &&
-      any_of(P.Nodes, [](const Node &N) { return N.Kind == Op::RowFold; });
-  if (All || WithHalves || FoldsRows ||
+  // one. Where a register takes two passes, half of one loses little.
+  if (All || WithHalves || Machine.VectorBits > Machine.Cpu->DatapathBits ||
       (!P.Groups.empty() && Machine.VectorBits > BlockBits))
     Least /= All ? 4 : 2;
   if (Machine.hasWideSve()) // NEON has the better shuffles.

@@ -36,7 +36,6 @@ private:
                 bool RunsOnce = false);
   void emitPair(Value *First, unsigned Lanes);
   void emitSizeClasses(unsigned Least, unsigned Limit);
-  void emitLastVectorEarly();
   void emitMainLoops();
   void emitTail();
   void emitBranchless();
@@ -47,8 +46,6 @@ private:
   Value *Done = nullptr;
   /// Entered with the carried values closed.
   BasicBlock *Results = nullptr;
-  /// An overlapping tail that has run up to its stores.
-  std::optional<Body> EarlyTail;
 };
 
 } // namespace
@@ -109,23 +106,11 @@ void Whole::emitSizeClasses(unsigned Least, unsigned Limit) {
   }
 }
 
-/// Where only a caller that works in place forbids repeating iterations, the
-/// last vector loads before any store. That takes one body, and a pair two.
-void Whole::emitLastVectorEarly() {
-  if (S.Rest == Tail::Overlap && G.InputsStay && G.MayBeInPlace &&
-      P.Carries.empty())
-    EarlyTail.emplace(E, B,
-                      Window{.First = B.CreateSub(Count, constant(S.Lanes)),
-                             .Lanes = S.Lanes,
-                             .DeferStores = true});
-}
-
 void Whole::emitMainLoops() {
   // What the tail needs to be left for it.
   int64_t Kept = 0;
   if (S.Rest == Tail::Masked || S.Rest == Tail::Overlap)
-    Kept =
-        S.Rest == Tail::Masked || G.isRepeatable() || EarlyTail ? 1 : S.Lanes;
+    Kept = S.Rest == Tail::Masked || G.isRepeatable() ? 1 : S.Lanes;
   Value *Available = B.CreateSub(Count, constant(Kept));
   Carried.open(B, S.Lanes, S.Unroll);
   runUntil(roundDown(Available, S.Lanes * S.Unroll), S.Lanes, S.Unroll);
@@ -180,9 +165,7 @@ void Whole::emitTail() {
               .Existing = Left == constant(Lanes) ? nullptr : Left});
     break;
   case Tail::Overlap:
-    if (EarlyTail)
-      EarlyTail->storeDeferred();
-    else if (G.isRepeatable())
+    if (G.isRepeatable())
       emitBody({.First = B.CreateSub(Count, constant(Lanes)),
                 .Lanes = Lanes,
                 .Repeated = B.CreateSub(constant(Lanes), Left)});
@@ -297,7 +280,6 @@ void Whole::emit() {
              });
     Count = Once.expand(P.Count);
   } else {
-    emitLastVectorEarly();
     emitMainLoops();
     emitTail();
   }
