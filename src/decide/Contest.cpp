@@ -86,7 +86,7 @@ Expected<Offer> Contest::offerFor(const Analyses &A, const Region &R,
 bool Contest::consider(const Analyses &A, const Region &R, Importance Worth,
                        FunctionAnalysisManager &FAM) {
   const PlanEntry *Pinned = pinnedPlan();
-  if (Pinned && Pinned->Plan == StockName) {
+  if (Pinned && hasWord(Pinned->Plan, StockName)) {
     Decision &D = record(R, A.LI);
     D.Grounds = Decision::Basis::Option;
     D.FollowsPlanFile = true;

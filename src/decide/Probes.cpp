@@ -112,6 +112,9 @@ static Function *defineSave(Module &M, StringRef Path) {
       B.CreatePtrAdd(Counts, B.getInt64(offsetof(RegionCounts, Changes))));
   B.CreateCondBr(B.CreateIsNull(Changes), Done, Open);
   B.SetInsertPoint(Open);
+  for (StringRef Name : {"fopen", "fwrite", "fclose"})
+    if (GlobalValue *Own = M.getNamedValue(Name); Own && Own->hasLocalLinkage())
+      Own->setName(Name + ".local");
   Value *File =
       B.CreateCall(M.getOrInsertFunction("fopen", Ptr, Ptr, Ptr),
                    {B.CreateGlobalString(Path), B.CreateGlobalString("ab")});

@@ -9,15 +9,16 @@ using namespace llvm;
 
 namespace lanewise {
 
-/// The back end finds truncations in shuffles and in arithmetic too.
+/// The back end finds truncations in shuffles, in arithmetic, behind a cast to
+/// floats, and in a load that LTO has forwarded.
 static bool mayBeNarrowed(const Value *V) {
-  return V->getType()->isIntOrIntVectorTy() &&
-         is_contained({8U, 16U, 32U}, V->getType()->getScalarSizeInBits()) &&
-         lanesOf(V) > 1 && !isa<Constant, LoadInst>(V) && !getSplatValue(V);
+  return is_contained({8U, 16U, 32U}, V->getType()->getScalarSizeInBits()) &&
+         lanesOf(V) > 1 && !isa<Constant>(V);
 }
 
 void fenceNarrowingStores(Function &F, const Target &Machine) {
-  if (Machine.Level != Isa::Avx512)
+  // A CPU with only a part of AVX-512 counts as AVX2, but has these stores.
+  if (Machine.Level != Isa::Avx512 && Machine.Level != Isa::Avx2)
     return;
   for (Instruction &I : instructions(F)) {
     auto *Store = dyn_cast<IntrinsicInst>(&I);
