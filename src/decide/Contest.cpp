@@ -343,7 +343,7 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
   if (hasWord(Ours.Name, "unitstride") && !Theirs.HasVectors) // It is a bet.
     Share = (Share + 1) / 2;
   if (Wins && D.Grounds != Decision::Basis::Pragma &&
-      !E.Ours.Worth.paysFor(Growth, Share)) {
+      !E.Ours.Worth.paysFor(Growth, Share, /*IsNest=*/D.Kind == "loop nest")) {
     Wins = false;
     if (D.Grounds == Decision::Basis::Cost)
       D.Refused = {Reason::NotWorthItsSize, Ours.Name};

@@ -11,9 +11,9 @@ double Importance::surcharge(double Uops) const {
   return 1 + (std::max(Uops, 0.0) / (UopsThatDouble * Value * Value));
 }
 
-bool Importance::paysFor(double Uops, double Share) const {
-  // No plan speeds up the code around the region, which limits any gain.
-  constexpr double Around = 0.15;
+bool Importance::paysFor(double Uops, double Share, bool IsNest) const {
+  // No plan speeds up the code around a loop, which limits any gain.
+  double Around = IsNest ? 0 : 0.15;
   return (Share + Around) * surcharge(Uops) < 1 + Around;
 }
 

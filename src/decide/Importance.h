@@ -18,7 +18,7 @@ struct Importance {
   /// The factor by which code of \p Uops must be faster than none.
   double surcharge(double Uops) const;
   /// Whether it pays to add \p Uops so as to take this \p Share of the time.
-  bool paysFor(double Uops, double Share) const;
+  bool paysFor(double Uops, double Share, bool IsNest) const;
 };
 
 /// Where a function is likely to spend its time.
