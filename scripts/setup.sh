@@ -31,6 +31,20 @@ install_test_packages() {
   fi
 }
 
+# Usage: install_conda_packages NAME PACKAGE...
+# For what Debian lacks. Leaves the environment's path in $conda_prefix.
+install_conda_packages() {
+  conda_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/lanewise/$1
+  [[ -f $conda_prefix/lanewise-packages && $(<"$conda_prefix/lanewise-packages") == "${*:2}" ]] &&
+    return
+  if ! command -v micromamba >/dev/null; then
+    echo "Install micromamba first: conda-forge provides ${*:2}" >&2
+    return 1
+  fi
+  micromamba create --yes --quiet --prefix "$conda_prefix" --channel conda-forge "${@:2}"
+  echo "${*:2}" >"$conda_prefix/lanewise-packages"
+}
+
 # Builds the targets that are named, or all.
 build_project() {
   install_packages ccache clang-22 cmake g++ libgtest-dev libzstd-dev lld-22 llvm-22-dev \

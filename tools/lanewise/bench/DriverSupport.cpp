@@ -19,8 +19,8 @@ static constexpr size_t GapBytes = 192, LineBytes = 64;
 
 namespace {
 
-// NOLINTNEXTLINE(bugprone-random-generator-seed): every build gets the same
-// inputs.
+// Every build gets the same inputs.
+// NOLINTNEXTLINE(bugprone-random-generator-seed)
 struct Support : DriverContext {
   char *Arena = nullptr;
   size_t Used = 0;
