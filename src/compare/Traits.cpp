@@ -1,10 +1,10 @@
 #include "compare/Traits.h"
 #include "analysis/PointerIntrinsics.h"
+#include "analysis/SourceNames.h"
 #include "cost/Trace.h"
 #include "machine/Scalable.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -25,12 +25,10 @@ double overlap(const Names &First, const Names &Second) {
 }
 
 std::string portableName(StringRef Symbol) {
-  // Julia's serial numbers, Rust's hashes, and ThinLTO's.
-  static const Regex Julia("^(julia|jfptr|japi[13]|j)_(.+)_[0-9]+$"),
-      Hashed("^(.+)(::h[0-9a-f]{16}|\\.llvm\\.[0-9]+)$");
-  if (Julia.match(Symbol))
-    return Julia.sub("\\1_\\2", Symbol);
-  return Hashed.sub("\\1", demangle(Hashed.sub("\\1", Symbol)));
+  // Julia's serial numbers.
+  static const Regex Julia("^(julia|jfptr|japi[13]|j)_(.+)_[0-9]+$");
+  return Julia.match(Symbol) ? Julia.sub("\\1_\\2", Symbol)
+                             : sourceName(Symbol);
 }
 
 static std::string arrayName(const Value *Address, unsigned Depth) {

@@ -9,6 +9,9 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
+/// Real data is rarely as random as a coin.
+constexpr double DataRandomness = 0.15;
+
 /// Cycles, by what they were spent waiting for.
 struct Bill {
   std::array<double, static_cast<size_t>(Limit::Memory) + 1> Cycles{};
@@ -131,8 +134,6 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
   // No scheduler is perfect: work on the other pipes gets in the way a little,
   // and so does the branch back.
   constexpr double Interference = 0.25, BackEdgeCycles = 0.2;
-  // A scheduler holds about this many cycles of issue.
-  constexpr double SchedulerCycles = 10;
   bool IsLoop = L != C.Around;
   double Runs = IsLoop ? T.Runs.lookup(L->getHeader()) : 1;
   if (Runs == 0)
@@ -151,9 +152,9 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
   }
   Bill Each = demands(Work);
   // Trips overlap only as far as their waiting operations fit in the scheduler.
-  double Window = SchedulerCycles * Cpu.IssueWidth;
-  Each[Limit::Chain] = std::max(
-      Own.Chain, Own.Depth * std::min(1.0, Work[Limit::Vector] / Window));
+  Each[Limit::Chain] =
+      std::max(Own.Chain, Own.Depth * std::min(1.0, Work[Limit::Vector] /
+                                                        Cpu.SchedulerEntries));
   Each[Limit::Forwarding] = Own.Forwarding;
   double Footprint = Own.NewBytes * Runs * static_cast<double>(Use.Repeats);
   if (IsLoop &&
@@ -180,6 +181,8 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
       Each[Tightest == Limit::Microcode ? Limit::Issue : Limit::Microcode] / 2;
   Total[Tightest] +=
       Runs * (IsLoop ? std::max(Cycles, 1.0) + BackEdgeCycles : Cycles);
+  Total[Limit::Mispredictions] +=
+      Runs * Own.HiddenBranches * Cpu.MispredictCycles * DataRandomness / 2;
 }
 
 /// A branch on the count is mispredicted when the count is not the usual one.
@@ -216,7 +219,11 @@ double Pricer::stallsAfterwards(const Trace &T) const {
         continue;
       double Vector =
           Use.ReadBack * (Cpu.VectorForwardCycles + Cpu.TransferLatency);
-      if (isa<IntrinsicInst>(I) && accessedAddress(I))
+      // With AVX-512, the C library fills less than a register by a masked
+      // store too.
+      if ((isa<IntrinsicInst>(I) && accessedAddress(I)) ||
+          (isa<MemSetInst>(I) && Machine.Level == Isa::Avx512 &&
+           T.CallBytes < 64))
         Stall = Vector + (Use.NearbyLoad * Cpu.FailedForwardCycles);
       else if (!isa<StoreInst>(I) || I.getOperand(0)->getType()->isVectorTy())
         Stall = Vector;
@@ -267,8 +274,6 @@ double Pricer::buffersEmptied(const Trace &T) const {
 }
 
 Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
-  // Real data is rarely as random as a coin.
-  constexpr double DataRandomness = 0.15;
   SmallVector<Trace, 0> Traces;
   for (auto [Given, Likely] : zip(Scenarios, Use.Counts))
     Traces.push_back(Trace::of(C, Given,

@@ -43,6 +43,26 @@ static double depthOf(Instructions Body, const UopTable &Lowered) {
   return Deepest;
 }
 
+/// In an innermost loop, the x86 back end branches rather than wait for a
+/// condition that comes much later than the values, if that shortens a chain.
+static unsigned selectsThatBranch(const PHINode &Phi, Instructions Body,
+                                  const DenseMap<const Value *, double> &Ready,
+                                  const UopTable &Lowered) {
+  constexpr double LeastGain = 4;
+  return count_if(Body, [&](const Instruction *I) {
+    const auto *Select = dyn_cast<SelectInst>(I);
+    if (!Select || !I->getType()->isIntOrPtrTy() ||
+        I->getType()->isIntegerTy(1) ||
+        Ready.lookup(Select->getCondition()) <
+            LeastGain + std::max(Ready.lookup(Select->getTrueValue()),
+                                 Ready.lookup(Select->getFalseValue())))
+      return false;
+    DenseMap<const Value *, double> After = latenciesFrom(I, Body, Lowered);
+    return any_of(Phi.incoming_values(),
+                  [&](const Value *Next) { return After.contains(Next); });
+  });
+}
+
 namespace {
 struct PendingStore {
   const Instruction *Store;
@@ -197,6 +217,8 @@ LoopLimits LoopLimits::of(const Loop &L, Instructions Body,
     DenseMap<const Value *, double> Ready = latenciesFrom(&Phi, Body, Lowered);
     for (const Value *Next : Phi.incoming_values())
       Result.Chain = std::max(Result.Chain, Ready.lookup(Next));
+    if (Machine.Level != Isa::Neon && L.isInnermost())
+      Result.HiddenBranches += selectsThatBranch(Phi, Body, Ready, Lowered);
   }
   SmallVector<PendingStore, 0> Stores;
   for (const Instruction *I : Body)

@@ -18,6 +18,8 @@ struct LoopLimits {
   double NewBytes = 0;
   /// The latency of one trip, which later trips can hide only in part.
   double Depth = 0;
+  /// Selects that the back end will turn into branches on data.
+  unsigned HiddenBranches = 0;
   bool Prefetches = false;
 
   /// \p Body has the loop's own instructions, in order.

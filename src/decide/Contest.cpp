@@ -6,7 +6,6 @@
 #include "strategy/Filters.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -27,7 +26,8 @@ Decision &Contest::record(const Region &R, const LoopInfo &Loops) {
   else if (R.TheLoop)
     Kind = R.TheLoop->isInnermost() ? "loop" : "loop nest";
   Decision &D = Decisions.emplace_back(
-      Decision{Describe ? demangle(F.getName()) : "", R.location(), Kind,
+      Decision{Describe ? sourceName(F) : "",
+               Describe ? inUsersCode(R.location()) : R.location(), Kind,
                Machine ? Machine->Cpu->Name : ""});
   D.Fingerprint = Print;
   return D;

@@ -23,7 +23,8 @@ bool isClearlyBetter(const Estimate &Ours, const Estimate &Theirs) {
   constexpr double Margin = 0.95, Noise = 1.02, NoiseCycles = 3;
   // LLVM's vectors are priced before the back end has tidied their shuffles.
   constexpr double VectorMargin = 0.9;
-  if (Theirs.HasVectors && Ours.Cycles >= VectorMargin * Theirs.Cycles &&
+  if (Theirs.HasVectors && Theirs.Bottleneck != Limit::Microcode &&
+      Ours.Cycles >= VectorMargin * Theirs.Cycles &&
       Ours.LongestCycles >= VectorMargin * Theirs.LongestCycles)
     return false;
   return Ours.Cycles < Margin * Theirs.Cycles &&

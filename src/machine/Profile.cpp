@@ -23,6 +23,7 @@ constexpr Figure Figures[] = {
     {"float_add_pipes", &Profile::FloatAddPipes},
     {"datapath_bits", &Profile::DatapathBits},
     {"cross_lane_slots", &Profile::CrossLaneSlots},
+    {"scheduler_entries", &Profile::SchedulerEntries},
     {"load_latency", &Profile::LoadLatency},
     {"vector_latency", &Profile::VectorLatency},
     {"multiply_latency", &Profile::MultiplyLatency},

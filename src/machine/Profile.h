@@ -29,6 +29,8 @@ struct Profile {
   double DatapathBits = 0;
   /// Shuffle slots that a permute across 128-bit lanes takes.
   double CrossLaneSlots = 0;
+  /// How many vector operations can wait for their operands at once.
+  double SchedulerEntries = 0;
 
   // Latencies, in cycles.
   double LoadLatency = 0;

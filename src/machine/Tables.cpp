@@ -129,6 +129,8 @@ static Profile readProfile(const Tables &Known, const Triple &Arch,
     return Result;
   Result.Name = ("llvm:" + Cpu).str();
   Result.IssueWidth = Known.model().IssueWidth;
+  // A scheduler holds about ten cycles of issue.
+  Result.SchedulerEntries = 10 * Result.IssueWidth;
   Result.MispredictCycles = Known.model().MispredictPenalty;
   Result.DatapathBits = datapathBits(Known, Arch, Cpu);
   for (const Probe &Each : Probes)

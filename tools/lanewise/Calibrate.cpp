@@ -49,10 +49,10 @@ static Expected<StringMap<Readings>> measureFigures(double Seconds) {
   std::string Source = Scratch.newPath("c"), Program = Scratch.newPath("exe");
   if (Error Failure = writeFile(Source, FiguresSource))
     return Failure;
-  if (Error Failure =
-          outputOf({{ClangPath, "-O2", "-fno-builtin", Source, "-o", Program}},
-                   "clang")
-              .takeError())
+  if (Error Failure = outputOf({{llvmProgram("clang"), "-O2", "-fno-builtin",
+                                 Source, "-o", Program}},
+                               "clang")
+                          .takeError())
     return Failure;
   Progress Shown;
   Shown.announce(

@@ -17,7 +17,7 @@
 #error "these benchmarks are written for x86-64"
 #endif
 
-enum { TRIPS = 200, COPIES = 12, HUGE_PAGE = 1 << 21 };
+enum { TRIPS = 200, COPIES = 12, CHAIN_LENGTH = 48, HUGE_PAGE = 1 << 21 };
 
 /// The first word points to itself, and the rest of the page is zero.
 static _Alignas(4096) void *page[512] = {page};
@@ -62,6 +62,8 @@ static long second_cache;
   K(transfer, 2, "vmovd %%eax,%%xmm0; vmovd %%xmm0,%%eax") \
   K(straddle, 1, "vmovaps %%xmm0,64(%0); vmovaps %%xmm0,80(%0);" \
                  "vmovaps 64(%0),%%ymm0") \
+  K(short_chains, CHAIN_LENGTH, "vmovaps %%xmm12,%%xmm0; .rept 48;" \
+                                CHAIN("vmulps", "xmm") "; .endr") \
   K(ymm_permute, 1, CHAIN("vpermd", "ymm")) \
   K(ymm_fixed_permutes, 1, "vpermq $27,%%ymm12,%%ymm\\r") \
   K(ymm_masked, 8, "vpmaskmovd %%ymm12,%%ymm14,64+64*\\r(%0)") \
@@ -232,6 +234,9 @@ int main(int argc, char **argv) {
                  : RATE(ymm_adds) > least       ? 256
                                                 : 128;
   show("datapath_bits", "", datapath);
+  // As many chains overlap as the scheduler has room for.
+  show("scheduler_entries", "chains of 48 vmulps",
+       CHAIN_LENGTH * best.xmm_multiply / best.short_chains);
   show("load_latency", "", CYCLES(load));
   show("transfer_latency", "vmovd, half a round trip", CYCLES(transfer));
   show("integer_divide_cycles", "32-bit div", CYCLES(divides));
