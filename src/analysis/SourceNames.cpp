@@ -2,6 +2,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -19,13 +20,33 @@ static std::string variableName(const Value *V) {
         ->getVariable()
         ->getName()
         .str();
-  return isa<GlobalValue>(V) ? demangle(V->getName())
+  return isa<GlobalValue>(V) ? sourceName(V->getName())
                              : V->getName().split('.').first.str();
 }
 
 static std::string named(StringRef What, const Value *V, StringRef Otherwise) {
   std::string Name = variableName(V);
   return Name.empty() ? Otherwise.str() : (What + "'" + Name + "'").str();
+}
+
+std::string sourceName(StringRef Symbol) {
+  static const Regex Hashed("^(.+)(::h[0-9a-f]{16}|\\.llvm\\.[0-9]+)$");
+  return Hashed.sub("\\1", demangle(Hashed.sub("\\1", Symbol)));
+}
+
+std::string sourceName(const Function &F) {
+  return F.getName().starts_with("_Q") && F.getSubprogram()
+             ? F.getSubprogram()->getName().str()
+             : sourceName(F.getName());
+}
+
+DebugLoc inUsersCode(DebugLoc Place) {
+  static const Regex Library(
+      "/include/c\\+\\+/|(^|/)library/(core|alloc|std)/src/");
+  for (const DILocation *Frame = Place; Frame; Frame = Frame->getInlinedAt())
+    if (!Library.match(Frame->getFilename()))
+      return Frame;
+  return Place;
 }
 
 std::string describe(const Instruction *I) {
@@ -44,8 +65,8 @@ std::string describe(const Instruction *I) {
   else
     Text = I->isTerminator() ? "the test"
                              : formatv("the '{0}'", I->getOpcodeName()).str();
-  if (I->getDebugLoc() && I->getDebugLoc().getLine())
-    Text += formatv(" on line {0}", I->getDebugLoc().getLine()).str();
+  if (DebugLoc Place = inUsersCode(I->getDebugLoc()); Place && Place.getLine())
+    Text += formatv(" on line {0}", Place.getLine()).str();
   return Text;
 }
 

@@ -1,9 +1,11 @@
 // Instructions, in the words of the source that they came from.
 #pragma once
 
+#include "llvm/IR/DebugLoc.h"
 #include <string>
 
 namespace llvm {
+class Function;
 class Instruction;
 } // namespace llvm
 
@@ -12,5 +14,14 @@ namespace lanewise {
 /// Such as "the store to 'y' on line 12". Names need debug information; without
 /// it this says what it can. Empty for null.
 std::string describe(const llvm::Instruction *I);
+
+/// Demangled, and without the hashes of Rust and of ThinLTO.
+std::string sourceName(llvm::StringRef Symbol);
+/// The same, or the name of a Fortran procedure as it was written.
+std::string sourceName(const llvm::Function &F);
+
+/// A loop of a standard library, such as an iterator's, is known to the user by
+/// the place that called it.
+llvm::DebugLoc inUsersCode(llvm::DebugLoc Place);
 
 } // namespace lanewise

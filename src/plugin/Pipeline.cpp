@@ -1,6 +1,7 @@
 #include "plugin/Pipeline.h"
 #include "decide/Bisection.h"
 #include "decide/Probes.h"
+#include "emit/AsmParsers.h"
 #include "machine/ProfileFile.h"
 #include "report/Explain.h"
 #include "report/IgnoredPlans.h"
@@ -8,6 +9,7 @@
 #include "report/Survey.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/InjectTLIMappings.h"
+#include <mutex>
 
 using namespace llvm;
 
@@ -106,6 +108,9 @@ struct ExplainPass : PassInfoMixin<ExplainPass> {
 
   PreservedAnalyses run(Module & /*M*/, ModuleAnalysisManager & /*MAM*/) {
     if (State->Opts.Explain) {
+      // ThinLTO's threads share the stream.
+      static std::mutex Writing;
+      std::scoped_lock Lock(Writing);
       explain(std::exchange(State->OfModule, {}), *State->Opts.Explain,
               *State->Report);
       State->Report->flush();
@@ -127,6 +132,7 @@ constexpr StringLiteral StockPasses =
     "instcombine<no-verify-fixpoint>";
 
 void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
+  registerAsmParsers();
   auto State = std::make_shared<Shared>();
   State->Opts = std::move(Opts);
   State->Report = &Report;

@@ -1,4 +1,4 @@
-// `lanewise cc` and `lanewise c++` in one word, for CC= and CMake. It is a
+// `lanewise cc`, `c++` and `flang` in one word, for CC= and CMake. It is a
 // program of its own because loading libLLVM would add a tenth to the time that
 // a small file takes to compile.
 #include "Clang.h"
@@ -12,7 +12,10 @@ using namespace lanewise;
 
 static Error run(StringRef Name, Arguments Args) {
   if (!asksForFingerprint(Args))
-    return becomeClang(Name.ends_with("++") ? ClangXXPath : ClangPath, Args);
+    return becomeCompiler(Name.ends_with("++")      ? "clang++"
+                          : Name.ends_with("flang") ? "flang"
+                                                    : "clang",
+                          Args);
   return become((sys::path::parent_path(findTool()) + "/lanewise").str(),
                 {"cc"}, Args);
 }

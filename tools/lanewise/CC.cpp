@@ -1,5 +1,4 @@
-// `lanewise cc` and `lanewise c++`: clang with the plugin loaded.
-#include "Clang.h"
+// `lanewise cc`, `c++` and `flang`: the compiler with the plugin loaded.
 #include "Fingerprint.h"
 #include "Launch.h"
 #include "decide/Options.h"
@@ -7,15 +6,15 @@
 using namespace llvm;
 using namespace lanewise;
 
-static Error compileWith(const char *Clang, Arguments Args) {
+static Error compileWith(StringRef Compiler, Arguments Args) {
   if (Expected<Options> Opts = Options::fromEnvironment(); !Opts)
     return Opts.takeError();
   return asksForFingerprint(Args) ? printFingerprint(outs())
-                                  : becomeClang(Clang, Args);
+                                  : becomeCompiler(Compiler, Args);
 }
 
-Error lanewise::runCC(Arguments Args) { return compileWith(ClangPath, Args); }
+Error lanewise::runCC(Arguments Args) { return compileWith("clang", Args); }
 
-Error lanewise::runCXX(Arguments Args) {
-  return compileWith(ClangXXPath, Args);
-}
+Error lanewise::runCXX(Arguments Args) { return compileWith("clang++", Args); }
+
+Error lanewise::runFlang(Arguments Args) { return compileWith("flang", Args); }

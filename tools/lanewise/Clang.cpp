@@ -1,28 +1,11 @@
 #include "Clang.h"
 #include "ScratchFile.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
 using namespace llvm;
 using namespace lanewise;
-
-std::string lanewise::findTool() {
-  static char InThisProgram;
-  return sys::fs::getMainExecutable("lanewise", &InThisProgram);
-}
-
-Expected<std::string> lanewise::findPlugin() {
-  SmallString<128> Path(findTool());
-  sys::path::remove_filename(Path);
-  sys::path::remove_filename(Path);
-  sys::path::append(Path, "lib", LANEWISE_PLUGIN_NAME);
-  if (!sys::fs::exists(Path))
-    return createStringError("the plugin is missing: expected it at '" + Path +
-                             "'");
-  return std::string(Path);
-}
 
 Expected<ClangRequest> ClangRequest::read(Arguments Args) {
   BumpPtrAllocator Allocator;
@@ -32,27 +15,34 @@ Expected<ClangRequest> ClangRequest::read(Arguments Args) {
               .expandResponseFiles(Expanded))
     return Failure;
 
-  bool Vectorize = true, ThinLTO = false, LLD = false, IsLow = false;
+  ClangRequest Asked;
   for (StringRef Arg : Expanded) {
     if (Arg == "-fvectorize" || Arg == "-ftree-vectorize")
-      Vectorize = true;
+      Asked.Vectorize = true;
     else if (Arg == "-fno-vectorize" || Arg == "-fno-tree-vectorize")
-      Vectorize = false;
+      Asked.Vectorize = false;
     else if (Arg.starts_with("-O"))
-      IsLow = Arg == "-O" || Arg == "-O0" || Arg == "-O1" || Arg == "-Og";
-    else if (Arg == "-flto" || Arg == "-fno-lto" || Arg.starts_with("-flto="))
-      ThinLTO = Arg == "-flto=thin";
+      Asked.AsksForLowLevel =
+          Arg == "-O" || Arg == "-O0" || Arg == "-O1" || Arg == "-Og";
+    else if (Arg == "-fno-lto")
+      Asked.LTO = LinkTime::None;
+    else if (Arg == "-flto" || Arg.starts_with("-flto="))
+      Asked.LTO = Arg == "-flto=thin" ? LinkTime::Thin : LinkTime::Full;
     else if (Arg.consume_front("-fuse-ld=") || Arg.consume_front("--ld-path="))
-      LLD = sys::path::filename(Arg).contains("lld");
+      Asked.LinksWith = sys::path::filename(Arg).contains("lld")
+                            ? Linker::LLD
+                            : Linker::Other;
+    else if (is_contained({"-c", "-S", "-E", "-fsyntax-only"}, Arg))
+      Asked.Links = false;
   }
-  return ClangRequest{Vectorize, ThinLTO && LLD, IsLow};
+  return Asked;
 }
 
 Expected<std::string> lanewise::captureClang(ArrayRef<std::string> Args,
                                              const Twine &Failure) {
-  SmallVector<std::string> Line = {ClangPath};
+  SmallVector<std::string> Line = {llvmProgram("clang")};
   append_range(Line, Args);
-  return capture(ClangPath, Line, Failure);
+  return capture(Line.front(), Line, Failure);
 }
 
 Expected<std::string> lanewise::capture(StringRef Program,

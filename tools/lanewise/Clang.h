@@ -1,26 +1,24 @@
-// Finds and runs the clang that goes with this build.
+// Reads the command lines of clang and flang, and runs clang.
 #pragma once
 
 #include "Subcommands.h"
+#include "Toolchain.h"
 #include "llvm/ADT/SmallVector.h"
 #include <string>
 
 namespace lanewise {
 
-inline constexpr const char *ClangPath = LANEWISE_LLVM_TOOLS "/clang";
-inline constexpr const char *ClangXXPath = LANEWISE_LLVM_TOOLS "/clang++";
-
-/// This program's path.
-std::string findTool();
-/// The plugin's path, found from this program's own.
-llvm::Expected<std::string> findPlugin();
-
 /// What a clang command line asks for that the plugin cannot see in the IR.
 struct ClangRequest {
-  bool Vectorize = true;
-  /// With ThinLTO the vectorizers run in the linker, and only lld loads pass
-  /// plugins.
-  bool ThinLTOInLLD = false;
+  bool Vectorize = true, Links = true;
+  /// The vectorizers run again in the linker, or with ThinLTO only there.
+  enum class LinkTime : uint8_t { None, Thin, Full } LTO = LinkTime::None;
+  /// Of the linkers, only lld loads pass plugins.
+  enum class Linker : uint8_t {
+    Unnamed,
+    LLD,
+    Other
+  } LinksWith = Linker::Unnamed;
   /// Whether its last -O flag keeps the plugin from running.
   bool AsksForLowLevel = false;
 

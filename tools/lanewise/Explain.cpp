@@ -3,25 +3,21 @@
 #include "Clang.h"
 #include "CommandLine.h"
 #include "Language.h"
+#include "Launch.h"
 #include "Optimize.h"
 #include "PluginReport.h"
 #include "Project.h"
 #include "ReportOptions.h"
+#include "Rustc.h"
 #include "report/Pages.h"
 #include "report/Ranking.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
-#include <cstdlib>
 
 using namespace llvm;
 using namespace lanewise;
 
-/// The environment is the one route that reaches the plugin in clang.
 static Expected<Options> requestReport(StringRef Format) {
-  const char *Variable = "LANEWISE_OPTIONS";
-  std::string Items = sys::Process::GetEnv(Variable).value_or("");
-  Items += " explain=" + Format.str();
-  setenv(Variable, Items.c_str(), /*overwrite=*/1);
+  addToOptions("explain=" + Format);
   return Options::fromEnvironment();
 }
 
@@ -47,10 +43,15 @@ static Expected<std::string> explainSource(StringRef Path, StringRef CPU,
   Expected<Words> Line = flagsForCPU(CPU);
   if (!Line)
     return Line.takeError();
-  append_values(*Line, "-O3", "-x" + languageOf(Path).str());
+  if (isRust(Path))
+    return compileRustForReport(Path, CPU, Flags);
+  Line->push_back("-O3");
+  if (!isFortran(Path))
+    Line->push_back("-x" + languageOf(Path).str());
   append_range(*Line, Flags);
   Line->push_back(Path.str());
-  return compileForReport(ClangPath, *Line, Path);
+  return isFortran(Path) ? compileFortranForReport(*Line)
+                         : compileForReport(llvmProgram("clang"), *Line, Path);
 }
 
 static Error explainFile(StringRef Path, StringRef CPU,
@@ -60,13 +61,14 @@ static Error explainFile(StringRef Path, StringRef CPU,
   if (!Opts)
     return Opts.takeError();
   StringRef Language = languageOf(Path);
-  if (Language.empty())
+  if (Language.empty() && !isFortran(Path) && !isRust(Path))
     return createStringError("cannot tell the language of '" + Path +
-                             "': expected C (.c), C++ (.cpp), IR (.ll, .bc) "
+                             "': expected C (.c), C++ (.cpp), Fortran (.f90), "
+                             "Rust (.rs), IR (.ll, .bc) "
                              "or compile commands (.json)");
   if (Language == "ir" && !Flags.empty())
-    return createStringError("compiler flags apply to C and C++, but '" + Path +
-                             "' is IR");
+    return createStringError("compiler flags apply to source files, but '" +
+                             Path + "' is IR");
   Expected<std::string> Report = Language == "ir"
                                      ? explainIR(Path, CPU, std::move(*Opts))
                                      : explainSource(Path, CPU, Flags);
@@ -103,7 +105,7 @@ Error lanewise::runExplain(Arguments Args) {
                          "Show each loop's plans, their costs and the choice");
   cl::opt<std::string> Path(
       cl::sub(Command), cl::Positional,
-      cl::desc("<C, C++ or IR file, or compile_commands.json> "
+      cl::desc("<source or IR file, or compile_commands.json> "
                "[-- compiler flags]"));
   cl::opt<std::string> CPU(
       "cpu", cl::sub(Command), cl::value_desc("name"),

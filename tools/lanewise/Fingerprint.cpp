@@ -24,6 +24,7 @@ static Error printContents(raw_ostream &OS, StringRef Label, StringRef Path) {
 
 Error lanewise::printFingerprint(raw_ostream &OS) {
   // As ccache would on its own: clang may be too large to read each time.
+  std::string ClangPath = llvmProgram("clang");
   sys::fs::file_status Clang;
   if (std::error_code Failure = sys::fs::status(ClangPath, Clang))
     return createFileError(ClangPath, Failure);

@@ -11,8 +11,12 @@ namespace lanewise {
 llvm::Error become(const std::string &Program,
                    llvm::ArrayRef<std::string> First, Arguments Rest);
 
-/// Runs \p Clang with the plugin, unless \p Args turn vectorizing off.
-llvm::Error becomeClang(const char *Clang, Arguments Args);
+/// Runs clang, clang++ or flang with the plugin, unless \p Args turn
+/// vectorizing off.
+llvm::Error becomeCompiler(llvm::StringRef Name, Arguments Args);
+
+/// The environment is the one route that reaches the plugin in every host.
+void addToOptions(const llvm::Twine &Item);
 
 /// Whether \p Args ask for what ccache must hash.
 inline bool asksForFingerprint(Arguments Args) {

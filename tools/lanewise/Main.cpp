@@ -1,5 +1,6 @@
 // The `lanewise` command: finds the subcommand and runs it.
 #include "Diagnostics.h"
+#include "Rustc.h"
 #include "Subcommands.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Config/llvm-config.h"
@@ -15,6 +16,10 @@ static constexpr StringLiteral Help = R"(Lanewise, a vectorizer for LLVM.
 Usage:
   lanewise cc ARGUMENTS...     clang with Lanewise loaded (also lanewise-cc)
   lanewise c++ ARGUMENTS...    clang++ with Lanewise loaded (also lanewise-c++)
+  lanewise flang ARGUMENTS...  flang with Lanewise loaded (also lanewise-flang)
+  lanewise cargo ARGUMENTS...  cargo, vectorizing with Lanewise as it links
+  lanewise cargo explain       show the plans for the loops of your crates
+  lanewise rustc ARGUMENTS...  rustc, vectorizing with Lanewise as it links
   lanewise cc --fingerprint    print what ccache must hash, as its compiler_check
   lanewise opt IN --cpu CPU|native -o OUT [-O2] [--remarks]
                                optimize .ll or .bc into .ll, .bc, .s, .o or .so
@@ -47,6 +52,8 @@ LANEWISE_OPTIONS holds items separated by commas or spaces:
   plans=FILE           follow a plan file from tune
   profile=FILE         model the CPU with a profile from calibrate
 Put double quotes around a FILE that has a space or a comma.
+
+LANEWISE_LLVM_BIN names the folder of clang and flang, if not the usual one.
 )";
 
 static void printVersion(raw_ostream &OS) {
@@ -69,6 +76,9 @@ static Error dispatch(Arguments Args) {
   auto *Run = StringSwitch<Error (*)(Arguments)>(Command)
                   .Case("cc", runCC)
                   .Case("c++", runCXX)
+                  .Case("flang", runFlang)
+                  .Case("cargo", runCargo)
+                  .Case("rustc", runRustc)
                   .Case("opt", runOpt)
                   .Case("explain", runExplain)
                   .Case("diff", runDiff)
@@ -77,10 +87,13 @@ static Error dispatch(Arguments Args) {
                   .Case("tune", runTune)
                   .Case("calibrate", runCalibrate)
                   .Default(nullptr);
+  if (!Run && isWrappingRustc())
+    return wrapRustc(Args);
   if (!Run)
-    return createStringError("unknown command '" + Command +
-                             "'; the commands are cc, c++, opt, explain, diff, "
-                             "html, bench, tune and calibrate");
+    return createStringError(
+        "unknown command '" + Command +
+        "'; the commands are cc, c++, flang, cargo, rustc, opt, explain, diff, "
+        "html, bench, tune and calibrate");
   return Run(Args.drop_front());
 }
 

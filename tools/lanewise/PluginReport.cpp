@@ -1,5 +1,6 @@
 #include "PluginReport.h"
 #include "Clang.h"
+#include "ScratchDirectory.h"
 #include "Target.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/Path.h"
@@ -16,9 +17,9 @@ Expected<Words> lanewise::flagsForCPU(StringRef CPU) {
                (TT.isX86() ? "-march=" : "-mcpu=") + CPU.str()};
 }
 
-Expected<std::string> lanewise::compileForReport(StringRef Compiler,
-                                                 ArrayRef<std::string> Flags,
-                                                 StringRef Path) {
+static Expected<std::string> reportOf(StringRef Program, StringRef Compiler,
+                                      ArrayRef<std::string> Flags,
+                                      StringRef Path) {
   Expected<ClangRequest> Request = ClangRequest::read(map_to_vector(
       Flags, [](const std::string &Flag) { return Flag.c_str(); }));
   if (!Request)
@@ -39,9 +40,33 @@ Expected<std::string> lanewise::compileForReport(StringRef Compiler,
   // With LTO the vectorizers would not run.
   append_values(Line, "-g", "-fno-lto", "-c", "-emit-llvm", "-o", "/dev/null");
   Expected<std::string> Report =
-      capture(ClangPath, Line, "cannot compile '" + Path + "'");
+      capture(Program, Line, "cannot compile '" + Path + "'");
   if (Report && Report->empty())
     return createStringError(
         "nothing to explain: Lanewise runs only at -O2 and -O3");
   return Report;
+}
+
+Expected<std::string> lanewise::compileForReport(StringRef Compiler,
+                                                 ArrayRef<std::string> Flags,
+                                                 StringRef Path) {
+  return reportOf(llvmProgram("clang"), Compiler, Flags, Path);
+}
+
+Expected<std::string>
+lanewise::compileFortranForReport(ArrayRef<std::string> Flags) {
+  // flang would leave its module files in the user's folder.
+  ScratchDirectory Modules;
+  Words Line = {"-J" + Modules.path()};
+  append_range(Line, Flags);
+  std::string Flang = llvmProgram("flang");
+  return reportOf(Flang, Flang,
+                  any_of(Flags,
+                         [](StringRef Flag) {
+                           return Flag.starts_with("-J") ||
+                                  Flag.starts_with("-module-dir");
+                         })
+                      ? Flags
+                      : ArrayRef(Line),
+                  Flags.back());
 }

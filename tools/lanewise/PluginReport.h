@@ -1,4 +1,4 @@
-// Runs clang on a source file, only for the plugin's report on it.
+// Runs a compiler on a source file, only for the plugin's report on it.
 #pragma once
 
 #include "BuildFlags.h"
@@ -14,5 +14,9 @@ llvm::Expected<Words> flagsForCPU(llvm::StringRef CPU);
 llvm::Expected<std::string> compileForReport(llvm::StringRef Compiler,
                                              llvm::ArrayRef<std::string> Flags,
                                              llvm::StringRef Path);
+
+/// The same through flang, with the path as the last of \p Flags.
+llvm::Expected<std::string>
+compileFortranForReport(llvm::ArrayRef<std::string> Flags);
 
 } // namespace lanewise

@@ -8,9 +8,12 @@ namespace lanewise {
 
 using Arguments = llvm::ArrayRef<const char *>;
 
-/// To compile, these two replace the process with clang.
+/// To compile, these replace the process with the compiler.
 llvm::Error runCC(Arguments Args);
 llvm::Error runCXX(Arguments Args);
+llvm::Error runFlang(Arguments Args);
+llvm::Error runCargo(Arguments Args);
+llvm::Error runRustc(Arguments Args);
 
 llvm::Error runOpt(Arguments Args);
 llvm::Error runExplain(Arguments Args);

@@ -62,8 +62,8 @@ Preparer::Preparer(const SubjectRequest &Asked, ArrayRef<std::string> Macros,
   bool IsX86 = Triple(sys::getProcessTriple()).isX86();
   // Aligned, so that where a function happens to land does not decide its
   // speed.
-  BaseLine = {ClangPath, (IsX86 ? "-march=" : "-mcpu=") + Asked.CPU, "-O3",
-              "-falign-functions=64", "-Qunused-arguments"};
+  BaseLine = {llvmProgram("clang"), (IsX86 ? "-march=" : "-mcpu=") + Asked.CPU,
+              "-O3", "-falign-functions=64", "-Qunused-arguments"};
   append_range(UserFlags, Macros);
   Context.setDiagnosticHandlerCallBack(
       [](const DiagnosticInfo *Info, void *Into) {
