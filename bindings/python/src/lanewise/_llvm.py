@@ -1,0 +1,146 @@
+"""Makes the IR of an XLA kernel into a module that Lanewise compiles to an FFI handler."""
+
+import re
+import struct
+from collections.abc import Sequence
+
+from lanewise._fallback import UnsupportedError
+
+HANDLER = "lanewise_xla_handler"
+
+# Intrinsics that become instructions. XLA may have a faster or a different version of any other.
+_PLAIN_INTRINSICS = re.compile(
+    r"llvm\.(abs|assume|bitreverse|bswap|ceil|copysign|ctlz|ctpop|cttz|fabs|floor|fma|fmuladd"
+    r"|fpto[su]i\.sat|fsh[lr]|is\.fpclass|m(ax|in)(imum|num)|nearbyint|rint|round|roundeven|sqrt"
+    r"|[su](add|sub)\.sat|[su]cmp|[su]m(ax|in)|trunc)(\..*)?"
+)
+_FLOAT_TOKEN = re.compile(
+    r"(?<![\w.%@!$-])(?:(?P<type>half|bfloat|float|double)|f0x[0-9A-F]+|[-+](?:inf|qnan)"
+    r"|[-+]s?nan\(0x[0-9A-Fa-f]+\)|-?\d+\.\d+(?:e[-+]\d+)?)(?![\w.])"
+)
+# The bits of exponent and of fraction.
+_FORMATS = {"half": (5, 10), "bfloat": (8, 7), "float": (8, 23), "double": (11, 52)}
+
+
+def handler_module(
+    ir: str, kernel: str, sizes: Sequence[int], slots: Sequence[int], workgroups: int
+) -> str:
+    """The FFI call has buffers of `sizes`, of which the kernel's argument N is `slots[N]`."""
+    if "loop_fusion_kernel_emitter" not in ir:
+        raise UnsupportedError("XLA emits it as tiles, a copy or an update, not as plain loops")
+    lines = [_scalarize(line) for line in _without_alias_claims(ir).splitlines()]
+    ir = "\n".join(map(_respell_floats, lines))
+    if re.search(r"<\d+ x ", ir):
+        raise UnsupportedError("XLA emits vector code for it")
+    for callee in re.findall(r"^declare .*?@([^(]+)\(", ir, re.M):
+        if not _PLAIN_INTRINSICS.fullmatch(callee):
+            raise UnsupportedError(f"it calls {callee}")
+    # XLA fuses multiplies and adds through an option of its back end.
+    ir = re.sub(r"= (fadd|fsub|fmul) ", r"= \1 contract ", ir)
+    ir = re.sub(
+        rf"^define ptr @{re.escape(kernel)}\((.*)\)",
+        r"define internal ptr @lanewise.body(\1) alwaysinline",
+        ir,
+        flags=re.M,
+    )
+    width = "".join(re.findall(r'"prefer-vector-width"="\d+"', ir)[:1])
+    return ir + _entry_points(kernel, sizes, slots, workgroups, width)
+
+
+def _without_alias_claims(ir: str) -> str:
+    """XLA calls every buffer distinct, even one that it updates in place."""
+    ir = re.sub(r".*@llvm\.experimental\.noalias\.scope\.decl.*\n", "", ir)
+    return re.sub(r", !(alias\.scope|noalias|invariant\.load|dereferenceable) !\d+", "", ir)
+
+
+def _scalarize(line: str) -> str:
+    """XLA's exp and log work on vectors of one lane, which no vectorizer widens."""
+    if "<1 x " not in line:
+        return line
+    line = re.sub(r"insertelement <1 x (\w+)> \S+, (\w+ \S+), \w+ 0", r"bitcast \2 to \1", line)
+    line = re.sub(r"extractelement <1 x (\w+)> (\S+), \w+ 0", r"bitcast \1 \2 to \1", line)
+    line = re.sub(r"splat \(\w+ (\S+?)\)(?=[,) ]|$)", r"\1", line)
+    line = re.sub(r"\.v1([fi]\d+)\b", r".\1", line)
+    return re.sub(r"<1 x (\w+)>", r"\1", line)
+
+
+def _respell_floats(line: str) -> str:
+    """XLA prints LLVM 23's constants. Each has the float type last named on its line."""
+    current_type = ""
+
+    def respell(token: re.Match[str]) -> str:
+        nonlocal current_type
+        current_type = token["type"] or current_type
+        if token["type"] or not current_type:
+            return token[0]
+        width = 1 + sum(_FORMATS[current_type])
+        return f"bitcast (i{width} {_bits(token[0], current_type)} to {current_type})"
+
+    return _FLOAT_TOKEN.sub(respell, line)
+
+
+def _bits(literal: str, float_type: str) -> int:
+    if literal.startswith("f0x"):
+        return int(literal[3:], 16)
+    exponent, fraction = _FORMATS[float_type]
+    if "nan" in literal:
+        payload = int(literal.partition("(")[2].rstrip(")") or "0", 16)
+        quiet = "snan" not in literal
+        infinity = _bits(f"{literal[0]}inf", float_type)
+        return infinity | quiet << (fraction - 1) | payload
+    code = {5: ">e", 8: ">f", 11: ">d"}[exponent]
+    bits = int.from_bytes(struct.pack(code, float(literal)))
+    return (bits + 0x8000) >> 16 if float_type == "bfloat" else bits
+
+
+def _entry_points(
+    kernel: str, sizes: Sequence[int], slots: Sequence[int], workgroups: int, attributes: str
+) -> str:
+    """The callers of the kernel, innermost first. Inlining dissolves the frame."""
+    used = sorted(set(slots))
+    parameters = ", ".join(
+        f"ptr noalias align 64 {f'dereferenceable({sizes[slot]})' * bool(sizes[slot])} %b{slot}"
+        for slot in used
+    )
+    fill_arguments = "".join(
+        f"  %a{index} = getelementptr {{ptr, i64}}, ptr %arguments, i64 {index}\n"
+        f"  store ptr %b{slot}, ptr %a{index}\n"
+        for index, slot in enumerate(slots)
+    )
+    load_buffers = "".join(
+        f"  %p{slot} = getelementptr ptr, ptr %buffers, i64 {slot}\n"
+        f"  %b{slot} = load ptr, ptr %p{slot}\n"
+        for slot in used
+    )
+    return f"""
+define internal void @"{kernel}"({parameters}, i64 %workgroup) noinline {attributes} {{
+  %arguments = alloca [{len(slots)} x {{ptr, i64}}]
+{fill_arguments}
+  %count = alloca [3 x i64]
+  store [3 x i64] [i64 {workgroups}, i64 1, i64 1], ptr %count
+  %id = alloca [3 x i64]
+  store [3 x i64] zeroinitializer, ptr %id
+  store i64 %workgroup, ptr %id
+  %frame = alloca {{ptr, ptr, i64, ptr}}
+  %f0 = insertvalue {{ptr, ptr, i64, ptr}} poison, ptr %count, 0
+  %f1 = insertvalue {{ptr, ptr, i64, ptr}} %f0, ptr %id, 1
+  %f2 = insertvalue {{ptr, ptr, i64, ptr}} %f1, i64 {len(slots)}, 2
+  %f3 = insertvalue {{ptr, ptr, i64, ptr}} %f2, ptr %arguments, 3
+  store {{ptr, ptr, i64, ptr}} %f3, ptr %frame
+  call ptr @lanewise.body(ptr %frame)
+  ret void
+}}
+
+define internal void @lanewise.workgroup(ptr %buffers, i64 %workgroup) {{
+{load_buffers}
+  call void @"{kernel}"({", ".join(f"ptr %b{slot}" for slot in used)}, i64 %workgroup)
+  ret void
+}}
+
+declare ptr @lanewiseXlaLaunch(ptr, ptr, i64)
+
+define ptr @{HANDLER}(ptr %call) {{
+  %error = tail call ptr @lanewiseXlaLaunch(ptr %call, ptr @lanewise.workgroup, i64 {workgroups})
+  ret ptr %error
+}}
+"""
