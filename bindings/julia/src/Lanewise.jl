@@ -1,0 +1,27 @@
+"""
+Compiles Julia calls with the Lanewise vectorizer. See [`@lanewise`](@ref) and
+[`@code_lanewise`](@ref).
+"""
+module Lanewise
+
+export @lanewise, @code_lanewise
+
+include("fallback.jl")
+include("macros.jl")
+
+# These files use internals of Julia and of its LLVM, which another version may not even have.
+if platform_obstacle() === nothing
+    include("call.jl")
+    include("program.jl")
+    include("llvm.jl")
+    include("passes.jl")
+    include("emit.jl")
+    include("tool.jl")
+    include("kernel.jl")
+    include("locations.jl")
+    include("explain.jl")
+else
+    include("unsupported.jl")
+end
+
+end

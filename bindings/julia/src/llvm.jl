@@ -1,0 +1,116 @@
+# The parts of LLVM's C API that we use, from the copy of LLVM inside Julia.
+
+const libllvm = Base.libllvm_name
+
+"Any of LLVM's opaque references."
+const Handle = Ptr{Cvoid}
+
+"`@llvm Name(arguments...)::Result` calls `LLVMName`."
+macro llvm(expression::Expr)
+    (name, arguments...), result = expression.args[1].args, expression.args[2]
+    return esc(:(@ccall libllvm.$(Symbol(:LLVM, name))($(arguments...))::$result))
+end
+
+function linked_list(next::Function, item::Handle)::Vector{Handle}
+    items = Handle[]
+    while item != C_NULL
+        push!(items, item)
+        item = next(item)
+    end
+    return items
+end
+
+functions(ir::Handle)::Vector{Handle} =
+    linked_list(f -> @llvm(GetNextFunction(f::Handle)::Handle), @llvm GetFirstFunction(ir::Handle)::Handle)
+
+variables(ir::Handle)::Vector{Handle} =
+    linked_list(v -> @llvm(GetNextGlobal(v::Handle)::Handle), @llvm GetFirstGlobal(ir::Handle)::Handle)
+
+blocks(f::Handle)::Vector{Handle} =
+    linked_list(b -> @llvm(GetNextBasicBlock(b::Handle)::Handle), @llvm GetFirstBasicBlock(f::Handle)::Handle)
+
+function instructions(f::Handle)::Vector{Handle}
+    next(instruction) = @llvm GetNextInstruction(instruction::Handle)::Handle
+    return [i for b in blocks(f) for i in linked_list(next, @llvm GetFirstInstruction(b::Handle)::Handle)]
+end
+
+name_of(value::Handle)::String = unsafe_string(@llvm GetValueName(value::Handle)::Cstring)
+
+set_name!(value::Handle, name::String)::Nothing = @llvm SetValueName(value::Handle, name::Cstring)::Cvoid
+
+context_of(value::Handle)::Handle =
+    @llvm GetTypeContext(@llvm(TypeOf(value::Handle)::Handle)::Handle)::Handle
+
+is_declaration(value::Handle)::Bool = @llvm(IsDeclaration(value::Handle)::Cint) != 0
+
+is_intrinsic(value::Handle)::Bool = @llvm(GetIntrinsicID(value::Handle)::Cuint) != 0
+
+is_call_instruction(value::Handle)::Bool = @llvm(IsACallInst(value::Handle)::Handle) != C_NULL
+
+calls_intrinsic(call::Handle)::Bool = is_intrinsic(@llvm GetCalledValue(call::Handle)::Handle)
+
+is_used(value::Handle)::Bool = @llvm(GetFirstUse(value::Handle)::Handle) != C_NULL
+
+@enum Linkage::Cuint external_linkage = 0 internal_linkage = 8
+
+set_linkage!(value::Handle, linkage::Linkage)::Nothing =
+    @llvm SetLinkage(value::Handle, linkage::Cuint)::Cvoid
+
+function address_constant(address::Ptr{Cvoid}, pointer_type::Handle)::Handle
+    context = @llvm GetTypeContext(pointer_type::Handle)::Handle
+    int64 = @llvm Int64TypeInContext(context::Handle)::Handle
+    integer = @llvm ConstInt(int64::Handle, UInt(address)::Culonglong, false::Cint)::Handle
+    return @llvm ConstIntToPtr(integer::Handle, pointer_type::Handle)::Handle
+end
+
+function replace_by_address!(value::Handle, address::Ptr{Cvoid})::Nothing
+    constant = address_constant(address, @llvm TypeOf(value::Handle)::Handle)
+    @llvm ReplaceAllUsesWith(value::Handle, constant::Handle)::Cvoid
+end
+
+"LLVM makes `name` unique. The calls keep their own attributes, and the old function is left unused."
+function replace_by_declaration!(ir::Handle, f::Handle, name::String)::Handle
+    type = @llvm GlobalGetValueType(f::Handle)::Handle
+    declaration = @llvm AddFunction(ir::Handle, name::Cstring, type::Handle)::Handle
+    convention = @llvm GetFunctionCallConv(f::Handle)::Cuint
+    @llvm SetFunctionCallConv(declaration::Handle, convention::Cuint)::Cvoid
+    @llvm ReplaceAllUsesWith(f::Handle, declaration::Handle)::Cvoid
+    return declaration
+end
+
+"Where an attribute sits."
+@enum AttributeIndex::Cuint on_result = 0 on_function = typemax(Cuint)
+
+attribute_kind(name::String)::Cuint =
+    @llvm GetEnumAttributeKindForName(name::Cstring, sizeof(name)::Csize_t)::Cuint
+
+function add_attribute!(f::Handle, name::String, value::Int=0)::Nothing
+    attribute = @llvm CreateEnumAttribute(context_of(f)::Handle, attribute_kind(name)::Cuint, value::UInt64)::Handle
+    @llvm AddAttributeAtIndex(f::Handle, on_function::Cuint, attribute::Handle)::Cvoid
+end
+
+"`value` is a function or a call."
+function remove_attribute!(value::Handle, index::AttributeIndex, name::String)::Nothing
+    kind = attribute_kind(name)
+    if is_call_instruction(value)
+        @llvm RemoveCallSiteEnumAttribute(value::Handle, index::Cuint, kind::Cuint)::Cvoid
+    else
+        @llvm RemoveEnumAttributeAtIndex(value::Handle, index::Cuint, kind::Cuint)::Cvoid
+    end
+end
+
+metadata_kind(instruction::Handle, name::String)::Cuint =
+    @llvm GetMDKindIDInContext(context_of(instruction)::Handle, name::Cstring, sizeof(name)::Cuint)::Cuint
+
+"A null `node` removes it."
+set_metadata!(instruction::Handle, name::String, node::Handle)::Nothing =
+    @llvm SetMetadata(instruction::Handle, metadata_kind(instruction, name)::Cuint, node::Handle)::Cvoid
+
+function write_bitcode(ir::Handle, path::String)::Nothing
+    buffer = @llvm WriteBitcodeToMemoryBuffer(ir::Handle)::Handle
+    start = @llvm GetBufferStart(buffer::Handle)::Ptr{UInt8}
+    bitcode = unsafe_string(start, @llvm GetBufferSize(buffer::Handle)::Csize_t)
+    @llvm DisposeMemoryBuffer(buffer::Handle)::Cvoid
+    write(path, bitcode)
+    return nothing
+end
