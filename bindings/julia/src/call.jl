@@ -16,9 +16,9 @@ end
 entry(::ClosureArgument{Result}, f, args...) where {Result} = f(args...)::Result
 
 "How one signature runs, in the worlds where all of `instances` are valid."
-struct Kernel
-    closure::Union{OpaqueClosure,Nothing}
-    instances::Vector{CodeInstance}
+mutable struct Kernel  # So that finding one allocates no box.
+    const closure::Union{OpaqueClosure,Nothing}
+    const instances::Vector{CodeInstance}
 end
 
 is_valid(instance::CodeInstance, world::UInt)::Bool =

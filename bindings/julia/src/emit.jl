@@ -6,6 +6,8 @@ const BOXED_ENTRY_SYMBOL = "lanewise_boxed_entry"
 "What `jl_get_function_id` gives for a function that takes its arguments boxed."
 const BOXED_CONVENTION = -1
 
+const ASYNCHRONOUS_UNWIND_TABLE = 2
+
 "Julia's machine code for a callee."
 struct JuliaCode
     address::Ptr{Cvoid}
@@ -95,7 +97,7 @@ end
 
 "Keeps the entry, and lets LLVM drop whatever that does not use."
 function export_entry!(native::Handle, ir::Handle, instance::CodeInstance)::Nothing
-    foreach(f -> set_linkage!(f, internal_linkage), filter(!is_declaration, functions(ir)))
+    foreach(f -> set_linkage!(f, internal_linkage), definitions(ir))
     for (id, symbol) in zip(function_ids(native, instance), (ENTRY_SYMBOL, BOXED_ENTRY_SYMBOL))
         id > 0 || throw(Obstacle("Julia does not specialize on its argument types"))
         f = function_with_id(native, id)
@@ -122,6 +124,8 @@ function drop_untrue_claims!(ir::Handle)::Nothing
         remove_attribute!(f, on_function, "alwaysinline")
         add_attribute!(f, "noinline")
         set_linkage!(f, external_linkage)
+        # A signal can ask for a stack trace anywhere, even in a function that cannot throw.
+        add_attribute!(f, "uwtable", ASYNCHRONOUS_UNWIND_TABLE)
         for instruction in instructions(f)
             # An object is only constant while it is rooted.
             set_metadata!(instruction, "invariant.load", C_NULL)

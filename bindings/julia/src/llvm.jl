@@ -43,6 +43,8 @@ context_of(value::Handle)::Handle =
 
 is_declaration(value::Handle)::Bool = @llvm(IsDeclaration(value::Handle)::Cint) != 0
 
+definitions(ir::Handle)::Vector{Handle} = filter(!is_declaration, functions(ir))
+
 is_intrinsic(value::Handle)::Bool = @llvm(GetIntrinsicID(value::Handle)::Cuint) != 0
 
 is_call_instruction(value::Handle)::Bool = @llvm(IsACallInst(value::Handle)::Handle) != C_NULL

@@ -2,6 +2,8 @@
 
 location_of(instruction::Handle)::Handle = @llvm InstructionGetDebugLoc(instruction::Handle)::Handle
 
+inlined_at(location::Handle)::Handle = @llvm DILocationGetInlinedAt(location::Handle)::Handle
+
 function file_of(location::Handle)::String
     scope = @llvm DILocationGetScope(location::Handle)::Handle
     file = @llvm DIScopeGetFile(scope::Handle)::Handle
@@ -11,14 +13,13 @@ function file_of(location::Handle)::String
 end
 
 "Only Base's files have relative paths."
-is_users_file(path::String)::Bool =
-    isabspath(path) ? dirname(path) != @__DIR__() : !endswith(path, ".jl")
+is_base_file(path::AbstractString)::Bool = !isabspath(path) && endswith(path, ".jl")
 
-"Nearly every instruction is inlined from Base. This finds the innermost line that a user wrote."
+"Nearly every instruction is inlined from Base. Takes a user's innermost line, or else the outermost."
 function users_location(location::Handle)::Handle
-    frames = linked_list(frame -> @llvm(DILocationGetInlinedAt(frame::Handle)::Handle), location)
-    at = findfirst(frame -> is_users_file(file_of(frame)), frames)
-    return at === nothing ? location : frames[at]
+    frames = filter(frame -> dirname(file_of(frame)) != @__DIR__, linked_list(inlined_at, location))
+    isempty(frames) && return location
+    return frames[something(findfirst(frame -> !is_base_file(file_of(frame)), frames), end)]
 end
 
 terminator(block::Handle)::Handle = @llvm GetBasicBlockTerminator(block::Handle)::Handle
@@ -30,7 +31,7 @@ function successors(block::Handle)::Vector{Handle}
 end
 
 "Puts `location` first among the properties of the loop that `latch` closes."
-function set_loop_start!(latch::Handle, location::Handle)::Nothing
+function set_loop_location!(latch::Handle, location::Handle)::Nothing
     context = context_of(latch)
     old = @llvm GetMetadata(latch::Handle, metadata_kind(latch, "llvm.loop")::Cuint)::Handle
     operands = Vector{Handle}(undef, old == C_NULL ? 0 : @llvm GetMDNodeNumOperands(old::Handle)::Cuint)
@@ -43,33 +44,33 @@ function set_loop_start!(latch::Handle, location::Handle)::Nothing
     set_metadata!(latch, "llvm.loop", @llvm MetadataAsValue(context::Handle, node::Handle)::Handle)
 end
 
-"Julia does not say where a loop starts, but the branch into it is on the line of its keyword."
-function mark_loop_starts!(f::Handle)::Nothing
-    entry_block = first(blocks(f))
-    path, seen = [entry_block], Set([entry_block])
+"The branches that go back to a loop's header."
+function latches(f::Handle)::Vector{Handle}
+    path = first(blocks(f), 1)
+    seen, found = Set(path), Handle[]
     while !isempty(path)
         targets = successors(last(path))
         next = findfirst(!in(seen), targets)
-        if next !== nothing
+        if next === nothing
+            any(in(path), targets) && push!(found, terminator(last(path)))
+            pop!(path)
+        else
             push!(path, targets[next])
             push!(seen, targets[next])
-            continue
         end
-        header = findlast(in(targets), path)
-        location = header === nothing ? C_NULL : location_of(terminator(path[header - 1]))
-        location == C_NULL || set_loop_start!(terminator(last(path)), location)
-        pop!(path)
     end
+    return found
 end
 
-function use_source_lines!(ir::Handle)::Nothing
-    for f in filter(!is_declaration, functions(ir))
-        for instruction in instructions(f)
-            # LLVM requires a variable's description to stay in the variable's scope.
-            @llvm(IsADbgInfoIntrinsic(instruction::Handle)::Handle) == C_NULL || continue
-            location = users_location(location_of(instruction))
-            @llvm InstructionSetDebugLoc(instruction::Handle, location::Handle)::Cvoid
-        end
-        mark_loop_starts!(f)
+"Does the work of `lower!`. Only the locations differ, and those change no decision."
+function lower_with_source_lines!(ir::Handle)::Nothing
+    for f in definitions(ir), instruction in instructions(f)
+        location = users_location(location_of(instruction))
+        @llvm InstructionSetDebugLoc(instruction::Handle, location::Handle)::Cvoid
+    end
+    lower!(ir)
+    # Julia does not say where a loop is, but its latch is on its first or its last line.
+    for f in definitions(ir), latch in latches(f)
+        location_of(latch) == C_NULL || set_loop_location!(latch, location_of(latch))
     end
 end

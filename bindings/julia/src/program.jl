@@ -26,6 +26,14 @@ method_of(instance::CodeInstance)::Method = method_instance(instance).def
 
 is_in_base(instance::CodeInstance)::Bool = Base.moduleroot(method_of(instance).module) in (Base, Core)
 
+"The scheduler and the streams have many loops, and nothing to gain."
+function is_runtime(instance::CodeInstance)::Bool
+    is_in_base(instance) || return false
+    files = ("task.jl", "partr.jl", "lock.jl", "locks-mt.jl", "condition.jl", "channels.jl")
+    return string(method_of(instance).file) in files ||
+           any(type -> type isa Type && type <: IO, Base.unwrap_unionall(method_instance(instance).specTypes).parameters)
+end
+
 is_ours(instance::CodeInstance)::Bool = method_of(instance).module === @__MODULE__
 
 "Whether this callee shows that its caller uses `@lanewise` itself."
@@ -106,7 +114,7 @@ function add_callees!(program::Program, interpreter::Compiler.NativeInterpreter)
     seen = IdSet{CodeInstance}()
     for unit in program.units, callee in unit.callees
         length(seen) < MOST_METHODS || break
-        (callee in seen || is_ours(callee)) && continue
+        (callee in seen || is_ours(callee) || is_runtime(callee)) && continue
         push!(seen, callee)
         instance, code = infer(interpreter, method_instance(callee))
         # A second inference of a recursive method may give another result type, and so another ABI.

@@ -1,0 +1,77 @@
+# Each vector body that runs then counts itself, in its library.
+ENV["LANEWISE_OPTIONS"] = "count-bodies strict"
+
+using Base.Libc: Libdl
+
+libraries() = filter(startswith(Lanewise.scratch()), Libdl.dllist())
+
+function vector_bodies()
+    return sum(libraries(); init=0) do path
+        counter = Libdl.dlsym(Libdl.dlopen(path), :lanewise_vector_bodies; throw_error=false)
+        counter === nothing ? 0 : unsafe_load(Ptr{Int}(counter))
+    end
+end
+
+"Whether `action` runs a loop that Lanewise has vectorized."
+function is_vectorized(action)
+    before = vector_bodies()
+    action()
+    return vector_bodies() > before
+end
+
+"How many libraries `action` compiles."
+function compilations(action)
+    before = length(libraries())
+    action()
+    return length(libraries()) - before
+end
+
+outcome(action) =
+    try
+        action()
+    catch error
+        (typeof(error), sprint(showerror, error))
+    end
+
+is_compiled(f, args...) =
+    Lanewise.find_closure(Lanewise.closure_type_of(Tuple{Core.Typeof(f),map(Core.Typeof, args)...})) !== nothing
+
+"Tests that the call is compiled, with no warning, and returns, throws and stores what Julia does."
+function test_same(f, args...)
+    ours, theirs = deepcopy(args), deepcopy(args)
+    expected = outcome(() -> f(theirs...))
+    actual = @test_logs outcome(() -> @lanewise f(ours...))
+    @testset let f = f, types = typeof(args)
+        @test is_compiled(f, args...)
+        @test typeof(actual) == typeof(expected)
+        @test isequal(actual, expected)
+        @test isequal(ours, theirs)
+    end
+end
+
+"A search, which only Lanewise vectorizes, so it takes a plan on any CPU."
+@inline function first_negative(v)
+    for i in eachindex(v)
+        @inbounds v[i] < 0 && return i
+    end
+    return 0
+end
+
+haystack(at=900) = setindex!(ones(Int32, 1000), -1, at)
+
+function printed(action)
+    return mktemp() do path, io
+        redirect_stdout(action, io)
+        flush(io)
+        read(path, String)
+    end
+end
+
+"Runs `code` in a new Julia. Returns what it prints, and its warnings."
+function run_julia(code, flags=``; environment=())
+    julia = joinpath(Sys.BINDIR, "julia")
+    command = `$julia --startup-file=no --project=$(pkgdir(Lanewise)) $flags -e $code`
+    output, errors = IOBuffer(), IOBuffer()
+    success(pipeline(addenv(command, environment...); stdout=output, stderr=errors)) || error(String(take!(errors)))
+    return String(take!(output)), String(take!(errors))
+end
