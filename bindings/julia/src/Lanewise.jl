@@ -20,6 +20,7 @@ if platform_obstacle() === nothing
     include("kernel.jl")
     include("locations.jl")
     include("explain.jl")
+    include("precompile.jl")
 else
     include("unsupported.jl")
 end

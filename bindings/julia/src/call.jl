@@ -54,7 +54,7 @@ end
     kernel = cached_kernel(closure_type, world)
     kernel === nothing || return kernel.closure
     # Hidden from inference, so that no caller depends on the compiler's methods.
-    return invokelatest(compile_closure, closure_type, world)
+    return invokelatest(compile_closure, Request(closure_type, world))
 end
 
 @inline function closure_type_of(::Type{Signature})::Type where {Signature<:Tuple}

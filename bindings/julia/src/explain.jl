@@ -21,7 +21,7 @@ function entry_name(@nospecialize(signature::Type))::String
 end
 
 function source_lines(file::AbstractString)::Vector{String}
-    path = is_base_file(file) ? Base.find_source_file(file) : file
+    path = Base.find_source_file(file)
     return path !== nothing && isfile(path) ? readlines(path) : String[]
 end
 
@@ -80,7 +80,7 @@ function explain(@nospecialize(f), @nospecialize(args...))::Nothing
     reports = String[]
     with_compiler_lock() do
         for signature in signatures
-            program = Program([], [])
+            program = Program()
             gather!(program, signature, Core.Compiler.return_type(signature), world)
             foreach(unit -> union!(signatures, deferred_signatures(unit)), program.units)
             filter!(!is_task_launcher, program.units)

@@ -45,24 +45,35 @@ end
 can_compile_here()::Bool =
     !Base.generating_output() && !GC.in_finalizer() && !@ccall(jl_is_in_pure_context()::Bool)
 
-function compile_closure(@nospecialize(closure_type::Type), world::UInt)::Union{OpaqueClosure,Nothing}
-    can_compile_here() || return nothing
-    signature, result = closure_type.parameters
-    closure, obstacle = with_compiler_lock() do
-        kernel = cached_kernel(closure_type, world)
-        kernel === nothing || return kernel.closure, nothing
-        program = Program([], [])
-        outcome = try
-            check_julia_options()
-            gather!(program, signature, result, world)
-            (isempty(program.units) ? nothing : build_closure(closure_type, program, world)), nothing
-        catch failure
-            failure isa InterruptException && rethrow()
-            nothing, failure isa Obstacle ? failure : Obstacle("of an error: $(sprint(showerror, failure))")
-        end
-        remember(closure_type, Kernel(outcome[1], program.dependencies))
-        return outcome
+"A call to compile. Closures that captured these fields would be compiled again for each type."
+struct Request
+    closure_type::DataType
+    world::UInt
+end
+
+"Also returns what stopped it, if anything. Call this with the compiler's lock held."
+function compile_kernel(request::Request)::Tuple{Kernel,Union{Obstacle,Nothing}}
+    (; closure_type, world) = request
+    # Another thread may have been first.
+    kernel = cached_kernel(closure_type, world)
+    kernel === nothing || return kernel, nothing
+    program, closure, obstacle = Program(), nothing, nothing
+    try
+        check_julia_options()
+        gather!(program, closure_type.parameters[1], closure_type.parameters[2], world)
+        isempty(program.units) || (closure = build_closure(closure_type, program, world))
+    catch failure
+        failure isa InterruptException && rethrow()
+        obstacle = failure isa Obstacle ? failure : Obstacle("of an error: $(sprint(showerror, failure))")
     end
-    obstacle === nothing || warn_once(obstacle, describe_call(signature))
-    return closure
+    kernel = Kernel(closure, program.dependencies)
+    remember(closure_type, kernel)
+    return kernel, obstacle
+end
+
+function compile_closure(request::Request)::Union{OpaqueClosure,Nothing}
+    can_compile_here() || return nothing
+    kernel, obstacle = with_compiler_lock(() -> compile_kernel(request))
+    obstacle === nothing || warn_once(obstacle, describe_call(request.closure_type.parameters[1]))
+    return kernel.closure
 end

@@ -20,6 +20,8 @@ struct Program
     dependencies::Vector{CodeInstance}
 end
 
+Program() = Program([], [])
+
 method_instance(instance::CodeInstance)::MethodInstance = Compiler.get_ci_mi(instance)
 
 method_of(instance::CodeInstance)::Method = method_instance(instance).def

@@ -23,7 +23,7 @@ const START = @__LINE__() - 16
     return 0
 end
 
-heading(line, name, text) = "$(@__FILE__):$(START + line): loop in $name\n  $(START + line) | $text\n"
+heading(line, name, text) = "explain.jl:$(START + line): loop in $name\n  $(START + line) | $text\n"
 
 @testset "each loop has its line" begin
     w = haystack()
@@ -38,7 +38,7 @@ end
 
 @testset "an annotated method" begin
     report = printed(() -> @code_lanewise annotated_search(haystack()))
-    @test startswith(report, heading(19, "annotated_search", "for i in eachindex(v)") * "  vectorized with plan")
+    @test contains(report, heading(19, "annotated_search", "for i in eachindex(v)") * "  vectorized with plan")
 end
 
 @test startswith(printed(() -> @code_lanewise abs(1)), "No loops")

@@ -57,9 +57,8 @@ end
 
 @testset "where compiling is not allowed" begin
     result = Ref(0)
-    @test 0 == compilations() do
-        finalize(finalizer(_ -> result[] = @lanewise(first_negative(Int8[1, -1])), Ref(0)))
-    end
+    @noinline abandon() = (finalizer(_ -> result[] = @lanewise(first_negative(Int8[1, -1])), Ref(0)); nothing)
+    @test compilations(() -> (abandon(); GC.gc())) == 0
     @test result[] == 2
 
     @eval @generated in_generator(x) = @lanewise first_negative(Int16[1, 1, -1])

@@ -111,7 +111,7 @@ end
 end
 
 @testset "the IR makes no claim that would let LLVM drop a root" begin
-    world, program = Base.get_world_counter(), Lanewise.Program([], [])
+    world, program = Base.get_world_counter(), Lanewise.Program()
     Lanewise.gather!(program, Tuple{typeof(churn!),Link,Int,Int}, Int, world)
     text(ir) = unsafe_string(ccall((:LLVMPrintModuleToString, Lanewise.libllvm), Cstring, (Ptr{Cvoid},), ir))
     before, after = Lanewise.with_module(program, world) do ir, _

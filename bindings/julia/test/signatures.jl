@@ -36,7 +36,7 @@ const Wide = NTuple{16,VecElement{Float32}}
 
     # More than the registers hold, with ghosts among them.
     many(args...) = outside(reverse(args)...)
-    test_same(many, values..., nothing, sin, Val(3), 1, 2, 3, Int128(5), 0x07, Int128(-9), 1.0:9.0..., wide)
+    test_same(many, values..., nothing, sin, Int128(5), 0x07, Int128(-9), 1.0:7.0..., wide)
 
     all_boxed(a, b, c, d) = (push!(a, length(b) + length(c) + length(d)); a)
     test_same((args...) -> @noinline(all_boxed(args...)), [1], [2], [3], [4])

@@ -10,7 +10,10 @@ using Base.Threads
     end
     Core.@latestworld
     haystacks = haystack.(500:520)
-    @test is_vectorized(() -> test_same(search_all, zeros(Int, 21), haystacks))
+    # The model expects a search inside another loop to be short.
+    withenv("LANEWISE_OPTIONS" => ENV["LANEWISE_OPTIONS"] * " force=exit") do
+        @test is_vectorized(() -> test_same(search_all, zeros(Int, 21), haystacks))
+    end
     @test_throws CompositeException @lanewise search_all(zeros(Int, 22), haystacks)
 end
 

@@ -1,0 +1,88 @@
+# Measures the figures of docs/julia.md. Needs `lanewise` and `clang-22` on PATH.
+#
+#     julia --project=bindings/julia --threads=auto bench/julia/run.jl [minplus] [call] [tuples]
+
+using Base.Libc: Libdl
+using Lanewise
+using Printf
+
+include("tuple_problem.jl")
+include("minplus.jl")
+
+"The least time of each action, in seconds. They take turns, so that all meet the same noise."
+function best_times(actions::Function...; rounds::Int)::Vector{Float64}
+    times = [@elapsed(action()) for action in actions, _ in 1:rounds]
+    return vec(minimum(times; dims=2))
+end
+
+function measure_minplus(n::Int=600)::Nothing
+    a, b = rand(Float32, n, n), rand(Float32, n, n)
+    expected, actual = similar(a), similar(a)
+    first_call = @elapsed @lanewise minplus!(actual, a, b)
+    julia, ours = best_times(() -> minplus!(expected, a, b), () -> @lanewise(minplus!(actual, a, b)); rounds=30)
+    actual == expected || error("minplus! gives another result")
+    @printf "minplus!, n=%d: Julia %.2f ms, Lanewise %.2f ms, %.2fx; the first call %.2f s\n" n 1e3julia 1e3ours julia / ours first_call
+end
+
+@noinline first_plus(v::Vector{Float64}, x::Float64)::Float64 = v[1] + x
+
+function repeat_call(call::F, calls::Int)::Float64 where {F}
+    v, total = [1.0], 0.0
+    for _ in 1:calls
+        total = call(v, total)
+    end
+    return total == calls ? total : error("the calls give another result")
+end
+
+function measure_call(calls::Int=1_000_000)::Nothing
+    plain, ours = best_times(
+        () -> repeat_call(first_plus, calls),
+        () -> repeat_call((v, x) -> @lanewise(first_plus(v, x)), calls);
+        rounds=20,
+    ) .* (1e9 / calls)
+    @printf "a call: plain %.1f ns, cached %.1f ns, %.1f ns more\n" plain ours ours - plain
+end
+
+"`two_step_paths!` with the same copies and threads, and the tiles of tiles.c."
+function with_intrinsics(lanes::Int)::Function
+    library = tempname() * ".so"
+    source = joinpath(@__DIR__, "tiles.c")
+    run(`clang-22 -O3 -march=native -ffinite-math-only -DLANES=$lanes -shared -fPIC $source -o $library`)
+    tile_column = Libdl.dlsym(Libdl.dlopen(library), :tile_column)
+    rm(library)
+    return function (r::Matrix{Float32}, d::Matrix{Float32})
+        n = size(d, 1)
+        rows, columns = padded_copies(d)
+        Threads.@threads for j in 0:BLOCK:(n - 1)
+            @ccall $tile_column(
+                r::Ptr{Float32}, rows::Ptr{Lanes}, columns::Ptr{Lanes}, n::Clong,
+                (LANES * size(rows, 1))::Clong, j::Clong,
+            )::Cvoid
+        end
+    end
+end
+
+function measure_tuples(n::Int=4000)::Nothing
+    widths = contains(read("/proc/cpuinfo", String), "avx512f") ? [8, 16] : [8]
+    versions = [
+        "Julia" => two_step_paths!
+        "Lanewise" => (r, d) -> @lanewise two_step_paths!(r, d)
+        ["intrinsics, $lanes wide" => with_intrinsics(lanes) for lanes in widths]
+    ]
+    foreach(((_, version),) -> version(zeros(Float32, 50, 50), rand(Float32, 50, 50)), versions)
+    d = rand(Float32, n, n)
+    results = [zero(d) for _ in versions]
+    times = best_times((() -> version(r, d) for ((_, version), r) in zip(versions, results))...; rounds=2)
+    allequal(results) || error("the versions give different results")
+    println("the tuple problem, n=$n, on $(Threads.nthreads()) threads:")
+    for ((name, _), time) in zip(versions, times)
+        @printf "  %-20s %6.2f s   Lanewise has %.2fx its speed\n" name time time / times[2]
+    end
+end
+
+const MEASUREMENTS = (minplus=measure_minplus, call=measure_call, tuples=measure_tuples)
+
+chosen = isempty(ARGS) ? keys(MEASUREMENTS) : Symbol.(ARGS)
+chosen ⊆ keys(MEASUREMENTS) || error("choose among ", join(keys(MEASUREMENTS), ", "))
+println("Julia $VERSION on $(Sys.CPU_NAME)")
+foreach(name -> MEASUREMENTS[name](), chosen)

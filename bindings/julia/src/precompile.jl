@@ -1,0 +1,11 @@
+# Saves a process's first call several seconds, by compiling this package's own code in advance.
+
+if Base.generating_output()
+    let program = Program(), world = Base.get_world_counter()
+        gather!(program, Tuple{typeof(sum),Vector{Int}}, Int, world)
+        with_module((ir, callees) -> (lower!(ir); bind_declarations!(ir, callees)), program, world)
+    end
+    precompile(compile_closure, (Request,))
+    route_definition(:(f(x::Int; k=1) = x))
+    route_call(call, :(f(x)))
+end
