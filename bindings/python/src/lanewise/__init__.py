@@ -25,6 +25,10 @@ def _version_problem() -> str | None:
     )
 
 
+def _name_of(function: Callable[..., Any]) -> str:
+    return getattr(function, "__name__", type(function).__name__)
+
+
 @overload
 def jit(function: Callable[..., Any], /, **options: Any) -> Wrapped: ...
 @overload
@@ -38,13 +42,12 @@ def jit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
         return functools.partial(jit, **options)
     if not callable(function):
         raise TypeError(f"lanewise.jit needs a function, but got {function!r}")
-    name = getattr(function, "__name__", type(function).__name__)
     if problem := _version_problem():
-        warn(name, problem)
+        warn(_name_of(function), problem)
         return jax.jit(function, **options)
     from lanewise._primitive import mark
 
-    return jax.jit(mark(function, name), **options)
+    return jax.jit(mark(function, _name_of(function)), **options)
 
 
 def explain(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> str:
@@ -55,9 +58,7 @@ def explain(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> str:
     """
     if problem := _version_problem():
         return problem
-    from lanewise._primitive import explain_marked
+    from lanewise._primitive import explain_jaxpr
 
     traceable = function if isinstance(function, Wrapped) else jax.jit(function)
-    report = explain_marked(traceable.trace(*args, **kwargs).jaxpr.jaxpr)
-    name = getattr(function, "__name__", type(function).__name__)
-    return report or name
+    return explain_jaxpr(traceable.trace(*args, **kwargs).jaxpr.jaxpr, _name_of(function))

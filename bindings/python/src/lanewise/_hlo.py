@@ -4,6 +4,7 @@ Optimized HLO has fixed layouts, and its bitcasts depend on them. The second com
 layouts afresh, so here only custom calls keep theirs.
 """
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,10 @@ class Array:
 
     def __str__(self) -> str:
         return f"{self.element}[{_commas(self.sizes)}]"
+
+    @property
+    def count(self) -> int:
+        return math.prod(self.sizes)
 
     @property
     def with_layout(self) -> str:

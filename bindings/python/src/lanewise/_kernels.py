@@ -10,7 +10,9 @@ from lanewise._launches import Launch
 from lanewise._xla import Compilation
 
 # An FFI call costs more than XLA's own launch, and a smaller kernel cannot win that back.
-_LEAST_BYTES = 16 * 1024
+_LEAST_ELEMENTS = 8192
+# XLA gives longer reductions to its library or splits them into trees.
+_LONGEST_REDUCTION = 32
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,12 @@ def _prepare(
     fusion = module.instructions[launch.instruction]
     if fusion.opcode != "fusion":
         raise UnsupportedError(f"XLA has its own code for a {fusion.opcode}")
-    buffers = launch.operands + launch.results
-    sizes = [buffer.size for buffer in buffers]
-    if sum(sizes) < _LEAST_BYTES:
-        raise UnsupportedError("it is too small to repay an FFI call")
+    workgroups, *other_axes = launch.workgroups
+    _check_worth(fusion, module, workgroups)
     if launch.kernel not in compilation.ir_by_kernel:
         raise UnsupportedError("XLA did not dump its IR")
+    buffers = launch.operands + launch.results
     arrays = module.operands_of(fusion) + fusion.results
-    workgroups, *other_axes = launch.workgroups
     if len(arrays) != len(buffers) or other_axes != [1, 1]:
         raise UnsupportedError("XLA launches it in an unknown way")
 
@@ -67,5 +67,22 @@ def _prepare(
             if arrays[operand] != arrays[slots[operand]]:
                 raise UnsupportedError("it overwrites an array with one of another shape")
             aliases.setdefault(result, operand)
-    ir = compilation.ir_by_kernel[launch.kernel]
+    ir, sizes = compilation.ir_by_kernel[launch.kernel], [buffer.size for buffer in buffers]
     return _llvm.handler_module(ir, launch.kernel, sizes, slots, workgroups), aliases
+
+
+def _check_worth(fusion: _hlo.Instruction, module: _hlo.Module, workgroups: int) -> None:
+    """Lanewise weighs its plans against LLVM's code. XLA has other advantages."""
+    elements = fusion.results[0].count
+    for step in module.computations[fusion.callee]:
+        if step.opcode not in ("reduce", "reduce-window"):
+            continue
+        source, (result, *other_results) = module.operands_of(step)[0], step.results
+        elements = max(elements, source.count)
+        # XLA's way rounds less and finds more threads, but does not cover argmax and its like.
+        is_long = step.opcode == "reduce" and source.count > _LONGEST_REDUCTION * result.count
+        is_exact = source.element.startswith(("s", "u", "pred"))
+        if is_long and not other_results and not (is_exact and workgroups > 1):
+            raise UnsupportedError(f"XLA is better at reducing over {_LONGEST_REDUCTION} elements")
+    if elements < _LEAST_ELEMENTS:
+        raise UnsupportedError("it is too small to repay an FFI call")

@@ -35,6 +35,8 @@ def handler_module(
     for callee in re.findall(r"^declare .*?@([^(]+)\(", ir, re.M):
         if not _PLAIN_INTRINSICS.fullmatch(callee):
             raise UnsupportedError(f"it calls {callee}")
+    if 'target triple = "x86_64' in ir:
+        ir = _expand_extrema(ir)
     # XLA fuses multiplies and adds through an option of its back end.
     ir = re.sub(r"= (fadd|fsub|fmul) ", r"= \1 contract ", ir)
     ir = re.sub(
@@ -43,8 +45,7 @@ def handler_module(
         ir,
         flags=re.M,
     )
-    width = "".join(re.findall(r'"prefer-vector-width"="\d+"', ir)[:1])
-    return ir + _entry_points(kernel, sizes, slots, workgroups, width)
+    return ir + _entry_points(kernel, sizes, slots, workgroups)
 
 
 def _without_alias_claims(ir: str) -> str:
@@ -93,8 +94,38 @@ def _bits(literal: str, float_type: str) -> int:
     return (bits + 0x8000) >> 16 if float_type == "bfloat" else bits
 
 
+def _expand_extrema(ir: str) -> str:
+    """As XLA's LLVM does for x86. LLVM 22 takes more instructions, and branches on the sign."""
+
+    def define(declaration: re.Match[str]) -> str:
+        real, extremum, width = declaration.groups()
+        integer, sign = f"i{width}", 1 << int(width) - 1
+        # The comparison cannot order zeros, so the sign of %a has the last word.
+        beats, isolate, mask, merge = {
+            "maximum": ("ogt", "or", sign - 1, "and"),
+            "minimum": ("olt", "and", -sign, "or"),
+        }[extremum]
+        return f"""
+define internal {real} @lanewise.{extremum}.f{width}({real} %a, {real} %b) alwaysinline {{
+  %beats = fcmp {beats} {real} %a, %b
+  %best = select i1 %beats, {real} %a, {real} %b
+  %a.bits = bitcast {real} %a to {integer}
+  %best.bits = bitcast {real} %best to {integer}
+  %sign = {isolate} {integer} %a.bits, {mask}
+  %signed.bits = {merge} {integer} %best.bits, %sign
+  %signed = bitcast {integer} %signed.bits to {real}
+  %is.nan = fcmp uno {real} %a, %a
+  %result = select i1 %is.nan, {real} %a, {real} %signed
+  ret {real} %result
+}}"""
+
+    name = r"llvm\.(maximum|minimum)\.f(32|64)"
+    ir = re.sub(rf"^declare (\w+) @{name}\(.*", define, ir, flags=re.M)
+    return re.sub(name, r"lanewise.\1.f\2", ir)
+
+
 def _entry_points(
-    kernel: str, sizes: Sequence[int], slots: Sequence[int], workgroups: int, attributes: str
+    kernel: str, sizes: Sequence[int], slots: Sequence[int], workgroups: int
 ) -> str:
     """The callers of the kernel, innermost first. Inlining dissolves the frame."""
     used = sorted(set(slots))
@@ -113,7 +144,7 @@ def _entry_points(
         for slot in used
     )
     return f"""
-define internal void @"{kernel}"({parameters}, i64 %workgroup) noinline {attributes} {{
+define internal void @"{kernel}"({parameters}, i64 %workgroup) noinline {{
   %arguments = alloca [{len(slots)} x {{ptr, i64}}]
 {fill_arguments}
   %count = alloca [3 x i64]

@@ -40,12 +40,13 @@ def mark(function: Callable[..., Any], name: str) -> Callable[..., Any]:
     return marked
 
 
-def explain_marked(jaxpr: core.Jaxpr) -> str:
-    """Empty if nothing is marked."""
+def explain_jaxpr(jaxpr: core.Jaxpr, name: str) -> str:
+    """Explains each marked part, or else the whole."""
     live, _ = partial_eval.dce_jaxpr(
         partial_eval.convert_constvars_jaxpr(jaxpr), [True] * len(jaxpr.outvars)
     )
-    return "\n".join(_explain(**call.params) for call in _marked_calls(live))
+    parts = [_explain(**call.params) for call in _marked_calls(live)]
+    return "\n".join(parts) if parts else _explain(name, live)
 
 
 def _marked_calls(jaxpr: core.Jaxpr) -> Iterator[core.JaxprEqn]:
@@ -108,4 +109,7 @@ ad.fancy_transposes[lanewise_p] = functools.partial(ad.call_transpose_fancy, lan
 partial_eval.dce_rules[lanewise_p] = partial_eval.dce_jaxpr_call_rule
 partial_eval.partial_eval_jaxpr_custom_rules[lanewise_p] = (
     partial_eval.partial_eval_jaxpr_custom_rules[core.call_p]
+)
+discharge.register_discharge_rule(lanewise_p)(
+    functools.partial(discharge._call_primitive_discharge_rule, lanewise_p)
 )

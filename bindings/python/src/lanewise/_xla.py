@@ -17,9 +17,13 @@ from lanewise._launches import Launch, read_launches
 _OPTIONS: dict[str, Any] = {
     # Library calls have no IR. What Lanewise does not take is offered to the library again.
     "xla_cpu_experimental_ynn_fusion_type": "",
+    # A long reduction must stay whole for that.
+    "xla_disable_hlo_passes": "tree_reduction_rewriter",
     # At this level XLA expands its own exp, log and the like, but vectorizes nothing.
     "xla_backend_optimization_level": 0,
+    # Otherwise rsqrt is a scalar x86 intrinsic.
     "xla_cpu_enable_platform_dependent_math": False,
+    # The user may be dumping only some modules.
     "xla_dump_hlo_module_re": ".*",
 }
 
