@@ -1,9 +1,17 @@
 cmake_minimum_required(VERSION 3.25)
-project(Lanewise VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/Subproject.cmake)
+  return()
+endif()
+
+set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build")
+project(Lanewise VERSION 0.1.0 DESCRIPTION "A vectorizer for LLVM 22" LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -11,10 +19,15 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-option(LANEWISE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LANEWISE_PLUGIN_ONLY "Build nothing but the plugin" OFF)
+option(LANEWISE_TESTS "Build the tests" ON)
 option(LANEWISE_SANITIZE "Build under ASan and UBSan: see scripts/test-sanitized" OFF)
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+# The compiler's own LLVM, if it has one, and otherwise Debian's.
+file(REAL_PATH ${CMAKE_CXX_COMPILER} compiler)
+cmake_path(SET compiler_prefix NORMALIZE ${compiler}/../..)
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS ${compiler_prefix} /usr/lib/llvm-22)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib ${LLVM_LIBRARY_DIR})
 
 # What everything that includes LLVM's headers is compiled with. Without RTTI,
 # one plugin binary loads in every host.
@@ -26,7 +39,9 @@ target_compile_options(lanewise-settings INTERFACE
   # Prices must be the same on a host that has fused multiply-adds.
   -ffp-contract=off
   # libstdc++ 12 warns about its own std::stable_sort.
-  -Wno-deprecated-declarations)
+  -Wno-deprecated-declarations
+  # Lets ccache keep precompiled headers.
+  $<$<CXX_COMPILER_ID:Clang>:-Xclang=-fno-pch-timestamp>)
 target_compile_definitions(lanewise-settings INTERFACE LANEWISE_VERSION="${PROJECT_VERSION}")
 
 set(LANEWISE_LLVM_TOOLS ${LLVM_TOOLS_BINARY_DIR})
@@ -35,8 +50,14 @@ if(LANEWISE_SANITIZE)
 endif()
 
 add_subdirectory(src)
+if(LANEWISE_PLUGIN_ONLY)
+  return()
+endif()
+add_subdirectory(tools/driver)
 add_subdirectory(tools/lanewise)
 add_subdirectory(tools/lanewise-cc)
+add_subdirectory(bindings/c)
+include(cmake/Install.cmake)
 if(LANEWISE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,8 +1,8 @@
 # Builds Lanewise under ASan and UBSan. LLVM's own programs have no sanitizer
 # runtime, so the tests and the tool get wrappers that preload it.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-target_compile_options(lanewise-settings INTERFACE ${sanitizers} -D_GLIBCXX_ASSERTIONS)
-target_link_options(lanewise-settings INTERFACE ${sanitizers})
+add_compile_options(${sanitizers} -D_GLIBCXX_ASSERTIONS)
+add_link_options(${sanitizers})
 
 execute_process(
   COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so

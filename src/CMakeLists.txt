@@ -31,4 +31,4 @@ target_precompile_headers(lanewise-engine PRIVATE
 add_library(lanewise-plugin MODULE plugin/Plugin.cpp)
 target_link_libraries(lanewise-plugin PRIVATE lanewise-engine)
 set_target_properties(lanewise-plugin PROPERTIES
-  PREFIX "" OUTPUT_NAME lanewise-${LLVM_VERSION_MAJOR})
+  PREFIX "" OUTPUT_NAME lanewise-${LLVM_VERSION_MAJOR} EXPORT_NAME Plugin)

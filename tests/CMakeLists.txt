@@ -14,6 +14,8 @@ if(unit_tests)
   add_test(NAME unit COMMAND lanewise-unit-tests)
 endif()
 
+add_subdirectory(capi)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py.configured @ONLY)
 file(GENERATE OUTPUT lit.site.cfg.py INPUT ${CMAKE_CURRENT_BINARY_DIR}/lit.site.cfg.py.configured)
 add_test(NAME lit COMMAND ${LANEWISE_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR})

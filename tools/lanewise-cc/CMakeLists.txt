@@ -6,6 +6,9 @@ target_link_libraries(lanewise-cc PRIVATE lanewise-settings LLVMSupport)
 target_link_options(lanewise-cc PRIVATE LINKER:--as-needed)
 add_dependencies(lanewise-cc lanewise)
 
-add_custom_command(TARGET lanewise-cc POST_BUILD VERBATIM
-  COMMAND ${CMAKE_COMMAND} -E create_symlink
-    $<TARGET_FILE_NAME:lanewise-cc> $<TARGET_FILE_DIR:lanewise-cc>/lanewise-c++)
+foreach(name lanewise-c++ lanewise-flang)
+  add_custom_command(TARGET lanewise-cc POST_BUILD VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E create_symlink
+      $<TARGET_FILE_NAME:lanewise-cc> $<TARGET_FILE_DIR:lanewise-cc>/${name})
+  install(FILES $<TARGET_FILE_DIR:lanewise-cc>/${name} DESTINATION bin)
+endforeach()

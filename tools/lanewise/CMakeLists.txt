@@ -22,7 +22,7 @@ target_precompile_headers(lanewise PRIVATE
   <llvm/Target/TargetMachine.h>)
 # For the drivers that bench loads.
 target_link_options(lanewise PRIVATE "LINKER:--export-dynamic-symbol=lanewise_bench_*")
-target_link_libraries(lanewise PRIVATE lanewise-engine LLVM)
+target_link_libraries(lanewise PRIVATE lanewise-driver LLVM)
 add_dependencies(lanewise lanewise-plugin)
 
 # The plugin only loads in the clang of the LLVM that it was built against.

@@ -1,7 +1,7 @@
 #include "Diagnostics.h"
+#include "Message.h"
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
@@ -17,11 +17,7 @@ public:
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
     if (Info.getSeverity() != DS_Error)
       return false;
-    std::string Message;
-    raw_string_ostream OS(Message);
-    DiagnosticPrinterRawOStream Printer(OS);
-    Info.print(Printer);
-    lanewise::fail(StringRef(Message).rtrim());
+    lanewise::fail(lanewise::messageOf(Info));
   }
 
   bool isAnyRemarkEnabled() const override { return ShowRemarks; }

@@ -2,6 +2,7 @@
 // report on it.
 #include "Clang.h"
 #include "CommandLine.h"
+#include "Input.h"
 #include "Language.h"
 #include "Launch.h"
 #include "Optimize.h"

@@ -1,10 +1,9 @@
 #include "Output.h"
 #include "Clang.h"
+#include "CodeGen.h"
 #include "ScratchFile.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -49,16 +48,6 @@ Error lanewise::checkWritable(StringRef Path) {
   Expected<sys::fs::TempFile> Trial =
       sys::fs::TempFile::create(Path + ".%%%%%%");
   return Trial ? Trial->discard() : Refuse(toString(Trial.takeError()));
-}
-
-static Error generateCode(TargetedModule &Unit, CodeGenFileType Type,
-                          raw_pwrite_stream &OS) {
-  legacy::PassManager Passes;
-  Passes.add(new TargetLibraryInfoWrapperPass(Unit.IR->getTargetTriple()));
-  if (Unit.Machine->addPassesToEmitFile(Passes, OS, nullptr, Type))
-    return createStringError("this target cannot write that kind of file");
-  Passes.run(*Unit.IR);
-  return Error::success();
 }
 
 static Error linkSharedLibrary(TargetedModule &Unit, raw_ostream &OS) {

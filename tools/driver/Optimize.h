@@ -1,7 +1,7 @@
 // LLVM's default pipeline, with Lanewise in it.
 #pragma once
 
-#include "Input.h"
+#include "Parse.h"
 #include "decide/Options.h"
 #include "llvm/Passes/OptimizationLevel.h"
 

@@ -5,17 +5,29 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
+#include <mutex>
 
 using namespace llvm;
 
 static constexpr std::array Architectures = {Triple::x86_64, Triple::aarch64};
 
+/// The C API's library holds every back end that is named here.
+static void registerBackEnds() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeX86AsmParser();
+  LLVMInitializeAArch64TargetInfo();
+  LLVMInitializeAArch64Target();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64AsmPrinter();
+  LLVMInitializeAArch64AsmParser();
+}
+
 static const Target *findBackEnd(const Triple &TT) {
-  InitializeAllTargetInfos();
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
-  InitializeAllAsmPrinters();
-  InitializeAllAsmParsers();
+  static std::once_flag Once;
+  std::call_once(Once, registerBackEnds);
   std::string Ignored;
   return is_contained(Architectures, TT.getArch())
              ? TargetRegistry::lookupTarget(TT, Ignored)
@@ -74,10 +86,9 @@ Expected<std::unique_ptr<TargetMachine>> lanewise::createTarget(Triple Wanted,
   std::string Features;
   if (CPU == "native") {
     if (Wanted.getArch() != Triple(sys::getProcessTriple()).getArch())
-      return createStringError("the input is for " + Architecture +
-                               ", which this machine is not; name a CPU, as "
-                               "in --cpu " +
-                               Example);
+      return createStringError(
+          "the input is for " + Architecture +
+          ", which this machine is not; name a CPU, such as " + Example);
     CPU = sys::getHostCPUName();
     Features = hostFeatures();
   } else if (!hasCPU(Wanted, CPU)) {

@@ -1,0 +1,95 @@
+# Defines lanewise_enable(TARGET...) for the projects that use Lanewise, once
+# there is an imported target Lanewise::Plugin.
+cmake_policy(VERSION 3.25)
+
+function(lanewise_enable target)
+  foreach(target IN LISTS ARGV)
+    get_target_property(type ${target} TYPE)
+    if(NOT type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
+      message(FATAL_ERROR "lanewise_enable: the target '${target}' compiles nothing")
+    endif()
+    get_target_property(plugin Lanewise::Plugin LOCATION)
+    # The second option rebuilds the objects when the plugin changes.
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:-fpass-plugin=${plugin}>"
+      "$<$<COMPILE_LANGUAGE:C,CXX>:-Xclang=-fdepfile-entry=${plugin}>")
+    add_dependencies(${target} Lanewise::Plugin)
+    # The rest waits until the project has given all its sources and flags.
+    cmake_language(EVAL CODE "
+      cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
+        CALL _lanewise_finish [==[${target}]==] [==[${plugin}]==])")
+  endforeach()
+endfunction()
+
+function(_lanewise_finish target plugin)
+  get_target_property(directory ${target} SOURCE_DIR)
+  get_target_property(binary_directory ${target} BINARY_DIR)
+  get_property(sources TARGET ${target} PROPERTY SOURCES)
+  string(GENEX_STRIP "${sources}" sources)
+  set(languages "")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${directory}" OUTPUT_VARIABLE path)
+    if(NOT EXISTS "${path}") # It is generated.
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${binary_directory}" OUTPUT_VARIABLE path)
+    endif()
+    get_property(language SOURCE "${path}" TARGET_DIRECTORY ${target} PROPERTY LANGUAGE)
+    list(APPEND languages ${language})
+    if(language STREQUAL "Fortran") # flang has no -fdepfile-entry.
+      set_property(SOURCE "${path}" TARGET_DIRECTORY ${target}
+        APPEND PROPERTY OBJECT_DEPENDS "${plugin}")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES languages)
+  list(FILTER languages INCLUDE REGEX "^(C|CXX|Fortran)$")
+
+  foreach(language IN LISTS languages)
+    _lanewise_check_compiler(${target} "${directory}" ${language})
+  endforeach()
+  _lanewise_load_in_linker(${target} "${directory}" "${languages}" "${plugin}")
+endfunction()
+
+# Another LLVM would crash on the plugin.
+function(_lanewise_check_compiler target directory language)
+  get_directory_property(id DIRECTORY "${directory}" DEFINITION CMAKE_${language}_COMPILER_ID)
+  get_directory_property(version DIRECTORY "${directory}"
+    DEFINITION CMAKE_${language}_COMPILER_VERSION)
+  if(id MATCHES "^(Clang|LLVMFlang)$" AND version MATCHES "^22\\.")
+    return()
+  endif()
+  set(wanted_C clang)
+  set(wanted_CXX clang++)
+  set(wanted_Fortran flang)
+  message(FATAL_ERROR
+    "Lanewise needs ${wanted_${language}} 22, but '${target}' is compiled by ${id} ${version}. "
+    "Configure a new build folder with -DCMAKE_${language}_COMPILER=${wanted_${language}}-22")
+endfunction()
+
+# With LTO the vectorizers run in the linker, and only lld loads pass plugins.
+function(_lanewise_load_in_linker target directory languages plugin)
+  set(property "$<TARGET_PROPERTY:${target},INTERPROCEDURAL_OPTIMIZATION")
+  set(signs
+    "$<BOOL:${property}>>"
+    "$<BOOL:${property}_$<UPPER_CASE:$<CONFIG>>>>"
+    "$<BOOL:$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,INCLUDE,^-flto>>")
+  foreach(language IN LISTS languages)
+    foreach(configuration "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+      string(TOUPPER "_${configuration}" suffix)
+      string(REGEX REPLACE "^_$" "" suffix "${suffix}")
+      get_directory_property(flags DIRECTORY "${directory}"
+        DEFINITION CMAKE_${language}_FLAGS${suffix})
+      if(flags MATCHES "(^| )-flto")
+        list(APPEND signs "$<IF:$<BOOL:${configuration}>,$<CONFIG:${configuration}>,1>")
+      endif()
+    endforeach()
+  endforeach()
+  list(JOIN signs "," signs)
+
+  # A library that is not linked leaves this to the targets that use it.
+  get_target_property(type ${target} TYPE)
+  set(scope PRIVATE)
+  if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+    set(scope INTERFACE)
+  endif()
+  set(options "SHELL:-fuse-ld=lld -Xlinker \"--load-pass-plugin=${plugin}\"")
+  target_link_options(${target} ${scope} "$<BUILD_INTERFACE:$<$<OR:${signs}>:${options}>>")
+endfunction()

@@ -1,0 +1,20 @@
+# A user's project. Given a URL it fetches Lanewise, and otherwise finds it.
+cmake_minimum_required(VERSION 3.25)
+project(User C CXX Fortran)
+
+if(URL)
+  include(FetchContent)
+  FetchContent_Declare(Lanewise GIT_REPOSITORY ${URL} GIT_TAG main)
+  FetchContent_MakeAvailable(Lanewise)
+else()
+  find_package(Lanewise 0.1 REQUIRED)
+  add_executable(api compile.c)
+  target_link_libraries(api PRIVATE Lanewise::C)
+endif()
+
+add_compile_options(-O3 -Rpass=lanewise)
+add_executable(in-c main.c kernel.c)
+add_executable(in-cxx main.c kernel.cpp)
+add_executable(in-fortran main.c kernel.f90)
+set_target_properties(in-fortran PROPERTIES LINKER_LANGUAGE C)
+lanewise_enable(in-c in-cxx in-fortran)
