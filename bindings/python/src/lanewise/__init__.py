@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, overload
 
 import jax
-import jaxlib
+import jaxlib.version
 from jax.stages import Wrapped
 
 from lanewise._fallback import FallbackWarning, warn
@@ -17,11 +17,11 @@ _TESTED_JAX = "0.10.2"
 
 
 def _version_problem() -> str | None:
-    if jax.__version__ == jaxlib.__version__ == _TESTED_JAX:
+    if jax.__version__ == jaxlib.version.__version__ == _TESTED_JAX:
         return None
     return (
         f"Lanewise needs jax and jaxlib {_TESTED_JAX}, "
-        f"but found {jax.__version__} and {jaxlib.__version__}"
+        f"but found {jax.__version__} and {jaxlib.version.__version__}"
     )
 
 

@@ -124,9 +124,7 @@ define internal {real} @lanewise.{extremum}.f{width}({real} %a, {real} %b) alway
     return re.sub(name, r"lanewise.\1.f\2", ir)
 
 
-def _entry_points(
-    kernel: str, sizes: Sequence[int], slots: Sequence[int], workgroups: int
-) -> str:
+def _entry_points(kernel: str, sizes: Sequence[int], slots: Sequence[int], workgroups: int) -> str:
     """The callers of the kernel, innermost first. Inlining dissolves the frame."""
     used = sorted(set(slots))
     parameters = ", ".join(

@@ -11,11 +11,11 @@ from typing import Any
 import jax
 from jax._src import core
 from jax._src.interpreters import ad, mlir, partial_eval
-from jax._src.lib.mlir import ir
-from jax._src.lib.mlir.dialects import func
 from jax._src.sharding_impls import ShardingContext
 from jax._src.state import discharge
 from jax.extend import linear_util
+from jaxlib.mlir import ir
+from jaxlib.mlir.dialects import func
 
 from lanewise._fallback import UnsupportedError, warn
 from lanewise._program import compile_program, inside_program
@@ -94,7 +94,8 @@ def _check_setting(outer: mlir.ModuleContext) -> None:
 def _splice(context: mlir.LoweringRuleContext, text: str, operands: Sequence[Any]) -> Any:
     outer = context.module_context
     module = ir.Module.parse(text)
-    signature = ir.SymbolTable(module.operation)["main"].type
+    main = ir.SymbolTable(module.operation)["main"]
+    signature = ir.TypeAttr(main.attributes["function_type"]).value
     results = [mlir.aval_to_ir_type(outer, aval) for aval in context.avals_out]
     if signature != ir.FunctionType.get([operand.type for operand in operands], results):
         raise UnsupportedError(f"compiled on its own, it has another type: {signature}")

@@ -33,7 +33,8 @@ def compile_kernel(ir: str) -> Library:
 def _compile_kernel(ir: str, options: str) -> Library:
     with tempfile.TemporaryDirectory(prefix="lanewise-") as folder:
         output = Path(folder, "kernel.so")
-        report = _run("opt", "-", "--cpu=native", "-o", output, ir=ir, options=f"{options} explain=json")
+        options += " explain=json"
+        report = _run("opt", "-", "--cpu=native", "-o", output, ir=ir, options=options)
         choices = (region["chosen"] for region in json.loads(report)["regions"])
         plans = tuple(choice for choice in choices if choice not in ("scalar", "stock"))
         return Library(output.read_bytes(), plans)
