@@ -7,13 +7,15 @@ using Core: CodeInfo, CodeInstance, MethodInstance, OpaqueClosure
 
 const Compiler = Base.Compiler
 
-"Stands for the closure among `entry`'s arguments. Like a closure, it is passed by address."
-struct ClosureArgument{Result}
+"""
+The root of all compiled code. It takes the closure's place as the callee, and is passed by address
+as a closure is, so both have the same ABI, whether the arguments come boxed or not.
+"""
+struct Entry{Result}
     unread::UInt
 end
 
-"The root of all compiled code. Its signature has the same ABI as the closure's."
-entry(::ClosureArgument{Result}, f, args...) where {Result} = f(args...)::Result
+(::Entry{Result})(f, args...) where {Result} = f(args...)::Result
 
 "How one signature runs, in the worlds where all of `instances` are valid."
 mutable struct Kernel  # So that finding one allocates no box.

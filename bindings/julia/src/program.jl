@@ -158,7 +158,7 @@ units if there is nothing to gain, and has its dependencies even if an `Obstacle
 """
 function gather!(program::Program, @nospecialize(signature::Type), @nospecialize(result::Type), world::UInt)::Nothing
     interpreter = Compiler.NativeInterpreter(world)
-    entry_signature = Tuple{typeof(entry),ClosureArgument{result},signature.parameters...}
+    entry_signature = Tuple{Entry{result},signature.parameters...}
     method = Compiler.specialize_method(Base._which(entry_signature; world))
     instance, code = infer(interpreter, method)
     push!(program.dependencies, instance)

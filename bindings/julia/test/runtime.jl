@@ -39,7 +39,7 @@ end
     catch
         stacktrace(catch_backtrace())
     end
-    @test any(frame -> frame.func === :entry, frames)
+    @test any(frame -> frame.func === :Entry, frames)
     @test any(frame -> (frame.func, frame.line, String(frame.file)) == (:fill_to!, FILL_LINE, @__FILE__), frames)
 end
 

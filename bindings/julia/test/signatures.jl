@@ -68,6 +68,12 @@ end
     test_same(v -> (first_negative(v); eltype(v)), haystack())
 end
 
+@testset "built-in functions" begin
+    test_same(getfield, (1, 2), 2)
+    test_same(Core.Intrinsics.add_int, 1, 2)
+    test_same(invoke, first_negative, Tuple{Any}, haystack())
+end
+
 @testset "views and closures" begin
     function scale!(out, v, factor)
         for i in eachindex(out, v)

@@ -33,19 +33,24 @@ outcome(action) =
         (typeof(error), sprint(showerror, error))
     end
 
-is_compiled(f, args...) =
-    Lanewise.find_closure(Lanewise.closure_type_of(Tuple{Core.Typeof(f),map(Core.Typeof, args)...})) !== nothing
+closure_for(f, args...) =
+    Lanewise.find_closure(Lanewise.closure_type_of(Tuple{Core.Typeof(f),map(Core.Typeof, args)...}))
 
-"Tests that the call is compiled, with no warning, and returns, throws and stores what Julia does."
+"""
+Tests that the call is compiled, with no warning, and returns, throws and stores what Julia does.
+Where Julia cannot infer the closure's type it enters with boxed arguments, so that is tested too.
+"""
 function test_same(f, args...)
-    ours, theirs = deepcopy(args), deepcopy(args)
+    ours, boxed, theirs = deepcopy(args), deepcopy(args), deepcopy(args)
     expected = outcome(() -> f(theirs...))
     actual = @test_logs outcome(() -> @lanewise f(ours...))
+    closure = closure_for(f, args...)
     @testset let f = f, types = typeof(args)
-        @test is_compiled(f, args...)
-        @test typeof(actual) == typeof(expected)
-        @test isequal(actual, expected)
-        @test isequal(ours, theirs)
+        @test closure !== nothing
+        from_boxed = outcome(() -> Base.inferencebarrier(closure)(f, boxed...))
+        @test typeof(actual) == typeof(from_boxed) == typeof(expected)
+        @test isequal(actual, expected) && isequal(from_boxed, expected)
+        @test isequal(ours, theirs) && isequal(boxed, theirs)
     end
 end
 
