@@ -24,9 +24,11 @@ changes what the call does. A call that cannot be compiled runs as plain Julia, 
 The `lanewise` program is the one that `ENV["LANEWISE_PROGRAM"]` names, or else the one on `PATH`.
 """
 macro lanewise(expression)
-    is_definition(expression) && return esc(route_definition(expression))
-    is_call(expression) && return esc(route_call(call, expression))
-    throw(ArgumentError("@lanewise needs a function call or a method definition: $expression"))
+    return within_escapes(expression) do inner
+        is_definition(inner) && return route_definition(inner)
+        is_call(inner) && return route_call(call, inner)
+        throw(ArgumentError("@lanewise needs a function call or a method definition: $inner"))
+    end
 end
 
 """
@@ -36,11 +38,17 @@ Print what Lanewise decides for each loop of the call, and why. The arguments ar
 `f` is not called.
 """
 macro code_lanewise(expression)
-    is_call(expression) && return esc(route_call(explain, expression))
-    throw(ArgumentError("@code_lanewise needs a function call: $expression"))
+    return within_escapes(expression) do inner
+        is_call(inner) && return route_call(explain, inner)
+        throw(ArgumentError("@code_lanewise needs a function call: $inner"))
+    end
 end
 
 using Base.Meta: isexpr
+
+"A macro's result. Its argument comes escaped when another macro passes it on."
+within_escapes(rewrite::Function, expression)::Expr =
+    esc(isexpr(expression, :escape) ? within_escapes(rewrite, expression.args[1]) : rewrite(expression))
 
 function is_call(expression)::Bool
     isexpr(expression, :do) && return is_call(expression.args[1])
@@ -49,7 +57,7 @@ function is_call(expression)::Bool
     # These look like calls, but Julia gives them another meaning.
     is_broadcast = callee isa Symbol && startswith(string(callee), '.')
     is_literal_power = callee === :^ && expression.args[end] isa Integer
-    return !is_broadcast && !is_literal_power
+    return !is_broadcast && !is_literal_power && callee !== :ccall
 end
 
 function route_call(route::Function, expression::Expr)::Expr
@@ -80,9 +88,18 @@ function bound_names(part)::Vector{Symbol}
     isexpr(part, (:kw, :(=), :...)) || isexpr(part, :(::), 2) ? bound_names(part.args[1]) : Symbol[]
 end
 
+"The variables that the `where` clauses of a signature bind."
+function static_parameters(signature)::Vector{Symbol}
+    isexpr(signature, :where) || return Symbol[]
+    name(bounded) = isexpr(bounded, :comparison) ? bounded.args[3] :
+                    isexpr(bounded, (:<:, :>:)) ? bounded.args[1] : bounded
+    return [static_parameters(signature.args[1]); filter(x -> x isa Symbol, name.(signature.args[2:end]))]
+end
+
 """
 Move the body to a local function. It takes the arguments rather than capturing them, because Julia
-boxes a captured variable that is assigned to.
+boxes a captured variable that is assigned to. It takes the static parameters too, because capturing
+one that the call leaves unbound is an error. `Union{}` leaves it unbound there as well.
 """
 function route_definition(definition::Expr)::Expr
     if isexpr(definition, :macrocall)
@@ -93,8 +110,11 @@ function route_definition(definition::Expr)::Expr
     names = bound_names(Expr(:tuple, parameters...))
     isexpr(callee, :(::)) && prepend!(names, bound_names(callee))
     inner = Symbol(callee, "#lanewise")
-    inner_definition = Expr(:function, Expr(:call, inner, names...), body)
+    statics = unique(static_parameters(signature))
+    received = [:(::$Type{<:$Val{$name}}) for name in statics]
+    passed = [:($(Expr(:isdefined, name)) ? $Val{$name} : $(Union{})) for name in statics]
+    inner_definition = Expr(:function, Expr(:where, Expr(:call, inner, received..., names...), statics...), body)
     line = isexpr(body, :block) ? filter(x -> x isa LineNumberNode, first(body.args, 1)) : []
-    outer_body = Expr(:block, line..., inner_definition, Expr(:call, call, inner, names...))
+    outer_body = Expr(:block, line..., inner_definition, Expr(:call, call, inner, passed..., names...))
     return Expr(definition.head, signature, outer_body)
 end

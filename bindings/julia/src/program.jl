@@ -138,8 +138,8 @@ function units_with_work(units::Vector{Unit})::IdSet{CodeInstance}
 end
 
 function type_of(unit::Unit, @nospecialize(operand))::Type
-    static_parameters = Compiler.sptypes_from_meth_instance(method_instance(unit.instance))
-    return Compiler.widenconst(Compiler.argextype(operand, unit.code, static_parameters))
+    static_types = Compiler.sptypes_from_meth_instance(method_instance(unit.instance))
+    return Compiler.widenconst(Compiler.argextype(operand, unit.code, static_types))
 end
 
 function dispatches_at_run_time(unit::Unit)::Bool

@@ -33,6 +33,36 @@ end
     @test is_vectorized(() -> @test local_method(haystack()) == 905)
 end
 
+@lanewise optional(v, ::Union{Nothing,Vector{T}}, ::Val{N}) where {Union{}<:T<:Real} where {N} =
+    (first_negative(v) + N, @isdefined(T) ? T : missing)
+
+struct Position{T}
+    at::T
+    @lanewise Position{T}(v) where {T<:Real} = new{T}(first_negative(v))
+end
+
+@testset "static parameters" begin
+    @test_logs begin
+        @test is_vectorized(() -> @test (@inferred optional(haystack(), [1.0], Val(1))) === (901, Float64))
+        @test is_vectorized(() -> @test optional(haystack(), nothing, Val(2)) === (902, missing))
+        @test optional(haystack(), Union{}[], Val(3)) === (903, Union{})
+        @test is_vectorized(() -> @test Position{Float32}(haystack()).at === 900.0f0)
+    end
+    @test all(method -> method.name === :optional, detect_unbound_args(@__MODULE__))
+end
+
+macro passed_on(expression)
+    return :(@lanewise $(esc(expression)))
+end
+
+@testset "inside another macro" begin
+    v = haystack()
+    @passed_on search(w) = first_negative(w)
+    @test is_vectorized(() -> @test search(v) == 900)
+    @test is_vectorized(() -> @test (@passed_on first_negative(v)) == 900)
+    @test is_vectorized(() -> @test (@views @lanewise first_negative(v[2:end])) == 899)
+end
+
 @testset "calls" begin
     order = Int[]
     note(x) = (push!(order, length(order)); x)
@@ -48,7 +78,7 @@ end
 @testset "$text is rejected" for text in (
     "@lanewise x", "@lanewise a .+ b", "@lanewise f.(x)", "@lanewise x^2", "@lanewise x = f(1)",
     "@lanewise for i in v; end", "@lanewise function f end", "@lanewise @generated f(x) = 1",
-    "@code_lanewise f(x) = 1",
+    "@lanewise ccall(:abs, Cint, (Cint,), 1)", "@code_lanewise f(x) = 1",
 )
     @test_throws ArgumentError macroexpand(@__MODULE__, Meta.parse(text))
 end
