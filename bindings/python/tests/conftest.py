@@ -2,8 +2,9 @@ import os
 
 import pytest
 
-# A second device for the test of sharding, and workgroups even on a machine with one core.
+# A second device for the test of sharding, and the same workgroups on every machine.
 os.environ["XLA_FLAGS"] = "--xla_force_host_platform_device_count=2"
+os.environ["PJRT_NPROC"] = "2"
 
 
 @pytest.fixture(autouse=True)

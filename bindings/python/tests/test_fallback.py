@@ -28,6 +28,7 @@ def with_callback(x):
         (lambda x: x, "XLA generates no kernel"),
         (lambda x: row_energy(x[:9]), "too small"),
         (lambda x: x.mean(), "better at reducing"),
+        (lambda x: jax.nn.softmax(x, 0), "may fuse it with a long reduction"),
         (lambda x: jnp.sin(x).sum(-1), "calls llvm.sin"),
         (lambda x: row_energy(jax.lax.optimization_barrier(x)), "optimization barrier"),
         (with_callback, "calls back into Python"),
@@ -70,6 +71,10 @@ def test_other_platform():
 def test_no_plan(monkeypatch):
     monkeypatch.setenv("LANEWISE_OPTIONS", "force=stock")
     check_fallback(row_energy, "no plan")
+
+
+def test_half_precision():
+    check_fallback(row_energy, "no plan", sample(*ROWS, dtype="float16"))
 
 
 def test_bad_option(monkeypatch):

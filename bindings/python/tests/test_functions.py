@@ -53,7 +53,7 @@ FUNCTIONS = {
     "bit casts": lambda x: (x.view("int32") >> 3).sum(-1).view("uint8"),
     "matrix product": lambda x: row_energy(x @ x[:7].T),
     "top k": lambda x: (lax.top_k(row_energy(x), 5)[0], lax.top_k(x, 2)),
-    "long sums": lambda x: (row_energy(x).mean(), x.max(0)),
+    "long sums": lambda x: (row_energy(x), x.mean(), x.max(0)),
     "unused and empty arrays": lambda x: (row_energy(x) + x[:, :0].sum(-1), x[:0], x, None, 3),
     "twice the same kernel": twice_the_same_kernel,
     "branches": branches,
@@ -70,8 +70,7 @@ def test_function(name):
 
 
 @pytest.mark.parametrize(
-    "dtype",
-    ["bool", "int8", "uint16", "int32", "int64", "float16", "bfloat16", "float64", "complex64"],
+    "dtype", ["bool", "int8", "uint16", "int32", "int64", "bfloat16", "float64", "complex64"]
 )
 def test_dtype(dtype):
     def function(x):
@@ -79,6 +78,31 @@ def test_dtype(dtype):
 
     with jax.enable_x64():
         check(function, sample(*ROWS, dtype=dtype))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float8_e4m3fn", "int4"])
+def test_narrow_dtype_beside_a_kernel(dtype):
+    def function(x, narrow):
+        return row_energy(x), row_energy(narrow.astype(x.dtype)), (x * 3).astype(dtype) == narrow
+
+    x = sample(*ROWS)
+    check(function, x, (x[::-1] * 3).astype(dtype))
+
+
+def test_integer_edge_cases():
+    edges = np.array([0, 1, -1, 7, 33, -(2**31), 2**31 - 1], "int32")
+    a, b = np.random.default_rng(0).choice(edges, (2, 9001))
+    check(lambda a, b: (a // b, a % b, a << b, a >> b, abs(a)), a, b, kernels=5)
+
+
+def test_float_edge_cases():
+    def function(x):
+        # Reversed, since XLA vectorizes a plain map by itself.
+        y = x[::-1]
+        return y.astype(int), x.argmax(-1), jnp.exp(y), jnp.log(y), jnp.clip(x, y, 2)
+
+    edges = np.array([0, -0.0, 1, -2.5, 3e9, 1e-40, np.inf, -np.inf, np.nan], "float32")
+    check(function, np.random.default_rng(0).choice(edges, ROWS), kernels=4)
 
 
 def test_random_keys():
@@ -89,6 +113,26 @@ def test_several_kernels_of_several_workgroups():
     x = sample(64, 12, 197, 7)
     check(jax.nn.softmax, x, kernels=4)
     assert "2 workgroups: Lanewise" in lanewise.explain(jax.nn.softmax, x)
+
+
+@pytest.mark.parametrize("shape", [(200_001, 7), (333, 333, 3), (3, 50_000, 5)])
+def test_workgroups_of_unequal_size(shape):
+    x = sample(*shape)
+    check(row_energy, x)
+    assert "2 workgroups: Lanewise" in lanewise.explain(row_energy, x)
+
+
+def test_unequal_workgroups_mask_no_access(monkeypatch):
+    monkeypatch.setenv("LANEWISE_OPTIONS", "strict force=rowtree")
+    assert "2 workgroups: Lanewise: rowtree" in lanewise.explain(row_energy, sample(200_001, 7))
+
+
+def test_operands_that_become_one_array_are_not_overwritten():
+    def blend(a, b):
+        return jnp.sort(a, 0) * 2 + jnp.sort(b, 0)[::-1]
+
+    lowered = check(blend, sample(*ROWS), transform=lambda function: lambda x: function(x, x))
+    assert "output_operand_alias<" in lowered.as_text()
 
 
 def test_update_in_place_leaves_live_arrays_alone():
@@ -107,7 +151,10 @@ def test_extrema_of_zeros_and_nans(dtype):
     values = np.array([0.0, -0.0, 1, -1, np.inf, -np.inf, np.nan, -np.nan], dtype)
     x = np.random.default_rng(0).choice(values, (5000, 2))
     with jax.enable_x64():
-        for ours, theirs in zip(lanewise.jit(extrema)(x), extrema(jnp.asarray(x)), strict=True):
+        # XLA's library loses NaNs.
+        unfused = jax.jit(extrema, compiler_options={"xla_cpu_experimental_ynn_fusion_type": ""})
+        for ours, theirs in zip(lanewise.jit(extrema)(x), unfused(x), strict=True):
+            np.testing.assert_array_equal(np.isnan(ours), np.isnan(x).any(-1))
             np.testing.assert_array_equal(ours, theirs)
             numbers = ~np.isnan(theirs)
             np.testing.assert_array_equal(np.signbit(ours)[numbers], np.signbit(theirs)[numbers])

@@ -1,4 +1,4 @@
-"""Decides which of a program's kernels Lanewise takes, and compiles them."""
+"""Compiles a program's kernels, and keeps those that have a plan."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -7,12 +7,8 @@ from dataclasses import dataclass
 from lanewise import _hlo, _llvm, _tool
 from lanewise._fallback import UnsupportedError
 from lanewise._launches import Launch
+from lanewise._worth import reasons_to_leave
 from lanewise._xla import Compilation
-
-# An FFI call costs more than XLA's own launch, and a smaller kernel cannot win that back.
-_LEAST_ELEMENTS = 8192
-# XLA gives longer reductions to its library or splits them into trees.
-_LONGEST_REDUCTION = 32
 
 
 @dataclass(frozen=True)
@@ -26,7 +22,11 @@ class Kernel:
 
 
 def compile_kernels(compilation: Compilation, module: _hlo.Module) -> list[Kernel]:
+    reasons = reasons_to_leave(compilation.launches, module)
+
     def compile_one(launch: Launch) -> Kernel:
+        if launch in reasons:
+            return Kernel(launch, reasons[launch])
         try:
             ir, aliases = _prepare(launch, compilation, module)
         except UnsupportedError as reason:
@@ -46,10 +46,7 @@ def _prepare(
 ) -> tuple[str, dict[int, int]]:
     """Returns the IR for Lanewise, and the operand that each result overwrites."""
     fusion = module.instructions[launch.instruction]
-    if fusion.opcode != "fusion":
-        raise UnsupportedError(f"XLA has its own code for a {fusion.opcode}")
     workgroups, *other_axes = launch.workgroups
-    _check_worth(fusion, module, workgroups)
     if launch.kernel not in compilation.ir_by_kernel:
         raise UnsupportedError("XLA did not dump its IR")
     buffers = launch.operands + launch.results
@@ -69,20 +66,3 @@ def _prepare(
             aliases.setdefault(result, operand)
     ir, sizes = compilation.ir_by_kernel[launch.kernel], [buffer.size for buffer in buffers]
     return _llvm.handler_module(ir, launch.kernel, sizes, slots, workgroups), aliases
-
-
-def _check_worth(fusion: _hlo.Instruction, module: _hlo.Module, workgroups: int) -> None:
-    """Lanewise weighs its plans against LLVM's code. XLA has other advantages."""
-    elements = fusion.results[0].count
-    for step in module.computations[fusion.callee]:
-        if step.opcode not in ("reduce", "reduce-window"):
-            continue
-        source, (result, *other_results) = module.operands_of(step)[0], step.results
-        elements = max(elements, source.count)
-        # XLA's way rounds less and finds more threads, but does not cover argmax and its like.
-        is_long = step.opcode == "reduce" and source.count > _LONGEST_REDUCTION * result.count
-        is_exact = source.element.startswith(("s", "u", "pred"))
-        if is_long and not other_results and not (is_exact and workgroups > 1):
-            raise UnsupportedError(f"XLA is better at reducing over {_LONGEST_REDUCTION} elements")
-    if elements < _LEAST_ELEMENTS:
-        raise UnsupportedError("it is too small to repay an FFI call")

@@ -18,6 +18,18 @@ _FLOAT_TOKEN = re.compile(
     r"(?<![\w.%@!$-])(?:(?P<type>half|bfloat|float|double)|f0x[0-9A-F]+|[-+](?:inf|qnan)"
     r"|[-+]s?nan\(0x[0-9A-Fa-f]+\)|-?\d+\.\d+(?:e[-+]\d+)?)(?![\w.])"
 )
+_GUARDED_LOOP = re.compile(
+    r"  (?P<counter>%\d+) = phi i64 \[ %\d+, %(?P<latch>\d+) \], \[ 0, %\d+ \]\n"
+    r"(?P<exit_test>  (?P<more>%\d+) = icmp slt i64 (?P=counter), (?P<share>\d+)\n)"
+    r"  br i1 (?P=more), label %(?P<body>\d+), label \S+\n\n"
+    r"(?P=body):.*\n"
+    r"  (?P<index>%\d+) = add nsw i64 (?P<start>%\d+), (?P=counter)\n"
+    r"  (?P<inside>%\d+) = (?P<guard>icmp slt i64 (?P=index), (?P<total>\d+))\n"
+    r"  (?P<runs>%\d+) = and i1 (?P=inside), %\d+\n"
+    r"  br i1 (?P=runs), label %\d+, label %(?P=latch)\n"
+    r"(?=(?s:.*)^(?P=latch):.*\n  %\d+ = add i64 (?P=counter), 1\n  br label )",
+    re.M,
+)
 # The bits of exponent and of fraction.
 _FORMATS = {"half": (5, 10), "bfloat": (8, 7), "float": (8, 23), "double": (11, 52)}
 
@@ -37,6 +49,7 @@ def handler_module(
             raise UnsupportedError(f"it calls {callee}")
     if 'target triple = "x86_64' in ir:
         ir = _expand_extrema(ir)
+    ir = _GUARDED_LOOP.sub(_guard_as_bound, ir)
     # XLA fuses multiplies and adds through an option of its back end.
     ir = re.sub(r"= (fadd|fsub|fmul) ", r"= \1 contract ", ir)
     ir = re.sub(
@@ -124,6 +137,18 @@ define internal {real} @lanewise.{extremum}.f{width}({real} %a, {real} %b) alway
     return re.sub(name, r"lanewise.\1.f\2", ir)
 
 
+def _guard_as_bound(loop: re.Match[str]) -> str:
+    """If two workgroups' shares differ, XLA tests each index, which would mask every access."""
+    name, share = f"%lanewise.{loop['body']}", loop["share"]
+    exit_test = (
+        f"  {name}.left = sub i64 {loop['total']}, {loop['start']}\n"
+        f"  {name}.short = icmp slt i64 {name}.left, {share}\n"
+        f"  {name}.count = select i1 {name}.short, i64 {name}.left, i64 {share}\n"
+        f"  {loop['more']} = icmp slt i64 {loop['counter']}, {name}.count\n"
+    )
+    return loop[0].replace(loop["exit_test"], exit_test).replace(loop["guard"], "or i1 true, true")
+
+
 def _entry_points(kernel: str, sizes: Sequence[int], slots: Sequence[int], workgroups: int) -> str:
     """The callers of the kernel, innermost first. Inlining dissolves the frame."""
     used = sorted(set(slots))
@@ -142,7 +167,7 @@ def _entry_points(kernel: str, sizes: Sequence[int], slots: Sequence[int], workg
         for slot in used
     )
     return f"""
-define internal void @"{kernel}"({parameters}, i64 %workgroup) noinline {{
+define internal void @"{kernel}"({parameters}, i64 range(i64 0, {workgroups}) %workgroup) noinline {{
   %arguments = alloca [{len(slots)} x {{ptr, i64}}]
 {fill_arguments}
   %count = alloca [3 x i64]
