@@ -25,4 +25,16 @@ else
     include("unsupported.jl")
 end
 
+"""
+    Lanewise.clear_cache()
+
+Make every call compile anew, and warn anew if it cannot. Use this after installing `lanewise`, or
+after changing `LANEWISE_PROGRAM` or `LANEWISE_OPTIONS`.
+"""
+function clear_cache()::Nothing
+    clear_kernels()
+    @lock warned_lock empty!(warned)
+    return nothing
+end
+
 end

@@ -21,10 +21,19 @@ end
 mutable struct Kernel  # So that finding one allocates no box.
     const closure::Union{OpaqueClosure,Nothing}
     const instances::Vector{CodeInstance}
+    "The last world that it was found valid in, so that a call does not pay for each instance."
+    @atomic checked_world::UInt
 end
 
 is_valid(instance::CodeInstance, world::UInt)::Bool =
     (@atomic :monotonic instance.min_world) <= world <= (@atomic :monotonic instance.max_world)
+
+function is_valid(kernel::Kernel, world::UInt)::Bool
+    (@atomic :monotonic kernel.checked_world) == world && return true
+    all(instance -> is_valid(instance, world), kernel.instances) || return false
+    @atomic :monotonic kernel.checked_world = world
+    return true
+end
 
 "Kernels by the type of their closure, newest first. A table is replaced, never changed."
 mutable struct Cache
@@ -37,7 +46,7 @@ function cached_kernel(@nospecialize(closure_type::Type), world::UInt)::Union{Ke
     kernels = get((@atomic :acquire cache.table), closure_type, nothing)
     kernels === nothing && return nothing
     for kernel in kernels
-        all(instance -> is_valid(instance, world), kernel.instances) && return kernel
+        is_valid(kernel, world) && return kernel
     end
     return nothing
 end
@@ -65,9 +74,11 @@ end
 
 # Generated, because Julia does not otherwise specialize on functions and types that are passed on.
 @generated function call(f, args...)
+    # No signature can name a type such as `Vector.body`.
+    types = [Base.has_free_typevars(type) ? typeof(type.parameters[1]) : type for type in (f, args...)]
     quote
         $(Expr(:meta, :inline))
-        Closure = closure_type_of($(Tuple{f,args...}))
+        Closure = closure_type_of($(Tuple{types...}))
         closure = find_closure(Closure)
         return closure === nothing ? plain(f, args...) : (closure::Closure)(f, args...)
     end

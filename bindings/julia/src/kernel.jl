@@ -66,7 +66,7 @@ function compile_kernel(request::Request)::Tuple{Kernel,Union{Obstacle,Nothing}}
         failure isa InterruptException && rethrow()
         obstacle = failure isa Obstacle ? failure : Obstacle("of an error: $(sprint(showerror, failure))")
     end
-    kernel = Kernel(closure, program.dependencies)
+    kernel = Kernel(closure, program.dependencies, world)
     remember(closure_type, kernel)
     return kernel, obstacle
 end
@@ -76,4 +76,14 @@ function compile_closure(request::Request)::Union{OpaqueClosure,Nothing}
     kernel, obstacle = with_compiler_lock(() -> compile_kernel(request))
     obstacle === nothing || warn_once(obstacle, describe_call(request.closure_type.parameters[1]))
     return kernel.closure
+end
+
+"Cleared tables. Another thread may still be running their code."
+const retired_tables = IdDict{Type,Vector{Kernel}}[]
+
+function clear_kernels()::Nothing
+    with_compiler_lock() do
+        push!(retired_tables, @atomicswap cache.table = IdDict{Type,Vector{Kernel}}())
+    end
+    return nothing
 end

@@ -6,11 +6,20 @@ function find_tool()::String
     path === nothing || return path
     reason = isempty(setting) ? "`lanewise` is not on PATH, and LANEWISE_PROGRAM is not set" :
              "LANEWISE_PROGRAM is '$setting', which is not a program"
-    throw(Obstacle(reason; general=true))
+    throw(Obstacle("$reason; mend that, then call Lanewise.clear_cache()"; general=true))
 end
 
-"Lasts as long as the process, because a stack trace reads its lines from the libraries in it."
-const scratch = OncePerProcess{String}(() -> mktempdir(; prefix="lanewise-"))
+const scratch_path = Ref("")
+
+"""
+A folder that lasts as long as the process, because a stack trace reads its lines from the libraries
+in it. It is replaced if the system has cleaned it away. Call this with the compiler's lock held.
+"""
+function scratch()::String
+    status = stat(scratch_path[])
+    isdir(status) && status.uid == Libc.geteuid() && return scratch_path[]
+    return scratch_path[] = abspath(mktempdir(; prefix="lanewise-"))
+end
 
 "Runs `lanewise command` on the module. Returns the path of its output, which ends in `extension`."
 function run_tool(command::String, ir::Handle, extension::String)::String

@@ -7,3 +7,5 @@ function call(f::F, args::Vararg{Any,N}) where {F,N}
 end
 
 explain(f, args...) = throw(platform_obstacle())
+
+clear_kernels() = nothing

@@ -11,6 +11,9 @@ use_cached(v) = @lanewise cached(v)
 @test compilations(() -> @lanewise cached(haystack(5))) == 0
 @test compilations(() -> use_cached([1.0, -1.0])) == 1
 
+Lanewise.clear_cache()
+@test compilations(() -> use_cached(haystack())) == 1
+
 unrelated() = 1
 @test compilations(() -> use_cached(haystack())) == 0
 

@@ -33,9 +33,32 @@ end
             symlink(program, odd_path)
             @test is_vectorized(() -> test_same(v -> first_negative(v), haystack()))
         end
+        search(v) = first_negative(v)
+        withenv("LANEWISE_PROGRAM" => joinpath(directory, "missing")) do
+            for _ in 1:2
+                Lanewise.clear_cache()
+                test_falls_back(r"call Lanewise.clear_cache", search, haystack())
+            end
+        end
+        Lanewise.clear_cache()
+        @test is_vectorized(() -> test_same(search, haystack()))
     end
     withenv("LANEWISE_OPTIONS" => "nonsense") do
         test_falls_back(r"`lanewise opt` failed: .*nonsense", v -> first_negative(v), haystack())
+    end
+end
+
+@testset "the temporary folder is cleaned away" begin
+    mktempdir() do directory
+        odd_folder = mkdir(joinpath(directory, "it's a \$(folder)"))
+        for _ in 1:2
+            rm(Lanewise.scratch(); recursive=true)
+            Lanewise.clear_cache()
+            withenv("TMPDIR" => odd_folder) do
+                @test is_vectorized(() -> test_same(first_negative, haystack()))
+            end
+            @test dirname(Lanewise.scratch()) == odd_folder
+        end
     end
 end
 

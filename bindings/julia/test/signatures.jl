@@ -66,6 +66,8 @@ end
     test_same(convert_all, Union{Int,Missing}, abs, [-1, missing])
     test_same(Vector{Float64}, 1:40)
     test_same(v -> (first_negative(v); eltype(v)), haystack())
+    with_free_variable(type, v) = (type, first_negative(v))
+    @test (@test_logs @lanewise with_free_variable(Vector.body, haystack())) === (Vector.body, 900)
 end
 
 @testset "built-in functions" begin

@@ -3,7 +3,7 @@ ENV["LANEWISE_OPTIONS"] = "count-bodies strict"
 
 using Base.Libc: Libdl
 
-libraries() = filter(startswith(Lanewise.scratch()), Libdl.dllist())
+libraries() = filter(contains(r"/lanewise-\w+/\w+\.so$"), Libdl.dllist())
 
 function vector_bodies()
     return sum(libraries(); init=0) do path
