@@ -71,7 +71,8 @@ Value *CarryState::opening(Builder &B, const Carry &C, unsigned Lanes,
       Ty->isVectorTy() ? cast<FixedVectorType>(Ty)->getNumElements() : 1;
   bool IsWhen = any_of(
       P.Selections, [&](auto &S) { return S.When == &C - P.Carries.begin(); });
-  if (C.Kind == Role::Cursor || IsWhen)
+  // A checked sum's start is added at the end, so that its lanes stay small.
+  if (C.Kind == Role::Cursor || IsWhen || C.CheckedAsSigned)
     return Constant::getNullValue(Ty);
   if (C.Seed != NoNode) {
     const Node &Load = P[C.Seed];
@@ -242,6 +243,8 @@ void CarryState::closeOne(Builder &B, const Carry &C) {
     return setScalar(B, C, B.CreateSelect(IsUntouched, scalar(B, C), Taken));
   }
   Value *State = read(B, C, 1);
+  if (C.CheckedAsSigned)
+    State = combine(B, C.Fold, scalar(B, C), State);
   if (C.Kind ==
       Role::Periodic) // The last value is the one looked back at last.
     return setScalar(B, C, laneOf(B, State, C.Distance - 1));

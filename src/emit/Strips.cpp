@@ -309,14 +309,16 @@ Value *Strips::pastAlignment(Value *First) {
                       S.Lanes - 1);
 }
 
-/// The stops bound what is added to a checked sum, but not where it starts.
+/// The stops keep what a strip adds to a checked sum within half of the range.
+/// Where it starts must be within the other half.
 void Strips::bailIfSumsAreLarge() {
   Builder &At = Once.B;
   for (const Carry &C : P.Carries)
     if (C.CheckedAsSigned) {
       Value *Sum = Carried.scalar(At, C);
       unsigned Bits = Sum->getType()->getIntegerBitWidth();
-      Value *Bound = At.getIntN(Bits, uint64_t{1} << (Bits - 9));
+      Value *Bound =
+          At.getInt(APInt::getOneBitSet(Bits, Bits - 1 - *C.CheckedAsSigned));
       if (*C.CheckedAsSigned)
         Sum = At.CreateBinaryIntrinsic(Intrinsic::abs, Sum, At.getFalse());
       Once.bailIf(At.CreateICmpUGE(Sum, Bound));

@@ -18,7 +18,7 @@ static bool checksOverflow(const Plan &P, NodeId Id, NodeId Sum) {
 }
 
 /// A lane sees only its own part of the sum. But while no lane's part is over
-/// 1/256 of the range, no sum of the parts of at most 128 lanes can overflow.
+/// 1/256 of the range, the parts of at most 128 lanes stay within half of it.
 static NodeId failsToProveNoOverflow(Plan &P, const Carry &C, NodeId Term,
                                      bool Signed) {
   Type *Ty = P[C.Next].Ty;

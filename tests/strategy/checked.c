@@ -10,6 +10,7 @@
 // CHECK: with plan {{[^ ]*}}checked.
 // CHECK-LABEL: @sum(
 // CHECK-DAG: add <8 x i32>
+// CHECK-DAG: icmp {{.*}} i32 {{.*}}, 1073741824
 // CHECK-DAG: @llvm.sadd.with.overflow.i32
 // CHECK-LABEL: @trial(
 KERNEL long sum(const int *terms, int total, long n) {
@@ -25,8 +26,15 @@ void trial(long n) {
     terms[i] &= 63;
   RESULT(sum(terms, 0, n));
   RESULT(sum(terms, INT32_MAX - 16 * n, n));
+  // Vectors run from any start within half of the range.
+  RESULT(sum(terms, INT32_MAX / 2 - 16 * n, n));
+  RESULT(sum(terms, INT32_MIN / 2 - 16 * n, n));
   // The whole sum fits, but one partial sum does not.
   terms[n / 2] = INT32_MAX;
   terms[n / 2 + 1] = -INT32_MAX;
   RESULT(sum(terms, 1, n));
+  // Each lane is as large as it may be.
+  for (long i = 0; i < n; i++)
+    terms[i] = (1 << 23) - 1;
+  RESULT(sum(terms, INT32_MAX / 2 - 32 * terms[0], n));
 }

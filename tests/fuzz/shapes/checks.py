@@ -17,7 +17,7 @@ def failure(k: Kernel, i: Loop, may_trap: bool = True) -> str:
 
 def _add_checked(k: Kernel, i: Loop) -> None:
     type_ = k.pick([I32, I32, U32, I64, I64, U64])
-    most = k.pick([3, 100, 100, 1 << type_.bits - 20, 1 << type_.bits - 9])
+    most = k.pick([3, 100, 100, 1 << type_.bits - 20, 1 << type_.bits - 12, 1 << type_.bits - 9])
     low = -most if type_.signed and k.chance(0.6) else 0
     if k.chance(0.25):
         term = i.at(k.array(k.pick([type_, U8, I16 if type_.signed else U8])))
@@ -31,10 +31,11 @@ def _add_checked(k: Kernel, i: Loop) -> None:
             (type_.high, "-"),
             (type_.low, "+"),
             (0, "+"),
-            (1 << type_.bits - 9, "-"),
+            (type_.high // 2, "-"),
+            (type_.low // 2, "+"),
         ]
     ]
-    start = f"({type_})(u64[]){{0, 0, {', '.join(starts)}}}[drawBetween(0, 5)]"
+    start = f"({type_})(u64[]){{0, 0, {', '.join(starts)}}}[drawBetween(0, 6)]"
     total = k.variable(k.argument(type_, start, None))
     operation = k.pick(["add", "add", "sub"])
     result = k.local(constant(0, type_))
