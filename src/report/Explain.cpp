@@ -2,7 +2,9 @@
 #include "decide/Fingerprints.h"
 #include "report/ExplainReport.h"
 #include "report/Wording.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
 
@@ -44,23 +46,37 @@ static void printCandidates(const Decision &D, raw_ostream &Out) {
   Out << '\n';
 }
 
+static std::string verdictOn(const Decision &D) {
+  std::string Text;
+  raw_string_ostream Out(Text);
+  if (D.Location)
+    Out << printable(SourcePlace::of(*D.Location).str()) << ": ";
+  Out << D.Kind << " in " << printable(D.Function) << "\n  ";
+  if (D.Refused && D.Chosen == StockName &&
+      D.Grounds != Decision::Basis::InsideNest)
+    Out << "left to LLVM: " << printable(reasonText(*D.Refused))
+        << "\n  to change that: " << adviceText(D.Refused->Why) << '\n';
+  else
+    Out << printable(summary(D)) << '\n';
+  return Text;
+}
+
 static void printText(ArrayRef<Decision> Decisions, raw_ostream &Out) {
   if (Decisions.empty())
     Out << "No loops are left after LLVM's earlier passes.\n";
+  // Unrolling and inlining make copies, which would all say the same.
+  MapVector<std::string, SmallVector<const Decision *>, StringMap<unsigned>>
+      Alike;
+  for (const Decision &D : Decisions)
+    Alike[verdictOn(D)].push_back(&D);
   ListSeparator Blank("\n");
-  for (const Decision &D : Decisions) {
-    Out << Blank;
-    if (D.Location)
-      Out << printable(SourcePlace::of(*D.Location).str()) << ": ";
-    Out << D.Kind << " in " << printable(D.Function) << "\n  ";
-    if (D.Refused && D.Chosen == StockName &&
-        D.Grounds != Decision::Basis::InsideNest)
-      Out << "left to LLVM: " << printable(reasonText(*D.Refused))
-          << "\n  to change that: " << adviceText(D.Refused->Why) << '\n';
-    else
-      Out << printable(summary(D)) << '\n';
+  for (const auto &[Verdict, Copies] : Alike) {
+    Out << Blank << Verdict;
+    const Decision &D = *Copies.front();
     if (!D.Candidates.empty() && D.Grounds != Decision::Basis::InsideNest)
       printCandidates(D, Out);
+    if (Copies.size() > 1)
+      Out << "  the same for " << Copies.size() << " copies\n";
   }
 }
 
