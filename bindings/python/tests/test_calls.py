@@ -92,6 +92,33 @@ print(numpy.asarray(lanewise.jit(lambda x: x.sum(-1))(numpy.ones((2000, 7)))).su
     assert not list(scratch.iterdir())
 
 
+def test_compiler_options_keep_roundings():
+    def rounded(x):
+        return row_energy(x.astype("bfloat16").astype(x.dtype)), row_energy(x + 1e5 - 1e5)
+
+    options = {"xla_allow_excess_precision": False, "xla_disable_hlo_passes": "algsimp"}
+    x = sample(*ROWS)
+    assert_same(lanewise.jit(rounded, compiler_options=options)(x), rounded(x))
+
+
+def test_xla_flags_and_many_workgroups():
+    program = """
+import lanewise, numpy
+x = numpy.random.default_rng(0).random((200_003, 7), "float32")
+function = lanewise.jit(lambda x: (x + 1e5 - 1e5).argmax(-1))
+assert numpy.array_equal(function(x), (x + 1e5 - 1e5).argmax(-1))
+print(lanewise.explain(function, x))
+"""
+    environment = os.environ | {"XLA_FLAGS": "--xla_disable_hlo_passes=algsimp", "PJRT_NPROC": "7"}
+    command = [sys.executable, "-Werror", "-c", program]
+    assert "7 workgroups: Lanewise" in subprocess.check_output(command, env=environment, text=True)
+
+
+def test_no_tracer_leaks():
+    with jax.checking_leaks(), jax.enable_checks():
+        check(lambda x: (1, row_energy(x), np.arange(3), x), sample(*ROWS))
+
+
 def test_explanation():
     report = lanewise.explain(lambda x: (row_energy(x), x[0] * 2), sample(*ROWS))
     assert "Lanewise compiles 1 of 2 kernels" in report
@@ -105,3 +132,5 @@ def test_errors_are_the_users_own():
         lanewise.jit(3)
     with pytest.raises(jax.errors.TracerBoolConversionError):
         lanewise.jit(lambda x: x if x.sum() else -x)(sample(3))
+    with pytest.raises(TypeError, match=r"component \[1\], which is not a valid JAX type"):
+        lanewise.jit(lambda x: (x, "text"))(sample(3))

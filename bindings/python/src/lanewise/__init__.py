@@ -47,7 +47,8 @@ def jit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
         return jax.jit(function, **options)
     from lanewise._primitive import mark
 
-    return jax.jit(mark(function, _name_of(function)), **options)
+    xla_options = tuple((options.get("compiler_options") or {}).items())
+    return jax.jit(mark(function, _name_of(function), xla_options), **options)
 
 
 def explain(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> str:

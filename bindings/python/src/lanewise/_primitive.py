@@ -19,22 +19,28 @@ from jaxlib.mlir.dialects import func
 
 from lanewise._fallback import UnsupportedError, warn
 from lanewise._program import compile_program, inside_program
+from lanewise._xla import Options
 
 
-def mark(function: Callable[..., Any], name: str) -> Callable[..., Any]:
+def mark(function: Callable[..., Any], name: str, options: Options) -> Callable[..., Any]:
     @functools.wraps(function, updated=())
     def marked(*args: Any, **kwargs: Any) -> Any:
         structure = jax.tree.structure(None)
+        # Leaves that are not traced go straight to `jax.jit`, which can name one that is no array.
+        untraced: dict[int, Any] = {}
 
         # Tracing turns what this closes over into operands, and leaves static arguments alone.
         def flat() -> list[Any]:
-            nonlocal structure
+            nonlocal structure, untraced
             leaves, structure = jax.tree.flatten(function(*args, **kwargs))
-            return leaves
+            untraced = {i: x for i, x in enumerate(leaves) if not isinstance(x, core.Tracer)}
+            return [x for i, x in enumerate(leaves) if i not in untraced]
 
         debug_info = jax.api_util.debug_info("lanewise.jit", function, (), {})
         body = linear_util.wrap_init(flat, debug_info=debug_info.with_unknown_names())
-        leaves = lanewise_p.bind(subfuns=(body,), name=name)
+        leaves = list(lanewise_p.bind(subfuns=(body,), name=name, options=options))
+        for index, leaf in untraced.items():
+            leaves.insert(index, leaf)
         return jax.tree.unflatten(structure, leaves)
 
     return marked
@@ -46,7 +52,7 @@ def explain_jaxpr(jaxpr: core.Jaxpr, name: str) -> str:
         partial_eval.convert_constvars_jaxpr(jaxpr), [True] * len(jaxpr.outvars)
     )
     parts = [_explain(**call.params) for call in _marked_calls(live)]
-    return "\n".join(parts) if parts else _explain(name, live)
+    return "\n".join(parts) if parts else _explain(name, (), live)
 
 
 def _marked_calls(jaxpr: core.Jaxpr) -> Iterator[core.JaxprEqn]:
@@ -58,10 +64,10 @@ def _marked_calls(jaxpr: core.Jaxpr) -> Iterator[core.JaxprEqn]:
                 yield from _marked_calls(inner)
 
 
-def _explain(name: str, call_jaxpr: core.Jaxpr) -> str:
+def _explain(name: str, options: Options, call_jaxpr: core.Jaxpr) -> str:
     kernels = ""
     try:
-        program = compile_program(call_jaxpr)
+        program = compile_program(call_jaxpr, options)
         kernels = program.explain()
         program.stablehlo()
     except UnsupportedError as reason:
@@ -71,12 +77,16 @@ def _explain(name: str, call_jaxpr: core.Jaxpr) -> str:
 
 
 def _lower(
-    context: mlir.LoweringRuleContext, *operands: Any, name: str, call_jaxpr: core.Jaxpr
+    context: mlir.LoweringRuleContext,
+    *operands: Any,
+    name: str,
+    options: Options,
+    call_jaxpr: core.Jaxpr,
 ) -> Any:
     if not inside_program.get():
         try:
             _check_setting(context.module_context)
-            return _splice(context, compile_program(call_jaxpr).stablehlo(), operands)
+            return _splice(context, compile_program(call_jaxpr, options).stablehlo(), operands)
         except UnsupportedError as reason:
             warn(name, str(reason))
     return mlir.core_call_lowering(context, *operands, name=name, call_jaxpr=call_jaxpr)

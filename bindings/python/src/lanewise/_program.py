@@ -54,8 +54,8 @@ class Program:
         return text + (textwrap.indent(_tool.explain_kernel(kernel.ir), "  ") if kernel.ir else "")
 
 
-def compile_program(jaxpr: Jaxpr) -> Program:
-    compilation = _xla.compile_module(_lower_alone(jaxpr))
+def compile_program(jaxpr: Jaxpr, options: _xla.Options) -> Program:
+    compilation = _xla.compile_module(_lower_alone(jaxpr), options)
     module = _hlo.Module(compilation.hlo)
     return Program(module, compile_kernels(compilation, module))
 

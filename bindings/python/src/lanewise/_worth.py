@@ -3,7 +3,8 @@
 Lanewise weighs its plans against LLVM's code for the same kernel. XLA has other advantages.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from lanewise import _hlo
 from lanewise._launches import Launch
@@ -12,40 +13,55 @@ from lanewise._launches import Launch
 _LEAST_ELEMENTS = 8192
 # XLA gives longer reductions to its library or splits them into trees.
 _LONGEST_REDUCTION = 32
+# The library fuses a reduction with the maps around it, as in a softmax. It wins from this length.
+_SHORTEST_FUSED_REDUCTION = 16
+
+
+@dataclass(frozen=True)
+class _Reduction:
+    elements: int
+    length: int
+    """Of the elements, those that make one result. Zero if XLA has only a plain loop for it."""
 
 
 def reasons_to_leave(launches: Sequence[Launch], module: _hlo.Module) -> dict[Launch, str]:
-    long_sources = {size for launch in launches for size in _long_reductions(launch, module)}
-    reasons = {}
+    reasons: dict[Launch, str] = {}
+    written: dict[Launch, int] = {}
     for launch in launches:
         instruction = module.instructions[launch.instruction]
-        if instruction.opcode != "fusion":
+        if instruction.opcode == "fusion":
+            written[launch] = instruction.results[0].count
+        else:
             reasons[launch] = f"XLA has its own code for a {instruction.opcode}"
-            continue
-        reduced = [module.operands_of(step)[0].count for step in _reductions(launch, module)]
-        written = instruction.results[0].count
-        if any(_long_reductions(launch, module)):
+
+    reductions = {launch: _reductions(launch, module) for launch in written}
+    map_sizes = {size for launch, size in written.items() if not reductions[launch]}
+    fused = {
+        reduction
+        for each in reductions.values()
+        for reduction in each
+        if reduction.length >= _SHORTEST_FUSED_REDUCTION and reduction.elements in map_sizes
+    }
+    fused_sizes = {reduction.elements for reduction in fused}
+
+    for launch, own in reductions.items():
+        if any(reduction.length > _LONGEST_REDUCTION for reduction in own):
             reasons[launch] = f"XLA is better at reducing over {_LONGEST_REDUCTION} elements"
-        elif max([written, *reduced]) < _LEAST_ELEMENTS:
+        elif max([written[launch], *(reduction.elements for reduction in own)]) < _LEAST_ELEMENTS:
             reasons[launch] = "it is too small to repay an FFI call"
-        # As in a softmax, where the library then writes no array in between.
-        elif not reduced and written in long_sources:
-            reasons[launch] = "XLA may fuse it with a long reduction of the same size"
+        elif fused.intersection(own) if own else written[launch] in fused_sizes:
+            reasons[launch] = "XLA may fuse it with its neighbours in one library call"
     return reasons
 
 
-def _reductions(launch: Launch, module: _hlo.Module) -> list[_hlo.Instruction]:
-    instruction = module.instructions[launch.instruction]
-    steps = module.computations[instruction.callee] if instruction.opcode == "fusion" else []
-    return [step for step in steps if step.opcode in ("reduce", "reduce-window")]
-
-
-def _long_reductions(launch: Launch, module: _hlo.Module) -> Iterator[int]:
-    """Yields the elements that each reads."""
-    for step in _reductions(launch, module):
+def _reductions(launch: Launch, module: _hlo.Module) -> list[_Reduction]:
+    found = []
+    for step in module.computations[module.instructions[launch.instruction].callee]:
+        if step.opcode not in ("reduce", "reduce-window"):
+            continue
         source, (result, *other_results) = module.operands_of(step)[0], step.results
         # XLA's way rounds less and finds more threads, but does not cover argmax and its like.
-        is_long = step.opcode == "reduce" and source.count > _LONGEST_REDUCTION * result.count
-        is_exact = source.element.startswith(("s", "u", "pred"))
-        if is_long and not other_results and not (is_exact and launch.workgroups[0] > 1):
-            yield source.count
+        needs_neither = source.element.startswith(("s", "u", "pred")) and launch.workgroups[0] > 1
+        is_plain = step.opcode != "reduce" or other_results or needs_neither or not result.count
+        found.append(_Reduction(source.count, 0 if is_plain else source.count // result.count))
+    return found

@@ -10,15 +10,17 @@ import jax
 from jax._src.compiler import get_compile_options
 from jax.extend.backend import get_backend
 from jaxlib._hlo import HloPrintOptions
+from jaxlib.xla_client import CompileOptions
 
 from lanewise._fallback import UnsupportedError
 from lanewise._launches import Launch, read_launches
 
+# The user's `compiler_options`, in a form that can be hashed.
+Options = tuple[tuple[str, Any], ...]
+
 _OPTIONS: dict[str, Any] = {
     # Library calls have no IR. What Lanewise does not take is offered to the library again.
     "xla_cpu_experimental_ynn_fusion_type": "",
-    # A long reduction must stay whole for that.
-    "xla_disable_hlo_passes": "tree_reduction_rewriter",
     # At this level XLA expands its own exp, log and the like, but vectorizes nothing.
     "xla_backend_optimization_level": 0,
     # Otherwise rsqrt is a scalar x86 intrinsic.
@@ -35,9 +37,17 @@ class Compilation:
     ir_by_kernel: dict[str, str]
 
 
-def compile_module(module: str) -> Compilation:
+def compile_module(module: str, users_options: Options) -> Compilation:
+    # The user's options and flags hold here too, since they may forbid a rewrite.
+    options = {**dict(users_options), **_OPTIONS}
+    # This needs a name: its parts do not keep it alive.
+    defaults = CompileOptions()
+    flags = defaults.executable_build_options.debug_options
+    disabled = options.get("xla_disable_hlo_passes", flags.xla_disable_hlo_passes)
+    # A long reduction must stay whole, to be offered to the library.
+    options["xla_disable_hlo_passes"] = f"{disabled},tree_reduction_rewriter".lstrip(",")
     with tempfile.TemporaryDirectory(prefix="lanewise-") as folder:
-        executable = _compile(module, {**_OPTIONS, "xla_dump_to": folder})
+        executable = _compile(module, {**options, "xla_dump_to": folder})
         dumps = [path.read_text() for path in Path(folder).glob("*.ir-with-opt.ll")]
     style = HloPrintOptions()
     style.print_metadata = False
