@@ -4,7 +4,7 @@ using Test
 
 include("support.jl")
 
-const FILES = ["signatures", "runtime", "cache", "threads", "macros", "explain", "fallback"]
+const FILES = ["signatures", "runtime", "plans", "cache", "threads", "macros", "explain", "fallback"]
 
 @testset verbose = true "Lanewise" begin
     @testset "$file" for file in (isempty(ARGS) ? FILES : ARGS)
