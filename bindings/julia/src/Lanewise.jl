@@ -15,6 +15,7 @@ if platform_obstacle() === nothing
     include("program.jl")
     include("llvm.jl")
     include("passes.jl")
+    include("vectors.jl")
     include("emit.jl")
     include("tool.jl")
     include("kernel.jl")

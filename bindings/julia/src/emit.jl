@@ -137,6 +137,7 @@ end
 function lower!(ir::Handle)::Nothing
     run_julia_passes!(ir)
     drop_untrue_claims!(ir)
+    match_vector_abi!(ir)
 end
 
 function runtime_address(name::String)::Ptr{Cvoid}

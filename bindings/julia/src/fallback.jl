@@ -29,7 +29,6 @@ end
 
 function check_julia_options()::Nothing
     options = Base.JLOptions()
-    # Vectors pass between Julia's code and ours in the widest registers that each may use.
     unsafe_string(options.cpu_target) == "native" ||
         throw(Obstacle("it compiles for this CPU, and Julia runs with --cpu-target"; general=true))
     options.code_coverage == options.malloc_log == 0 ||

@@ -42,6 +42,34 @@ const Wide = NTuple{16,VecElement{Float32}}
     test_same((args...) -> @noinline(all_boxed(args...)), [1], [2], [3], [4])
 end
 
+@testset "wide vectors travel as in Julia's code" begin
+    "The assembly of a call for a CPU with AVX-512, under a Julia that has registers of `bits`."
+    function assembly(bits, f, types...)
+        world, program, signature = Base.get_world_counter(), Lanewise.Program(), Tuple{typeof(f),types...}
+        Lanewise.gather!(program, signature, Core.Compiler.return_type(signature), world)
+        return mktempdir() do directory
+            input, output = joinpath.(directory, ("call.bc", "call.s"))
+            Lanewise.with_module(program, world) do ir, _
+                Lanewise.run_julia_passes!(ir)
+                Lanewise.match_vector_abi!(ir, () -> bits)
+                Lanewise.write_bitcode(ir, input)
+            end
+            run(`$(Lanewise.find_tool()) opt $input --cpu znver5 -o $output`)
+            read(output, String)
+        end
+    end
+    passes_on(v, vectors) = (first_negative(v), outside_one(vectors[1]))
+    for call in ((outside_one, Wide), (passes_on, Vector{Int32}, Vector{Wide}))
+        @test contains(assembly(512, call...), "zmm")
+        @test !contains(assembly(256, call...), "zmm")
+        @test_throws "does not use AVX" assembly(128, call...)
+    end
+    @test contains(assembly(128, first_negative, Vector{Int32}), "zmm")
+
+    code = "using Lanewise; print(Lanewise.julia_register_bits())"
+    @test run_julia(code, `--cpu-target=generic --pkgimages=no --compiled-modules=no`)[1] == "128"
+end
+
 @testset "unions" begin
     @noinline small(n) = n == 0 ? nothing : n == 1 ? 1.5 : Point(n, 1)
     @noinline partly_boxed(n) = n == 0 ? "none" : n == 1 ? 0x01 : Mixed("m", n, [n], nothing)
