@@ -452,9 +452,18 @@ Offer Searcher::run() {
   }
   bool ScalarIsForced =
       Opts.Force && is_contained(Opts.Force->Words, ScalarName);
+  // A scalar block wins only where LLVM's wide load would wait for narrow
+  // stores. Parking one hides what is known of its results from later regions.
+  auto MayStall = [&] {
+    BasicBlock &Block = *R.Blocks.front();
+    auto Start = Result.Use.PendingStores.empty() && !A.LI.getLoopFor(&Block)
+                     ? find_if(Block, IsaPred<StoreInst>)
+                     : Block.begin();
+    return std::any_of(Start, Block.end(), IsaPred<LoadInst>);
+  };
   bool ScalarCompetes =
       !Forced && !is_contained(Opts.Disabled, ScalarName) &&
-      (R.isBlock() || (R.TheLoop && R.TheLoop->isInnermost()));
+      (R.isBlock() ? MayStall() : R.TheLoop && R.TheLoop->isInnermost());
   if (BestForm)
     Result.Refused = Obstacle;
   Result.Best = Plain;
