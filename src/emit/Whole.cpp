@@ -39,6 +39,7 @@ private:
   void emitMainLoops();
   void emitTail();
   void emitBranchless();
+  Value *lastValue(NodeId Id, Value *Last);
   void emitResults();
 
   Value *Count = nullptr;
@@ -186,6 +187,22 @@ void Whole::emitTail() {
   Carried.close(B, Lanes);
 }
 
+/// What \p Id was in the last iteration, whose number is \p Last.
+Value *Whole::lastValue(NodeId Id, Value *Last) {
+  const Node &N = P[Id];
+  if (N.Uniform)
+    return Once.uniform(Id);
+  if (N.Kind == Op::Induction)
+    return Once.evaluate(B, N.Form, Last);
+  if (const Carry *Own = P.carryInto(Id))
+    return Carried.scalar(B, *Own);
+  Value *Kept = Carried.scalar(B, *P.carryInto(N.Operands[0]));
+  if (N.Kind == Op::Member)
+    return laneOf(B, Kept, N.Swizzle[0]);
+  return B.CreateIntCast(Kept, N.Ty,
+                         N.is(Instruction::SExt)); // A narrowed carry.
+}
+
 void Whole::emitResults() {
   Results->moveAfter(B.GetInsertBlock());
   B.SetInsertPoint(Results);
@@ -197,24 +214,14 @@ void Whole::emitResults() {
   Value *Last = B.CreateSub(Count, constant(1));
   if (S.RepeatLast)
     emitBody({Last, 1});
-  auto LastValue = [&](NodeId Id) {
-    if (P[Id].Uniform)
-      return Once.uniform(Id);
-    if (P[Id].Kind == Op::Induction)
-      return Once.evaluate(B, P[Id].Form, Last);
-    if (const Carry *Own = P.carryInto(Id))
-      return Carried.scalar(B, *Own);
-    return laneOf(B, Carried.scalar(B, *P.carryInto(P[Id].Operands[0])),
-                  P[Id].Swizzle[0]);
-  };
   for (NodeId Store : P.FinalStores) {
-    Value *V = LastValue(P[Store].Operands[0]);
+    Value *V = lastValue(P[Store].Operands[0], Last);
     B.CreateAlignedStore(V, Once.address(B, P[Store], Last),
                          P[Store].Alignment);
   }
   DenseMap<PHINode *, Value *> Values;
   for (auto [Phi, Id] : P.Results)
-    Values[Phi] = LastValue(Id);
+    Values[Phi] = lastValue(Id, Last);
   auto ValueOf = [&](PHINode &Phi) { return Values.at(&Phi); };
   if (P.Resumes)
     Code.resume(B.GetInsertBlock(), ValueOf);

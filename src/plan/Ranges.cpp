@@ -26,8 +26,12 @@ static bool subtractsTheSmaller(const Plan &P, const Node &Arm,
          Extends(Arm.Operands[1], Test.Operands[Falls]);
 }
 
-ConstantRange Ranges::derive(const Node &N) {
+ConstantRange Ranges::derive(NodeId Id) {
+  const Node &N = P[Id];
   unsigned Bits = N.Ty->getIntegerBitWidth();
+  if (const Carry *C = FollowsCarries ? P.carryOf(Id) : nullptr;
+      C && C->Kind == Carry::Role::Previous && C->Initial != NoNode)
+    return of(C->Initial).unionWith(of(C->Next));
   if (N.Kind == Op::Input) {
     const DataLayout &DL = P.Where->Preheader->getDataLayout();
     unsigned Significant = ComputeMaxSignificantBits(N.Source, DL);
@@ -74,7 +78,7 @@ ConstantRange Ranges::derive(const Node &N) {
 ConstantRange Ranges::of(NodeId Id) {
   if (auto Found = Known.find(Id); Found != Known.end())
     return Found->second;
-  ConstantRange Range = derive(P[Id]);
+  ConstantRange Range = derive(Id);
   Known.insert({Id, Range});
   return Range;
 }

@@ -8,7 +8,10 @@ namespace lanewise {
 
 class Ranges {
 public:
-  explicit Ranges(const Plan &P) : P(P) {}
+  /// \p FollowsCarries is only for a plan that never runs in strips: scalar
+  /// code may leave values in a carry that the plan has bet against.
+  explicit Ranges(const Plan &P, bool FollowsCarries = false)
+      : P(P), FollowsCarries(FollowsCarries) {}
 
   llvm::ConstantRange of(NodeId Id);
   bool fitsSigned(NodeId Id, unsigned Bits) {
@@ -19,9 +22,10 @@ public:
   }
 
 private:
-  llvm::ConstantRange derive(const Node &N);
+  llvm::ConstantRange derive(NodeId Id);
 
   const Plan &P;
+  bool FollowsCarries;
   llvm::DenseMap<NodeId, llvm::ConstantRange> Known;
 };
 

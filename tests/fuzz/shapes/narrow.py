@@ -106,6 +106,25 @@ def small_table(k: Kernel) -> None:
 
 
 @shape
+def narrow_window(k: Kernel) -> None:
+    """Bytes or words that slide through ints, from starts that may not fit."""
+    type_ = k.main_type = k.pick([U8, U8, I8, U16, I16])
+    sources = [k.array(type_), k.array(type_)]
+    starts = [k.scalar(k.pick([type_] * 6 + [U8, I16, I32])) for _ in range(k.pick([1, 2, 3]))]
+    window = [k.variable(value(f"({start} {k.pick(['/ 32', '>> 6'])})", I32)) for start in starts]
+    with loop(k) as i:
+        x, y = i.each(sources)
+        newest = k.local(value(k.pick([f"{x}", f"({x} * 3 + {y})", f"({x} - {y})"]), I32))
+        taps = "".join(f" {k.pick('+-')} {k.between(1, 3)} * {old}" for old in window)
+        total = f"(({newest}{taps} + 8) >> {k.between(0, 9)})"
+        clamped = f"({total} < 0 ? 0 : {total} > 255 ? 255 : {total})"
+        with maybe_predicated(k, [newest], 0.15):
+            k.assign(i.at(k.array(k.pick([type_, U8]))), value(k.pick([total, clamped]), I32))
+        for older, newer in reversed(list(zip(window, [newest, *window], strict=False))):
+            k.assign(older, newer)
+
+
+@shape
 def narrow_fields(k: Kernel) -> None:
     """Fields that are widened for a product, and truncated again."""
     type_ = k.main_type = k.pick([U8, U8, I8, I16])
