@@ -156,6 +156,7 @@ def _entry_points(kernel: str, sizes: Sequence[int], slots: Sequence[int], workg
         f"ptr noalias align 64 {f'dereferenceable({sizes[slot]})' * bool(sizes[slot])} %b{slot}"
         for slot in used
     )
+    workgroup = f"i64 range(i64 0, {workgroups}) %workgroup"
     fill_arguments = "".join(
         f"  %a{index} = getelementptr {{ptr, i64}}, ptr %arguments, i64 {index}\n"
         f"  store ptr %b{slot}, ptr %a{index}\n"
@@ -167,7 +168,7 @@ def _entry_points(kernel: str, sizes: Sequence[int], slots: Sequence[int], workg
         for slot in used
     )
     return f"""
-define internal void @"{kernel}"({parameters}, i64 range(i64 0, {workgroups}) %workgroup) noinline {{
+define internal void @"{kernel}"({parameters}, {workgroup}) noinline {{
   %arguments = alloca [{len(slots)} x {{ptr, i64}}]
 {fill_arguments}
   %count = alloca [3 x i64]
