@@ -33,6 +33,39 @@ end
     end
 end
 
+@testset "tasks allocate, throw and collect at once" begin
+    function labels!(out)
+        @threads for i in eachindex(out)
+            kept = Any[]
+            for k in 1:200
+                try
+                    push!(kept, (string(k), [k, i][k % 3]))
+                catch error
+                    push!(kept, (error::BoundsError).a)
+                end
+                k == 100 && i % 10 == 0 && GC.gc(false)
+            end
+            out[i] = kept
+        end
+    end
+    test_same(labels!, Any[nothing for _ in 1:100])
+end
+
+@testset "the cache is cleared while its code runs" begin
+    @eval function paused(v, started, resumed)
+        notify(started), wait(resumed)
+        return string(first_negative(v), $(string(" only", " here")))
+    end
+    Core.@latestworld
+    started, resumed = Event(), Event()
+    task = @spawn @lanewise paused(haystack(), started, resumed)
+    wait(started)
+    Lanewise.clear_cache()
+    @eval paused(v, started, resumed) = nothing
+    GC.gc()
+    @test is_vectorized(() -> (notify(resumed); @test fetch(task) == "900 only here"))
+end
+
 @testset "a first call does not yield" begin
     fresh(v) = first_negative(v) + 2
     other = @task nothing
