@@ -1,6 +1,6 @@
 # Measures the figures of docs/julia.md. Needs `lanewise` and `clang-22` on PATH.
 #
-#     julia --project=bindings/julia --threads=auto bench/julia/run.jl [minplus] [call] [tuples]
+#     julia --project=bindings/julia --threads=2 bench/julia/run.jl [minplus] [call] [tuples]
 
 using Base.Libc: Libdl
 using Lanewise
