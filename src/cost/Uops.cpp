@@ -140,6 +140,10 @@ void Lowering::shuffle(const ShuffleVectorInst &Shuffle) {
   vector(Cost.Blends, 0);
   vector(Cost.Shuffles + Cost.Crossings, 0, Limit::Shuffles);
   U[Limit::Shuffles] += Cost.Crossings * (Cpu.CrossLaneSlots - 1);
+  // A permute of two registers overwrites one, and every other needs a copy.
+  if (Machine.Level == Isa::Avx512 &&
+      (registers(I.getOperand(0)) > 1 || !isa<Constant>(I.getOperand(1))))
+    U[Limit::Issue] += Cost.Crossings / 2.0;
   U.Latency = (((Cost.Shuffles + Cost.Blends) * Cpu.VectorLatency) +
                (Cost.Crossings * Cpu.CrossLaneLatency)) /
               registers(&I);

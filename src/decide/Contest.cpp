@@ -148,13 +148,13 @@ bool Contest::consider(const Analyses &A, const Region &R, Importance Worth,
 SmallVector<Contest::Site, 0> Contest::findSites(const Analyses &A) const {
   SmallVector<Site, 0> Sites;
   std::optional<TimeShares> Shares;
-  auto WorthOf = [&](ArrayRef<BasicBlock *> Blocks) {
-    return (Shares ? *Shares : Shares.emplace(A)).of(Blocks);
+  auto WorthOf = [&](const auto *Where) {
+    return (Shares ? *Shares : Shares.emplace(A)).of(*Where);
   };
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
     if (Loop *L = A.LI.getLoopFor(Block);
         L && L->getHeader() == Block && !isVectorizerOutput(*L))
-      Sites.push_back({L, WorthOf(L->getBlocks())});
+      Sites.push_back({L, WorthOf(L)});
     if (isCold(A, Block, Opts))
       continue;
     SmallVector<Statements, 1> Runs = findStatements(*Block, A);
@@ -322,6 +322,7 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
   D.Candidates.push_back(Incumbent);
 
   Candidate Ours = E.Ours.Best;
+  D.Challenger = Ours.Name;
   BreakEven From =
       E.Ours.share(Ours.Cost, E.Ours.StartsSlowly, Theirs, *Machine);
   Ours.Cost = From.Cost;
@@ -330,14 +331,16 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
   double Growth =
       Ours.Cost.Size - (From.Count || E.Fork.mayDecline() ? 0 : Theirs.Size);
   // The back end often improves on code that LLVM scalarized, and the model
-  // cannot see that.
-  // It also redoes much of SLP's gathering.
+  // cannot see that. It also redoes much of SLP's gathering. A hardware gather
+  // stays as it is.
   constexpr double ScalarMargin = 0.85, BlockMargin = 0.9;
   if (E.Ours.Use.IsStraightLine)
     Wins &= Ours.Cost.Cycles < BlockMargin * Theirs.Cycles;
   if (Ours.Name == ScalarName)
     Wins &=
-        Theirs.HasVectors && Ours.Cost.Cycles < ScalarMargin * Theirs.Cycles &&
+        Theirs.HasVectors &&
+        (Theirs.Bottleneck == Limit::Microcode ||
+         Ours.Cost.Cycles < ScalarMargin * Theirs.Cycles) &&
         (!E.Ours.Use.IsStraightLine || Theirs.Bottleneck == Limit::Forwarding);
   double Share = Ours.Cost.Cycles / Theirs.Cycles;
   if (hasWord(Ours.Name, "unitstride") && !Theirs.HasVectors) // It is a bet.

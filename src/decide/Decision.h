@@ -42,6 +42,8 @@ struct Decision {
   std::string Profile;
   llvm::SmallVector<LikelyCount, 8> Counts;
   llvm::SmallVector<Candidate, 0> Candidates;
+  /// The candidate that was kept to meet LLVM's code, if any.
+  std::string Challenger;
   std::string Chosen{StockName};
   /// Shorter counts than this are left to LLVM's code.
   uint64_t LeastCount = 0;

@@ -1,5 +1,6 @@
 #include "decide/Importance.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/xxhash.h"
 #include <cmath>
 
 using namespace llvm;
@@ -21,6 +22,22 @@ TimeShares::TimeShares(const Analyses &A)
     : Odds(A.F, A.LI, &A.TLI, &A.DT), BFI(A.F, Odds, A.LI) {
   for (const BasicBlock &Block : A.F)
     Total += timeIn(Block);
+  for (const Loop *L : A.LI.getLoopsInPreorder()) {
+    double &Time = TimeInCopies[copiesOf(*L)];
+    for (const BasicBlock *Block : L->blocks())
+      Time += timeIn(*Block);
+  }
+}
+
+TimeShares::Copies TimeShares::copiesOf(const Loop &L) {
+  if (L.isOutermost())
+    return {&L, 0};
+  SmallVector<uint8_t, 128> Opcodes;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : Block->instructionsWithoutDebug())
+      if (!isa<GetElementPtrInst>(I)) // The first copy needs no offset.
+        Opcodes.push_back(I.getOpcode());
+  return {L.getParentLoop(), xxh3_64bits(Opcodes) | 1};
 }
 
 double TimeShares::timeIn(const BasicBlock &Block) const {
@@ -34,11 +51,16 @@ double TimeShares::timeIn(const BasicBlock &Block) const {
   return Cost * static_cast<double>(BFI.getBlockFreq(&Block).getFrequency());
 }
 
-Importance TimeShares::of(ArrayRef<BasicBlock *> Blocks) const {
+Importance TimeShares::of(const BasicBlock &Block) const {
+  return ofTime(timeIn(Block));
+}
+
+Importance TimeShares::of(const Loop &L) const {
+  return ofTime(TimeInCopies.at(copiesOf(L)));
+}
+
+Importance TimeShares::ofTime(double Own) const {
   constexpr double Dominant = 0.3, Least = 0.2;
-  double Own = 0;
-  for (const BasicBlock *Block : Blocks)
-    Own += timeIn(*Block);
   // Without a profile the frequencies are guesses, so the root hedges.
   return {Own >= Dominant * Total
               ? 1

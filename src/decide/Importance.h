@@ -26,14 +26,21 @@ class TimeShares {
 public:
   explicit TimeShares(const Analyses &A);
 
-  Importance of(llvm::ArrayRef<llvm::BasicBlock *> Blocks) const;
+  Importance of(const llvm::BasicBlock &Block) const;
+  Importance of(const llvm::Loop &L) const;
 
 private:
+  /// Loops of one parent that do the same work, as unrolling makes them.
+  using Copies = std::pair<const llvm::Loop *, uint64_t>;
+
+  static Copies copiesOf(const llvm::Loop &L);
   double timeIn(const llvm::BasicBlock &Block) const;
+  Importance ofTime(double Own) const;
 
   llvm::BranchProbabilityInfo Odds;
   llvm::BlockFrequencyInfo BFI;
   double Total = 0;
+  llvm::DenseMap<Copies, double> TimeInCopies;
 };
 
 } // namespace lanewise

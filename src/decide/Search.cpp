@@ -27,6 +27,12 @@ bool isClearlyBetter(const Estimate &Ours, const Estimate &Theirs) {
       Ours.Cycles >= VectorMargin * Theirs.Cycles &&
       Ours.LongestCycles >= VectorMargin * Theirs.LongestCycles)
     return false;
+  // Scalar code that waits for memory fetches a line for each element, and
+  // gathering those into lanes only delays the next fetches.
+  constexpr double MemoryMargin = 0.75;
+  if (!Theirs.HasVectors && Theirs.Bottleneck == Limit::Memory &&
+      Ours.Cycles >= MemoryMargin * Theirs.Cycles)
+    return false;
   return Ours.Cycles < Margin * Theirs.Cycles &&
          Ours.LongestCycles < (Noise * Theirs.LongestCycles) + NoiseCycles;
 }
@@ -105,6 +111,7 @@ private:
   /// The best price, with the counts left to scalar code that should be.
   Estimate BestShared;
   SmallVector<Tried, 0> Priced;
+  bool IsDeepNest = false;
   bool BestMayFallBack = false;
   bool ScenariosWork = true;
   std::optional<Refusal> Obstacle;
@@ -128,6 +135,8 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
                    ArrayRef<Sighting> Seen)
     : A(A), R(R), Asked(Asked), Opts(Opts), Work(Work), FAM(FAM) {
   const SCEV *Count = All.Count;
+  IsDeepNest =
+      R.TheLoop && !all_of(*R.TheLoop, std::mem_fn(&Loop::isInnermost));
   Result.Use = Surroundings::of(A, R, Count, All.InnerCounts);
   if (Count && R.TheLoop && R.TheLoop->isInnermost() &&
       Result.Use.Counts.size() > 1 &&
@@ -255,8 +264,10 @@ std::unique_ptr<Arm> Searcher::emit(Form &F, Shape S, const Guards &G,
 double Searcher::rank(const Estimate &Cost) const {
   if (!Cost.IsReliable)
     return std::numeric_limits<double>::max();
+  // A nest of three loops runs so long that its size hardly counts.
+  double Size = IsDeepNest ? Cost.Size / 4 : Cost.Size;
   return portable::cbrt(Cost.Cycles * Cost.Cycles * Cost.LongestCycles) *
-         Result.Worth.surcharge(Cost.Size);
+         Result.Worth.surcharge(Size);
 }
 
 bool Searcher::attempt(Form &F, Shape S) {

@@ -207,6 +207,9 @@ std::string summary(const Decision &D) {
     if (C.Name != StockName && C.Name != ScalarName &&
         (!Best || C.Cost.Cycles < Best->Cost.Cycles))
       Best = &C;
+  // A smaller plan may have been preferred to the cheapest.
+  if (!D.Challenger.empty() && D.Challenger != ScalarName)
+    Best = D.find(D.Challenger);
   return formatv(
       "left to LLVM: {0} ({1} cycles, bound by {2}) is not clearly faster than "
       "stock LLVM ({3}) and scalar code ({4}), on short and long counts alike",
