@@ -11,6 +11,8 @@
 extern "C" {
 #endif
 
+/* NOLINTBEGIN(readability-identifier-naming): these are named as in C. */
+
 enum lanewise_format {
   LANEWISE_OBJECT = 0, /* position-independent */
   LANEWISE_ASSEMBLY = 1,
@@ -45,6 +47,8 @@ const struct lanewise_result *lanewise_compile(const void *ir, size_t ir_size,
 
 /* Frees a result and all that it points to. Does nothing with NULL. */
 void lanewise_free(const struct lanewise_result *result);
+
+/* NOLINTEND(readability-identifier-naming) */
 
 #ifdef __cplusplus
 }

@@ -4,6 +4,7 @@
 #include "emit/Balance.h"
 #include "emit/Cleanup.h"
 #include "emit/LeadIn.h"
+#include "emit/MaskShifts.h"
 #include "emit/NarrowingStores.h"
 #include "emit/Skeleton.h"
 #include "machine/PortableMath.h"
@@ -459,6 +460,7 @@ Offer Searcher::run() {
     // Where the scalar copy only takes the exit, its speed does not matter.
     unrollScalarCode(*Result.Code, FAM, BestMayFallBack);
     fenceNarrowingStores(Result.Code->function(), A.Machine);
+    clearShiftedMasks(Result.Code->function(), A.Machine);
     return std::move(Result);
   }
   bool ScalarIsForced =
