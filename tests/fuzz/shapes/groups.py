@@ -16,7 +16,7 @@ from statements import (
     store,
     with_invariant,
 )
-from values import I64, INTEGERS, Value, arithmetic, cast, constant, value
+from values import I64, INTEGERS, U8, Value, arithmetic, cast, constant, value
 
 # Stand in a statement's text for the member's number and its own constant.
 MEMBER, CHANNEL_CONSTANT = "@", "$"
@@ -85,6 +85,19 @@ def records(k: Kernel) -> None:
             return [i.field(array, number) for number in range(len(fields))]
 
         _mix_groups(k, group, lambda: i.at(k.array()))
+
+
+@shape
+def guarded_fields(k: Kernel) -> None:
+    """A narrow comparison becomes the masks of a wider group."""
+    size, type_ = k.pick([2, 3, 4, 8, 8, 16]), k.pick([U8, U8, k.main_type])
+    k.max_count = 140
+    table, tested = k.record_array([type_] * size), k.array(k.pick([U8, type_]))
+    with loop(k, step=1) as i:
+        fields = [i.field(table, number) for number in range(k.pick([1, k.between(1, size)]))]
+        with maybe_predicated(k, [i.at(tested)], 1):
+            for field in _some_members(k, fields) if len(fields) > 1 else fields:
+                k.assign(field, arithmetic(field, "+", k.scalar(type_)))
 
 
 @weight(2)
