@@ -165,6 +165,11 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
     if (IsOn(Level))
       AddLast(Passes);
   });
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(
+      [=](ModulePassManager &Passes, OptimizationLevel Level) {
+        if (IsOn(Level))
+          AddLast(Passes);
+      });
 
   auto AddAll = [=, &Builder](FunctionPassManager &Passes) {
     AddStart(Passes);

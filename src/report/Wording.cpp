@@ -37,6 +37,7 @@ struct Phrases {
 };
 } // namespace
 
+// NOLINTNEXTLINE(readability-function-size): a table, which must be complete.
 static Phrases phrasesOf(Reason Why) {
   switch (Why) {
   case Reason::UnsupportedTarget:

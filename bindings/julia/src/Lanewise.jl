@@ -16,6 +16,7 @@ if platform_obstacle() === nothing
     include("llvm.jl")
     include("passes.jl")
     include("vectors.jl")
+    include("integers.jl")
     include("emit.jl")
     include("tool.jl")
     include("kernel.jl")

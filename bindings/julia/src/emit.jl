@@ -137,6 +137,7 @@ end
 function lower!(ir::Handle)::Nothing
     run_julia_passes!(ir)
     drop_untrue_claims!(ir)
+    check_integer_abi(ir)
     match_vector_abi!(ir)
 end
 

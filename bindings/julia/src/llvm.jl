@@ -51,6 +51,20 @@ is_call_instruction(value::Handle)::Bool = @llvm(IsACallInst(value::Handle)::Han
 
 calls_intrinsic(call::Handle)::Bool = is_intrinsic(@llvm GetCalledValue(call::Handle)::Handle)
 
+"The definitions, and their calls: wherever a calling convention applies."
+boundaries(ir::Handle)::Vector{Handle} =
+    [definitions(ir); [i for f in definitions(ir) for i in instructions(f) if is_call_instruction(i) && !calls_intrinsic(i)]]
+
+function_type(site::Handle)::Handle = is_call_instruction(site) ?
+    @llvm(GetCalledFunctionType(site::Handle)::Handle) : @llvm(GlobalGetValueType(site::Handle)::Handle)
+
+convention_of(site::Handle)::Cuint = is_call_instruction(site) ?
+    @llvm(GetInstructionCallConv(site::Handle)::Cuint) : @llvm(GetFunctionCallConv(site::Handle)::Cuint)
+
+const INTEGER_TYPE_KIND, POINTER_TYPE_KIND, VECTOR_TYPE_KIND = 8, 12, 13
+
+kind_of(type::Handle)::Cint = @llvm GetTypeKind(type::Handle)::Cint
+
 is_used(value::Handle)::Bool = @llvm(GetFirstUse(value::Handle)::Handle) != C_NULL
 
 @enum Linkage::Cuint external_linkage = 0 internal_linkage = 8
@@ -89,6 +103,14 @@ attribute_kind(name::String)::Cuint =
 function add_attribute!(f::Handle, name::String, value::Int=0)::Nothing
     attribute = @llvm CreateEnumAttribute(context_of(f)::Handle, attribute_kind(name)::Cuint, value::UInt64)::Handle
     @llvm AddAttributeAtIndex(f::Handle, on_function::Cuint, attribute::Handle)::Cvoid
+end
+
+"`site` is a function or a call, and its parameters count from 1."
+function has_attribute(site::Handle, parameter::Int, name::String)::Bool
+    kind = attribute_kind(name)
+    is_call_instruction(site) &&
+        return @llvm(GetCallSiteEnumAttribute(site::Handle, parameter::Cuint, kind::Cuint)::Handle) != C_NULL
+    return @llvm(GetEnumAttributeAtIndex(site::Handle, parameter::Cuint, kind::Cuint)::Handle) != C_NULL
 end
 
 "`value` is a function or a call."

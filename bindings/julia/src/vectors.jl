@@ -14,10 +14,8 @@ const julia_register_bits = OncePerProcess{Int}() do
     512 ÷ Int(@ccall $probe(0::Float32, 1::Float32, 2::Float32, 3::Float32, 4::Float32)::Float32)
 end
 
-const VECTOR_TYPE_KIND = 13
-
 function widest_vector(layout::Handle, type::Handle)::Int
-    @llvm(GetTypeKind(type::Handle)::Cint) == VECTOR_TYPE_KIND &&
+    kind_of(type) == VECTOR_TYPE_KIND &&
         return @llvm SizeOfTypeInBits(layout::Handle, type::Handle)::Culonglong
     parts = Vector{Handle}(undef, @llvm GetNumContainedTypes(type::Handle)::Cuint)
     @llvm GetSubtypes(type::Handle, parts::Ptr{Handle})::Cvoid
@@ -27,14 +25,7 @@ end
 "The bits of the widest vector that is an argument or a result."
 function widest_passed_vector(ir::Handle)::Int
     layout = @llvm GetModuleDataLayout(ir::Handle)::Handle
-    types = Set{Handle}()
-    for f in definitions(ir)
-        push!(types, @llvm GlobalGetValueType(f::Handle)::Handle)
-        for call in instructions(f)
-            is_call_instruction(call) && !calls_intrinsic(call) &&
-                push!(types, @llvm GetCalledFunctionType(call::Handle)::Handle)
-        end
-    end
+    types = Set(function_type.(boundaries(ir)))
     return maximum(type -> widest_vector(layout, type), types; init=0)
 end
 

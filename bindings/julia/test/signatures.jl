@@ -164,3 +164,17 @@ end
     test_same(is_even, 10, haystack())
     @test is_vectorized(() -> @lanewise is_even(10, haystack()))
 end
+
+primitive type Bits256 256 end
+
+@testset "a wide integer in every position" begin
+    @noinline last_two(args::Vararg{Any,N}) where {N} = (Base.donotdelete(args...); args[end-1:end])
+    forward(args::Vararg{Any,N}) where {N} = last_two(args...)
+    wide_ones = (Int128(7) << 64 + 5, reinterpret(Bits256, ntuple(UInt8, 32)))
+    # The entry has one argument more than its callee.
+    for (wide, refused) in zip(wide_ones, (4:5, 2:7)), leading in 0:7
+        args = ((1:leading)..., wide, 100)
+        warnings = leading in refused ? [(:warn, r"integer of over 64 bits")] : []
+        @test (@test_logs warnings... @lanewise forward(args...)) === (wide, 100)
+    end
+end
