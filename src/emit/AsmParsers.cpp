@@ -2,8 +2,10 @@
 #include <mutex>
 
 // Weak, since a host may have only one of the back ends.
+// NOLINTBEGIN(readability-identifier-naming): LLVM names them.
 extern "C" [[gnu::weak]] void LLVMInitializeX86AsmParser();
 extern "C" [[gnu::weak]] void LLVMInitializeAArch64AsmParser();
+// NOLINTEND(readability-identifier-naming)
 
 void lanewise::registerAsmParsers() {
   static std::once_flag Once;
