@@ -192,9 +192,6 @@ static void show(const char *figure, const char *form, double value) {
   show("divide_latency", #V " vdivps", CYCLES(V##_divide));                    \
   show("float_divide_cycles", #V " vdivps", CYCLES(V##_divides));              \
   show("vector_forward_cycles", #V, CYCLES(V##_forward))
-#define SHOW_MASKED(V)                                                         \
-  show("masked_store_cycles_per_lane", #V, CYCLES(V##_masked));                \
-  show("gather_cycles_per_lane", #V " vpgatherdd", CYCLES(V##_gather))
 
 int main(int argc, char **argv) {
   if (argc != 2)
@@ -261,12 +258,14 @@ int main(int argc, char **argv) {
          best.ymm_fixed_permutes / best.ymm_shuffles);
     show("cross_lane_latency", "ymm vpermd", CYCLES(ymm_permute));
   }
-  if (!wide) {
-    SHOW_MASKED(ymm);
-  } else {
-    SHOW_MASKED(zmm);
+  if (wide) {
+    show("masked_store_cycles_per_lane", "zmm", CYCLES(zmm_masked));
     show("scatter_cycles_per_lane", "zmm vpscatterdd", CYCLES(zmm_scatter));
+  } else {
+    show("masked_store_cycles_per_lane", "ymm", CYCLES(ymm_masked));
   }
+  // Some microcode adds a fixed time to a gather, which a wide one would hide.
+  show("gather_cycles_per_lane", "ymm vpgatherdd", CYCLES(ymm_gather));
   show("first_cache_bytes", "as reported", (double)first_cache);
   show("second_cache_bytes", "as reported", (double)second_cache);
   show("second_cache_bytes_per_cycle", "half of that cache", RATE(second));
