@@ -51,6 +51,8 @@ features = {
     "x86-64": platform.machine() == "x86_64",
     "avx2": {"avx2", "fma", "bmi2"} <= cpu_flags,
     "avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"} <= cpu_flags,
+    # Code for Zen 4 may use these too, which Skylake lacks.
+    "avx512-zen4": {"avx512vbmi", "avx512_vbmi2", "avx512_vnni", "gfni"} <= cpu_flags,
     "rustc": rustc,
     "flang": shutil.which("flang", path=config.llvm_tools),
     "chromium": shutil.which("chromium"),
@@ -81,7 +83,7 @@ portable = [
     (f"%choose{for_avx512}", "env LANEWISE_OPTIONS=strict,portable-ir %choose"),
 ]
 config.substitutions[:0] = [
-    *([] if features["avx512"] else portable),
+    *([] if features["avx512-zen4"] else portable),
     # force= lets the cost model add these, and a test's code must not depend on that.
     *(
         (rf"%force\((?![^)]*{extra})", f"%force(disable={extra},")
@@ -97,7 +99,7 @@ config.substitutions[:0] = [
     ("%rust", f"sh %inputs/rust.sh {shlex.quote(rustc or 'rustc')} %plugin %s %t"),
     ("%compare-cxx", compare("native") + " -std=c++20 -lstdc++"),
     ("%compare-aarch64", compare("aarch64")),
-    ("%compare-avx512", compare("native" if features["avx512"] else "as-avx2")),
+    ("%compare-avx512", compare("native" if features["avx512-zen4"] else "as-avx2")),
     ("%compare", compare("native")),
 ]
 

@@ -119,7 +119,8 @@ class Compilation:
         if target.needs_retargeting:
             self.step("cp", "optimized.ll", "portable.ll")
             self.step("sed", "-i", "-E", DROP_TARGET_ATTRIBUTES, "portable.ll")
-            self.step(*llc, "-O0", "-mcpu=native", "portable.ll")
+            # LLVM 22 miscompiles a compress that it has to split into AVX-512 halves.
+            self.step(*llc, "-O0", "-mcpu=native", "-mattr=-avx512f", "portable.ll")
         self.step(*self.linking_clang, *objects, "subject.o", "-lm", "-o", "program")
 
     @property
