@@ -215,7 +215,8 @@ double Pricer::stallsAfterwards(const Trace &T) const {
   double Stall = 0;
   for (const BasicBlock *Block : C.Blocks)
     for (const Instruction &I : *Block) {
-      if (T.Runs.lookup(Block) == 0 || !I.mayWriteToMemory())
+      if (T.Runs.lookup(Block) == 0 || !I.mayWriteToMemory() ||
+          isa<FenceInst>(I))
         continue;
       double Vector =
           Use.ReadBack * (Cpu.VectorForwardCycles + Cpu.TransferLatency);

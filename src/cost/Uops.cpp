@@ -409,7 +409,7 @@ void Lowering::call(const CallBase &Call) {
 
 void Lowering::run() {
   if (isa<PHINode, FreezeInst, ExtractValueInst, InsertValueInst, AllocaInst,
-          ReturnInst>(I) ||
+          FenceInst, ReturnInst>(I) ||
       isInsideIdiom(I, Machine) || (Machine.Level == Isa::Neon && onAArch64()))
     return;
   if (I.isTerminator()) {

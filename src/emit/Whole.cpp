@@ -34,6 +34,7 @@ private:
   void finishIf(Value *Test, const Twine &Name, function_ref<void()> Then);
   void runUntil(Value *End, unsigned Lanes, unsigned Copies,
                 bool RunsOnce = false);
+  void fenceLoads();
   void emitPair(Value *First, unsigned Lanes);
   void emitSizeClasses(unsigned Least, unsigned Limit);
   void emitMainLoops();
@@ -66,6 +67,13 @@ void Whole::runUntil(Value *End, unsigned Lanes, unsigned Copies,
   emitLoop({std::exchange(Done, End), End, Lanes, Copies, RunsOnce});
 }
 
+/// The back end trusts "restrict", and would move a load below a later store.
+/// This fence is no instruction.
+void Whole::fenceLoads() {
+  if (G.MayBeInPlace)
+    B.CreateFence(AtomicOrdering::Release, SyncScope::SingleThread);
+}
+
 /// Runs the iterations from \p First on, one to two vectors of them, as a first
 /// and a last vector. Neither stores until both have loaded.
 void Whole::emitPair(Value *First, unsigned Lanes) {
@@ -77,6 +85,7 @@ void Whole::emitPair(Value *First, unsigned Lanes) {
              .Lanes = Lanes,
              .Repeated = Repeated,
              .DeferStores = true});
+  fenceLoads();
   Front.storeDeferred();
   Back.storeDeferred();
 }
@@ -90,6 +99,7 @@ void Whole::emitSizeClasses(unsigned Least, unsigned Limit) {
          {constant(0), B.CreateLShr(Count, 1), B.CreateSub(Count, constant(1))})
       Three.emplace_back(
           E, B, Window{.First = First, .Lanes = 1, .DeferStores = true});
+    fenceLoads();
     for (Body &One : Three)
       One.storeDeferred();
   } else if (Limit == 2 * Least) {

@@ -16,6 +16,8 @@
 #include "trial.h"
 
 // CHECK-COUNT-2: with plan {{.*}}overlap
+// CHECK: fence syncscope("singlethread")
+// CHECK-NEXT: store
 KERNEL void add_row(const uint32_t *in, const uint32_t *upper,
                     uint32_t *restrict out, long n) {
   for (long i = 0; i < n; i++)
