@@ -63,10 +63,9 @@ LoopLifter::LoopLifter(const Analyses &A, const Region &R,
 NodeId LoopLifter::identityBehind(Value *Address) const {
   auto *Base =
       dyn_cast<SCEVUnknown>(A.SE.getPointerBase(A.SE.getSCEV(Address)));
-  auto Found = Base ? Lifted.find(Base->getValue()) : Lifted.end();
-  return Found != Lifted.end() && P[Found->second].Kind == Op::Identity
-             ? Found->second
-             : NoNode;
+  // An invariant has no node, even if the loop computes it.
+  NodeId Id = Base ? Lifted.lookup_or(Base->getValue(), NoNode) : NoNode;
+  return Id != NoNode && P[Id].Kind == Op::Identity ? Id : NoNode;
 }
 
 /// Whether a load under a condition may be made without it.
