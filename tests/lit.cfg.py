@@ -54,6 +54,7 @@ features = {
     # Code for Zen 4 may use these too, which Skylake lacks.
     "avx512-zen4": {"avx512vbmi", "avx512_vbmi2", "avx512_vnni", "gfni"} <= cpu_flags,
     "rustc": rustc,
+    "sanitized": config.sanitized,
     "flang": shutil.which("flang", path=config.llvm_tools),
     "chromium": shutil.which("chromium"),
     "clang-14": shutil.which("clang-14"),

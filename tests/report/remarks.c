@@ -13,7 +13,7 @@
 // RECORD: --- !Passed{{[[:space:]]+}}Pass: lanewise
 // RECORD-NEXT: Name: Vectorized
 // RECORD-NEXT: DebugLoc:
-// RECORD: Line: [[@LINE+4]],
+// RECORD: Line: [[@LINE+4]],{{[[:space:]]+}}Column:
 // RECORD-NEXT: Function: scale
 // RECORD: - Plan: widen.v8.x1.ladder
 void scale(float *data, long n) {

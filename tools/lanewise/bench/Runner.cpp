@@ -129,10 +129,11 @@ void Build::enter(const char *Stage) {
 }
 
 double Build::time() {
-  // The build before it had the caches and the predictors.
+  // The build before it had the caches and the predictors. After scalar code,
+  // some CPUs also run vectors slowly for many microseconds.
   enter("in run()");
   if (WarmsUp)
-    Repeat(1);
+    Repeat((Repeats + 1) / 2);
   double Start = now();
   Repeat(Repeats);
   return (now() - Start) / static_cast<double>(Repeats);
