@@ -4,6 +4,7 @@
 #include "tune/Shortlist.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Host.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace lanewise;
@@ -74,9 +75,13 @@ PlanFile Tuner::withPlan(const RegionIdentity &R, StringRef Plan,
 }
 
 bool Tuner::beatsNoise(const Costs &Old, const Costs &New) const {
-  return New.Failure.empty() &&
-         gainOver(Old, New) >
-             std::max({Rules.LeastGain, Old.noise(), New.noise()});
+  if (!New.Failure.empty())
+    return false;
+  // Two medians of five runs differ by chance by up to the noise, at 95%
+  // confidence. More runs narrow that.
+  double Chance = std::max(Old.noise(), New.noise()) *
+                  std::sqrt(5.0 / static_cast<double>(New.Values.size()));
+  return gainOver(Old, New) > std::max(Rules.LeastGain, Chance);
 }
 
 Expected<Costs> Tuner::measureIncumbent(const RegionIdentity &R) {
