@@ -200,6 +200,13 @@ int64_t drawPitch(int64_t Row, int64_t Least) {
   return Pitch;
 }
 
+int64_t drawStride(void) {
+  static const int64_t Strides[] = {1, 1, 1, 1, 0, -1, -3, 2, 7};
+  int64_t Stride = Strides[next(&ScalarState) % LENGTH(Strides)];
+  logScalar((double)Stride);
+  return Stride;
+}
+
 uint64_t drawInteger(int Size) {
   enum Style Style = between(next(&ScalarState), Uniform, Extreme);
   uint64_t Value = makeInteger(Style, next(&ScalarState), Size);

@@ -55,6 +55,8 @@ int64_t drawSize(int64_t Most, int64_t Longest);
 /// The distance between rows of this length: they abut, have gaps, overlap or
 /// run backwards, as far as Least allows.
 int64_t drawPitch(int64_t Row, int64_t Least);
+/// From -3 to 7, and often 1.
+int64_t drawStride(void);
 
 /// The reference calls this before each trap that its source asks for.
 void expectTrap(void);

@@ -15,13 +15,22 @@ CALLER_PARAMETERS = "void *function, void **arrays, i64 count, struct Results *r
 RESULT_PARAMETERS = {"integers": "u64 *restrict integers", "floats": "f64 *restrict floats"}
 
 
+def some_shape(rng: Random, shapes: Sequence[str]) -> str:
+    return rng.choices(shapes, [WEIGHTS.get(name, 1) for name in shapes])[0]
+
+
+def make_kernel(name: str, shape: str, rng: Random, strict_aliasing: bool) -> Kernel:
+    kernel = Kernel(name, shape, rng, strict_aliasing)
+    SHAPES[shape](kernel)
+    return kernel
+
+
 def generate(rng: Random, shapes: Sequence[str], count: int, strict_aliasing: bool) -> list[Kernel]:
     kernels = []
     for number in range(count):
-        [shape] = rng.choices(shapes, [WEIGHTS.get(name, 1) for name in shapes])
-        kernel = Kernel(f"k{number}_{shape}", shape, Random(rng.random()), strict_aliasing)
-        SHAPES[shape](kernel)
-        kernels.append(kernel)
+        shape = some_shape(rng, shapes)
+        name = f"k{number}_{shape}"
+        kernels.append(make_kernel(name, shape, Random(rng.random()), strict_aliasing))
     return kernels
 
 
@@ -37,7 +46,7 @@ def kernels_source(kernels: Sequence[Kernel]) -> tuple[str, dict[int, str]]:
 
 def harness_source(kernels: Sequence[Kernel]) -> str:
     """Compiles the kernels again, under other names, as the reference."""
-    lines = ['#include "driver.h"']
+    lines = ['#include "driver.h"', "#define TEMPORARY(Type) &(Type){0}"]
     lines += ["#define __builtin_memset tracedMemset", "#define __builtin_memcpy tracedMemcpy"]
     lines.append("#define __builtin_trap() (expectTrap(), __builtin_trap())")
     lines += [f"#define {kernel.name} reference_{kernel.name}" for kernel in kernels]
@@ -50,7 +59,7 @@ def harness_source(kernels: Sequence[Kernel]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _parameters(k: Kernel) -> dict[str, str]:
+def parameters(k: Kernel) -> dict[str, str]:
     return k.parameters | RESULT_PARAMETERS if k.kept else k.parameters
 
 
@@ -64,17 +73,24 @@ def _definition(k: Kernel) -> list[str]:
     ]
     statements = [k.float_mode.value, *k.prologue, *body, *k.epilogue, *stores]
     statements.append(f"return {returned or 0};")
-    signature = f"i64 {k.name}({', '.join(_parameters(k).values())}) {{"
+    signature = f"i64 {k.name}({', '.join(parameters(k).values())}) {{"
     return [signature, *(f"  {line}" for line in statements if line.strip()), "}"]
 
 
-def _caller(k: Kernel) -> list[str]:
-    statements = [
+def preparation(k: Kernel) -> list[str]:
+    """Declares each argument, given `arrays`, `count` and `results`."""
+    return [
         "u64 *integers = results->Integers;",
         "f64 *floats = results->Floats;",
         *(f"{array.element} *{array} = arrays[{n}];" for n, array in enumerate(k.arrays)),
         *k.before_call,
-        f"results->Returned = ((__typeof__(&{k.name}))function)({', '.join(_parameters(k))});",
+    ]
+
+
+def _caller(k: Kernel) -> list[str]:
+    statements = [
+        *preparation(k),
+        f"results->Returned = ((__typeof__(&{k.name}))function)({', '.join(parameters(k))});",
         *k.after_call,
     ]
     return [
@@ -92,10 +108,14 @@ def _description(k: Kernel) -> list[str]:
         f'_Static_assert({len(k.arrays)} <= MaxArrays && {len(k.kept)} <= MaxKept, "too big");',
         f"static const struct Kernel about_{k.name} = {{",
         f'  "{k.name}", call_{k.name}, reference_{k.name}, {k.name},',
-        f"  {k.max_count}, {ignores_sign_of_zero}, {len(k.arrays)}, (const struct Array[]){{",
-        *(f"    {_array_description(k, array)}," for array in k.arrays),
-        "}};",
+        f"  {k.max_count}, {ignores_sign_of_zero}, {array_descriptions(k)}}};",
     ]
+
+
+def array_descriptions(k: Kernel) -> str:
+    """Initializes a count, and a pointer to that many of `struct Array`."""
+    each = "".join(f"\n    {_array_description(k, array)}," for array in k.arrays)
+    return f"{len(k.arrays)}, (const struct Array[]){{{each}}}"
 
 
 def _array_description(k: Kernel, array: Array) -> str:

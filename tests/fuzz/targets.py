@@ -35,6 +35,11 @@ class Target:
         return all(shutil.which(tool) for tool in tools)
 
     @property
+    def is_known(self) -> bool:
+        command = [CLANG, *self.triple_flags, *self.cpu_flags, "-E", "-xc", "/dev/null"]
+        return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+    @property
     def needs_retargeting(self) -> bool:
         """Whether the host lacks some of the target's instructions."""
         return not self.is_aarch64 and not _isa(self.cpu_flags) <= _isa(("-march=native",))

@@ -59,7 +59,7 @@ def crossed_invariant(k: Kernel) -> None:
 def runtime_stride(k: Kernel) -> None:
     stride_type = k.pick([I32, I64])
     inputs = k.inputs(2)
-    strides = [k.scalar_among(stride_type, [1, 1, 1, 1, 0, -1, -3, 2, 7]) for _ in range(2)]
+    strides = [k.argument(stride_type, "drawStride()", (-3, 7)) for _ in range(2)]
     with loop(k) as i:
         steps = [i.index.text] + [f"({stride_type}){i.index} * {stride}" for stride in strides]
         leaves = [array[k.pick(steps)] for array in inputs]

@@ -29,7 +29,7 @@ class Header:
             # The pointer differs between the runs whose memory is compared.
             k.after_call.append(f"{self.name}->data = 0;")
         else:
-            home, data = f"&({tag}){{0}}", k.array(element, passed=False).name
+            home, data = f"TEMPORARY({tag})", k.array(element, passed=False).name
         k.before_call.append(f"{tag} *{self.name} = {home};")
         k.before_call.append(f"{self.name}->data = {data};")
         k.before_call.append(f"{self.length} = {LENGTH_NEAR_COUNT};")
