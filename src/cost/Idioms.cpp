@@ -116,49 +116,6 @@ bool isLoadAhead(const Instruction &I) {
          Call->onlyReadsMemory();
 }
 
-/// Whether \p I only ever flows, through additions, into a horizontal sum.
-static bool isOnlySummed(const Instruction &I) {
-  SmallSetVector<const Value *, 16> Sums;
-  Sums.insert(&I);
-  for (unsigned Next = 0; Next < Sums.size(); ++Next)
-    for (const User *U : Sums[Next]->users())
-      if (isa<PHINode>(U)
-              ? cast<PHINode>(U)->getNumIncomingValues() == 1 ||
-                    is_contained(successors(cast<PHINode>(U)->getParent()),
-                                 cast<PHINode>(U)->getParent())
-              : match(U, m_Add(m_Value(), m_Value())))
-        Sums.insert(U);
-      else if (!match(U, m_Intrinsic<Intrinsic::vector_reduce_add>()))
-        return false;
-  return true;
-}
-
-unsigned sharesSumInstruction(const Instruction &I, const Target &Machine) {
-  auto IsExtended = [](const Value *V, unsigned MostBits) {
-    return isa<SExtInst, ZExtInst>(V) &&
-           cast<CastInst>(V)->getSrcTy()->getScalarSizeInBits() +
-                   isa<ZExtInst>(V) <=
-               MostBits;
-  };
-  const Instruction *Root = &I;
-  for (unsigned Steps = 0;
-       Steps < 3 && Machine.Level != Isa::Neon && Root->getType()->isVectorTy();
-       ++Steps) {
-    const Value *X = nullptr, *Y = nullptr;
-    if (match(Root, m_Mul(m_Value(X), m_Value(Y))) && IsExtended(X, 16) &&
-        IsExtended(Y, 16))
-      return isOnlySummed(*Root) ? 2 : 1;
-    if (match(Root,
-              m_Intrinsic<Intrinsic::abs>(m_Sub(m_Value(X), m_Value(Y)))) &&
-        IsExtended(X, 9) && IsExtended(Y, 9))
-      return isOnlySummed(*Root) ? 16 : 1;
-    if (!Root->hasOneUse() || isa<LoadInst>(Root))
-      break;
-    Root = cast<Instruction>(Root->user_back());
-  }
-  return 1;
-}
-
 bool isErasedLater(const CallBase &Call) {
   return Call.getType()->isPointerTy() && Call.doesNotAccessMemory();
 }

@@ -32,11 +32,6 @@ bool isInsideIdiom(const llvm::Instruction &I, const Target &Machine);
 /// Whether \p I is the inline assembly of a load that reads ahead.
 bool isLoadAhead(const llvm::Instruction &I);
 
-/// Whether the back end can do \p I, a step of a sum of narrow products or
-/// differences, with pmaddwd or psadbw. If so, how many of it share one.
-unsigned sharesSumInstruction(const llvm::Instruction &I,
-                              const Target &Machine);
-
 /// Whether \p Call only marks a pointer for a runtime, and leaves no code.
 bool isErasedLater(const llvm::CallBase &Call);
 

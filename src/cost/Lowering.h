@@ -1,4 +1,4 @@
-// The making of one instruction's uops, for Uops.cpp and AArch64Uops.cpp.
+// The making of one instruction's uops, for Uops.cpp and the targets' files.
 #pragma once
 
 #include "cost/Uops.h"
@@ -25,6 +25,10 @@ private:
   double registers(const llvm::Value *V) const {
     return std::max(1U, vectorRegistersOf(V, Machine));
   }
+  /// If the lanes of \p V had \p Bits.
+  double registersFor(const llvm::Value *V, unsigned Bits) const {
+    return llvm::divideCeil(laneCount(V->getType()) * Bits, Machine.VectorBits);
+  }
   /// How often a register of \p V passes through a pipe.
   double passes(const llvm::Value *V) const;
   double tabled() const;
@@ -49,8 +53,15 @@ private:
   void reduction(const llvm::IntrinsicInst &Call);
   void call(const llvm::CallBase &Call);
 
-  // AArch64Uops.cpp. Those with a result return false for an instruction that
-  // is lowered as on x86.
+  // In each target's file, those with a result return false for an instruction
+  // that is lowered as on any target.
+
+  // X86Uops.cpp.
+  bool onX86();
+  void extend(unsigned ToBits);
+  bool partOfSum();
+
+  // AArch64Uops.cpp.
   bool onAArch64();
   bool isInSve(const llvm::Value *V) const;
   bool narrowsByLane(const llvm::Value *V) const;

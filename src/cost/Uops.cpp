@@ -1,6 +1,7 @@
 #include "cost/Uops.h"
 #include "cost/Idioms.h"
 #include "cost/Lowering.h"
+#include "cost/X86Sums.h"
 #include "machine/Narrowing.h"
 #include "machine/PortableMath.h"
 #include "machine/ShuffleCost.h"
@@ -198,21 +199,7 @@ void Lowering::resize() {
     return vector(std::max(In - Out, 1.0) + (Crosses ? 1.5 * Out : 0),
                   2 * Cpu.VectorLatency, Limit::Shuffles);
   }
-  if (Machine.Level == Isa::Sse2) // Doubles at each step.
-    return vector(std::max<double>(Log2_32(std::max(2U, ToBits / FromBits)),
-                                   2 * (Out - In)) +
-                      (isa<SExtInst>(I) ? Out : 0),
-                  2 * Cpu.VectorLatency, Limit::Shuffles);
-  // A load is repeated for each part, if all its users want the same.
-  if (isa<LoadInst>(From) && all_of(From->users(), [&](const User *Other) {
-        return Other->getType() == I.getType();
-      })) {
-    U[Limit::VectorLoads] += Out - In;
-    return vector(Out, Cpu.TransferLatency, Limit::Shuffles);
-  }
-  vector((2 * Out) - std::min(In, Out), Cpu.TransferLatency, Limit::Shuffles);
-  if (laneCount(I.getType()) * ToBits > BlockBits)
-    U[Limit::Shuffles] += Out * (Cpu.CrossLaneSlots - 1);
+  extend(ToBits);
 }
 
 void Lowering::conversion() {
@@ -326,12 +313,19 @@ void Lowering::reduction(const IntrinsicInst &Call) {
     vector(Lanes, 0, Limit::Shuffles);
     return vector(Lanes, Lanes * Latency, Limit::FloatAdds);
   }
-  double Rounds = portable::log2(Lanes / registers(All));
+  double Registers = registers(All);
+  if (double Left = Machine.Level == Isa::Neon ? Lanes : summedLanes(All);
+      Left < Lanes) {
+    // psadbw leaves a sum in each 64 bits, and pmaddwd in each 32.
+    Registers = registersFor(All, Left * 2 < Lanes ? 8 : 16);
+    Lanes = Left;
+  }
+  double Rounds = portable::log2(Lanes / Registers);
   if (Call.getIntrinsicID() == Intrinsic::vector_reduce_add &&
       Call.getType()->isIntegerTy(8))
     Rounds = std::max(1.0, Rounds - 2.5); // One instruction adds eight bytes.
   vector(Rounds, Rounds * Cpu.VectorLatency, Limit::Shuffles);
-  vector(Rounds + registers(All) - 1, Rounds * Latency,
+  vector(Rounds + Registers - 1, Rounds * Latency,
          IsFloat ? Limit::FloatAdds : Limit::Vector);
   transfers(!IsFloat);
 }
@@ -410,7 +404,8 @@ void Lowering::call(const CallBase &Call) {
 void Lowering::run() {
   if (isa<PHINode, FreezeInst, ExtractValueInst, InsertValueInst, AllocaInst,
           FenceInst, ReturnInst>(I) ||
-      isInsideIdiom(I, Machine) || (Machine.Level == Isa::Neon && onAArch64()))
+      isInsideIdiom(I, Machine) ||
+      (Machine.Level == Isa::Neon ? onAArch64() : onX86()))
     return;
   if (I.isTerminator()) {
     double Tests =
@@ -441,9 +436,7 @@ Uops lower(const Instruction &I, const Target &Machine,
            const TargetTransformInfo &TTI) {
   Lowering One(I, Machine, TTI);
   One.run();
-  Uops Shared;
-  Shared.add(One.U, 1.0 / sharesSumInstruction(I, Machine));
-  return Shared;
+  return One.U;
 }
 
 } // namespace lanewise

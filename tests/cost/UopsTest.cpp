@@ -4,6 +4,7 @@
 #include "cost/Uops.h"
 #include "TestFunction.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Support/Regex.h"
@@ -75,6 +76,15 @@ constexpr Case Cases[] = {
   {"MaskedLoad", 32, "[i32]", "[i32]", "%c = icmp sgt [i32] %a, %b  %r = call [i32] @llvm.masked.load(ptr %p, [i1] %c, [i32] poison)"},
   {"ScalarAddress", 32, "i64", "i64", "%q = getelementptr i64, ptr %p, i64 %a  %x = load i64, ptr %q  %r = mul i64 %x, %b"},
 };
+
+/// These are checked at every level of x86.
+constexpr Case X86Cases[] = {
+  {"Distance", 8, "[i8]", "i32", "%x = zext [i8] %a to [i16]  %y = zext [i8] %b to [i16]  %d = sub [i16] %x, %y  %m = call [i16] @llvm.abs([i16] %d, i1 false)  %w = zext [i16] %m to [i32]  %r = call i32 @llvm.vector.reduce.add([i32] %w)"},
+  {"DistanceOfEight", 8, "<8 x i8>", "i32", "%x = zext <8 x i8> %a to <8 x i32>  %y = zext <8 x i8> %b to <8 x i32>  %d = sub <8 x i32> %x, %y  %m = call <8 x i32> @llvm.abs(<8 x i32> %d, i1 true)  %r = call i32 @llvm.vector.reduce.add(<8 x i32> %m)"},
+  {"SumWidenedBytes", 8, "[i8]", "i32", "%x = zext [i8] %a to [i32]  %r = call i32 @llvm.vector.reduce.add([i32] %x)"},
+  {"DotShorts", 16, "[i16]", "i32", "%x = sext [i16] %a to [i32]  %y = sext [i16] %b to [i32]  %m = mul [i32] %x, %y  %r = call i32 @llvm.vector.reduce.add([i32] %m)"},
+  {"SquaredDistance", 16, "[i8]", "i32", "%x = zext [i8] %a to [i32]  %y = zext [i8] %b to [i32]  %d = sub [i32] %x, %y  %m = mul [i32] %d, %d  %r = call i32 @llvm.vector.reduce.add([i32] %m)"},
+};
 // clang-format on
 
 static std::string functionFor(const Case &C, unsigned VectorBits,
@@ -118,8 +128,11 @@ static int instructionsIn(StringRef Assembly) {
 
 TEST_P(UopsTest, CountsWhatTheBackEndEmits) {
   auto [C, Cpu] = GetParam();
-  bool IsX86 = StringRef(Cpu).starts_with("znver");
-  unsigned X86Bits = StringRef(Cpu) == "znver3" ? 256 : 512;
+  bool IsX86 = StringRef(Cpu) != "cyclone";
+  unsigned X86Bits = StringSwitch<unsigned>(Cpu)
+                         .Case("znver3", 256)
+                         .Case("znver5", 512)
+                         .Default(128);
   // These conventions pass and return several registers without memory.
   TestFunction T(IsX86 ? functionFor(C, X86Bits, "x86_regcallcc")
                        : functionFor(C, 128, "ccc"),
@@ -133,11 +146,21 @@ TEST_P(UopsTest, CountsWhatTheBackEndEmits) {
   EXPECT_NEAR(Modelled, Emitted, std::max(1.0, Emitted / 4)) << Assembly;
 }
 
+static std::string
+nameOf(const testing::TestParamInfo<UopsTest::ParamType> &Info) {
+  std::string Name =
+      std::string(std::get<0>(Info.param).Name) + "_" + std::get<1>(Info.param);
+  std::ranges::replace(Name, '-', '_');
+  return Name;
+}
+
 INSTANTIATE_TEST_SUITE_P(, UopsTest,
                          testing::Combine(testing::ValuesIn(Cases),
                                           testing::Values("znver3", "znver5",
                                                           "cyclone")),
-                         [](const auto &Info) {
-                           return std::string(std::get<0>(Info.param).Name) +
-                                  "_" + std::get<1>(Info.param);
-                         });
+                         nameOf);
+INSTANTIATE_TEST_SUITE_P(X86, UopsTest,
+                         testing::Combine(testing::ValuesIn(X86Cases),
+                                          testing::Values("x86-64", "znver3",
+                                                          "znver5")),
+                         nameOf);
