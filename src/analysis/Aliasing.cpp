@@ -40,15 +40,28 @@ bool mayOverlap(const Analyses &A, const Loop &L, const Instruction *First,
   return !AcrossIterations.isNoAlias(footprint(First, L), footprint(Second, L));
 }
 
-bool mayBeInPlace(const Instruction *Load, const Instruction *Store) {
-  auto ComesFromCaller = [](const Instruction *Access) {
-    const Value *Array = getUnderlyingObject(getLoadStorePointerOperand(Access),
-                                             /*MaxLookup=*/0);
-    return isa<Argument>(Array) || !isIdentifiedObject(Array);
+bool mayBeInPlace(const Analyses &A, const Instruction *Load,
+                  const Instruction *Store) {
+  if (!isa<LoadInst>(Load) || !isa<StoreInst>(Store) ||
+      Load->hasMetadata(LLVMContext::MD_invariant_load))
+    return false;
+  auto ArrayOf = [](const Instruction *Access) {
+    return getUnderlyingObject(getLoadStorePointerOperand(Access),
+                               /*MaxLookup=*/0);
   };
-  return isa<LoadInst>(Load) && isa<StoreInst>(Store) &&
-         !Load->hasMetadata(LLVMContext::MD_invariant_load) &&
-         ComesFromCaller(Load) && ComesFromCaller(Store);
+  const Value *Input = ArrayOf(Load), *Output = ArrayOf(Store);
+  if (const auto *Global = dyn_cast<GlobalVariable>(Input);
+      Global && Global->isConstant())
+    return false;
+  // "restrict" is not believed, but no caller can name what its callee makes.
+  auto IsMadeHere = [](const Value *Array) {
+    return isa<AllocaInst>(Array) || isNoAliasCall(Array);
+  };
+  if (isa<Argument>(Input) || isa<Argument>(Output))
+    return !IsMadeHere(Input) && !IsMadeHere(Output);
+  // Without the tags of types and scopes.
+  return !A.AA.isNoAlias(MemoryLocation::getBeforeOrAfter(Input),
+                         MemoryLocation::getBeforeOrAfter(Output));
 }
 
 } // namespace lanewise

@@ -11,8 +11,9 @@ bool mayOverlap(const Analyses &A, const llvm::Loop &L,
                 const llvm::Instruction *First,
                 const llvm::Instruction *Second);
 
-/// Whether a caller could pass the array of \p Load as that of \p Store too.
-bool mayBeInPlace(const llvm::Instruction *Load,
+/// Whether \p Store could overwrite what \p Load has read, whatever their types
+/// and "restrict" say: allocated storage takes the type of each store.
+bool mayBeInPlace(const Analyses &A, const llvm::Instruction *Load,
                   const llvm::Instruction *Store);
 
 } // namespace lanewise

@@ -24,6 +24,8 @@ struct Analyses {
   const PointerIntrinsics &Identities;
   const Target &Machine;
   Frequencies Observed;
+  /// The program is to run under a tool like Valgrind.
+  bool IsWatched = false;
 
   /// Counts, strides and offsets all have this type.
   llvm::IntegerType *indexType() const {
@@ -32,14 +34,16 @@ struct Analyses {
   const llvm::SCEV *constant(int64_t Value) const {
     return SE.getConstant(indexType(), Value, /*isSigned=*/true);
   }
-  /// Whether a sanitizer would report a read that the source does not make, be
-  /// it inside an object: a program may poison any part of one.
-  bool isSanitized() const {
+  /// Whether a tool would report a read that the source does not make, be it
+  /// inside an object: a program may poison any part of one.
+  bool checksReads() const {
     using llvm::Attribute;
-    return llvm::any_of(
-        std::array{Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
-                   Attribute::SanitizeMemTag},
-        [&](Attribute::AttrKind Kind) { return F.hasFnAttribute(Kind); });
+    return IsWatched || llvm::any_of(std::array{Attribute::SanitizeAddress,
+                                                Attribute::SanitizeHWAddress,
+                                                Attribute::SanitizeMemTag},
+                                     [&](Attribute::AttrKind Kind) {
+                                       return F.hasFnAttribute(Kind);
+                                     });
   }
 };
 

@@ -56,6 +56,20 @@ Error checkAttributes(const Function &F) {
   return Error::success();
 }
 
+bool isDeclaredIndependent(const Loop &L) {
+  // Clang also marks the loops that OpenMP deals out to threads, whose
+  // iterations share the thread's own variables. Its pragmas that do vouch ask
+  // for vectors too, and Julia's "@simd ivdep" has a mark of its own.
+  auto HasJuliasMark = [](const BasicBlock *Block) {
+    return any_of(*Block, [](const Instruction &I) {
+      return I.hasMetadata(LLVMContext::MD_mem_parallel_loop_access);
+    });
+  };
+  return L.isAnnotatedParallel() &&
+         (getBooleanLoopAttribute(&L, "llvm.loop.vectorize.enable") ||
+          any_of(L.blocks(), HasJuliasMark));
+}
+
 bool isVectorizerOutput(const Loop &L) {
   return getBooleanLoopAttribute(&L, "llvm.loop.isvectorized");
 }

@@ -27,6 +27,9 @@ struct Hints {
 /// Refuses if the function's attributes rule our plans out.
 llvm::Error checkAttributes(const llvm::Function &F);
 
+/// Whether the author says that no iteration of \p L depends on another.
+bool isDeclaredIndependent(const llvm::Loop &L);
+
 /// Whether a vectorizer, ours or LLVM's, produced \p L.
 bool isVectorizerOutput(const llvm::Loop &L);
 

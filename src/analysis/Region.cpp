@@ -35,7 +35,7 @@ bool isShortCallCandidate(const Instruction &I, const Analyses &A) {
   if (!Call || Call->isVolatile() || isa<Constant>(Call->getLength()) ||
       any_of(Call->args(),
              [](Value *V) { return isSpecialPointer(V->getType()); }) ||
-      Call->getMetadata(LongCallTag) || A.isSanitized() ||
+      Call->getMetadata(LongCallTag) || A.checksReads() ||
       !is_contained({Intrinsic::memset, Intrinsic::memcpy},
                     Call->getIntrinsicID()))
     return false;

@@ -3,6 +3,7 @@
 #include "cost/Lowering.h"
 #include "cost/Traffic.h"
 #include "machine/PortableMath.h"
+#include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 
@@ -269,7 +270,7 @@ double Pricer::buffersEmptied(const Trace &T) const {
     for (const Instruction &I : *Block)
       if (const auto *Copy = dyn_cast<MemCpyInst>(&I);
           Copy && Copy->hasMetadata(LongCallTag) &&
-          isa<AllocaInst>(Copy->getSource()))
+          isa<AllocaInst>(getUnderlyingObject(Copy->getSource())))
         Copies += T.Runs.lookup(Block);
   return Copies;
 }

@@ -232,6 +232,7 @@ Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
     Changed |= simplifyLoop(L, &A.DT, &LI, &A.SE, &A.AC, nullptr,
                             /*PreserveLCSSA=*/false);
   Changed |= rejoinFilters(A);
+  A.IsWatched = Opts.NoReadAhead;
   A.Observed = Frequencies::of(A);
 
   SmallVector<Site, 0> Sites = findSites(A);

@@ -66,6 +66,8 @@ static Error parseOne(Options &Opts, StringRef Item) {
     Opts.Explain = Word == "text" ? ReportFormat::Text : ReportFormat::Json;
   } else if (Item.equals_insensitive("price-all")) {
     Opts.PriceAll = true;
+  } else if (Item.equals_insensitive("no-read-ahead")) {
+    Opts.NoReadAhead = true;
   } else if (Item.equals_insensitive("strict")) {
     Opts.Strict = true;
   } else if (Item.equals_insensitive("count-bodies")) {
@@ -79,7 +81,7 @@ static Error parseOne(Options &Opts, StringRef Item) {
         "disable=all, budget=STEPS, bisect=BITS, "
         "pointer-intrinsic=NAME:ARGUMENT, explain=text|json, "
         "price-all, plans=FILE, profile=FILE, "
-        "strict, count-bodies and portable-ir");
+        "no-read-ahead, strict, count-bodies and portable-ir");
   }
   return Error::success();
 }

@@ -47,6 +47,8 @@ struct Options {
   std::shared_ptr<const std::vector<RunCounts>> Counts;
   /// survey=FILE: append each decision to FILE, with those prices.
   std::string SurveyPath;
+  /// no-read-ahead: read no byte that the source does not.
+  bool NoReadAhead = false;
   /// strict: an invalid arm is an error.
   bool Strict = false;
   /// count-bodies: count executed vector bodies in lanewise_vector_bodies.

@@ -1,4 +1,5 @@
 #include "emit/Arm.h"
+#include "emit/Attributes.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -10,9 +11,7 @@ namespace lanewise {
 static Function *createLike(Function &Parent, FunctionType *Ty) {
   Function *F = Function::Create(Ty, GlobalValue::PrivateLinkage,
                                  "lanewise.arm", Parent.getParent());
-  for (Attribute Attr : Parent.getAttributes().getFnAttrs())
-    if (Attr.isStringAttribute())
-      F->addFnAttr(Attr);
+  inheritAttributes(*F, Parent);
   return F;
 }
 
@@ -41,6 +40,13 @@ BasicBlock *Arm::addBlock(const Twine &Name) const {
 AllocaInst *Arm::addSlot(Type *Ty) const {
   return IRBuilder<>(&F->getEntryBlock(), F->getEntryBlock().begin())
       .CreateAlloca(Ty);
+}
+
+AllocaInst *Arm::addScratch(int64_t Bytes) const {
+  AllocaInst *Scratch =
+      addSlot(ArrayType::get(Type::getInt8Ty(F->getContext()), Bytes));
+  Scratch->setAlignment(Align(16)); // More would realign the stack.
+  return Scratch;
 }
 
 Value *Arm::input(Input Outside) {

@@ -24,7 +24,10 @@ public:
 
   llvm::Function &function() const { return *F; }
   llvm::BasicBlock *addBlock(const llvm::Twine &Name) const;
+  /// For a value that the clean-up will keep in registers.
   llvm::AllocaInst *addSlot(llvm::Type *Ty) const;
+  /// Memory that stays on the stack: see Scratch.h.
+  llvm::AllocaInst *addScratch(int64_t Bytes) const;
   llvm::Value *input(Input Outside);
 
   using PhiValues = llvm::function_ref<llvm::Value *(llvm::PHINode &)>;

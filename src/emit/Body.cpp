@@ -1,4 +1,5 @@
 #include "emit/Body.h"
+#include "emit/DeadLanes.h"
 #include "emit/PackedCode.h"
 #include "plan/Folding.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -325,6 +326,13 @@ Value *Body::compute(const Node &N) {
     if (Value *Mask = maskOf(N))
       Operands[1] = B.CreateSelect(Mask, Operands[1],
                                    ConstantInt::get(Operands[1]->getType(), 1));
+  if (!Active || !mayRaiseInDeadLanes(P, N))
+    return apply(B, N, Operands, W.Lanes, E.A.Machine);
+  calmDeadLanes(B, N, Operands, Active, W.Skipped ? W.Skipped : B.getInt64(0));
+  // Of a constant mask, the back end would see that it can drop those choices.
+  if (isa<Constant>(Active))
+    for (Value *&V : Operands)
+      V = keepApart(B, V);
   return apply(B, N, Operands, W.Lanes, E.A.Machine);
 }
 

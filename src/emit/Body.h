@@ -37,13 +37,15 @@ struct Window {
   unsigned Copy = 0;
   /// If set, only this many lanes exist, and at least one.
   llvm::Value *Existing = nullptr;
+  /// If set, they come after this many that do not.
+  llvm::Value *Skipped = nullptr;
   /// If set, this many lanes, at most all, repeat iterations that have run.
   llvm::Value *Repeated = nullptr;
   /// If set, where it is false the accesses go to Spare instead, at their
   /// distance from iteration Anchor.
   llvm::Value *Wanted = nullptr;
   llvm::Value *Anchor = nullptr;
-  llvm::Value *Spare = nullptr;
+  llvm::AllocaInst *Spare = nullptr;
   /// Leave the stores for storeDeferred().
   bool DeferStores = false;
   /// In a nest, the iteration of each other loop that it is in. It is Row

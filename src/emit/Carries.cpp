@@ -245,8 +245,8 @@ Value *Body::accessAtCursor(NodeId Id) {
     // Whole vectors go to the buffer, whose spare lanes are nobody else's.
     Value *Kept = compress(B, slice(B, vector(N.Operands[0]), First, Chunk),
                            Mask, E.A.Machine);
-    B.CreateAlignedStore(Kept, B.CreateGEP(N.Ty, E.Carried.bufferOf(Id), Moves),
-                         Align(1));
+    B.CreateAlignedStore(
+        Kept, B.CreateGEP(N.Ty, E.Carried.bufferOf(B, Id), Moves), Align(1));
   }
   return Loaded.empty() ? nullptr : concatenate(B, Loaded);
 }

@@ -1,4 +1,5 @@
 #include "emit/CarryState.h"
+#include "emit/Branches.h"
 #include "emit/GroupCode.h"
 #include "emit/Primitives.h"
 #include "plan/Folding.h"
@@ -16,6 +17,20 @@ constexpr unsigned ScalarCopy = ~0U;
 static bool hasIndependentLanes(const Carry &C) {
   return is_contained({Role::Reduction, Role::NarrowSum, Role::Selected},
                       C.Kind);
+}
+
+CarryState::CarryState(const Analyses &A, const Plan &P, Arm &Code, Setup &Once,
+                       unsigned Widest)
+    : A(A), P(P), Code(Code), Once(Once), Widest(Widest),
+      IsMirrored(!P.HasTuples && runsBackward(P)) {
+  int64_t Bytes = 0;
+  for (NodeId Id : P.Effects)
+    if (P[Id].Cursor != NoNode) { // The last vector is stored whole.
+      Buffers[Id] = Bytes;
+      Bytes += P.bytesOf(Id) * (P.Strip.value() + Widest);
+    }
+  if (Bytes > 0)
+    Scratch = Code.addScratch(Bytes);
 }
 
 Type *CarryState::stateType(const Carry &C, unsigned Lanes) const {
@@ -103,6 +118,8 @@ Value *CarryState::opening(Builder &B, const Carry &C, unsigned Lanes,
 }
 
 void CarryState::open(Builder &B, unsigned Lanes, unsigned Copies) {
+  if (Scratch)
+    B.CreateLifetimeStart(Scratch);
   for (const Carry &C : P.Carries)
     if (C.Phi != NoNode && C.Kind != Role::Derived)
       for (unsigned Copy : seq(hasIndependentLanes(C) ? Copies : 1))
@@ -216,12 +233,39 @@ Value *CarryState::cursorAddress(Builder &B, const Node &N, Value *Moves) {
   return B.CreateGEP(N.Ty, Evaluate(Evaluate, N.CursorAddress), Moves);
 }
 
-AllocaInst *CarryState::bufferOf(NodeId Store) {
-  AllocaInst *&Buffer = Buffers[Store];
-  if (!Buffer) // The last vector is stored whole.
-    Buffer =
-        Code.addSlot(ArrayType::get(P[Store].Ty, P.Strip.value() + Widest));
-  return Buffer;
+Value *CarryState::bufferOf(Builder &B, NodeId Store) const {
+  int64_t Offset = Buffers.at(Store);
+  return Offset ? B.CreatePtrAdd(Scratch, B.getInt64(Offset)) : Scratch;
+}
+
+/// Copies \p Bytes, in a program that has no memcpy.
+static void copyInLoops(Builder &B, Arm &Code, Value *To, Value *From,
+                        Value *Bytes, Type *Element) {
+  Value *Done = B.getInt64(0);
+  for (Type *Unit : {withLanes(B.getInt8Ty(), BlockBits / 8), Element}) {
+    int64_t Size = static_cast<int64_t>(
+        Code.function().getDataLayout().getTypeStoreSize(Unit));
+    Counter Range{Done, B.CreateAnd(Bytes, -Size), B.getInt64(Size)};
+    emitIf(B, Code, B.CreateICmpNE(Done, Range.End), "lw.copy.ph", [&] {
+      emitCounted(B, Code, Range, "lw.copy", [&](Value *At) -> Value * {
+        Value *V =
+            B.CreateAlignedLoad(Unit, B.CreatePtrAdd(From, At), Align(1));
+        B.CreateAlignedStore(V, B.CreatePtrAdd(To, At), Align(1));
+        return nullptr;
+      });
+    });
+    Done = Range.End;
+  }
+}
+
+void CarryState::emptyBuffer(Builder &B, NodeId Store, Value *Kept) {
+  Value *To = cursorAddress(B, P[Store], B.getInt64(0)),
+        *From = bufferOf(B, Store),
+        *Bytes = B.CreateMul(Kept, B.getInt64(P.bytesOf(Store)));
+  if (!A.TLI.has(LibFunc_memcpy))
+    return copyInLoops(B, Code, To, From, Bytes, P[Store].Ty);
+  B.CreateMemCpy(To, Align(1), From, Align(1), Bytes)
+      ->setMetadata(LongCallTag, MDNode::get(B.getContext(), {}));
 }
 
 void CarryState::closeOne(Builder &B, const Carry &C) {
@@ -251,12 +295,8 @@ void CarryState::closeOne(Builder &B, const Carry &C) {
   if (C.Kind != Role::Cursor)
     return setScalar(B, C, State);
   for (NodeId Store : P.Effects)
-    if (P[Store].Cursor == C.Phi) {
-      Value *To = cursorAddress(B, P[Store], B.getInt64(0));
-      B.CreateMemCpy(To, Align(1), bufferOf(Store), Align(1),
-                     B.CreateMul(State, B.getInt64(P.bytesOf(Store))))
-          ->setMetadata(LongCallTag, MDNode::get(B.getContext(), {}));
-    }
+    if (P[Store].Cursor == C.Phi)
+      emptyBuffer(B, Store, State);
   setScalar(B, C, cursorAfter(B, C, State));
 }
 
@@ -264,6 +304,8 @@ void CarryState::close(Builder &B, unsigned Lanes) {
   narrow(B, Lanes, 1);
   for (const Carry &C : P.Carries)
     closeOne(B, C);
+  if (Scratch)
+    B.CreateLifetimeEnd(Scratch);
 }
 
 } // namespace lanewise

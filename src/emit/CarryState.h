@@ -16,9 +16,8 @@ namespace lanewise {
 class CarryState {
 public:
   /// \p Widest is the most lanes that a body will have.
-  CarryState(const Plan &P, Arm &Code, Setup &Once, unsigned Widest)
-      : P(P), Code(Code), Once(Once), Widest(Widest),
-        IsMirrored(!P.HasTuples && runsBackward(P)) {}
+  CarryState(const Analyses &A, const Plan &P, Arm &Code, Setup &Once,
+             unsigned Widest);
 
   /// \p V as it is kept between trips, or back again.
   llvm::Value *asKept(Builder &B, llvm::Value *V) const {
@@ -46,7 +45,7 @@ public:
   /// \p Moves times since open().
   llvm::Value *cursorAddress(Builder &B, const Node &N, llvm::Value *Moves);
   /// Where a compress collects what it keeps, until close().
-  llvm::AllocaInst *bufferOf(NodeId Store);
+  llvm::Value *bufferOf(Builder &B, NodeId Store) const;
 
 private:
   using Pair = std::pair<llvm::Value *, llvm::Value *>;
@@ -60,9 +59,11 @@ private:
   /// independent, and makes that the state.
   void join(Builder &B, unsigned Copy,
             llvm::function_ref<Pair(const Carry &)> Sides);
+  void emptyBuffer(Builder &B, NodeId Store, llvm::Value *Kept);
   void closeOne(Builder &B, const Carry &C);
   void noteTies(Builder &B, llvm::Value *Left, llvm::Value *Right);
 
+  const Analyses &A;
   const Plan &P;
   Arm &Code;
   Setup &Once;
@@ -71,7 +72,9 @@ private:
   std::map<std::tuple<const Carry *, llvm::Type *, unsigned>,
            llvm::AllocaInst *>
       Slots;
-  llvm::DenseMap<NodeId, llvm::AllocaInst *> Buffers;
+  /// The compresses' buffers, and where each starts.
+  llvm::AllocaInst *Scratch = nullptr;
+  llvm::DenseMap<NodeId, int64_t> Buffers;
   llvm::AllocaInst *TieSlot = nullptr;
 };
 

@@ -1,4 +1,6 @@
 #include "emit/Dispatch.h"
+#include "emit/Attributes.h"
+#include "emit/Scratch.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -147,9 +149,10 @@ SmallVector<BasicBlock *> Dispatch::splice(CallInst &Call) {
   for (auto [Parameter, Argument] : zip(From.args(), Call.args()))
     Parameter.replaceAllUsesWith(Argument);
   Before->getTerminator()->setSuccessor(0, &From.getEntryBlock());
-  for (Instruction &I : make_early_inc_range(From.getEntryBlock()))
-    if (isa<AllocaInst>(I))
-      I.moveBefore(Into.getEntryBlock(), Into.getEntryBlock().begin());
+  admitCode(Into, From);
+  for (Instruction *I : filter_to_vector(
+           make_pointer_range(From.getEntryBlock()), IsaPred<AllocaInst>))
+    moveScratch(*cast<AllocaInst>(I), Into);
 
   SmallVector<BasicBlock *> Blocks(make_pointer_range(From));
   Value *Results = PoisonValue::get(Call.getType());

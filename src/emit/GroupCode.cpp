@@ -17,8 +17,10 @@ Value *loadLanes(Builder &B, Type *Ty, Value *Address, Align Alignment,
                  Value *Mask) {
   if (!Mask)
     return B.CreateAlignedLoad(Ty, Address, Alignment);
-  if (Ty->isVectorTy())
-    return B.CreateMaskedLoad(Ty, Address, Alignment, Mask);
+  if (Ty->isVectorTy()) // See DeadLanes.h.
+    return B.CreateMaskedLoad(
+        Ty, Address, Alignment, Mask,
+        Ty->isFPOrFPVectorTy() ? Constant::getNullValue(Ty) : nullptr);
   return B.CreateExtractElement(B.CreateMaskedLoad(FixedVectorType::get(Ty, 1),
                                                    Address, Alignment,
                                                    asVector(B, Mask)),

@@ -79,6 +79,15 @@ Value *bothMasks(Builder &B, Value *Outer, Value *Inner) {
   return B.CreateLogicalAnd(Outer, Inner);
 }
 
+Value *selectWithoutBranch(Builder &B, Value *Test, Value *IfTrue,
+                           Value *IfFalse) {
+  Value *Chosen = B.CreateSelect(Test, IfTrue, IfFalse);
+  if (auto *Choice = dyn_cast<SelectInst>(Chosen))
+    Choice->setMetadata(LLVMContext::MD_unpredictable,
+                        MDNode::get(B.getContext(), {}));
+  return Chosen;
+}
+
 bool prefersScalar(const Node &N, unsigned Index) {
   return N.is(Instruction::GetElementPtr) ||
          (N.What.Intrinsic &&

@@ -27,6 +27,10 @@ llvm::Constant *laneNumbers(llvm::Type *Ty, unsigned Lanes);
 /// Either may be null, for "every lane".
 llvm::Value *bothMasks(Builder &B, llvm::Value *Outer, llvm::Value *Inner);
 
+/// A choice of scalars that the back end leaves as a conditional move.
+llvm::Value *selectWithoutBranch(Builder &B, llvm::Value *Test,
+                                 llvm::Value *IfTrue, llvm::Value *IfFalse);
+
 /// Whether operand \p Index of the Compute \p N stays scalar if it is uniform.
 bool prefersScalar(const Node &N, unsigned Index);
 

@@ -17,11 +17,7 @@ static bool takesZero(const ShuffleVectorInst &Shuffle, int Index) {
 }
 
 void clearShiftedMasks(Function &F, const Target &Machine) {
-  // A CPU with only a part of AVX-512 counts as AVX2, but has mask registers.
-  if (!F.getFnAttribute("target-features")
-           .getValueAsString()
-           .contains("+avx512") &&
-      Machine.Level != Isa::Avx512)
+  if (!Machine.HasMaskRegisters)
     return;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I);

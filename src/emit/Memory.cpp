@@ -27,16 +27,13 @@ Value *Body::addressOf(const Node &N, unsigned Lane) {
                : E.Once.address(B, N, W.Wanted ? W.Anchor : W.First,
                                 [&](NodeId Via) { return Vectors[Via]; });
   if (W.Wanted) {
-    // Loads and stores have a half each, so that no load waits on a store.
-    int64_t Half = static_cast<int64_t>(
-        *cast<AllocaInst>(W.Spare)->getAllocationSize(E.A.F.getDataLayout()) /
-        2);
-    Value *Spare = B.CreatePtrAdd(
-        W.Spare, B.getInt64((Half / 2) + (N.Kind == Op::Load ? Half : 0)));
-    Address = B.CreateSelect(W.Wanted, Address, Spare);
-    if (auto *Choice = dyn_cast<SelectInst>(Address))
-      Choice->setMetadata(LLVMContext::MD_unpredictable,
-                          MDNode::get(B.getContext(), {}));
+    // Loads get zeros, which wait for no store and upset no arithmetic.
+    uint64_t Bytes = *W.Spare->getAllocationSize(E.A.F.getDataLayout());
+    Value *Spare = W.Spare;
+    if (N.Kind == Op::Load)
+      Spare = readableZeros(B, Bytes);
+    Address = selectWithoutBranch(B, W.Wanted, Address,
+                                  B.CreatePtrAdd(Spare, B.getInt64(Bytes / 2)));
     Address = B.CreatePtrAdd(Address,
                              B.CreateMul(B.CreateSub(W.First, W.Anchor), Step));
   }
@@ -128,7 +125,8 @@ Value *Body::load(NodeId Id) {
     return concatenate(B, Scalars[Id]);
   if (!IsContiguous)
     return B.CreateMaskedGather(Ty, addressVector(N), laneAlignment(P, Id),
-                                Mask);
+                                Mask,
+                                Mask ? Constant::getNullValue(Ty) : nullptr);
   if (!N.Form.Start || !runsBackwards(N))
     return read(Id, Ty, addressOf(N, 0), Mask);
   Value *Address = lowestAddress(N);

@@ -57,8 +57,9 @@ static Constant *addTable(Module &M, StringRef Name, ArrayRef<uint8_t> Bytes,
 }
 
 static InlineAsm *x86Load(Builder &B, unsigned Bits, const Target &Machine) {
-  StringRef Text = Machine.HasAvx ? "vmovups $1, $0" : "movups $1, $0",
-            Constraints = "=v,*m";
+  // Inlined into code for AVX-512, movups must not get one of its registers.
+  std::string Text = Machine.HasAvx ? "vmovups $1, $0" : "movups $1, $0";
+  StringRef Constraints = Machine.Level == Isa::Avx512 ? "=v,*m" : "=x,*m";
   Type *Loaded = withLanes(B.getInt64Ty(), std::max(Bits / 64, 1U));
   if (Bits <= 64) {
     constexpr StringLiteral Moves[] = {"movzbq $1, $0", "movzwq $1, $0",
@@ -66,6 +67,9 @@ static InlineAsm *x86Load(Builder &B, unsigned Bits, const Target &Machine) {
     Text = Moves[Log2_32(Bits / 8)];
     Constraints = "=r,*m";
   }
+  // After code in Intel's dialect, LLVM would switch to AT&T's for good.
+  if (Machine.WritesIntelSyntax)
+    Text = ".att_syntax\n" + Text + "\n.intel_syntax noprefix";
   return InlineAsm::get(FunctionType::get(Loaded, B.getPtrTy(), false), Text,
                         Constraints, false);
 }
@@ -90,6 +94,15 @@ Value *loadAhead(Builder &B, Type *Ty, Value *Address, const Target &Machine) {
   return reinterpret(B, concatenate(B, Pieces), Ty);
 }
 
+Constant *readableZeros(Builder &B, unsigned Bytes) {
+  Module &M = *B.GetInsertBlock()->getModule();
+  Bytes = llvm::bit_ceil(Bytes);
+  std::string Name = formatv("lanewise.spare.{0}", Bytes);
+  if (Constant *Known = M.getNamedGlobal(Name))
+    return Known;
+  return addTable(M, Name, SmallVector<uint8_t>(Bytes), Align(Bytes));
+}
+
 Value *addressIfReached(Builder &B, Type *Ty, Value *Address, Value *Mask,
                         Value *Stops) {
   auto HasLane = [&](Value *Lanes) {
@@ -98,17 +111,8 @@ Value *addressIfReached(Builder &B, Type *Ty, Value *Address, Value *Mask,
   Value *Reached = HasLane(Mask);
   if (Stops)
     Reached = B.CreateAnd(Reached, B.CreateNot(HasLane(Stops)));
-  Module &M = *B.GetInsertBlock()->getModule();
-  unsigned Bytes = bitsOf(B, Ty) / 8;
-  std::string Name = formatv("lanewise.spare.{0}", Bytes);
-  Constant *Spare = M.getNamedGlobal(Name);
-  if (!Spare)
-    Spare = addTable(M, Name, SmallVector<uint8_t>(Bytes), Align(Bytes));
-  Value *Chosen = B.CreateSelect(Reached, Address, Spare);
-  if (auto *Choice = dyn_cast<SelectInst>(Chosen))
-    Choice->setMetadata(LLVMContext::MD_unpredictable,
-                        MDNode::get(B.getContext(), {}));
-  return Chosen;
+  return selectWithoutBranch(B, Reached, Address,
+                             readableZeros(B, bitsOf(B, Ty) / 8));
 }
 
 unsigned termsPerSum(Type *Narrow, Type *Sum) {
@@ -225,7 +229,8 @@ Value *countLanes(Builder &B, Value *Mask, const Target &Machine) {
 }
 
 static bool hasCompress(unsigned Bytes, const Target &Machine) {
-  return Machine.Level == Isa::Avx512 && (Bytes >= 4 || Machine.HasBytePermute);
+  return Machine.Level == Isa::Avx512 &&
+         (Bytes >= 4 || Machine.HasByteCompress);
 }
 
 unsigned lanesToCompress(unsigned Bytes, const Target &Machine) {

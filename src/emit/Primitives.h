@@ -16,6 +16,9 @@ llvm::Value *resize(Builder &B, llvm::Value *V, unsigned Lanes);
 llvm::Value *loadAhead(Builder &B, llvm::Type *Ty, llvm::Value *Address,
                        const Target &Machine);
 
+/// A place where that many bytes are there to be read.
+llvm::Constant *readableZeros(Builder &B, unsigned Bytes);
+
 /// \p Address if \p Mask has a lane and \p Stops, which may be null, has none.
 /// Otherwise a place where a \p Ty is there to be read.
 llvm::Value *addressIfReached(Builder &B, llvm::Type *Ty, llvm::Value *Address,

@@ -20,7 +20,7 @@ class Scaffold {
 protected:
   Scaffold(const Analyses &A, const Blueprint &What, Arm &Code)
       : P(What.P), S(What.S), G(What.G), Code(Code), Once(A, P, Code),
-        Carried(P, Code, Once, S.Lanes),
+        Carried(A, P, Code, Once, S.Lanes),
         E{A, P, What.Order, Code, Once, Carried, What.CountBodies},
         B(A.F.getContext()) {
     B.SetCurrentDebugLocation(P.Where->location());

@@ -1,4 +1,5 @@
 #include "emit/Skeleton.h"
+#include "emit/DeadLanes.h"
 #include "emit/EvenOdd.h"
 #include "emit/Mirror.h"
 #include "emit/Scaffold.h"
@@ -68,7 +69,7 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
            !S.repeatsIterations() && S.Lanes >= P.Rolled;
   if (!fitsCarries(P, S) ||
       (S.RepeatLast && (!G.isRepeatable() || !P.Carries.empty())) ||
-      (S.Rest == Tail::Branchless && (!P.Carries.empty() || A.isSanitized())))
+      (S.Rest == Tail::Branchless && (!P.Carries.empty() || A.checksReads())))
     return false;
   return all_of(P.liveNodes(), [&](NodeId Id) {
     const Node &N = P[Id];
@@ -85,7 +86,8 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
               (N.Via == NoNode && getLoadStoreAddressSpace(N.Source) == 0));
     if (S.Rest == Tail::Branchless)
       return IsPlain && N.Mask == NoNode && !N.What.isDivision() &&
-             !CallsUnsafely && N.Kind != Op::Identity;
+             !CallsUnsafely && N.Kind != Op::Identity &&
+             !mayRaiseInDeadLanes(P, N);
     return true;
   });
 }
@@ -98,6 +100,7 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Plan &P,
   Code->seal();
   if (runsBackward(P))
     sinkReversals(Code->function());
+  padPartialVectors(Code->function());
   widenEvenAndOddLanes(Code->function(), A.Machine);
   fitToSve(Code->function(), A.Machine);
   return Code;

@@ -136,12 +136,10 @@ void Whole::emitBranchless() {
   for (NodeId Id : P.liveNodes())
     if (P[Id].isAccess())
       Widest = std::max(Widest, P.bytesOf(Id) * P[Id].Members);
-  AllocaInst *Spare =
-      Code.addSlot(ArrayType::get(B.getInt8Ty(), 4 * Widest * Span));
-  Spare->setAlignment(Align(16));
+  AllocaInst *Spare = Code.addScratch(2 * Widest * Span);
+  B.CreateLifetimeStart(Spare);
   // If iterations may repeat, a rung is the last whole block of its size. That
   // takes two instructions less than finding out whether the rung is needed.
-
   for (unsigned Size = Span / 2; Size > 0; Size /= 2) {
     Window W{.Lanes = std::min(Size, S.Lanes), .Spare = Spare};
     if (storeMayWait() && G.isRepeatable()) {
@@ -159,6 +157,7 @@ void Whole::emitBranchless() {
       W.First = B.CreateAdd(W.First, constant(W.Lanes));
     }
   }
+  B.CreateLifetimeEnd(Spare);
 }
 
 void Whole::emitTail() {

@@ -2,8 +2,12 @@
 #include "machine/Scalable.h"
 #include "machine/Tables.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
+#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCRegisterInfo.h"
 #include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/MCTargetOptions.h"
 #include "llvm/MC/TargetRegistry.h"
 
 using namespace llvm;
@@ -18,11 +22,22 @@ static Isa x86Level(const MCSubtargetInfo &Subtarget) {
   return Subtarget.checkFeatures("+sse4.1") ? Isa::Sse4 : Isa::Sse2;
 }
 
-static void describeX86(Target &T, const MCSubtargetInfo &Subtarget) {
+static bool describeX86(Target &T, const MCSubtargetInfo &Subtarget) {
   T.Level = x86Level(Subtarget);
   T.HasAvx = Subtarget.checkFeatures("+avx");
   T.HasFma = Subtarget.checkFeatures("+fma");
   T.HasBytePermute = Subtarget.checkFeatures("+avx512vbmi");
+  T.HasByteCompress = Subtarget.checkFeatures("+avx512vbmi2");
+  T.HasMaskRegisters = Subtarget.checkFeatures("+avx512f");
+  return Subtarget.checkFeatures("+sse2") &&
+         !Subtarget.checkFeatures("+soft-float");
+}
+
+static bool writesIntelSyntax(const llvm::Target &BackEnd, const Triple &Arch) {
+  std::unique_ptr<MCRegisterInfo> Registers(BackEnd.createMCRegInfo(Arch));
+  std::unique_ptr<MCAsmInfo> Syntax(
+      BackEnd.createMCAsmInfo(*Registers, Arch, MCTargetOptions()));
+  return Syntax->getAssemblerDialect() == InlineAsm::AD_Intel;
 }
 
 static bool describeAArch64(Target &T, const MCSubtargetInfo &Subtarget,
@@ -61,7 +76,8 @@ std::optional<Target> Target::of(const Function &F,
           .getFixedValue();
   if (!is_contained({Triple::x86_64, Triple::aarch64}, Arch.getArch()) ||
       !BackEnd || Result.VectorBits < BlockBits ||
-      F.getDataLayout().getPointerSize() != 8)
+      F.getDataLayout().getPointerSize() != 8 ||
+      F.getFnAttribute("use-soft-float").getValueAsBool())
     return std::nullopt;
 
   StringRef Cpu = F.getFnAttribute("target-cpu").getValueAsString();
@@ -71,10 +87,10 @@ std::optional<Target> Target::of(const Function &F,
   std::unique_ptr<MCSubtargetInfo> Subtarget(BackEnd->createMCSubtargetInfo(
       Arch, Cpu.empty() && Arch.isAArch64() ? "generic" : Cpu,
       F.getFnAttribute("target-features").getValueAsString()));
-  if (Arch.isX86())
-    describeX86(Result, *Subtarget);
-  else if (!describeAArch64(Result, *Subtarget, F))
+  if (!(Arch.isX86() ? describeX86(Result, *Subtarget)
+                     : describeAArch64(Result, *Subtarget, F)))
     return std::nullopt;
+  Result.WritesIntelSyntax = Arch.isX86() && writesIntelSyntax(*BackEnd, Arch);
 
   StringRef Compromise = compromiseFor(Result.Level);
   Result.Cpu = &Profile::forCpu(Tuning, Compromise);

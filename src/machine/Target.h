@@ -24,6 +24,11 @@ struct Target {
   bool HasAvx = false;
   bool HasFma = false;
   bool HasBytePermute = false;
+  bool HasByteCompress = false;
+  /// A CPU with only a part of AVX-512 counts as AVX2, but has these.
+  bool HasMaskRegisters = false;
+  /// Whether an assembler will expect Intel's syntax around inline code.
+  bool WritesIntelSyntax = false;
   /// sdot and udot; usdot.
   bool HasDotProduct = false;
   bool HasMixedDotProduct = false;

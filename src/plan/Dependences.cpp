@@ -1,6 +1,7 @@
 #include "plan/Dependences.h"
 #include "analysis/Aliasing.h"
 #include "plan/Tiling.h"
+#include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 
@@ -31,7 +32,7 @@ bool Dependences::needsDisjointExtents(const Hazard &H) const {
 }
 
 /// Whether the loop would still make sense with an input as its output.
-static bool couldWorkInPlace(const Plan &P) {
+static bool couldWorkInPlace(const Analyses &A, const Plan &P) {
   if (!P.Where->TheLoop)
     return false;
   auto KeepPace = [&](const Node &Load, const Node &Store) {
@@ -41,7 +42,7 @@ static bool couldWorkInPlace(const Plan &P) {
   };
   auto CouldMeet = [&](const Node &Load, const Node &Store) {
     return !Store.Origins.empty() &&
-           mayBeInPlace(Load.Origins[0].Access, Store.Origins[0].Access) &&
+           mayBeInPlace(A, Load.Origins[0].Access, Store.Origins[0].Access) &&
            KeepPace(Load, Store);
   };
   return any_of(P.liveNodes(), [&](NodeId Id) {
@@ -53,7 +54,7 @@ static bool couldWorkInPlace(const Plan &P) {
 
 Dependences::Dependences(const Analyses &A, const Plan &P,
                          const Schedule &Order)
-    : A(A), P(P), Order(Order), MayBeInPlace(couldWorkInPlace(P)) {
+    : A(A), P(P), Order(Order), MayBeInPlace(couldWorkInPlace(A, P)) {
   if (P.Where->Call || P.Nested)
     return;
   SmallVector<NodeId> Accesses = filter_to_vector<8>(
@@ -233,9 +234,16 @@ bool Dependences::isVouchedFor(const Hazard &H, const Shape &S) const {
   auto StandsStill = [&](const StreamAccess &X) {
     return P[X.Id].Form.Step && P[X.Id].Form.Step->isZero();
   };
+  // OpenMP promises each lane its own copy of a private array, but clang makes
+  // only one.
+  auto MayBePrivate = [&](const StreamAccess &X) {
+    const Value *Address = getLoadStorePointerOperand(originsOf(X)[0].Access);
+    return Address && isa<AllocaInst>(getUnderlyingObject(Address, 0));
+  };
   return P.Independent && P.Rolled == 1 && !needsDisjointExtents(H) &&
          !S.repeatsIterations() && none_of(H.Pairs, [&](const Pair &Two) {
            return StandsStill(Two.first) || StandsStill(Two.second) ||
+                  (MayBePrivate(Two.first) && MayBePrivate(Two.second)) ||
                   is_contained(reversals(Two, S), Reversals::value_type(0, 0));
          });
 }

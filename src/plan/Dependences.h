@@ -44,8 +44,8 @@ struct Guards {
   llvm::SmallVector<RangeGuard> Ranges;
   /// Whether no load sees a store of a nearby iteration, or of its own.
   bool InputsStay = true;
-  /// Real programs pass one array as a "restrict" output and as an input. That
-  /// is undefined, but LLVM's code gets it right, and so must ours.
+  /// Real programs convert an array to another type in place, and pass one as a
+  /// "restrict" output and as an input. LLVM's code gets both right.
   bool MayBeInPlace = false;
 
   /// Whether an iteration may run again after its stores, to the same effect.

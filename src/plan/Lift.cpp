@@ -1,4 +1,5 @@
 #include "plan/Lift.h"
+#include "analysis/Hints.h"
 #include "plan/Lifter.h"
 #include "plan/Limits.h"
 #include "plan/Recurrences.h"
@@ -50,7 +51,7 @@ LoopLifter::LoopLifter(const Analyses &A, const Region &R,
   P.HasDetours = !Facts.Detours.empty();
   P.DetoursWrite = Facts.DetoursWrite;
   P.Resumes = !Facts.IsExact;
-  P.Independent = L.isAnnotatedParallel();
+  P.Independent = isDeclaredIndependent(L);
   for (BasicBlock *From : L.blocks())
     for (BasicBlock *To : successors(From))
       if (!L.contains(To) || Facts.Detours.contains(From) ||
@@ -70,7 +71,7 @@ NodeId LoopLifter::identityBehind(Value *Address) const {
 
 /// Whether a load under a condition may be made without it.
 bool LoopLifter::isAlwaysReadable(LoadInst &Load) const {
-  if (A.isSanitized() || At.Inner || P.HasDataExits)
+  if (A.checksReads() || At.Inner || P.HasDataExits)
     return false;
   const SCEV *Address = A.SE.getSCEV(Load.getPointerOperand());
   for (BasicBlock *Block : Facts.Blocks)

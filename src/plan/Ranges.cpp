@@ -83,4 +83,60 @@ ConstantRange Ranges::of(NodeId Id) {
   return Range;
 }
 
+static bool makesNoPoison(const Plan &P, const Node &N) {
+  if (N.Kind == Op::Input)
+    return isGuaranteedNotToBeUndefOrPoison(N.Source);
+  if (N.Kind != Op::Compute)
+    return N.Kind == Op::Induction || (N.Kind == Op::Load && N.Mask == NoNode);
+  if (Instruction::isShift(N.What.Opcode)) {
+    const APInt *Amount = P.constantOf(N.Operands[1]);
+    return Amount && Amount->ult(Amount->getBitWidth());
+  }
+  return Instruction::isBitwiseLogicOp(N.What.Opcode) ||
+         is_contained<unsigned>({Instruction::Add, Instruction::Sub,
+                                 Instruction::Mul, Instruction::ZExt,
+                                 Instruction::SExt, Instruction::Trunc,
+                                 Instruction::ICmp, Instruction::Select},
+                                N.What.Opcode) ||
+         is_contained({Intrinsic::smin, Intrinsic::smax, Intrinsic::umin,
+                       Intrinsic::umax},
+                      N.What.Intrinsic);
+}
+
+static bool mayBePoison(const Plan &P, NodeId Id) {
+  SmallSetVector<NodeId, 16> Sources;
+  Sources.insert(Id);
+  for (unsigned Next = 0; Next < Sources.size(); ++Next) {
+    const Node &N = P[Sources[Next]];
+    if (!makesNoPoison(P, N))
+      return true;
+    if (N.Kind == Op::Compute)
+      Sources.insert_range(N.Operands);
+  }
+  return false;
+}
+
+NodeId confineToRange(Plan &P, NodeId Id) {
+  if (!mayBePoison(P, Id))
+    return Id;
+  Node N = P[Id];
+  if (N.is(Instruction::ZExt) || N.is(Instruction::SExt))
+    return P.compute(N.What, N.Ty, confineToRange(P, N.Operands[0]));
+  ConstantRange Range = Ranges(P).of(Id);
+  NodeId Frozen = P.compute({Instruction::Freeze}, N.Ty, Id);
+  if (Range.isFullSet())
+    return Frozen;
+  auto Apply = [&](Operation What, NodeId Left, const APInt &Right) {
+    return P.compute(What, N.Ty,
+                     {Left, P.input(ConstantInt::get(N.Ty, Right))});
+  };
+  const APInt &Low = Range.getLower();
+  Operation Least{.Opcode = Instruction::Call, .Intrinsic = Intrinsic::umin};
+  if (Low.isZero())
+    return Apply(Least, Frozen, Range.getUpper() - 1);
+  NodeId Above = Apply(Least, Apply({Instruction::Sub}, Frozen, Low),
+                       Range.getUpper() - 1 - Low);
+  return Apply({Instruction::Add}, Above, Low);
+}
+
 } // namespace lanewise

@@ -1,4 +1,5 @@
-// The values that a plan's integer nodes can take.
+// The values that a plan's integer nodes can take, in the lanes that scalar
+// code computes. In the others they may be poison, which is in no range.
 #pragma once
 
 #include "plan/Plan.h"
@@ -28,5 +29,8 @@ private:
   bool FollowsCarries;
   llvm::DenseMap<NodeId, llvm::ConstantRange> Known;
 };
+
+/// A node that equals \p Id unless that is poison, and is always in its range.
+NodeId confineToRange(Plan &P, NodeId Id);
 
 } // namespace lanewise

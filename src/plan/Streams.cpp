@@ -47,7 +47,6 @@ SmallVector<SmallVector<NodeId, 8>> adjacentRuns(const Analyses &A,
 Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
                     int64_t &Bytes) {
   constexpr unsigned LargestTableBits = 20;
-  // These ranges rest on no flag, so they hold in iterations past an exit too.
   Ranges Range(P);
   ConstantRange Offsets(APInt(64, 0));
   NodeId Base = P[Id].Operands.back();
@@ -76,7 +75,7 @@ Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
 bool isInReadableTable(const Analyses &A, const Plan &P, NodeId Id) {
   int64_t Bytes = P.bytesOf(Id);
   Affine Table = boundedTable(A, P, Id, Bytes);
-  if (!Table.Start || A.isSanitized())
+  if (!Table.Start || A.checksReads())
     return false;
   const auto *Base = cast<SCEVUnknown>(A.SE.getPointerBase(Table.Start));
   int64_t Offset = constantDistance(A, Base, Table.Start).value_or(-1);

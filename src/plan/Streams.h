@@ -42,7 +42,7 @@ adjacentRuns(const Analyses &A, const Plan &P, Op Kind);
 /// range. \p Bytes grows from the access's size to the table's.
 Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
                     int64_t &Bytes);
-/// Whether all of that table exists, so that any index is safe.
+/// Whether all of that table exists, so that any index but poison is safe.
 bool isInReadableTable(const Analyses &A, const Plan &P, NodeId Id);
 
 /// To - From, if that is a constant.

@@ -108,8 +108,9 @@ static Phrases phrasesOf(Reason Why) {
             "division after it"};
   case Reason::CannotReadAhead:
     return {"cannot-read-ahead",
-            "{0} would have to read past the exit, which sanitizers do not "
-            "allow, and AArch64 only for the first array that is tested",
+            "{0} would have to read past the exit, which sanitizers and "
+            "no-read-ahead do not allow, and AArch64 only for the first array "
+            "that is tested",
             "without sanitizers, search an array whose size the compiler can "
             "see"};
   case Reason::UnsupportedType:

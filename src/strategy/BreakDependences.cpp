@@ -106,7 +106,7 @@ std::optional<Plan> keepLagsInRegisters(const Analyses &A, Plan P) {
   constexpr int64_t Farthest = 16;
   size_t Before = P.Carries.size();
   // The registers start full, even if the loop is too short to read that much.
-  if (P.Strip || A.isSanitized() ||
+  if (P.Strip || A.checksReads() ||
       any_of(P.Carries, [](const Carry &C) { return C.looksBack(); }))
     return std::nullopt;
   for (const Stream &S : affineStreams(A, P))

@@ -88,6 +88,15 @@ std::optional<int64_t> CursorFinder::slopeOf(NodeId Id) const {
                        cast<GEPOperator>(N.Source)->getSourceElementType())));
 }
 
+/// What the compresses keep waits in a buffer on the stack, which they share.
+static unsigned iterationsInBuffer(const Plan &P) {
+  constexpr unsigned BufferBytes = 2048, WidestVector = 64;
+  unsigned Bytes = 0;
+  for (NodeId Id : P.Effects)
+    Bytes += P[Id].Cursor == NoNode ? 0 : P.bytesOf(Id);
+  return std::max(WidestVector, llvm::bit_floor(BufferBytes / Bytes));
+}
+
 bool CursorFinder::convert(NodeId Id, NodeId Moves) {
   Node &N = P[Id];
   bool IsStore = N.Kind == Op::Store;
@@ -131,8 +140,8 @@ bool CursorFinder::convert(NodeId Id, NodeId Moves) {
   N.Cursor = C.Phi;
   N.Mask = Moves;
   P.addWord(IsStore ? "compress" : "expand");
-  if (IsStore) // What is kept waits in a buffer on the stack.
-    P.runInStrips(2048 / P.bytesOf(Id));
+  if (IsStore)
+    P.runInStrips(iterationsInBuffer(P));
   return true;
 }
 

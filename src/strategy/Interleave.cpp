@@ -43,7 +43,7 @@ std::optional<Plan> groupAccesses(const Analyses &A, Plan P) {
         // write one: that takes a mask.
         bool MayHaveGaps =
             Kind == Op::Load
-                ? !A.isSanitized()
+                ? !A.checksReads()
                 : A.Machine.hasMaskedAccess(8 * P.bytesOf(G.Members[0]));
         if (is_contained(G.Members, NoNode) && !MayHaveGaps)
           continue;

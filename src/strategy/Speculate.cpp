@@ -4,6 +4,7 @@
 #include "analysis/Aliasing.h"
 #include "plan/Granules.h"
 #include "plan/MaskLogic.h"
+#include "plan/Ranges.h"
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
 #include "llvm/Analysis/Loads.h"
@@ -17,7 +18,7 @@ static bool isReadableThroughout(const Analyses &A, const Plan &P,
                                  LoadInst &Load) {
   // LLVM's proof goes as far as its own bound, which a data exit may have set.
   Loop *L = P.Where->TheLoop;
-  return !A.isSanitized() &&
+  return !A.checksReads() &&
          A.SE.getUnsignedRangeMax(P.Count).ule(
              A.SE.getSmallConstantMaxTripCount(L)) &&
          isDereferenceableAndAlignedInLoop(&Load, L, A.SE, A.DT, &A.AC);
@@ -96,19 +97,34 @@ static bool staysInGranules(const Analyses &A, const Plan &P, NodeId Id) {
          granuleLoad(A, P) == NoNode;
 }
 
+/// The same place in a table, but in the table in every lane.
+static NodeId confineAddress(Plan &P, NodeId Address) {
+  if (P[Address].Uniform)
+    return Address;
+  Node Step = P[Address];
+  Step.Operands[0] = confineAddress(P, Step.Operands[0]);
+  for (NodeId &Index : drop_begin(Step.Operands))
+    Index = confineToRange(P, Index);
+  return Step.Operands == P[Address].Operands ? Address : P.add(Step);
+}
+
 static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
   // A wider stride leaves too few elements in a page.
   constexpr int64_t WidestStep = 256;
   Node &N = P[Id];
   auto *Load = cast<LoadInst>(N.Source);
-  if (N.isIndexed() ? isInReadableTable(A, P, Id)
-                    : N.Cursor == NoNode && isReadableThroughout(A, P, *Load))
+  if (N.isIndexed() && isInReadableTable(A, P, Id)) {
+    NodeId Confined = confineAddress(P, N.Operands.back());
+    P[Id].Operands.back() = Confined;
+    return Error::success();
+  }
+  if (N.Form.Start && N.Cursor == NoNode && isReadableThroughout(A, P, *Load))
     return Error::success();
   std::optional<int64_t> Step = smallConstant(N.Form.Step);
   if (!Step || *Step == 0 || std::abs(*Step) > WidestStep || N.Via != NoNode ||
       Load->getPointerAddressSpace() != 0 || !findTouchedPage(A, P, Id))
     return refuse(Reason::UnsafeBeforeExit, Load);
-  if (A.isSanitized() ||
+  if (A.checksReads() ||
       (A.Machine.Level == Isa::Neon && !staysInGranules(A, P, Id)))
     return refuse(Reason::CannotReadAhead, Load);
   P[Id].ReadsAhead = true;
@@ -162,8 +178,7 @@ Error prepareStrips(const Analyses &A, Plan &P) {
   P.Results.clear();
 
   for (NodeId Id : P.coneOf(P.Stops)) {
-    Node &N = P[Id];
-    N.Eager = !N.Uniform;
+    const Node &N = P[Id];
     auto *Source = dyn_cast_if_present<Instruction>(N.Source);
     if (!P.HasDataExits || N.Uniform)
       continue;
@@ -176,6 +191,8 @@ Error prepareStrips(const Analyses &A, Plan &P) {
       return refuse(Reason::UnsafeBeforeExit, Source);
     }
   }
+  for (NodeId Id : P.coneOf(P.Stops))
+    P[Id].Eager = !P[Id].Uniform;
   return checkEarlyLoads(A, P);
 }
 

@@ -53,7 +53,7 @@ static bool updateInPlace(Plan &P, NodeId Id) {
 }
 
 std::optional<Plan> tallyInOrder(Plan P) {
-  if (P.Strip || P.Independent)
+  if (P.Strip)
     return std::nullopt;
   bool Changed = false;
   for (NodeId Id : SmallVector<NodeId>(P.Effects))

@@ -60,7 +60,7 @@ static bool canReadInFront(const Analyses &A, Plan &P, StreamAccess Field,
 }
 
 void readWholeRecords(const Analyses &A, Plan &P) {
-  if (A.isSanitized() || P.HasDataExits)
+  if (A.checksReads() || P.HasDataExits)
     return;
   SmallVector<NodeId> Accesses = affineAccesses(P, Op::Load);
   append_range(Accesses, affineAccesses(P, Op::Store));

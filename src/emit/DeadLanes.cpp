@@ -1,0 +1,119 @@
+#include "emit/DeadLanes.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+/// Whether some finite operands are outside the operation's domain.
+static bool isPartial(unsigned Opcode, Intrinsic::ID Which) {
+  if (Opcode != Instruction::Call)
+    return is_contained<unsigned>({Instruction::FDiv, Instruction::FRem,
+                                   Instruction::FPToSI, Instruction::FPToUI},
+                                  Opcode);
+  return !is_contained(
+      {Intrinsic::fabs, Intrinsic::copysign, Intrinsic::fma, Intrinsic::fmuladd,
+       Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimum,
+       Intrinsic::maximum, Intrinsic::minimumnum, Intrinsic::maximumnum,
+       Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc, Intrinsic::rint,
+       Intrinsic::nearbyint, Intrinsic::round, Intrinsic::roundeven,
+       Intrinsic::is_fpclass, Intrinsic::arithmetic_fence},
+      Which);
+}
+
+static bool isProduct(unsigned Opcode, Intrinsic::ID Which) {
+  return Opcode == Instruction::FMul || Which == Intrinsic::fma ||
+         Which == Intrinsic::fmuladd;
+}
+
+/// A factor that all the lanes share may be infinite, and meet a zero.
+static bool mayBeInfinite(const Value *Shared) {
+  const auto *Known = dyn_cast_if_present<ConstantFP>(Shared);
+  return !Known || Known->isInfinity();
+}
+
+bool mayRaiseInDeadLanes(const Plan &P, const Node &N) {
+  if (N.Kind != Op::Compute || N.Uniform ||
+      !P[N.Operands[0]].Ty->isFloatingPointTy())
+    return false;
+  if (!isProduct(N.What.Opcode, N.What.Intrinsic))
+    return isPartial(N.What.Opcode, N.What.Intrinsic);
+  return !N.What.Flags.noInfs() &&
+         any_of(ArrayRef(N.Operands).take_front(2), [&](NodeId Id) {
+           return P[Id].Uniform && mayBeInfinite(P[Id].Source);
+         });
+}
+
+void calmDeadLanes(Builder &B, const Node &N, MutableArrayRef<Value *> Operands,
+                   Value *Active, Value *SomeActiveLane) {
+  bool IsFunction = N.is(Instruction::Call) &&
+                    N.What.Intrinsic != Intrinsic::sqrt &&
+                    !isProduct(N.What.Opcode, N.What.Intrinsic);
+  for (Value *&V : Operands) {
+    if (lanesOf(V) != lanesOf(Active) || !V->getType()->isFPOrFPVectorTy())
+      continue;
+    // No number is in the domain of every function. And of a one, the back end
+    // would move the choice behind the operation.
+    Value *Harmless =
+        IsFunction && lanesOf(V) > 1
+            ? splat(B, B.CreateExtractElement(V, SomeActiveLane), lanesOf(V))
+            : ConstantFP::get(V->getType(), 2);
+    V = B.CreateSelect(Active, V, Harmless);
+  }
+}
+
+static bool mayRaiseInPadding(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  Intrinsic::ID Which =
+      Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
+  if (!isa<FixedVectorType>(I.getType()) ||
+      !I.getOperand(0)->getType()->isFPOrFPVectorTy())
+    return false;
+  if (isProduct(I.getOpcode(), Which))
+    return !I.hasNoInfs() && any_of(seq(2), [&](int Factor) {
+      const Value *Shared = getSplatValue(I.getOperand(Factor));
+      return Shared && mayBeInfinite(Shared);
+    });
+  // It calls a function only for the lanes that are there.
+  return (!isa<CallInst>(I) || Which == Intrinsic::sqrt) &&
+         I.getOpcode() != Instruction::FRem && isPartial(I.getOpcode(), Which);
+}
+
+void padPartialVectors(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (I.getNumOperands() == 0 || !mayRaiseInPadding(I))
+      continue;
+    unsigned Lanes = lanesOf(&I);
+    unsigned Padded =
+        std::max(llvm::bit_ceil(Lanes),
+                 BlockBits / I.getOperand(0)->getType()->getScalarSizeInBits());
+    if (Padded == Lanes || Lanes == 1)
+      continue;
+    auto Repeating = map_to_vector(seq(Padded), [&](unsigned Lane) {
+      return static_cast<int>(Lane % Lanes);
+    });
+    Builder B(&I);
+    if (isa<FPMathOperator>(I))
+      B.setFastMathFlags(I.getFastMathFlags());
+    auto *Call = dyn_cast<IntrinsicInst>(&I);
+    auto Operands =
+        map_to_vector(Call ? Call->args() : I.operands(), [&](Value *V) {
+          Value *Shared = getSplatValue(V);
+          return Shared ? splat(B, Shared, Padded) : permute(B, V, Repeating);
+        });
+    Type *Ty = withLanes(I.getType()->getScalarType(), Padded);
+    Value *Whole = nullptr;
+    if (auto *Conversion = dyn_cast<CastInst>(&I))
+      Whole =
+          B.CreateCast(Conversion->getOpcode(), keepApart(B, Operands[0]), Ty);
+    else // The fence makes the back end take every lane for wanted.
+      Whole = keepApart(
+          B, Call ? B.CreateIntrinsic(Ty, Call->getIntrinsicID(), Operands)
+                  : B.CreateNAryOp(I.getOpcode(), Operands));
+    I.replaceAllUsesWith(slice(B, Whole, 0, Lanes));
+    I.eraseFromParent();
+  }
+}
+
+} // namespace lanewise
