@@ -1,5 +1,5 @@
-add_executable(lanewise-cc Main.cpp ../lanewise/Clang.cpp ../lanewise/Launch.cpp
-  ../lanewise/Toolchain.cpp)
+add_executable(lanewise-cc Main.cpp ../lanewise/Clang.cpp ../lanewise/ClangLine.cpp
+  ../lanewise/Launch.cpp ../lanewise/ScratchRoot.cpp ../lanewise/Toolchain.cpp)
 target_include_directories(lanewise-cc PRIVATE ../lanewise)
 target_compile_definitions(lanewise-cc PRIVATE $<TARGET_PROPERTY:lanewise,COMPILE_DEFINITIONS>)
 target_link_libraries(lanewise-cc PRIVATE lanewise-settings LLVMSupport)

@@ -10,14 +10,24 @@
 using namespace llvm;
 using namespace lanewise;
 
+/// For what needs the fingerprint, which only the whole tool can take.
+static Error handOver(StringRef Command, ArrayRef<std::string> Args) {
+  std::vector<std::string> Line = {Command.str()};
+  append_range(Line, Args);
+  return become((sys::path::parent_path(findTool()) + "/lanewise").str(), Line);
+}
+
 static Error run(StringRef Name, Arguments Args) {
-  if (!asksForFingerprint(Args))
-    return becomeCompiler(Name.ends_with("++")      ? "clang++"
-                          : Name.ends_with("flang") ? "flang"
-                                                    : "clang",
-                          Args);
-  return become((sys::path::parent_path(findTool()) + "/lanewise").str(),
-                {"cc"}, Args);
+  auto [Command, Compiler] = Name.ends_with("++") ? std::pair("c++", "clang++")
+                             : Name.ends_with("flang")
+                                 ? std::pair("flang", "flang")
+                                 : std::pair("cc", "clang");
+  Expected<CompilerCall> Call = CompilerCall::read(Compiler, Args);
+  if (!Call)
+    return Call.takeError();
+  return asksForFingerprint(Args) || Call->Request.vectorizesInLinker()
+             ? handOver(Command, Call->Args)
+             : Call->become();
 }
 
 void lanewise::fail(const Twine &Message) {

@@ -111,7 +111,8 @@ static Expected<SubjectRequest> requestOf(const BenchFlags &Given,
   if (Error Failure =
           createTarget(Triple(sys::getProcessTriple()), Given.CPU).takeError())
     return Failure;
-  Expected<ClangRequest> Compile = ClangRequest::read(Flags);
+  Expected<ClangRequest> Compile =
+      ClangRequest::read(std::vector<std::string>(Flags.begin(), Flags.end()));
   if (!Compile)
     return Compile.takeError();
   if (!Compile->Vectorize)

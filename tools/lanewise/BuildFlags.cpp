@@ -1,32 +1,32 @@
 #include "BuildFlags.h"
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "ClangLine.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 using namespace lanewise;
 
-/// The value is the next word, or the rest of this one.
-constexpr StringLiteral WithValue[] = {"-MF",
-                                       "-MJ",
-                                       "-MQ",
-                                       "-MT",
-                                       "-o",
-                                       "--output",
-                                       "--serialize-diagnostics",
-                                       "-fdebug-compilation-dir"};
-constexpr StringLiteral Prefixes[] = {"-M",
-                                      "-Wp,-M",
-                                      "-save-temps",
-                                      "--save-temps",
-                                      "-save-stats",
-                                      "-ftime-trace",
-                                      "-fsave-optimization-record",
-                                      "-foptimization-record-",
-                                      "-ftest-coverage",
-                                      "--coverage",
-                                      "-fdebug-prefix-map=",
-                                      "-ffile-prefix-map=",
-                                      "-ffile-compilation-dir="};
+constexpr StringLiteral OutputPrefixes[] = {"-o",
+                                            "--output",
+                                            "-M",
+                                            "-Wp,-M",
+                                            "--dependencies",
+                                            "--user-dependencies",
+                                            "--write-dependencies",
+                                            "--write-user-dependencies",
+                                            "-serialize-diagnostics",
+                                            "--serialize-diagnostics",
+                                            "-save-temps",
+                                            "--save-temps",
+                                            "-save-stats",
+                                            "-ftime-trace",
+                                            "-fsave-optimization-record",
+                                            "-foptimization-record-",
+                                            "-ftest-coverage",
+                                            "--coverage",
+                                            "-fdebug-compilation-dir",
+                                            "-fdebug-prefix-map=",
+                                            "-ffile-prefix-map=",
+                                            "-ffile-compilation-dir="};
 
 Words lanewise::splitCommand(StringRef Line) {
   BumpPtrAllocator Allocator;
@@ -38,26 +38,14 @@ Words lanewise::splitCommand(StringRef Line) {
 
 Expected<Words> lanewise::withoutOutputs(ArrayRef<std::string> Flags,
                                          StringRef Directory) {
-  BumpPtrAllocator Allocator;
-  auto Expanded = map_to_vector(
-      Flags, [](const std::string &Flag) { return Flag.c_str(); });
-  if (Error Failure =
-          cl::ExpansionContext(Allocator, cl::TokenizeGNUCommandLine)
-              .setCurrentDir(Directory)
-              .expandResponseFiles(Expanded))
-    return Failure;
-
+  Expected<ClangLine> Line = ClangLine::read(Flags, Directory);
+  if (!Line)
+    return Line.takeError();
   Words Kept;
-  for (size_t Next = 0; Next < Expanded.size();) {
-    StringRef Flag = Expanded[Next++];
-    auto Starts = [&](StringRef Prefix) { return Flag.starts_with(Prefix); };
-    if ((Flag == "-mllvm" || Starts("-X")) && Next < Expanded.size())
-      append_values(Kept, Flag.str(), Expanded[Next++]);
-    else if (is_contained(WithValue, Flag))
-      ++Next;
-    else if (none_of(WithValue, Starts) && none_of(Prefixes, Starts) &&
-             Flag != "--") // Flags of ours will follow.
-      Kept.push_back(Flag.str());
-  }
+  for (const ClangArgument &Arg : Line->Parts)
+    if (none_of(OutputPrefixes, [&](StringRef Prefix) {
+          return Arg.spelling().starts_with(Prefix);
+        }))
+      append_range(Kept, Arg.Words);
   return Kept;
 }

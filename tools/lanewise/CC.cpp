@@ -1,5 +1,6 @@
 // `lanewise cc`, `c++` and `flang`: the compiler with the plugin loaded.
 #include "Fingerprint.h"
+#include "ForLLD.h"
 #include "Launch.h"
 #include "decide/Options.h"
 
@@ -9,8 +10,21 @@ using namespace lanewise;
 static Error compileWith(StringRef Compiler, Arguments Args) {
   if (Expected<Options> Opts = Options::fromEnvironment(); !Opts)
     return Opts.takeError();
-  return asksForFingerprint(Args) ? printFingerprint(outs())
-                                  : becomeCompiler(Compiler, Args);
+  if (asksForFingerprint(Args))
+    return printFingerprint(outs());
+  Expected<CompilerCall> Call = CompilerCall::read(Compiler, Args);
+  if (!Call)
+    return Call.takeError();
+  if (!Call->Request.vectorizesInLinker())
+    return Call->become();
+  Expected<std::vector<std::string>> Flags = flagsToLoadPluginInLinker();
+  if (!Flags)
+    return Flags.takeError();
+  if (Call->Request.LinksWith == ClangRequest::Linker::Unnamed)
+    Flags->emplace_back("-fuse-ld=lld");
+  if (Error Failure = adaptForLLD(Call->Args).moveInto(Call->Args))
+    return Failure;
+  return Call->become(*Flags);
 }
 
 Error lanewise::runCC(Arguments Args) { return compileWith("clang", Args); }

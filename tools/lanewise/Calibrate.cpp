@@ -2,7 +2,7 @@
 #include "Clang.h"
 #include "CommandLine.h"
 #include "Findings.h"
-#include "Output.h"
+#include "OutputFile.h"
 #include "Process.h"
 #include "Progress.h"
 #include "ScratchDirectory.h"

@@ -1,29 +1,44 @@
 // `lanewise cargo` and `lanewise rustc`.
 #include "Launch.h"
-#include "Rustc.h"
 #include "decide/Options.h"
+#include "rust/CargoLine.h"
+#include "rust/Rustc.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace lanewise;
 
+/// Cargo runs each rustc, and so each linker, in a folder of its own choice.
+static void anchorFilesOf(const Options &Opts) {
+  for (auto [Key, Path] :
+       {std::pair<StringRef, StringRef>{"plans", Opts.PlansPath},
+        {"profile", Opts.ProfilePath},
+        {"counts", Opts.CountsPath},
+        {"probe", Opts.ProbePath},
+        {"survey", Opts.SurveyPath}})
+    if (SmallString<128> Whole(Path); !Path.empty() &&
+                                      sys::path::is_relative(Path) &&
+                                      !sys::fs::make_absolute(Whole))
+      addToOptions(Options::item(Key, Whole));
+}
+
 Error lanewise::runCargo(Arguments Args) {
-  if (Expected<Options> Opts = Options::fromEnvironment(); !Opts)
+  Expected<Options> Opts = Options::fromEnvironment();
+  if (!Opts)
     return Opts.takeError();
-  std::vector<std::string> Line(Args.begin(), Args.end());
-  auto Command = find_if(Line, [](StringRef Word) {
-    return !Word.starts_with('+') && !Word.starts_with('-');
-  });
-  bool Explain = Command != Line.end() && *Command == "explain";
+  anchorFilesOf(*Opts);
+  CargoLine Line{{Args.begin(), Args.end()}};
+  std::string *Command = Line.command();
+  bool Explain = Command && *Command == "explain";
   if (Explain) {
     *Command = "build";
-    if (none_of(Line, [](StringRef Word) {
-          return Word == "--release" || Word == "-r" ||
-                 Word.starts_with("--profile");
-        }))
-      Line.insert(std::next(Command), "--release");
+    if (!Line.choosesProfile())
+      Line.Words.insert(Line.Words.begin() + (Command - Line.Words.data()) + 1,
+                        "--release");
   }
-  becomeWrapperOfRustc(Explain);
-  return become("cargo", Line, {});
+  becomeWrapperOfRustc(Line.rustcWrapper(), Explain);
+  return become("cargo", Line.Words);
 }
 
 Error lanewise::runRustc(Arguments Args) {

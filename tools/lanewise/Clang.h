@@ -22,7 +22,13 @@ struct ClangRequest {
   /// Whether its last -O flag keeps the plugin from running.
   bool AsksForLowLevel = false;
 
-  static llvm::Expected<ClangRequest> read(Arguments Args);
+  static llvm::Expected<ClangRequest> read(llvm::ArrayRef<std::string> Args);
+
+  /// Whether the wrapper has the linker load the plugin.
+  bool vectorizesInLinker() const {
+    return Vectorize && Links && LTO != LinkTime::None &&
+           LinksWith != Linker::Other;
+  }
 };
 
 /// Runs \p Program and returns its standard output. \p Line starts with the

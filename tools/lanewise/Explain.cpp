@@ -9,9 +9,9 @@
 #include "PluginReport.h"
 #include "Project.h"
 #include "ReportOptions.h"
-#include "Rustc.h"
 #include "report/Pages.h"
 #include "report/Ranking.h"
+#include "rust/Rustc.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;

@@ -10,34 +10,24 @@
 using namespace llvm;
 using namespace lanewise;
 
+static std::string hashOf(StringRef Bytes) {
+  XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Bytes));
+  return utohexstr(Hash.high64) + '-' + utohexstr(Hash.low64);
+}
+
 static Error printContents(raw_ostream &OS, StringRef Label, StringRef Path) {
   auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                     /*RequiresNullTerminator=*/false);
   if (!File)
     return createFileError(Path, File.getError());
-  XXH128_hash_t Hash =
-      xxh3_128bits(arrayRefFromStringRef((*File)->getBuffer()));
-  OS << Label << ' ' << utohexstr(Hash.high64) << '-' << utohexstr(Hash.low64)
-     << '\n';
+  OS << Label << ' ' << hashOf((*File)->getBuffer()) << '\n';
   return Error::success();
 }
 
-Error lanewise::printFingerprint(raw_ostream &OS) {
-  // As ccache would on its own: clang may be too large to read each time.
-  std::string ClangPath = llvmProgram("clang");
-  sys::fs::file_status Clang;
-  if (std::error_code Failure = sys::fs::status(ClangPath, Clang))
-    return createFileError(ClangPath, Failure);
-  OS << "clang " << Clang.getSize() << ' '
-     << sys::toTimeT(Clang.getLastModificationTime()) << '\n';
-
-  Expected<std::string> Plugin = findPlugin();
-  if (!Plugin)
-    return Plugin.takeError();
-  if (Error Failure = joinErrors(printContents(OS, "tool", findTool()),
-                                 printContents(OS, "plugin", *Plugin)))
+/// The plugin, its options, and the files that they name.
+static Error printVectorizer(raw_ostream &OS, StringRef Plugin) {
+  if (Error Failure = printContents(OS, "plugin", Plugin))
     return Failure;
-
   std::string Text = sys::Process::GetEnv("LANEWISE_OPTIONS").value_or("");
   Expected<SmallVector<std::string>> Items = Options::split(Text);
   if (!Items)
@@ -51,4 +41,33 @@ Error lanewise::printFingerprint(raw_ostream &OS) {
         return Failure;
   }
   return Error::success();
+}
+
+Error lanewise::printFingerprint(raw_ostream &OS) {
+  // As ccache would on its own: clang may be too large to read each time.
+  std::string ClangPath = llvmProgram("clang");
+  sys::fs::file_status Clang;
+  if (std::error_code Failure = sys::fs::status(ClangPath, Clang))
+    return createFileError(ClangPath, Failure);
+  OS << "clang " << Clang.getSize() << ' '
+     << sys::toTimeT(Clang.getLastModificationTime()) << '\n';
+  if (Error Failure = printContents(OS, "tool", findTool()))
+    return Failure;
+  Expected<std::string> Plugin = findPlugin();
+  return Plugin ? printVectorizer(OS, *Plugin) : Plugin.takeError();
+}
+
+Expected<std::vector<std::string>> lanewise::flagsToLoadPluginInLinker() {
+  Expected<std::string> Plugin = findPlugin();
+  std::string Inputs;
+  raw_string_ostream OS(Inputs);
+  if (Error Failure =
+          Plugin ? printVectorizer(OS, *Plugin) : Plugin.takeError())
+    return Failure;
+  // The keys of ThinLTO's cache leave out plugins, but have every -mllvm
+  // option, wherever the cache is and however it was named. This one adds a
+  // name that no function has to a list, and so changes nothing else.
+  return std::vector<std::string>{
+      "-Xlinker", "--load-pass-plugin=" + *Plugin,
+      "-Wl,-mllvm=-wholeprogramdevirt-skip=lanewise." + hashOf(Inputs)};
 }

@@ -1,7 +1,7 @@
 // `lanewise html`: makes the page of a report that was stored as JSON.
 #include "CommandLine.h"
 #include "JsonFile.h"
-#include "Output.h"
+#include "OutputFile.h"
 #include "ReportOptions.h"
 #include "report/BenchReport.h"
 #include "report/DiffReport.h"

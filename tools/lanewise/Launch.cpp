@@ -1,5 +1,6 @@
 #include "Launch.h"
-#include "Clang.h"
+#include "ClangLine.h"
+#include "ScratchRoot.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
@@ -8,56 +9,50 @@
 using namespace llvm;
 using namespace lanewise;
 
-Error lanewise::become(const std::string &Program, ArrayRef<std::string> First,
-                       Arguments Rest) {
+Error lanewise::become(const std::string &Program, ArrayRef<std::string> Args) {
   SmallVector<const char *> Line = {Program.c_str()};
-  for (const std::string &Argument : First)
+  for (const std::string &Argument : Args)
     Line.push_back(Argument.c_str());
-  append_range(Line, Rest);
   Line.push_back(nullptr);
   execvp(Program.c_str(), const_cast<char *const *>(Line.data()));
   std::string Reason = sys::StrError();
   return createStringError("cannot run '" + Program + "': " + Reason);
 }
 
-static SmallVector<std::string> linkerFlags(const ClangRequest &Request,
-                                            const std::string &Plugin) {
-  using enum ClangRequest::LinkTime;
-  using enum ClangRequest::Linker;
-  SmallVector<std::string> Flags;
-  if (Request.LTO == None || !Request.Links)
-    return Flags;
-  if (Request.LinksWith == Unnamed)
-    Flags.push_back("-fuse-ld=lld");
-  if (Request.LinksWith != Other)
-    Flags.append({"-Xlinker", "--load-pass-plugin=" + Plugin});
-  else if (Request.LTO == Thin)
-    WithColor::warning(errs(), "lanewise")
-        << "ThinLTO vectorizes in the linker, and this one cannot load "
-           "Lanewise; use -fuse-ld=lld\n";
-  return Flags;
+Expected<CompilerCall> CompilerCall::read(StringRef Name, Arguments Args) {
+  CompilerCall Call{.Name = Name};
+  if (Error Failure = withPipesRead(Args).moveInto(Call.Args))
+    return Failure;
+  if (Error Failure = ClangRequest::read(Call.Args).moveInto(Call.Request))
+    return Failure;
+  return Call;
 }
 
-Error lanewise::becomeCompiler(StringRef Name, Arguments Args) {
-  Expected<ClangRequest> Request = ClangRequest::read(Args);
-  if (!Request)
-    return Request.takeError();
-  if (!Request->Vectorize)
-    return become(llvmProgram(Name), {}, Args);
+Error CompilerCall::become(ArrayRef<std::string> LinkerFlags) const {
+  if (auto Folder = sys::Process::GetEnv("TMPDIR"))
+    setenv("TMPDIR", withoutPercent(*Folder).c_str(), /*overwrite=*/1);
+  if (!Request.Vectorize)
+    return lanewise::become(llvmProgram(Name), Args);
   Expected<std::string> Plugin = findPlugin();
   if (!Plugin)
     return Plugin.takeError();
+  if (Request.Links && Request.LTO == ClangRequest::LinkTime::Thin &&
+      Request.LinksWith == ClangRequest::Linker::Other)
+    WithColor::warning(errs(), "lanewise")
+        << "ThinLTO vectorizes in the linker, and this one cannot load "
+           "Lanewise; use -fuse-ld=lld\n";
 
-  SmallVector<std::string> Flags = linkerFlags(*Request, *Plugin);
-  Flags.push_back("-fpass-plugin=" + *Plugin);
+  std::vector<std::string> Line = LinkerFlags;
+  Line.push_back("-fpass-plugin=" + *Plugin);
   // A line that only links or assembles must not warn about flags that its
   // author never wrote. flang knows no such bracket.
   if (Name != "flang") {
-    Flags.insert(Flags.begin(), "--start-no-unused-arguments");
-    Flags.push_back("--end-no-unused-arguments");
+    Line.insert(Line.begin(), "--start-no-unused-arguments");
+    Line.emplace_back("--end-no-unused-arguments");
   }
   // Ours go first, since everything after a "--" is a file name.
-  return become(llvmProgram(Name), Flags, Args);
+  append_range(Line, Args);
+  return lanewise::become(llvmProgram(Name), Line);
 }
 
 void lanewise::addToOptions(const Twine &Item) {

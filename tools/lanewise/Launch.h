@@ -2,18 +2,24 @@
 // exit status need no relaying. These return only on failure.
 #pragma once
 
-#include "Subcommands.h"
-#include <string>
+#include "Clang.h"
 
 namespace lanewise {
 
-/// Runs \p Program with the arguments \p First, and then \p Rest.
 llvm::Error become(const std::string &Program,
-                   llvm::ArrayRef<std::string> First, Arguments Rest);
+                   llvm::ArrayRef<std::string> Args);
 
-/// Runs clang, clang++ or flang with the plugin, unless \p Args turn
-/// vectorizing off.
-llvm::Error becomeCompiler(llvm::StringRef Name, Arguments Args);
+struct CompilerCall {
+  /// clang, clang++ or flang.
+  llvm::StringRef Name;
+  std::vector<std::string> Args;
+  ClangRequest Request;
+
+  static llvm::Expected<CompilerCall> read(llvm::StringRef Name,
+                                           Arguments Args);
+  /// Runs the compiler with the plugin, unless the call turns vectorizing off.
+  llvm::Error become(llvm::ArrayRef<std::string> LinkerFlags = {}) const;
+};
 
 /// The environment is the one route that reaches the plugin in every host.
 void addToOptions(const llvm::Twine &Item);

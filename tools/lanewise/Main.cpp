@@ -1,12 +1,13 @@
 // The `lanewise` command: finds the subcommand and runs it.
 #include "Diagnostics.h"
-#include "Rustc.h"
 #include "Subcommands.h"
+#include "rust/Rustc.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
+#include <csignal>
 
 using namespace llvm;
 using namespace lanewise;
@@ -20,7 +21,7 @@ Usage:
   lanewise cargo ARGUMENTS...  cargo, vectorizing with Lanewise as it links
   lanewise cargo explain       show the plans for the loops of your crates
   lanewise rustc ARGUMENTS...  rustc, vectorizing with Lanewise as it links
-  lanewise cc --fingerprint    print what ccache must hash, as its compiler_check
+  lanewise cc --fingerprint    print what a compiler cache must hash
   lanewise opt IN --cpu CPU|native -o OUT [-O2] [--remarks]
                                optimize .ll or .bc into .ll, .bc, .s, .o or .so
   lanewise explain FILE [--cpu CPU] [--format text|json|html] [-- COMPILER FLAGS]
@@ -99,6 +100,9 @@ static Error dispatch(Arguments Args) {
 
 int main(int Argc, const char **Argv) {
   InitLLVM Init(Argc, Argv);
+  // A write past `ulimit -f` then fails like any other, and is not a crash.
+  // Unlike SIG_IGN, a handler is not passed on to the programs that we run.
+  std::signal(SIGXFSZ, [](int) {});
   setBugReportMsg("Lanewise crashed. Please report it, with the input.\n");
   cl::SetVersionPrinter(printVersion);
   failOnFatalErrors();

@@ -1,6 +1,7 @@
 // `lanewise opt`: optimizes IR from a front end that takes no plugin.
 #include "CommandLine.h"
 #include "Diagnostics.h"
+#include "Launch.h"
 #include "Optimize.h"
 #include "Output.h"
 #include "Subcommands.h"
@@ -9,6 +10,8 @@ using namespace llvm;
 using namespace lanewise;
 
 Error lanewise::runOpt(Arguments Args) {
+  if (asksForFingerprint(Args))
+    return runCC(Args);
   cl::SubCommand Command("opt", "Optimize LLVM IR for one CPU");
   cl::opt<std::string> InputPath(cl::sub(Command), cl::Positional,
                                  cl::desc("<.ll or .bc file>"));

@@ -10,8 +10,6 @@ using namespace llvm;
 using namespace lanewise;
 
 Expected<OutputFormat> lanewise::outputFormatOf(StringRef Path) {
-  if (Path == "-")
-    return OutputFormat::Text;
   auto Format =
       StringSwitch<std::optional<OutputFormat>>(sys::path::extension(Path))
           .CaseLower(".ll", OutputFormat::Text)
@@ -20,34 +18,12 @@ Expected<OutputFormat> lanewise::outputFormatOf(StringRef Path) {
           .CaseLower(".o", OutputFormat::Object)
           .CaseLower(".so", OutputFormat::SharedLibrary)
           .Default(std::nullopt);
+  if (!Format && isStream(Path))
+    return OutputFormat::Text;
   if (!Format)
     return createStringError("cannot tell what to write to '" + Path +
                              "': its name must end in .ll, .bc, .s, .o or .so");
   return *Format;
-}
-
-Error lanewise::writeFile(StringRef Path, StringRef Contents) {
-  Error Failure = writeToOutput(Path, [&](raw_ostream &OS) {
-    OS << Contents;
-    return Error::success();
-  });
-  if (!Failure)
-    return Error::success();
-  return createStringError("cannot write '" + Path + "': " +
-                           errorToErrorCode(std::move(Failure)).message());
-}
-
-Error lanewise::checkWritable(StringRef Path) {
-  auto Refuse = [&](const Twine &Cause) {
-    return createStringError("cannot write '" + Path + "': " + Cause);
-  };
-  if (sys::fs::is_directory(Path))
-    return Refuse("Is a directory");
-  if (Path == "-" || Path == "/dev/null")
-    return Error::success();
-  Expected<sys::fs::TempFile> Trial =
-      sys::fs::TempFile::create(Path + ".%%%%%%");
-  return Trial ? Trial->discard() : Refuse(toString(Trial.takeError()));
 }
 
 static Error linkSharedLibrary(TargetedModule &Unit, raw_ostream &OS) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Input.h"
+#include "OutputFile.h"
 
 namespace lanewise {
 
@@ -13,14 +14,9 @@ enum class OutputFormat : uint8_t {
   SharedLibrary
 };
 
-/// The path "-" is standard output, and gets text.
+/// A stream whose name does not say gets text.
 llvm::Expected<OutputFormat> outputFormatOf(llvm::StringRef Path);
 
-/// Fails now if writeFile would, before a long run is wasted.
-llvm::Error checkWritable(llvm::StringRef Path);
-
-/// These replace \p Path in one step; on failure, what was there stays.
-llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Contents);
 llvm::Error writeModule(TargetedModule &Unit, OutputFormat Format,
                         llvm::StringRef Path);
 

@@ -1,8 +1,8 @@
 #include "PluginReport.h"
 #include "Clang.h"
+#include "ClangLine.h"
 #include "ScratchDirectory.h"
 #include "Target.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -20,8 +20,7 @@ Expected<Words> lanewise::flagsForCPU(StringRef CPU) {
 static Expected<std::string> reportOf(StringRef Program, StringRef Compiler,
                                       ArrayRef<std::string> Flags,
                                       StringRef Path) {
-  Expected<ClangRequest> Request = ClangRequest::read(map_to_vector(
-      Flags, [](const std::string &Flag) { return Flag.c_str(); }));
+  Expected<ClangRequest> Request = ClangRequest::read(Flags);
   if (!Request)
     return Request.takeError();
   if (!Request->Vectorize)
@@ -57,16 +56,15 @@ Expected<std::string>
 lanewise::compileFortranForReport(ArrayRef<std::string> Flags) {
   // flang would leave its module files in the user's folder.
   ScratchDirectory Modules;
-  Words Line = {"-J" + Modules.path()};
+  Expected<ClangLine> Given = ClangLine::read(Flags);
+  if (!Given)
+    return Given.takeError();
+  Words Line;
+  if (none_of(Given->Parts, [](const ClangArgument &Arg) {
+        return Arg.valueOf("-J") || Arg.valueOf("-module-dir");
+      }))
+    Line.push_back("-J" + Modules.path());
   append_range(Line, Flags);
   std::string Flang = llvmProgram("flang");
-  return reportOf(Flang, Flang,
-                  any_of(Flags,
-                         [](StringRef Flag) {
-                           return Flag.starts_with("-J") ||
-                                  Flag.starts_with("-module-dir");
-                         })
-                      ? Flags
-                      : ArrayRef(Line),
-                  Flags.back());
+  return reportOf(Flang, Flang, Line, Flags.back());
 }

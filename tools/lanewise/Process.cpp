@@ -1,5 +1,5 @@
 #include "Process.h"
-#include "Output.h"
+#include "OutputFile.h"
 #include "ScratchFile.h"
 #include "decide/Options.h"
 #include "decide/PlanFile.h"
@@ -65,6 +65,7 @@ std::string Completion::describeFailure() const {
 
 static std::vector<std::string> environmentFor(const Invocation &Command) {
   std::vector<std::string> Own = Command.Variables, All;
+  Own.push_back("TMPDIR=" + scratchRoot());
   if (!Command.Options.empty())
     Own.push_back("LANEWISE_OPTIONS=" + optionsWith(Command.Options));
   for (char **Next = environ; *Next; ++Next)

@@ -1,5 +1,5 @@
 #include "ReportOptions.h"
-#include "Output.h"
+#include "OutputFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -14,8 +14,9 @@ ReportOptions::ReportOptions(cl::SubCommand &Command)
            cl::desc("Where to write it (default: standard output)")) {}
 
 Error lanewise::checkOutput(StringRef Path, ArrayRef<std::string> Inputs) {
-  if (any_of(Inputs,
-             [&](StringRef Input) { return sys::fs::equivalent(Path, Input); }))
+  if (sys::fs::is_regular_file(Path) && any_of(Inputs, [&](StringRef Input) {
+        return sys::fs::equivalent(Path, Input);
+      }))
     return createStringError("cannot write '" + Path + "': it is an input");
   return checkWritable(Path);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Diagnostics.h"
+#include "ScratchRoot.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include <atomic>
@@ -12,10 +13,8 @@ namespace lanewise {
 class ScratchDirectory {
 public:
   ScratchDirectory() {
-    std::error_code Code =
-        llvm::sys::fs::createUniqueDirectory("lanewise", Path);
-    // The programs that are told of it may change their directory.
-    if (Code || (Code = llvm::sys::fs::make_absolute(Path)))
+    if (std::error_code Code = llvm::sys::fs::createUniqueDirectory(
+            scratchRoot() + "/lanewise", Path))
       fail("cannot create a temporary directory (is TMPDIR writable?): " +
            Code.message());
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Diagnostics.h"
+#include "ScratchRoot.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileUtilities.h"
@@ -12,8 +13,9 @@ namespace lanewise {
 class ScratchFile {
 public:
   explicit ScratchFile(llvm::StringRef Extension) {
-    if (std::error_code Code =
-            llvm::sys::fs::createTemporaryFile("lanewise", Extension, Path))
+    if (std::error_code Code = llvm::sys::fs::createUniqueFile(
+            scratchRoot() + "/lanewise-%%%%%%%%." + Extension, Path,
+            llvm::sys::fs::owner_read | llvm::sys::fs::owner_write))
       fail("cannot create a temporary file (is TMPDIR writable?): " +
            Code.message());
     Remover.setFile(Path);

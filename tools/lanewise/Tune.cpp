@@ -1,7 +1,7 @@
 // `lanewise tune`: tries the plans of a program's hot loops on its workload.
 #include "CommandLine.h"
 #include "Findings.h"
-#include "Output.h"
+#include "OutputFile.h"
 #include "Subcommands.h"
 #include "machine/JsonText.h"
 #include "tune/Summary.h"
@@ -79,7 +79,7 @@ Error lanewise::runTune(Arguments Args) {
   Expected<ReportFormat> Format = parseReportFormat(Given.Format);
   if (!Format)
     return Format.takeError();
-  bool Exists = sys::fs::exists(Given.Path);
+  bool Exists = !isStream(Given.Path) && sys::fs::exists(Given.Path);
   Expected<PlanFile> Start =
       Exists ? parseSettings<PlanFile>(Given.Path) : PlanFile();
   if (!Start)

@@ -1,6 +1,6 @@
 #include "bench/Experiment.h"
 #include "Clang.h"
-#include "Output.h"
+#include "OutputFile.h"
 #include "Process.h"
 #include "decide/Options.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,5 +1,5 @@
 #include "tune/UserProgram.h"
-#include "Output.h"
+#include "OutputFile.h"
 #include "Statistics.h"
 #include "decide/Options.h"
 #include "llvm/ADT/StringExtras.h"
@@ -29,10 +29,13 @@ Expected<Completion> UserProgram::runBuild(const PlanFile &Plans,
   BuildOptions = Options::item("plans", PlansPath) + " " +
                  Options::item("survey", SurveyPath) + " " + More;
   // A compiler cache would hide the compilations, or fill up with trials.
-  return runProgram({.Line = {Shell.str(), "-c", "--", Rules.Build},
-                     .Options = BuildOptions,
-                     .Variables = {"CCACHE_DISABLE=1"},
-                     .OwnsGroup = true});
+  // sccache cannot be turned off, but each build's options are its own.
+  return runProgram(
+      {.Line = {Shell.str(), "-c", "--", Rules.Build},
+       .Options = BuildOptions,
+       .Variables = {"CCACHE_DISABLE=1",
+                     "SCCACHE_C_CUSTOM_CACHE_BUSTER=" + BuildOptions},
+       .OwnsGroup = true});
 }
 
 Error UserProgram::buildOrFail(const PlanFile &Plans, const std::string &More) {
