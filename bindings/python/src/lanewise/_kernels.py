@@ -1,5 +1,6 @@
 """Compiles a program's kernels, and keeps those that have a plan."""
 
+import functools
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ class Kernel:
 
 def compile_kernels(compilation: Compilation, module: _hlo.Module) -> list[Kernel]:
     reasons = reasons_to_leave(compilation.launches, module)
+    compiler = functools.cache(_tool.current_compiler)
 
     def compile_one(launch: Launch) -> Kernel:
         if launch in reasons:
@@ -31,7 +33,7 @@ def compile_kernels(compilation: Compilation, module: _hlo.Module) -> list[Kerne
             ir, aliases = _prepare(launch, compilation, module)
         except UnsupportedError as reason:
             return Kernel(launch, str(reason))
-        library = _tool.compile_kernel(ir)
+        library = _tool.compile_kernel(ir, compiler())
         if not library.plans:
             return Kernel(launch, "no plan is clearly faster than LLVM's code", ir)
         call = _hlo.CustomCall(_tool.register(library), aliases)

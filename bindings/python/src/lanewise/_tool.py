@@ -25,15 +25,25 @@ class Library:
     plans: tuple[str, ...]
 
 
-def compile_kernel(ir: str) -> Library:
-    return _compile_kernel(ir, os.environ.get("LANEWISE_OPTIONS", ""))
+@dataclass(frozen=True)
+class Compiler:
+    """All that decides what a kernel is compiled to."""
+
+    options: str
+    fingerprint: str
+    """Of the program, and of the files that the options name."""
+
+
+def current_compiler() -> Compiler:
+    options = os.environ.get("LANEWISE_OPTIONS", "")
+    return Compiler(options, _run("opt", "--fingerprint", options=options))
 
 
 @functools.lru_cache(maxsize=256)
-def _compile_kernel(ir: str, options: str) -> Library:
+def compile_kernel(ir: str, compiler: Compiler) -> Library:
     with tempfile.TemporaryDirectory(prefix="lanewise-") as folder:
         output = Path(folder, "kernel.so")
-        options += " explain=json"
+        options = f"{compiler.options} explain=json"
         report = _run("opt", "-", "--cpu=native", "-o", output, ir=ir, options=options)
         choices = (region["chosen"] for region in json.loads(report)["regions"])
         plans = tuple(choice for choice in choices if choice not in ("scalar", "stock"))
@@ -91,6 +101,7 @@ def _run(*arguments: str | Path, ir: str = "", options: str = "") -> str:
             env={**os.environ, "LANEWISE_OPTIONS": options},
             capture_output=True,
             text=True,
+            errors="surrogateescape",
             check=False,
         )
     except OSError as error:
