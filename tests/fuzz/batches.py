@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from building import Build, Workspace
+from building import NULL_IS_VALID, Build, Workspace
 from campaign import Campaign, Settings
-from compiling import Configuration, InvalidProgramError, StepError
+from compiling import InvalidProgramError, StepError
+from kernel import Kernel
 from programs import generate
 from running import Outcome, build_and_run
 from triage import Triage
+from variations import some_configuration, vary_function
 
 KERNELS_PER_BATCH = 32
 
@@ -24,6 +26,7 @@ class Tally:
     planned: Counter[str] = field(default_factory=Counter)
     ran: Counter[str] = field(default_factory=Counter)
     vector_bodies: int = 0
+    only_compiled: int = 0
     plan_words: Counter[str] = field(default_factory=Counter)
 
     def add(self, build: Build, outcomes: dict[str, Outcome]) -> None:
@@ -34,6 +37,7 @@ class Tally:
             self.planned[kernel.shape] += bool(plans)
             self.ran[kernel.shape] += bodies > 0
             self.vector_bodies += bodies
+            self.only_compiled += not build.configuration.is_run
             self.plan_words.update(word for plan in plans for word in plan.split("."))
 
     def __str__(self) -> str:
@@ -43,28 +47,31 @@ class Tally:
             lines.append(f"{shape:28}" + "".join(f"{column[shape]:10}" for column in columns))
         lines.append(f"{'total':28}" + "".join(f"{column.total():10}" for column in columns))
         words = ", ".join(f"{word} {count}" for word, count in self.plan_words.most_common())
+        lines.append(f"only compiled and inspected: {self.only_compiled}")
         lines += [f"vector bodies run: {self.vector_bodies}", f"plan words: {words or 'none'}"]
         return "\n".join(lines)
+
+
+def _may_get_double_from_call(k: Kernel) -> bool:
+    """Clang refuses that without SSE2."""
+    has_double = any(k.mentions(word) for word in ("f64", "double"))
+    return has_double and any(k.mentions(word) for word in ("__builtin_", "helper", "_Complex"))
 
 
 def make_batch(settings: Settings, number: int, size: int, directory: Path) -> Build:
     """The same settings and number give the same batch, whatever the job count."""
     rng = Random(f"{settings.seed}:{number}")
-    odds = {"-g": 0.2, "-fno-unroll-loops": 0.25, "-fno-strict-aliasing": 0.25}
-    flags = (rng.choice(["-O2", "-O3"]), *(flag for flag in odds if rng.random() < odds[flag]))
-    random_plans = f"random:{rng.randrange(10**9)}"
-    chooses_by_cost = rng.random() < 0.2
-    configuration = Configuration(
-        target=settings.targets[number % len(settings.targets)],
-        flags=flags,
-        plugin=settings.plugin,
-        force=settings.force or (None if chooses_by_cost else random_plans),
-        input_seed=rng.randrange(10**9),
-        checks_generator=settings.plugin is None,
-        is_sanitized=settings.sanitizes,
-    )
-    kernels = generate(rng, settings.shapes, size, "-fno-strict-aliasing" not in flags)
-    return Build(directory, configuration, kernels)
+    setup = some_configuration(rng, settings, number)
+    strict_aliasing = "-fno-strict-aliasing" not in setup.flags
+    dialect = (strict_aliasing, NULL_IS_VALID in setup.flags)
+    if setup.target.has_usual_abi:
+        kernels = generate(rng, settings.shapes, size, *dialect)
+    else:
+        drawn = generate(rng, settings.shapes, 20 * size, *dialect)
+        kernels = [kernel for kernel in drawn if not _may_get_double_from_call(kernel)][:size]
+    for kernel in kernels if settings.varies else []:
+        vary_function(rng, kernel, setup)
+    return Build(directory, setup, kernels)
 
 
 class KernelCampaign(Campaign):
@@ -73,25 +80,32 @@ class KernelCampaign(Campaign):
 
     def __init__(self, settings: Settings, workspace: Workspace):
         super().__init__(settings)
-        self._workspace = workspace
+        self.workspace = workspace
         self._tally = Tally()
 
     @property
-    def vector_bodies(self) -> int:
-        return self._tally.vector_bodies
+    def has_tested_plugin(self) -> bool:
+        tally = self._tally
+        nothing_can_run = tally.only_compiled == tally.generated.total()
+        return (tally.planned.total() if nothing_can_run else tally.vector_bodies) > 0
 
     def summary(self) -> str:
         return str(self._tally)
 
     def test(self, number: int, size: int) -> None:
+        batch = make_batch(self.settings, number, size, self.workspace.root / f"batch{number}")
+        self.test_build(batch, f"batch {number}")
+
+    def triage(self, label: str) -> Triage:
         settings = self.settings
-        batch = make_batch(settings, number, size, self._workspace.root / f"batch{number}")
-        triage = Triage(
-            self._workspace, settings.reproducers, f"seed {settings.seed} batch {number}"
-        )
+        return Triage(self.workspace, settings.reproducers, f"seed {settings.seed} {label}")
+
+    def test_build(self, batch: Build, label: str) -> set[str]:
+        """Returns the names of the kernels that failed, or could not be built."""
+        triage = self.triage(label)
         outcomes: dict[str, Outcome] = {}
         try:
-            outcomes = build_and_run(batch, self._workspace)
+            outcomes = build_and_run(batch, self.workspace)
         except (StepError, InvalidProgramError) as error:
             self.record(triage.of_batch(batch, str(error), isinstance(error, InvalidProgramError)))
         for kernel in batch.kernels if outcomes else []:
@@ -101,3 +115,4 @@ class KernelCampaign(Campaign):
         with self.lock:
             self._tally.add(batch, outcomes)
         shutil.rmtree(batch.directory)
+        return {k.name for k in batch.kernels if not outcomes or outcomes[k.name].failure}

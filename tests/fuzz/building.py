@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import subprocess
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from compiling import (
@@ -16,9 +18,12 @@ from compiling import (
     InvalidProgramError,
     StepError,
 )
+from inspections import library_calls
 from kernel import Kernel
-from programs import harness_source, kernels_source
+from programs import harness_source, kernels_source, lto_sources
 from targets import CLANG, Target
+
+NULL_IS_VALID = "-fno-delete-null-pointer-checks"
 
 
 class Workspace:
@@ -47,24 +52,71 @@ class Build(Compilation):
     # The plans that each kernel took.
     plans: dict[str, list[str]] = field(default_factory=dict)
 
-    def compile_reference(self) -> None:
+    def write_sources(self) -> None:
+        sources = {
+            "kernels.c": kernels_source(self.kernels)[0],
+            "harness.c": harness_source(self.kernels),
+            **(lto_sources(self.kernels) if self.configuration.lto else {}),
+        }
         self.directory.mkdir(parents=True, exist_ok=True)
-        (self.directory / "kernels.c").write_text(kernels_source(self.kernels)[0])
-        (self.directory / "harness.c").write_text(harness_source(self.kernels))
-        command = [CLANG, *self.configuration.target.triple_flags, "-O0", *LANGUAGE_FLAGS]
+        for name, text in sources.items():
+            (self.directory / name).write_text(text)
+
+    def compile_reference(self) -> None:
+        setup = self.configuration
+        command = [CLANG, *setup.target.triple_flags, "-O0", *LANGUAGE_FLAGS]
         command += ["-fsanitize-coverage=func,trace-loads,trace-stores"]
-        if self.configuration.checks_generator:
+        if setup.checks_generator:
             command += UNDEFINED_BEHAVIOUR_TRAPS
+        if NULL_IS_VALID in setup.flags:
+            command += [NULL_IS_VALID, "-fno-sanitize=pointer-overflow"]
         try:
             self.step(*command, f"-I{FUZZ_DIRECTORY}", "-w", "-c", "harness.c")
         except StepError as error:
             raise InvalidProgramError(str(error)) from None
 
+    @property
+    def _openmp_flags(self) -> list[str]:
+        # The cross toolchain has no OpenMP library.
+        flag = "-fopenmp-simd" if self.configuration.target.is_aarch64 else "-fopenmp"
+        return [flag] * any(kernel.mentions("#pragma omp") for kernel in self.kernels)
+
     def optimize(self) -> None:
+        if self.configuration.lto:
+            plans = self.optimize_at_link_time(*self._openmp_flags)
+        else:
+            plans = self.optimize_source(*self._openmp_flags, "kernels.c")
         owners = kernels_source(self.kernels)[1]
-        for line, plan in self.optimize_source("kernels.c"):
+        for line, plan in plans:
             if line in owners:
                 self.plans.setdefault(owners[line], []).append(plan)
 
+    def legal_plans(self) -> dict[str, set[str]]:
+        """Each plan that some kernel can take, with the names of those that can."""
+        self.write_sources()
+        survey = Compilation(self.directory, replace(self.configuration, force=None))
+        command = [*survey.front_end("price-all", "explain=json"), *self._openmp_flags]
+        report = survey.step(*command, "-S", "-emit-llvm", "kernels.c").stdout
+        legal = defaultdict(set)
+        for region in json.loads(report)["regions"] if report else []:
+            for candidate in region["candidates"]:
+                if candidate["plan"] not in ("scalar", "stock"):
+                    legal[candidate["plan"]].add(self._owner(region["function"]).name)
+        return legal
+
+    def _owner(self, function: str) -> Kernel:
+        """Every function's name starts with its kernel's."""
+        return next(kernel for kernel in self.kernels if function.startswith(kernel.name))
+
+    def compile_subject(self) -> None:
+        is_freestanding = bool({"-ffreestanding", "-fno-builtin"} & set(self.configuration.flags))
+        calls = list(library_calls(self.generate_code()))
+        for kernel in self.kernels:
+            is_forbidden = is_freestanding or "no_builtin" in kernel.attributes
+            for function, callee in calls if is_forbidden else []:
+                if function.startswith(kernel.name) and not kernel.mentions("__builtin_mem"):
+                    raise StepError(f"{function} calls {callee}, but may use no library")
+
     def link(self, workspace: Workspace) -> None:
-        self.link_with("harness.o", str(workspace.driver_object(self.configuration.target)))
+        driver = workspace.driver_object(self.configuration.target)
+        self.link_with(*self._openmp_flags, "harness.o", str(driver))

@@ -29,6 +29,10 @@ class Settings:
     force: str | None
     reproducers: Path
     sanitizes: bool
+    varies: bool  # Whether more than the loops and the usual flags is drawn at random.
+    subsets: Sequence[Target]
+    flags: Sequence[str]  # These two are for every batch.
+    lto: str | None
 
 
 class Campaign(abc.ABC):
@@ -41,6 +45,7 @@ class Campaign(abc.ABC):
         self.is_stopping = False
         self._culprits: Counter[Culprit] = Counter()
         self._begun = self._done = 0
+        self._deadline = math.inf
         self._started = self._last_progress = time.monotonic()
 
     @abc.abstractmethod
@@ -51,7 +56,11 @@ class Campaign(abc.ABC):
 
     @property
     @abc.abstractmethod
-    def vector_bodies(self) -> int: ...
+    def has_tested_plugin(self) -> bool: ...
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_stopping or time.monotonic() >= self._deadline
 
     def record(self, failure: Failure) -> None:
         with self.lock:
@@ -61,17 +70,17 @@ class Campaign(abc.ABC):
 
     def run(self, jobs: int, seconds: float | None, count: int | None) -> bool:
         """Prints a report, also when interrupted. Returns whether all was well."""
-        deadline = self._started + (seconds or math.inf)
+        self._deadline = self._started + (seconds or math.inf)
         try:
             with ThreadPoolExecutor(jobs) as pool:
                 try:
-                    for worker in [pool.submit(self._work, deadline, count) for _ in range(jobs)]:
+                    for worker in [pool.submit(self._work, count) for _ in range(jobs)]:
                         worker.result()
                 finally:
                     self.is_stopping = True
         finally:
             self._report()
-        if self.settings.plugin and self.vector_bodies == 0:
+        if self.settings.plugin and not self.has_tested_plugin:
             print("FAILED: no vector body of ours ran, so the plugin went untested")
             return False
         return self._our_failures == 0
@@ -80,8 +89,8 @@ class Campaign(abc.ABC):
     def _our_failures(self) -> int:
         return self._culprits.total() - self._culprits[Culprit.STOCK]
 
-    def _work(self, deadline: float, count: int | None) -> None:
-        while time.monotonic() < deadline and not self.is_stopping:
+    def _work(self, count: int | None) -> None:
+        while not self.is_over:
             with self.lock:
                 first, self._begun = self._begun, self._begun + self.step
             size = min(self.step, count - first) if count else self.step

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from inspections import with_feature_limits
 from targets import CLANG, Target
 
 FUZZ_DIRECTORY = Path(__file__).resolve().parent
@@ -21,14 +22,16 @@ UNDEFINED_BEHAVIOUR_TRAPS = [
     "-fsanitize=float-cast-overflow,alignment,bounds,pointer-overflow",
     "-fsanitize-trap=all",
 ]
+NO_VECTORIZERS = ("-fno-vectorize", "-fno-slp-vectorize")
 # Every access calls the driver. LLVM's vectorizers would read the gaps of records.
 SANITIZER_FLAGS = (
     *("-fsanitize=kernel-address", "-mllvm", "-asan-instrumentation-with-call-threshold=0"),
     *("-mllvm", "-asan-stack=0", "-mllvm", "-asan-globals=0"),
-    *("-fno-vectorize", "-fno-slp-vectorize"),
+    *NO_VECTORIZERS,
 )
 DROP_TARGET_ATTRIBUTES = r's/"(target-cpu|tune-cpu|target-features)"="[^"]*"//g'
-PLAN_REMARK = re.compile(r"^\S+:(\d+):\d+: remark: vectorized with plan ([^\s:]+)", re.MULTILINE)
+# The linker does not say "remark".
+PLAN_REMARK = re.compile(r"\.c:(\d+):\d+: (?:remark: )?vectorized with plan ([^\s:]+)")
 PLUGIN_WARNING = re.compile(r"^.*warning: .*[Ll]anewise.*$", re.MULTILINE)
 
 
@@ -41,10 +44,20 @@ class Configuration:
     input_seed: int
     checks_generator: bool
     is_sanitized: bool = False
+    lto: str | None = None
+    is_run: bool = True
+    planted_bug: str | None = None  # A sed script for the optimized IR.
+
+    @property
+    def is_retargeted(self) -> bool:
+        return self.is_run and self.target.needs_retargeting
 
     def __str__(self) -> str:
-        force = [f"force={self.force}"] if self.plugin and self.force else []
-        return " ".join([self.target.name, *self.flags, *force, *["sanitized"] * self.is_sanitized])
+        words = [self.target.name, *self.flags]
+        words += [f"-flto={self.lto}"] * bool(self.lto)
+        words += [f"force={self.force}"] * bool(self.plugin and self.force)
+        words += ["sanitized"] * self.is_sanitized + ["only compiled"] * (not self.is_run)
+        return " ".join(words)
 
 
 class StepError(Exception):
@@ -88,43 +101,87 @@ class Compilation:
             raise StepError("\n".join([status, *complaint[:12]]))
         return result
 
+    @property
+    def clang(self) -> list[str]:
+        setup = self.configuration
+        command = [CLANG, *setup.target.triple_flags, *setup.target.cpu_flags, *setup.flags]
+        return [*command, "-fno-crash-diagnostics", "-Qunused-arguments"]
+
+    def front_end(self, *options: str) -> list[str]:
+        """The command that optimizes C, with these added to the plugin's options."""
+        setup = self.configuration
+        command = [*self._environment(*options), *self.clang, *LANGUAGE_FLAGS]
+        command += ["-fno-discard-value-names", *(SANITIZER_FLAGS if setup.is_sanitized else ())]
+        if setup.plugin:
+            command += [f"-fpass-plugin={setup.plugin}", "-Rpass=lanewise"]
+        return command
+
+    def _environment(self, *options: str) -> list[str]:
+        setup = self.configuration
+        items = ["strict", *options, *[f"force={setup.force}"] * bool(setup.force)]
+        items += ["count-bodies"] * setup.is_run + ["portable-ir"] * setup.is_retargeted
+        return ["env", f"LANEWISE_OPTIONS={','.join(items)}"] if setup.plugin else []
+
     def optimize_source(self, *arguments: str) -> list[tuple[int, str]]:
         """Makes the optimized IR. Returns the line and the name of each plan taken."""
-        setup, target = self.configuration, self.configuration.target
-        command = [CLANG, *target.triple_flags, *target.cpu_flags, *setup.flags, *LANGUAGE_FLAGS]
-        command += ["-fno-discard-value-names", "-fno-crash-diagnostics"]
-        if setup.is_sanitized:
-            command += SANITIZER_FLAGS
+        done = self.step(*self.front_end(), *arguments, "-S", "-emit-llvm", "-o", "optimized.ll")
+        return self._finish_optimizing(done.stderr)
+
+    def optimize_at_link_time(self, *arguments: str) -> list[tuple[int, str]]:
+        """The same, from `callees.c` and a `callers.c` that is built with few of the flags."""
+        setup, lto = self.configuration, f"-flto={self.configuration.lto}"
+        diagnostics = self.step(*self.front_end(), lto, *arguments, "-c", "callees.c").stderr
+        features = [flag for flag in setup.target.cpu_flags if "-mprefer" not in flag]
+        self.step(CLANG, *setup.target.triple_flags, *features, "-O2", lto, "-c", "callers.c")
+        options = ["-inline-threshold=100000", "-import-instr-limit=100000"]
+        link = ["ld.lld-22", "-r", "--save-temps=precodegen", "--thinlto-jobs=1"]
         if setup.plugin:
-            options = "strict,count-bodies" + (f",force={setup.force}" if setup.force else "")
-            if target.needs_retargeting:
-                options += ",portable-ir"
-            command = ["env", f"LANEWISE_OPTIONS={options}", *command]
-            command += [f"-fpass-plugin={setup.plugin}", "-Rpass=lanewise"]
-        diagnostics = self.step(
-            *command, *arguments, "-S", "-emit-llvm", "-o", "optimized.ll"
-        ).stderr
+            link.append(f"--load-pass-plugin={setup.plugin}")
+            options.append("-pass-remarks=lanewise")
+        if set(NO_VECTORIZERS) <= set(setup.flags):
+            options += ["-vectorize-loops=false", "-vectorize-slp=false"]
+        link += [f"-mllvm={option}" for option in options]
+        done = self.step(*self._environment(), *link, "callees.o", "callers.o", "-o", "linked.o")
+        modules = sorted(path.name for path in self.directory.glob("*.precodegen.bc"))
+        self.step("llvm-link-22", *modules, "-S", "-o", "optimized.ll")
+        return self._finish_optimizing(diagnostics + done.stdout + done.stderr)
+
+    def _finish_optimizing(self, diagnostics: str) -> list[tuple[int, str]]:
         if warning := PLUGIN_WARNING.search(diagnostics):
             raise StepError(warning.group())
+        if script := self.configuration.planted_bug:
+            self.step("sed", "-i", script, "optimized.ll")
         return [(int(line), plan) for line, plan in PLAN_REMARK.findall(diagnostics)]
 
-    def link_with(self, *objects: str) -> None:
-        """Makes `program` from the optimized IR."""
-        target = self.configuration.target
-        llc = ["llc-22", "-relocation-model=pic", "-filetype=obj", "-o", "subject.o"]
-        # Even code that cannot run here must get through its own back end. llc
+    def generate_code(self) -> str:
+        """Makes `subject.o` from the optimized IR, and returns the target's own assembly."""
+        setup = self.configuration
+        # Even code that cannot run here must get through its own back end. That
         # verifies its input, but broken debug information only draws a warning.
-        if complaint := self.step(*llc, "-O2", "optimized.ll").stderr:
-            raise StepError(f"invalid IR: {complaint[:1000]}")
-        if target.needs_retargeting:
+        back_end = ["-Xclang", "-disable-llvm-passes", "-fverify-intermediate-code", "-fno-addrsig"]
+        done = self.step(*self.clang, *back_end, "-S", "optimized.ll", "-o", "subject.s")
+        if done.stderr:
+            raise StepError(f"invalid IR: {done.stderr[:1000]}")
+        self.step(*self.clang, "-g0", "-c", "subject.s")
+        # Its comments quote any byte.
+        assembly = (self.directory / "subject.s").read_text("latin-1")
+        if not setup.target.is_aarch64:
+            limited = with_feature_limits(assembly, self.optimized_ir.read_text())
+            (self.directory / "limited.s").write_text(limited, "latin-1")
+            self.step("as", "limited.s", "-o", "limited.o")
+        if setup.is_retargeted:
             self.step("cp", "optimized.ll", "portable.ll")
             self.step("sed", "-i", "-E", DROP_TARGET_ATTRIBUTES, "portable.ll")
+            llc = ["llc-22", "-relocation-model=pic", "-filetype=obj", "-o", "subject.o"]
             # LLVM 22 miscompiles a compress that it has to split into AVX-512 halves.
             self.step(*llc, "-O0", "-mcpu=native", "-mattr=-avx512f", "portable.ll")
-        self.step(*self.linking_clang, *objects, "subject.o", "-lm", "-o", "program")
+        return assembly
+
+    def link_with(self, *arguments: str) -> None:
+        self.step(*self.linking_clang, *arguments, "subject.o", "-lm", "-o", "program")
 
     @property
     def linking_clang(self) -> list[str]:
         target = self.configuration.target
-        static = ["-static"] if target.emulator else []
-        return [CLANG, *target.triple_flags, *static, "-fuse-ld=lld-22"]
+        fixed = "-static" if target.emulator else "-no-pie"
+        return [CLANG, *target.triple_flags, fixed, "-fuse-ld=lld-22"]

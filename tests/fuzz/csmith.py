@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 
+from blame import find_culprit
 from campaign import Campaign, Settings
 from compiling import (
     FUZZ_DIRECTORY,
@@ -94,12 +95,12 @@ class Program:
                     raise
 
     def test(self, force: str | None, planted_bug: str | None = None) -> Trial:
-        """The bug is a sed script for the optimized IR."""
-        subject = self._compilation(replace(self._reference.configuration, force=force))
-        trial = self._try(subject, planted_bug)
+        setup = replace(self._reference.configuration, force=force, planted_bug=planted_bug)
+        subject = self._compilation(setup)
+        trial = self._try(subject)
         if trial.symptom:
             trial.failure = Failure(
-                self._find_culprit(),
+                self._find_culprit(setup),
                 f"Csmith's seed {self._csmith_seed}, {self._label}",
                 subject.configuration,
                 trial.plans,
@@ -116,13 +117,12 @@ class Program:
         build.step(*build.linking_clang, "-O0", limit, *flags, *SOURCE, "-o", "reference")
         return build.step(*build.configuration.target.emulator, "./reference").stdout.strip()
 
-    def _try(self, build: Compilation, planted_bug: str | None = None) -> Trial:
+    def _try(self, build: Compilation) -> Trial:
         trial = Trial()
         try:
             plans = build.optimize_source(f"-DMILLISECONDS={SUBJECT_MILLISECONDS}", *SOURCE)
             trial.plans = [plan for _, plan in plans]
-            if planted_bug:
-                build.step("sed", "-i", planted_bug, "optimized.ll")
+            build.generate_code()
             build.link_with()
             result = build.step(*build.configuration.target.emulator, "./program")
         except StepError as error:
@@ -134,9 +134,11 @@ class Program:
             trial.symptom = f"{actual}, but without optimization {self._expected}"
         return trial
 
-    def _find_culprit(self) -> Culprit:
-        setup = self._reference.configuration
-        if not setup.plugin or self._try(self._compilation(replace(setup, plugin=None))).symptom:
+    def _find_culprit(self, setup: Configuration) -> Culprit:
+        def fails(other: Configuration) -> bool:
+            return bool(self._try(self._compilation(other)).symptom)
+
+        if find_culprit(setup, fails, may_be_in_our_code=True) == Culprit.STOCK:
             return Culprit.STOCK
         try:
             checked = self._compilation(setup)
@@ -168,8 +170,8 @@ class CsmithCampaign(Campaign):
         self._strategies: Counter[str] = Counter()
 
     @property
-    def vector_bodies(self) -> int:
-        return self._vector_bodies
+    def has_tested_plugin(self) -> bool:
+        return self._vector_bodies > 0
 
     def summary(self) -> str:
         lines = [f"skipped, as they do not end soon without optimization: {self._skipped} more"]

@@ -11,6 +11,7 @@
 
 #include "driver.h"
 
+#include <fenv.h>
 #include <inttypes.h>
 #include <math.h>
 #include <setjmp.h>
@@ -69,7 +70,7 @@ static const char *const PlacementNames[] = {
 static struct {
   const struct Kernel *Kernel;
   int64_t Count;
-  uint64_t ScalarSeed, CommonValue, OutlierOdds;
+  uint64_t ScalarSeed, CommonValue, OutlierOdds, BodiesBefore;
   int RegionOf[MaxArrays];
   int64_t OffsetOf[MaxArrays];
   enum Placement Placement;
@@ -106,6 +107,8 @@ fail(const char *Format, ...) {
              K->Arrays[Case.RegionOf[I]].Name, Case.OffsetOf[I]);
   if (Case.InSubject)
     printf("; %s", PlacementNames[Case.Placement]);
+  if (Case.InSubject && lanewise_vector_bodies == Case.BodiesBefore)
+    printf("; no vector body of ours ran");
   printf("\n");
   siglongjmp(NextKernel, 1);
 }
@@ -344,6 +347,8 @@ static void call(bool InSubject, struct Results *Results) {
   ScalarState = Case.ScalarSeed;
   LoggedScalarCount = 0;
   Case.InSubject = Case.MayTrap = InSubject;
+  Case.BodiesBefore = lanewise_vector_bodies;
+  feclearexcept(FE_ALL_EXCEPT);
   switch (sigsetjmp(AfterCall, 0)) {
   case 0:
     K->Call(InSubject ? K->Subject : K->Reference, Arrays, Case.Count, Results);
@@ -354,6 +359,7 @@ static void call(bool InSubject, struct Results *Results) {
   default:
     Results->Signal = SIGTRAP;
   }
+  Results->FloatFlags = fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
   Case.MayTrap = false;
 }
 
@@ -486,6 +492,12 @@ static void compareResults(const struct Results *Actual) {
   const struct Results *Expected = &Case.Expected;
   if (Actual->Signal != Expected->Signal)
     fail("ended with signal %d, not %d", Actual->Signal, Expected->Signal);
+  int Raised = Actual->FloatFlags & ~Expected->FloatFlags;
+  if (Raised && Case.Kernel->ChecksFloatFlags)
+    fail("raised %s, which scalar code does not",
+         Raised & FE_INVALID     ? "FE_INVALID"
+         : Raised & FE_DIVBYZERO ? "FE_DIVBYZERO"
+                                 : "FE_OVERFLOW");
   if (Actual->Returned != Expected->Returned)
     fail("returned %" PRId64 ", not %" PRId64, Actual->Returned,
          Expected->Returned);

@@ -27,7 +27,8 @@ struct Array {
 
 struct Results {
   int64_t Returned;
-  int Signal; // From a trap, or 0.
+  int Signal;     // From a trap, or 0.
+  int FloatFlags; // The exceptions raised, of those that programs unmask.
   uint64_t Integers[MaxKept];
   double Floats[MaxKept];
 };
@@ -38,7 +39,7 @@ struct Kernel {
   void (*Call)(void *Function, void **Arrays, int64_t Count, struct Results *);
   void *Reference, *Subject;
   int64_t MaxCount;
-  bool IgnoresSignOfZero;
+  bool IgnoresSignOfZero, ChecksFloatFlags;
   int ArrayCount;
   const struct Array *Arrays;
 };

@@ -53,11 +53,19 @@ class Array:
 
 
 class Kernel:
-    def __init__(self, name: str, shape: str, rng: Random, strict_aliasing: bool):
+    def __init__(
+        self, name: str, shape: str, rng: Random, strict_aliasing: bool, null_is_valid: bool
+    ):
         self.name = name
         self.shape = shape
         self.rng = rng
         self.strict_aliasing = strict_aliasing
+        self.null_is_valid = null_is_valid
+        self.attributes: list[str] = []
+        # Whether the body is a function of its own, inlined into one with the attributes.
+        self.is_inlined = False
+        # Whether the subject may raise only the exceptions that the reference does.
+        self.checks_float_flags = False
         self.float_mode = FloatMode.STRICT
         self.max_count = 600
         # A loop pragma lets a vectorizer reorder float arithmetic.
@@ -111,6 +119,10 @@ class Kernel:
     @property
     def is_relaxed(self) -> bool:
         return self.float_mode != FloatMode.STRICT
+
+    def mentions(self, text: str) -> bool:
+        lines = [*self.declarations, *self.parameters.values(), *self.prologue, *self.body]
+        return any(text in line for line in lines)
 
     def maybe_relax_floats(self) -> None:
         """Call first, and only if no stored float can feed a later product."""
@@ -228,12 +240,12 @@ class Kernel:
         self.emit("}")
 
     @contextmanager
-    def helper(self, parameters: Sequence[str]) -> Iterator[str]:
-        """Sends statements to a function that will be inlined, and yields its name."""
+    def helper(self, parameters: Sequence[str], inlined: bool = True) -> Iterator[str]:
+        """Sends statements to another function, and yields its name."""
         name = self.fresh(f"{self.name}_helper")
         outer = self.body, self._depth
         self.body, self._depth = [], 0
-        attributes = "static inline __attribute__((always_inline))"
+        attributes = f"static inline __attribute__(({'always_inline' if inlined else 'noinline'}))"
         with self.block(f"{attributes} void {name}({', '.join(parameters)})"):
             if self.is_relaxed:
                 self.emit(self.float_mode.value)

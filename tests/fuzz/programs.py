@@ -19,24 +19,36 @@ def some_shape(rng: Random, shapes: Sequence[str]) -> str:
     return rng.choices(shapes, [WEIGHTS.get(name, 1) for name in shapes])[0]
 
 
-def make_kernel(name: str, shape: str, rng: Random, strict_aliasing: bool) -> Kernel:
-    kernel = Kernel(name, shape, rng, strict_aliasing)
+def make_kernel(
+    name: str, shape: str, rng: Random, strict_aliasing: bool, null_is_valid: bool = False
+) -> Kernel:
+    kernel = Kernel(name, shape, rng, strict_aliasing, null_is_valid)
     SHAPES[shape](kernel)
     return kernel
 
 
-def generate(rng: Random, shapes: Sequence[str], count: int, strict_aliasing: bool) -> list[Kernel]:
+def generate(
+    rng: Random,
+    shapes: Sequence[str],
+    count: int,
+    strict_aliasing: bool,
+    null_is_valid: bool = False,
+) -> list[Kernel]:
     kernels = []
     for number in range(count):
         shape = some_shape(rng, shapes)
         name = f"k{number}_{shape}"
-        kernels.append(make_kernel(name, shape, Random(rng.random()), strict_aliasing))
+        kernels.append(
+            make_kernel(name, shape, Random(rng.random()), strict_aliasing, null_is_valid)
+        )
     return kernels
 
 
 def kernels_source(kernels: Sequence[Kernel]) -> tuple[str, dict[int, str]]:
     """The source, and the name of the kernel that owns each line."""
     lines, owners = list(TYPEDEFS), {}
+    if any(kernel.attributes for kernel in kernels):
+        lines += ["#ifndef ATTRIBUTES", "#define ATTRIBUTES __attribute__", "#endif"]
     for kernel in kernels:
         for line in ["", *kernel.declarations, *_definition(kernel)]:
             lines.append(line)
@@ -47,6 +59,7 @@ def kernels_source(kernels: Sequence[Kernel]) -> tuple[str, dict[int, str]]:
 def harness_source(kernels: Sequence[Kernel]) -> str:
     """Compiles the kernels again, under other names, as the reference."""
     lines = ['#include "driver.h"', "#define TEMPORARY(Type) &(Type){0}"]
+    lines.append("#define ATTRIBUTES(...)")
     lines += ["#define __builtin_memset tracedMemset", "#define __builtin_memcpy tracedMemcpy"]
     lines.append("#define __builtin_trap() (expectTrap(), __builtin_trap())")
     lines += [f"#define {kernel.name} reference_{kernel.name}" for kernel in kernels]
@@ -57,6 +70,24 @@ def harness_source(kernels: Sequence[Kernel]) -> str:
     lines.append(f"const struct Kernel *const Kernels[] = {{{table}}};")
     lines.append(f"const int KernelCount = {len(kernels)};")
     return "\n".join(lines) + "\n"
+
+
+def lto_sources(kernels: Sequence[Kernel]) -> dict[str, str]:
+    """The kernels under other names, and a file of callers that the linker inlines them into."""
+    callees = [f"#define {k.name} {k.name}_callee" for k in kernels] + ['#include "kernels.c"']
+    callers = list(TYPEDEFS)
+    for k in kernels:
+        declared = ", ".join(
+            f"void *{name}" if "*" in declaration else declaration
+            for name, declaration in parameters(k).items()
+        )
+        callers.append(f"i64 {k.name}_callee({declared});")
+        callers.append(f"i64 {k.name}({declared}) {{ {_forwarding(k, 'callee')} }}")
+    return {"callees.c": "\n".join(callees) + "\n", "callers.c": "\n".join(callers) + "\n"}
+
+
+def _forwarding(k: Kernel, suffix: str) -> str:
+    return f"return {k.name}_{suffix}({', '.join(parameters(k))});"
 
 
 def parameters(k: Kernel) -> dict[str, str]:
@@ -73,8 +104,14 @@ def _definition(k: Kernel) -> list[str]:
     ]
     statements = [k.float_mode.value, *k.prologue, *body, *k.epilogue, *stores]
     statements.append(f"return {returned or 0};")
-    signature = f"i64 {k.name}({', '.join(parameters(k).values())}) {{"
-    return [signature, *(f"  {line}" for line in statements if line.strip()), "}"]
+    declared = ", ".join(parameters(k).values())
+    attributes = f"ATTRIBUTES(({', '.join(k.attributes)})) " * bool(k.attributes)
+    signature = f"{attributes}i64 {k.name}({declared}) {{"
+    lines = [*(f"  {line}" for line in statements if line.strip()), "}"]
+    if not k.is_inlined:
+        return [signature, *lines]
+    inlined = f"static inline __attribute__((always_inline)) i64 {k.name}_body({declared}) {{"
+    return [inlined, *lines, signature, f"  {_forwarding(k, 'body')}", "}"]
 
 
 def preparation(k: Kernel) -> list[str]:
@@ -108,7 +145,8 @@ def _description(k: Kernel) -> list[str]:
         f'_Static_assert({len(k.arrays)} <= MaxArrays && {len(k.kept)} <= MaxKept, "too big");',
         f"static const struct Kernel about_{k.name} = {{",
         f'  "{k.name}", call_{k.name}, reference_{k.name}, {k.name},',
-        f"  {k.max_count}, {ignores_sign_of_zero}, {array_descriptions(k)}}};",
+        f"  {k.max_count}, {ignores_sign_of_zero}, {int(k.checks_float_flags)},",
+        f"  {array_descriptions(k)}}};",
     ]
 
 

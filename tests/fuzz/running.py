@@ -16,7 +16,13 @@ class Outcome:
 
 def run(build: Build) -> dict[str, Outcome]:
     setup = build.configuration
-    command = [*setup.target.emulator, "./program", str(setup.input_seed)]
+    command = [
+        "env",
+        "OMP_NUM_THREADS=1",
+        *setup.target.emulator,
+        "./program",
+        str(setup.input_seed),
+    ]
     if setup.is_sanitized:
         command.append("sanitized")
     output = build.step(*command, statuses=(0, 1)).stdout
@@ -32,7 +38,12 @@ def run(build: Build) -> dict[str, Outcome]:
 
 
 def build_and_run(build: Build, workspace: Workspace) -> dict[str, Outcome]:
-    build.compile_reference()
+    build.write_sources()
+    if build.configuration.is_run:
+        build.compile_reference()
     build.optimize()
+    build.compile_subject()
+    if not build.configuration.is_run:
+        return {kernel.name: Outcome(0, None) for kernel in build.kernels}
     build.link(workspace)
     return run(build)

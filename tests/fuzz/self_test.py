@@ -14,15 +14,16 @@ from batches import KERNELS_PER_BATCH, make_batch
 from building import Build, Workspace
 from campaign import Settings
 from csmith import Program
+from every_plan import EveryPlanCampaign
 from failures import Culprit
 from running import build_and_run, run
 from targets import TARGETS
+from verdict_test import LOSE_OUR_STORES, verdict_test
 
 MAX_BATCHES_PER_BUG = 8
 FUNCTION = re.compile(r"^define [^\n]*?@(\w+)\(.*?^}", re.MULTILINE | re.DOTALL)
 OUR_CONFLICT = r"%lw\.overlap\d*"
 STOCK_CONFLICT = r"%(?:found\.conflict|diff\.check)\d*"
-LOSE_VECTOR_STORES = r"/^lw\.body/,/^$/{/^  store </d}"
 MASK = r"(<\d+ x i1>) (?:%[\w.]+|<[^>]*>)"
 
 
@@ -84,7 +85,17 @@ def self_test(settings: Settings, workspace: Workspace) -> bool:
     results = [
         _is_caught(bug, settings, workspace) for bug in BUGS if settings.plugin or not bug.sanitizes
     ]
+    if settings.plugin:
+        results += [verdict_test(settings, workspace), _forces_every_plan(settings, workspace)]
     return all(results)
+
+
+def _forces_every_plan(settings: Settings, workspace: Workspace) -> bool:
+    """A name that the plugin lists but does not obey would leave that plan untested."""
+    settings = replace(settings, shapes=["tuple_sums"], targets=[TARGETS["x86-64"]])
+    campaign = EveryPlanCampaign(settings, workspace)
+    passed = campaign.run(jobs=1, seconds=None, count=1)
+    return passed and 1 < campaign.plans["legal"] == campaign.plans["taken"]
 
 
 def _is_caught(bug: Bug, settings: Settings, workspace: Workspace) -> bool:
@@ -104,6 +115,7 @@ def _is_caught(bug: Bug, settings: Settings, workspace: Workspace) -> bool:
         if not planted:
             continue
         planted_count += len(planted)
+        batch.compile_subject()
         batch.link(workspace)
         outcomes = run(batch)
         if caught := [name for name in planted if outcomes[name].failure]:
@@ -136,7 +148,7 @@ def csmith_self_test(settings: Settings, workspace: Workspace, most_programs: in
     settings = replace(settings, reproducers=workspace.root / "reproducers")
     for number in range(most_programs):
         program = Program(settings, number, workspace.root / f"csmith{number}")
-        failure = program.test(program.random_plans, LOSE_VECTOR_STORES).failure
+        failure = program.test(program.random_plans, LOSE_OUR_STORES).failure
         if not failure:
             continue
         again = subprocess.run(

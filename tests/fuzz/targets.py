@@ -19,6 +19,8 @@ class Target:
     cpu_flags: tuple[str, ...]
     is_aarch64: bool = False
     sve_bits: int = 128
+    # Without its vector registers, a CPU passes floats in a way that the driver does not.
+    has_usual_abi: bool = True
 
     @property
     def triple_flags(self) -> list[str]:
@@ -70,5 +72,28 @@ TARGETS = {
         Target("neoverse-v2", ("-mcpu=neoverse-v2",), is_aarch64=True),
         _sve("-mcpu=neoverse-v1", 256),
         _sve("-march=armv9-a", 512),
+    ]
+}
+# Features that usually come together, taken apart.
+SUBSETS = {
+    target.name: target
+    for target in [
+        Target("no-sse2", ("-march=x86-64", "-mno-sse2"), has_usual_abi=False),
+        Target("ssse3", ("-march=x86-64", "-mssse3")),
+        Target("sse4.1", ("-march=x86-64", "-msse4.1")),
+        Target("avx", ("-march=x86-64-v2", "-mavx")),
+        Target("avx2-alone", ("-march=x86-64", "-mavx2", "-mno-popcnt")),
+        Target("znver3-no-avx2", ("-march=znver3", "-mno-avx2")),
+        Target("no-bmi2", ("-march=x86-64-v3", "-mno-bmi2", "-mno-fma")),
+        Target("avxvnni", ("-march=x86-64-v3", "-mavxvnni", "-mgfni")),
+        Target("avx512f", ("-march=x86-64-v3", "-mavx512f")),
+        Target("no-avx512bw", ("-march=x86-64-v4", "-mno-avx512bw")),
+        Target("no-avx512dq", ("-march=znver4", "-mno-avx512dq")),
+        Target("no-avx512vl", ("-march=znver4", "-mno-avx512vl")),
+        Target("vbmi", ("-march=x86-64-v4", "-mavx512vbmi")),
+        Target("vbmi2", ("-march=x86-64-v4", "-mavx512vbmi2")),
+        Target("no-neon", ("-march=armv8-a+nosimd",), is_aarch64=True),
+        Target("dotprod", ("-march=armv8.2-a+dotprod",), is_aarch64=True),
+        Target("sve", ("-march=armv8.2-a+sve",), is_aarch64=True),
     ]
 }

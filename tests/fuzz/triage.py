@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from blame import find_culprit
 from building import Build, Workspace, driver_command
 from compiling import Configuration, InvalidProgramError, StepError
 from failures import Culprit, Failure, write_reproducer
@@ -58,24 +59,19 @@ class Triage:
             return Attempt(build, str(error), isinstance(error, InvalidProgramError))
         return Attempt(build, next((o.failure for o in outcomes if o.failure), None))
 
-    def _find_culprit(self, failed: Attempt, kernel: Kernel | None) -> Culprit:
-        build, setup = failed.build, failed.build.configuration
+    def _find_culprit(self, failed: Attempt) -> Culprit:
         if failed.is_invalid:
             return Culprit.GENERATOR
-        if not setup.plugin:
-            return Culprit.STOCK
-        kernels = [kernel] if kernel else build.kernels
-        stock = replace(setup, plugin=None)
-        if not self._attempt(kernels, stock).symptom:
-            return Culprit.LANEWISE
-        if not any(k.name in build.plans for k in kernels):
-            return Culprit.STOCK
-        # Our plan replaced LLVM's, so a bug in LLVM's loop vectorizer is no excuse.
-        unvectorized = replace(stock, flags=(*setup.flags, "-fno-vectorize"))
-        return Culprit.STOCK if self._attempt(kernels, unvectorized).symptom else Culprit.LANEWISE
+        # A failure that needs its neighbours is judged with them.
+        kernels = failed.build.kernels
+        return find_culprit(
+            failed.build.configuration,
+            lambda setup: bool(self._attempt(kernels, setup).symptom),
+            may_be_in_our_code="no vector body of ours ran" not in (failed.symptom or ""),
+        )
 
     def _blame(self, failed: Attempt, kernel: Kernel | None) -> Failure:
-        culprit = self._find_culprit(failed, kernel)
+        culprit = self._find_culprit(failed)
         name = kernel.name if kernel else "several_kernels"
         script = self._write_reproducer(failed.build, name)
         plans = failed.build.plans.get(name, [])
@@ -88,5 +84,5 @@ class Triage:
         commands = [shlex.join(driver_command(target, Path("driver.o")))]
         commands += [command.replace(shared_driver, "driver.o") for command in build.commands]
         directory = self._reproducers / f"{self._label.replace(' ', '-')}-{name}"
-        sources = [build.directory / source for source in ("kernels.c", "harness.c")]
+        sources = [*build.directory.glob("*.c"), *build.directory.glob("limited.s")]
         return write_reproducer(directory, sources, commands)

@@ -14,11 +14,18 @@ Writer = TypeVar("Writer", Shape, Ingredient)
 SHAPES: dict[str, Shape] = {}
 WEIGHTS: dict[str, int] = {}
 INGREDIENTS: list[Ingredient] = []
+HAZARDS: set[str] = set()
 
 
 def shape(write_body: Shape) -> Shape:
     SHAPES[write_body.__name__] = write_body
     return write_body
+
+
+def hazard(write_body: Shape) -> Shape:
+    """A shape that is built round one way to miscompile, and whose speed says nothing."""
+    HAZARDS.add(write_body.__name__)
+    return shape(write_body)
 
 
 def weight(times: int) -> Callable[[Writer], Writer]:
