@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from inspections import with_feature_limits
+from inspections import emulated_compresses, with_feature_limits
 from targets import CLANG, Target
 
 FUZZ_DIRECTORY = Path(__file__).resolve().parent
@@ -166,7 +166,10 @@ class Compilation:
         # Its comments quote any byte.
         assembly = (self.directory / "subject.s").read_text("latin-1")
         if not setup.target.is_aarch64:
-            limited = with_feature_limits(assembly, self.optimized_ir.read_text())
+            ir = self.optimized_ir.read_text()
+            if function := next(emulated_compresses(ir), None):
+                raise StepError(f"{function} compresses bytes or words without VBMI2")
+            limited = with_feature_limits(assembly, ir)
             (self.directory / "limited.s").write_text(limited, "latin-1")
             self.step("as", "limited.s", "-o", "limited.o")
         if setup.is_retargeted:

@@ -1,4 +1,4 @@
-"""Faults that show in assembly, and that no run on this host would show."""
+"""Faults that show in IR or assembly, and that no run on this host would show."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 
 IR_DEFINITION = re.compile(r'^define [^@\n]*@"?([\w.]+)"?\(.*\)[^#\n]*#(\d+)', re.MULTILINE)
+IR_FUNCTION = re.compile(r'^define [^@\n]*@"?([\w.]+).*?^}', re.MULTILINE | re.DOTALL)
+NARROW_COMPRESS = re.compile(r"@llvm\.experimental\.vector\.compress\.v\d+i(?:8|16)\b")
 IR_ATTRIBUTES = re.compile(r"^attributes #(\d+) = (.*)", re.MULTILINE)
 FUNCTION = re.compile(r"-- Begin function ([\w.]+)\n.*?-- End function", re.DOTALL)
 LIBRARY_CALL = re.compile(r"\b(?:memcpy|memmove|memset|memchr|strlen|wcslen|bcmp|memcmp)\b")
@@ -36,6 +38,14 @@ def with_feature_limits(assembly: str, ir: str) -> str:
         return function[0].replace("\n", f"\n.arch default\n{directives}", 1)
 
     return FUNCTION.sub(limit, assembly)
+
+
+def emulated_compresses(ir: str) -> Iterator[str]:
+    """Each x86 function with a compress that the back end must emulate, and then gets wrong."""
+    attributes = _attributes_by_function(ir)
+    for function in IR_FUNCTION.finditer(ir):
+        if NARROW_COMPRESS.search(function[0]) and "+avx512vbmi2" not in attributes[function[1]]:
+            yield function[1]
 
 
 def library_calls(assembly: str) -> Iterator[tuple[str, str]]:
