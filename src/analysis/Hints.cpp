@@ -71,7 +71,8 @@ bool isDeclaredIndependent(const Loop &L) {
 }
 
 bool isVectorizerOutput(const Loop &L) {
-  return getBooleanLoopAttribute(&L, "llvm.loop.isvectorized");
+  return getBooleanLoopAttribute(&L, "llvm.loop.isvectorized") ||
+         getBooleanLoopAttribute(&L, FallbackMark);
 }
 
 } // namespace lanewise

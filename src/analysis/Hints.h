@@ -30,7 +30,10 @@ llvm::Error checkAttributes(const llvm::Function &F);
 /// Whether the author says that no iteration of \p L depends on another.
 bool isDeclaredIndependent(const llvm::Loop &L);
 
-/// Whether a vectorizer, ours or LLVM's, produced \p L.
+/// Marks LLVM's loops that an arm falls back on.
+constexpr const char *FallbackMark = "lanewise.fallback";
+
+/// Whether a vectorizer, ours or LLVM's, produced \p L, or is done with it.
 bool isVectorizerOutput(const llvm::Loop &L);
 
 } // namespace lanewise

@@ -55,8 +55,7 @@ static bool hasOpaqueCall(const Loop &L) {
   });
 }
 
-SmallVector<Statements, 1> findStatements(BasicBlock &Block,
-                                          const Analyses &A) {
+static SmallVector<Statements, 1> promisingRuns(BasicBlock &Block) {
   SmallVector<Statements, 1> Found;
   SmallVector<Instruction *> Run;
   for (Instruction &I : Block) {
@@ -70,6 +69,16 @@ SmallVector<Statements, 1> findStatements(BasicBlock &Block,
       Found.push_back({Run.front(), Run.back()});
     Run.clear();
   }
+  return Found;
+}
+
+bool hasPromisingStatements(BasicBlock &Block) {
+  return !promisingRuns(Block).empty();
+}
+
+SmallVector<Statements, 1> findStatements(BasicBlock &Block,
+                                          const Analyses &A) {
+  SmallVector<Statements, 1> Found = promisingRuns(Block);
   if (const Loop *L = A.LI.getLoopFor(&Block);
       !Found.empty() && L && !hasOpaqueCall(*L))
     Found.clear();

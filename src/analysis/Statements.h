@@ -16,6 +16,8 @@ struct Statements {
   static void rejoin(const Region &R, const Analyses &A);
 };
 
+bool hasPromisingStatements(llvm::BasicBlock &Block);
+
 /// The runs in \p Block that compute neighbouring elements. A loop that could
 /// be vectorized has none: its own plans pack statements too.
 llvm::SmallVector<Statements, 1> findStatements(llvm::BasicBlock &Block,

@@ -13,6 +13,12 @@ constexpr LikelyCount AnyCount[] = {{3, 1},  {6, 1},   {13, 2},  {28, 2},
 /// A length that is read anew for each row belongs to a string or a record.
 constexpr LikelyCount RowCount[] = {{1, 2},  {2, 2},  {5, 3},  {12, 3},
                                     {19, 2}, {30, 2}, {71, 2}, {242, 1}};
+/// The rows of an image, or the groups of a vector, are often a power of two.
+constexpr LikelyCount WidthCount[] = {{4, 1},  {8, 1.5}, {13, 1},  {16, 2},
+                                      {32, 2}, {71, 3},  {242, 4}, {1021, 6}};
+/// The best plan is also priced at these, to find the counts that it may take.
+constexpr uint64_t OtherCounts[] = {1,  2,  3,  4,  6,   8,   12,  16,
+                                    24, 32, 48, 64, 100, 128, 1021};
 
 /// For each loop of a nest. The largest outgrows the first-level cache.
 constexpr LikelyCount NestCount[] = {
@@ -103,14 +109,19 @@ static void estimateCounts(Surroundings &Result, const Analyses &A,
   bool PerRow = Count && Around && dependsOnData(Count, *Around);
   Result.Unpredictability = PerRow && !isOwnLength(Count, R) ? 0.5 : 0.05;
   ArrayRef<LikelyCount> Typical = AnyCount;
+  Result.IsWidth = Count && Around && R.TheLoop && R.TheLoop->isInnermost() &&
+                   A.SE.isLoopInvariant(Count, Around);
   if (PerRow || R.Call)
     Typical = RowCount;
+  else if (Result.IsWidth)
+    Typical = WidthCount;
 
   uint64_t Most =
       Count ? A.SE.getUnsignedRangeMax(Count).getLimitedValue() : UINT32_MAX;
   if (R.TheLoop && R.TheLoop->isInnermost())
     if (unsigned Bound = A.SE.getSmallConstantMaxTripCount(R.TheLoop))
       Most = std::min<uint64_t>(Most, Bound);
+  Result.MostCount = Most;
   if (Mean > 0U) {
     Most = std::clamp<uint64_t>(Most, 1, LongestCount);
     uint64_t Usual = std::min(Most, *Mean);
@@ -215,6 +226,17 @@ static bool movesWith(const Analyses &A, const Region &R, const Loop &Around) {
           }))
         return false;
   return true;
+}
+
+Surroundings Surroundings::betweenCounts() const {
+  Surroundings Others = *this;
+  Others.Counts.clear();
+  for (uint64_t Count : OtherCounts)
+    if (Count <= MostCount && none_of(Counts, [&](LikelyCount Likely) {
+          return Likely.Count == Count;
+        }))
+      Others.Counts.push_back({Count, 0});
+  return Others;
 }
 
 Surroundings Surroundings::of(const Analyses &A, const Region &R,

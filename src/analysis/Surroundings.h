@@ -20,6 +20,10 @@ struct InnerCount {
 struct Surroundings {
   /// In rising order. The weights add up to 1.
   llvm::SmallVector<LikelyCount, 8> Counts;
+  /// The largest that can occur.
+  uint64_t MostCount = 0;
+  /// Whether each trip of a loop around has the same count.
+  bool IsWidth = false;
   /// The chance that an entry's count has nothing to do with the one before.
   double Unpredictability = 0;
   /// The chance that a load soon after lies within a vector of the last store:
@@ -34,6 +38,10 @@ struct Surroundings {
   bool IsStraightLine = false;
   /// The scenario's address, and the size, of each of storesJustBefore().
   llvm::SmallVector<std::pair<int64_t, int64_t>, 0> PendingStores;
+
+  bool countVaries() const { return Unpredictability >= 0.25; }
+  /// The same, with other counts that programs have, and no weight on them.
+  Surroundings betweenCounts() const;
 
   /// \p Count is the region's count of iterations, or of bytes for a call.
   /// It is null if the region has none.

@@ -1,47 +1,83 @@
 #include "cost/BreakEven.h"
-#include <cmath>
+#include "cost/Margins.h"
+#include "machine/PortableMath.h"
 
 using namespace llvm;
 
 namespace lanewise {
 
-BreakEven findBreakEven(const Estimate &Ours, const Estimate &Theirs,
-                        const Surroundings &Use, const Profile &Cpu) {
-  constexpr double Tolerated = 1.1, NoiseCycles = 2, TestCycles = 0.5;
-  auto Steady = [](const Estimate &Some, size_t Number) {
-    return Some.EachCount[Number] - Some.DataStalls[Number];
-  };
-  auto Loss = [&](size_t Number) {
-    return Steady(Ours, Number) - Steady(Theirs, Number);
-  };
-  size_t Ahead = Use.Counts.size();
-  while (Ahead > 0 && Steady(Ours, Ahead - 1) <
-                          (Tolerated * Steady(Theirs, Ahead - 1)) + NoiseCycles)
-    --Ahead;
-  if (Ahead == 0 || Ahead == Use.Counts.size())
-    return {0, Ours};
+SmallVector<Comparison, 0> compareCounts(const Estimate &Ours,
+                                         const Estimate &Theirs,
+                                         const Surroundings &Use) {
+  return map_to_vector<0>(seq(Use.Counts.size()), [&](size_t Number) {
+    const CountPrice &Own = Ours.AtCount[Number],
+                     &Other = Theirs.AtCount[Number];
+    // A count that keeps changing is never a program's only one.
+    auto Fixed = [&](const CountPrice &Some) {
+      return margin::CallCycles + (Use.countVaries() ? Some.EntryStalls : 0);
+    };
+    auto Ratio = [&](double CountPrice::*Data) {
+      return (Own.*Data + Fixed(Own)) / (Other.*Data + Fixed(Other));
+    };
+    double Worst =
+        std::max(Ratio(&CountPrice::Steady), Ratio(&CountPrice::Quiet));
+    // What is hard on vectors, a mixed mask, is harder still on branches.
+    if (Theirs.HasVectors)
+      Worst = std::max(Worst, Ratio(&CountPrice::Hardest) / margin::HardData);
+    return Comparison{Use.Counts[Number], Ratio(&CountPrice::Cycles), Worst};
+  });
+}
 
-  // Between two likely counts, the loss is taken to fall in a straight line.
-  double Before = Loss(Ahead - 1), After = std::min(Loss(Ahead), 0.0);
-  BreakEven Result{static_cast<uint64_t>(std::ceil(std::lerp(
-                       static_cast<double>(Use.Counts[Ahead - 1].Count),
-                       static_cast<double>(Use.Counts[Ahead].Count),
-                       Before / (Before - After)))),
-                   Ours};
-  double Declined = 0;
-  for (const LikelyCount &Likely : ArrayRef(Use.Counts).take_front(Ahead))
-    Declined += Likely.Weight;
-  for (size_t Number : seq(Use.Counts.size())) {
-    bool IsOurs = Number >= Ahead;
-    const Estimate &Taken = IsOurs ? Ours : Theirs;
-    double Misses = Use.Unpredictability * (IsOurs ? Declined : 1 - Declined);
-    Result.Cost.EachCount[Number] = Taken.EachCount[Number] + TestCycles;
-    Result.Cost.DataStalls[Number] = Taken.DataStalls[Number];
-    Result.Cost.EntryStalls[Number] =
-        Taken.EntryStalls[Number] + (Misses * Cpu.MispredictCycles);
+std::optional<CountRange> countsAhead(SmallVector<Comparison, 0> All) {
+  stable_sort(All, [](auto &X, auto &Y) { return X.At.Count < Y.At.Count; });
+  auto IsBehind = [](const Comparison &C) {
+    return C.Worst > margin::ToleratedLoss;
+  };
+  ArrayRef<Comparison> Best;
+  double BestGain = 0;
+  for (ArrayRef<Comparison> Left = All;
+       !(Left = Left.drop_while(IsBehind)).empty();) {
+    ArrayRef<Comparison> Run = Left.take_until(IsBehind);
+    Left = Left.drop_front(Run.size());
+    double Gain = 0;
+    for (const Comparison &C : Run)
+      Gain -= C.At.Weight * portable::log2(C.Usual);
+    if (Best.empty() || Gain > BestGain) {
+      Best = Run;
+      BestGain = Gain;
+    }
   }
-  Result.Cost.summarize(Use.Counts);
-  return Result;
+  // Where there is a test anyway, it may as well leave out what is only a draw.
+  if (Best.begin() != All.begin())
+    Best = Best.drop_while([](const Comparison &C) { return C.Worst > 1; });
+  if (Best.empty())
+    return std::nullopt;
+  return CountRange{Best.begin() == All.begin() ? 0 : Best.front().At.Count,
+                    Best.end() == All.end() ? UINT64_MAX
+                                            : Best.back().At.Count};
+}
+
+Estimate sharedPrice(const Estimate &Ours, CountRange Taken,
+                     const Estimate &Theirs, const Surroundings &Use,
+                     const Profile &Cpu) {
+  constexpr double TestCycles = 0.5;
+  Estimate Both = Ours;
+  if (Taken.isAll())
+    return Both;
+  double Declined = 0;
+  for (const LikelyCount &Likely : Use.Counts)
+    Declined += Taken.contains(Likely.Count) ? 0 : Likely.Weight;
+  for (auto [Likely, Price, Other] :
+       zip(Use.Counts, Both.AtCount, Theirs.AtCount)) {
+    bool IsOurs = Taken.contains(Likely.Count);
+    if (!IsOurs)
+      Price = Other;
+    Price.Cycles += TestCycles;
+    Price.EntryStalls += Use.Unpredictability * Cpu.MispredictCycles *
+                         (IsOurs ? Declined : 1 - Declined);
+  }
+  Both.summarize(Use.Counts);
+  return Both;
 }
 
 } // namespace lanewise

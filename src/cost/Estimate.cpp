@@ -1,4 +1,5 @@
 #include "cost/Estimate.h"
+#include "cost/DataPaths.h"
 #include "cost/LoopLimits.h"
 #include "cost/Lowering.h"
 #include "cost/Traffic.h"
@@ -12,6 +13,8 @@ namespace {
 
 /// Real data is rarely as random as a coin.
 constexpr double DataRandomness = 0.15;
+/// Even on data that is, the predictor has the other branches to go by.
+constexpr double MostRandomness = 0.6;
 
 /// Cycles, by what they were spent waiting for.
 struct Bill {
@@ -33,7 +36,12 @@ public:
 
 private:
   Bill demands(const Uops &Work) const;
-  void chargeLevel(const Loop *L, const Trace &T, Bill &Total);
+  using KnownLimits = DenseMap<const Loop *, LoopLimits>;
+
+  void chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
+                   Bill &Total);
+  Bill charge(const Trace &T, KnownLimits &Limits);
+  CountPrice priceOf(const Trace &T, Bill &Usual);
   double mispredictions(ArrayRef<Trace> All, size_t Number) const;
   double stallsAfterwards(const Trace &T) const;
   double failedForwards(const Trace &T) const;
@@ -47,7 +55,7 @@ private:
   DenseMap<const BasicBlock *, Uops> OfBlock;
   /// The instructions of each loop, and of the code outside them.
   MapVector<const Loop *, SmallVector<const Instruction *, 0>> Levels;
-  DenseMap<const Loop *, LoopLimits> Limits;
+  KnownLimits UsualLimits, QuietLimits;
   Estimate Result;
 };
 
@@ -131,7 +139,8 @@ static double extraLoadSlots(ArrayRef<const Instruction *> Block,
   return Slots;
 }
 
-void Pricer::chargeLevel(const Loop *L, const Trace &T, Bill &Total) {
+void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
+                         Bill &Total) {
   // No scheduler is perfect: work on the other pipes gets in the way a little,
   // and so does the branch back.
   constexpr double Interference = 0.25, BackEdgeCycles = 0.2;
@@ -204,7 +213,7 @@ double Pricer::mispredictions(ArrayRef<Trace> All, size_t Number) const {
           Reaching += Likely.Weight;
           Differing += Theirs->second != Own->second ? Likely.Weight : 0;
         }
-      Misses += Use.Unpredictability * Differing / Reaching;
+      Misses += Reaching > 0 ? Use.Unpredictability * Differing / Reaching : 0;
     }
   }
   // The library branches on the length's size class.
@@ -217,7 +226,7 @@ double Pricer::stallsAfterwards(const Trace &T) const {
   for (const BasicBlock *Block : C.Blocks)
     for (const Instruction &I : *Block) {
       if (T.Runs.lookup(Block) == 0 || !I.mayWriteToMemory() ||
-          isa<FenceInst>(I))
+          isa<FenceInst, LifetimeIntrinsic>(I))
         continue;
       double Vector =
           Use.ReadBack * (Cpu.VectorForwardCycles + Cpu.TransferLatency);
@@ -275,6 +284,45 @@ double Pricer::buffersEmptied(const Trace &T) const {
   return Copies;
 }
 
+Bill Pricer::charge(const Trace &T, KnownLimits &Limits) {
+  Bill Total;
+  for (const Loop *L : make_first_range(Levels))
+    chargeLevel(L, T, Limits, Total);
+  if (Use.IsStraightLine)
+    Total[Limit::Forwarding] += Cpu.FailedForwardCycles * failedForwards(T);
+  Total[Limit::Forwarding] += Cpu.FailedForwardCycles * buffersEmptied(T);
+  Total[Limit::VectorStores] += T.CallBytes * 8 / Cpu.DatapathBits;
+  for (const BasicBlock *Block : C.Blocks)
+    Total[Limit::Mispredictions] += Cpu.MispredictCycles *
+                                    T.Runs.lookup(Block) *
+                                    T.Toss.lookup(Block) * DataRandomness;
+  return Total;
+}
+
+CountPrice Pricer::priceOf(const Trace &T, Bill &Usual) {
+  double Stalls = Usual[Limit::Mispredictions], Steady = Usual.total() - Stalls;
+  CountPrice Price{.Cycles = Usual.total(),
+                   .Steady = Steady,
+                   .Quiet = Steady,
+                   .Hardest =
+                       Steady + (Stalls * MostRandomness / DataRandomness),
+                   .Declines = T.Runs.lookup(C.Declines) > 0};
+  if (T.Toss.empty())
+    return Price;
+  auto Along = [&](double Sign, KnownLimits &Limits) {
+    Bill Total = charge(
+        alongLightestPaths(C, T,
+                           [&](const BasicBlock *Block) {
+                             return Sign * demands(OfBlock[Block]).total();
+                           }),
+        Limits);
+    return Total.total() - Total[Limit::Mispredictions];
+  };
+  Price.Quiet = std::min(Steady, Along(1, QuietLimits));
+  Price.Hardest = std::max(Price.Hardest, Along(-1, UsualLimits));
+  return Price;
+}
+
 Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
   SmallVector<Trace, 0> Traces;
   for (auto [Given, Likely] : zip(Scenarios, Use.Counts))
@@ -282,25 +330,16 @@ Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
                                Use.IsUncounted ? std::optional(Likely.Count)
                                                : std::nullopt));
   for (auto [Number, T] : enumerate(Traces)) {
-    Bill Total;
-    for (const Loop *L : make_first_range(Levels))
-      chargeLevel(L, T, Total);
-    if (Use.IsStraightLine)
-      Total[Limit::Forwarding] += Cpu.FailedForwardCycles * failedForwards(T);
-    Total[Limit::Forwarding] += Cpu.FailedForwardCycles * buffersEmptied(T);
-    Total[Limit::VectorStores] += T.CallBytes * 8 / Cpu.DatapathBits;
-    for (const BasicBlock *Block : C.Blocks)
-      Total[Limit::Mispredictions] += Cpu.MispredictCycles *
-                                      T.Runs.lookup(Block) *
-                                      T.Toss.lookup(Block) * DataRandomness;
-    if (T.Runs.lookup(C.Declines) > 0)
-      Total[Limit::Issue] += Fallback->EachCount[Number];
-    Result.DataStalls.push_back(Total[Limit::Mispredictions]);
-    Result.EachCount.push_back(Total.total());
+    Bill Total = charge(T, UsualLimits);
+    CountPrice &Price = Result.AtCount.emplace_back(priceOf(T, Total));
+    if (Price.Declines) {
+      Price.add(Fallback->AtCount[Number]);
+      Total[Limit::Issue] += Fallback->AtCount[Number].Cycles;
+    }
     Total[Limit::Mispredictions] +=
         Cpu.MispredictCycles * mispredictions(Traces, Number);
     Total[Limit::Forwarding] += stallsAfterwards(T);
-    Result.EntryStalls.push_back(Total.total() - Result.EachCount.back());
+    Price.EntryStalls += Total.total() - Price.Cycles;
 
     Result.Bottleneck = Total.largest();
     Result.IsReliable &= T.IsReliable;
@@ -313,19 +352,39 @@ void Estimate::summarize(ArrayRef<LikelyCount> Counts) {
   // What the code around the region takes, however fast the region is.
   constexpr double EntryCycles = 2;
   double Logarithm = 0;
-  for (auto [Likely, Own, Stalls] : zip(Counts, EachCount, EntryStalls))
-    Logarithm += Likely.Weight * portable::log2(Own + Stalls + EntryCycles);
+  for (auto [Likely, Own] : zip(Counts, AtCount))
+    Logarithm += Likely.Weight *
+                 portable::log2(Own.Cycles + Own.EntryStalls + EntryCycles);
   Cycles = portable::exp2(Logarithm);
-  LongestCycles = EachCount.back();
+  LongestCycles = AtCount.back().Cycles;
+}
+
+void CountPrice::add(const CountPrice &Other, double Times) {
+  for (auto Part :
+       {&CountPrice::Cycles, &CountPrice::Steady, &CountPrice::Quiet,
+        &CountPrice::Hardest, &CountPrice::EntryStalls})
+    this->*Part += Times * Other.*Part;
 }
 
 void Estimate::averageWith(const Estimate &Fallback) {
   Cycles = (Cycles + Fallback.Cycles) / 2;
   LongestCycles = (LongestCycles + Fallback.LongestCycles) / 2;
-  for (auto Each :
-       {&Estimate::EachCount, &Estimate::EntryStalls, &Estimate::DataStalls})
-    for (auto [Own, Other] : zip(this->*Each, Fallback.*Each))
-      Own = (Own + Other) / 2;
+  for (auto [Own, Other] : zip(AtCount, Fallback.AtCount)) {
+    Own.add(Own, -0.5);
+    Own.add(Other, 0.5);
+  }
+}
+
+void Estimate::changeFallback(const Estimate &Old, const Estimate &New,
+                              ArrayRef<LikelyCount> Counts) {
+  if (none_of(AtCount, std::mem_fn(&CountPrice::Declines)))
+    return;
+  for (auto [Own, Before, After] : zip(AtCount, Old.AtCount, New.AtCount))
+    if (Own.Declines) {
+      Own.add(Before, -1);
+      Own.add(After);
+    }
+  summarize(Counts);
 }
 
 Estimate estimate(const Code &C, ArrayRef<Seeds> Scenarios,

@@ -12,17 +12,29 @@
 
 namespace lanewise {
 
+/// The cycles of one entry with one count.
+struct CountPrice {
+  /// On ordinary data, and the same if its branches can be predicted.
+  double Cycles = 0, Steady = 0;
+  /// If each branch on the data always takes its cheapest way.
+  double Quiet = 0;
+  /// If each always takes its dearest, or goes at random.
+  double Hardest = 0;
+  /// What entering and leaving add.
+  double EntryStalls = 0;
+  /// Whether the code leaves this count to another, whose price is included.
+  bool Declines = false;
+
+  void add(const CountPrice &Other, double Times = 1);
+};
+
 struct Estimate {
   /// For one entry: the weighted geometric mean over the likely counts, so that
   /// a gain counts by its ratio, on short counts and on long ones.
   double Cycles = 0;
   /// At the longest likely count, without the stalls of entering and leaving.
   double LongestCycles = 0;
-  /// The same, for each of the counts.
-  llvm::SmallVector<double, 0> EachCount;
-  /// For each count, those stalls; and the part of EachCount that goes away if
-  /// the branches on the data can be predicted.
-  llvm::SmallVector<double, 0> EntryStalls, DataStalls;
+  llvm::SmallVector<CountPrice, 0> AtCount;
   Limit Bottleneck = Limit::Issue;
   /// Instructions, whether or not they run.
   double Size = 0;
@@ -31,6 +43,9 @@ struct Estimate {
 
   /// For code that is as likely as not to leave the work to \p Fallback.
   void averageWith(const Estimate &Fallback);
+  /// Lets \p New take the counts that it declines, in place of \p Old.
+  void changeFallback(const Estimate &Old, const Estimate &New,
+                      llvm::ArrayRef<LikelyCount> Counts);
   /// Sets Cycles and LongestCycles from the figures for each of \p Counts.
   void summarize(llvm::ArrayRef<LikelyCount> Counts);
 };

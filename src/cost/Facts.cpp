@@ -101,6 +101,9 @@ std::optional<Fact> Facts::deriveChoice(const Instruction &I) {
       return Fact{Decisive ? X->Value | Y->Value : X->Value & Y->Value,
                   X->Guessed || Y->Guessed};
     }
+  // An access whose mask is empty goes to the stack instead.
+  if (!Test && isa<AllocaInst>(I.getOperand(2)))
+    return of(I.getOperand(1));
   std::optional<Fact> Chosen =
       Test ? of(I.getOperand(Test->Value ? 1 : 2)) : std::nullopt;
   if (Chosen)

@@ -1,35 +1,104 @@
 #include "decide/Contest.h"
 #include "analysis/SourceNames.h"
 #include "decide/Bisection.h"
+#include "decide/PlanFile.h"
 #include "decide/Probes.h"
-#include "decide/Verification.h"
-#include "strategy/Filters.h"
+#include "decide/StandIn.h"
+#include "decide/Verdict.h"
+#include "emit/Dispatch.h"
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/LoopSimplify.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/InjectTLIMappings.h"
 
 using namespace llvm;
 
 namespace lanewise {
+namespace {
+
+/// The fingerprints of a function's sites, and so of its loops.
+struct SitePrints {
+  SitePrints() = default;
+  SitePrints(ArrayRef<Site> All, const LoopInfo &Loops) {
+    Fingerprinter Printer(Loops);
+    for (const Site &Next : All) {
+      OfSites.push_back(
+          std::visit([&](auto &Where) { return Printer.of(Where); }, Next));
+      if (Loop *const *L = std::get_if<Loop *>(&Next))
+        OfLoops[*L] = OfSites.back();
+    }
+  }
+
+  SmallVector<Fingerprint, 0> OfSites;
+  DenseMap<const Loop *, Fingerprint> OfLoops;
+};
+
+class Contest {
+public:
+  Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
+          bool Describe)
+      : F(F), FAM(FAM), Opts(Opts), Describe(Describe),
+        Machine(targetOf(F, FAM, Opts)), Work(Opts.Steps), Room(Opts.Steps) {}
+
+  Outcome run(FunctionPassManager &StockPasses);
+
+private:
+  struct Entry {
+    Winner Claim;
+    Offer Ours;
+    Dispatch Fork;
+    bool WasInnermost, WasRejoined;
+  };
+
+  void refuseAll(const Refusal &Why);
+  void parkOffers();
+  /// What the plan file asks for, if the region can take it; else our best.
+  Expected<Offer> offerFor(const Analyses &A, const Region &R,
+                           const Hints &Asked, Importance Worth);
+  /// The plan file's entry for the region at hand, if any.
+  const PlanEntry *pinnedPlan() const;
+  /// Whether it parked an arm.
+  bool consider(const Sites &All, const Region &R, Importance Worth);
+  Decision &record(const Region &R, const LoopInfo &Loops);
+  void recordRefusal(Decision &D, const Refusal &Why) const;
+  void judgeAll();
+  void judgeOne(Entry &E, const DominatorTree &DT, const LoopInfo &Loops);
+
+  Function &F;
+  FunctionAnalysisManager &FAM;
+  const Options &Opts;
+  bool Describe;
+  std::optional<Target> Machine;
+  Budget Work;
+  GrowthBudget Room;
+  Outcome Result;
+  SitePrints Prints;
+  /// The region at hand: its place in the function itself, its name in a
+  /// bisection, and its fingerprint.
+  decltype(Winner::Where) Place;
+  std::string Bits;
+  Fingerprint Print = 0;
+  DenseMap<const Loop *, size_t> Nests;
+  SmallVector<Entry, 0> Entries;
+  /// It calls the entries' arms, and so must go first.
+  std::optional<StandIn> Copy;
+};
+
+} // namespace
 
 Decision &Contest::record(const Region &R, const LoopInfo &Loops) {
-  SmallVector<size_t, 2> &Own = Within.emplace_back();
-  for (const Loop *Around = Loops.getLoopFor(R.Blocks.front()); Around;
-       Around = Around->getParentLoop())
-    if (auto Nest = Nests.find(Around); Nest != Nests.end())
-      Own.push_back(Nest->second);
   StringRef Kind = "block";
   if (R.Call)
     Kind = isa<MemSetInst>(R.Call) ? "memset" : "memcpy";
   else if (R.TheLoop)
     Kind = R.TheLoop->isInnermost() ? "loop" : "loop nest";
-  Decision &D = Decisions.emplace_back(
+  Decision &D = Result.Decisions.emplace_back(
       Decision{Describe ? sourceName(F) : "",
                Describe ? inUsersCode(R.location()) : R.location(), Kind,
                Machine ? Machine->Cpu->Name : ""});
   D.Fingerprint = Print;
+  for (const Loop *Around = Loops.getLoopFor(R.Blocks.front()); Around;
+       Around = Around->getParentLoop())
+    if (auto Nest = Nests.find(Around); Nest != Nests.end())
+      D.Within.push_back(Nest->second);
   return D;
 }
 
@@ -55,18 +124,12 @@ static Expected<Hints> hintsFor(const Region &R) {
   return Own;
 }
 
-static bool isCold(const Analyses &A, const BasicBlock *Block,
-                   const Options &Opts) {
-  return A.Observed.isCold(Block) && !Opts.Force && !Opts.RandomSeed;
-}
-
 const PlanEntry *Contest::pinnedPlan() const {
   return Opts.heedsPlanFile() ? Opts.Plans->find(Print) : nullptr;
 }
 
 Expected<Offer> Contest::offerFor(const Analyses &A, const Region &R,
-                                  const Hints &Asked, Importance Worth,
-                                  FunctionAnalysisManager &FAM) {
+                                  const Hints &Asked, Importance Worth) {
   if (const PlanEntry *Pinned = pinnedPlan()) {
     Options Forcing = Opts;
     Forcing.Force = Pinned->pattern();
@@ -79,12 +142,15 @@ Expected<Offer> Contest::offerFor(const Analyses &A, const Region &R,
     if (Ours->FollowsPlanFile)
       return Ours;
   }
-  return search(A, R, Asked, Worth, Opts, Work, FAM,
-                sightingsOf(Opts.countedRuns(), Print, R.TheLoop, LoopPrints));
+  if (!Room.admitsOneIn(A.LI.getLoopFor(R.Preheader)))
+    return refuse(Reason::OverBudget);
+  return search(
+      A, R, Asked, Worth, Opts, Work, FAM,
+      sightingsOf(Opts.countedRuns(), Print, R.TheLoop, Prints.OfLoops));
 }
 
-bool Contest::consider(const Analyses &A, const Region &R, Importance Worth,
-                       FunctionAnalysisManager &FAM) {
+bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
+  const Analyses &A = All.analyses();
   const PlanEntry *Pinned = pinnedPlan();
   if (Pinned && hasWord(Pinned->Plan, StockName)) {
     Decision &D = record(R, A.LI);
@@ -92,11 +158,11 @@ bool Contest::consider(const Analyses &A, const Region &R, Importance Worth,
     D.FollowsPlanFile = true;
     return false;
   }
-  Expected<Hints> Asked = !Pinned && isCold(A, R.Blocks.front(), Opts)
+  Expected<Hints> Asked = !Pinned && All.isCold(R.Blocks.front())
                               ? refuse(Reason::Cold)
                               : hintsFor(R);
   Expected<Offer> Ours =
-      Asked ? offerFor(A, R, *Asked, Worth, FAM) : Asked.takeError();
+      Asked ? offerFor(A, R, *Asked, Worth) : Asked.takeError();
   bool IsNest = R.TheLoop && !R.TheLoop->isInnermost();
   if (!Ours) {
     // Most outer loops are no candidates, and their inner loops speak for them.
@@ -110,7 +176,7 @@ bool Contest::consider(const Analyses &A, const Region &R, Importance Worth,
   if (R.isBlock() && !Ours->Code)
     return false;
   Decision &D = record(R, A.LI);
-  D.Counts = Ours->Use.Counts;
+  D.Counts = Ours->On.Use.Counts;
   D.Bits = Bits;
   D.Candidates = Ours->Candidates;
   D.FollowsPlanFile = Ours->FollowsPlanFile;
@@ -125,171 +191,69 @@ bool Contest::consider(const Analyses &A, const Region &R, Importance Worth,
     D.Candidates.back().Name = StockName;
     D.ChosenInRuns = D.Candidates[0].InRuns;
   }
-  if (!Ours->Code ||
-      !verifyArm(Ours->Code->function(), F, Ours->Best.Name, Opts, errs()))
+  if (!Ours->Code)
     return false;
-  for (Instruction *I : Ours->Regrouped) {
-    if (I->getType()->isIntegerTy())
-      I->dropPoisonGeneratingFlags();
-    A.SE.forgetValue(I);
-  }
 
-  if (D.Grounds != Decision::Basis::Cost) // A forced plan takes every count.
-    Ours->Count = nullptr;
+  size_t Decided = Result.Decisions.size() - 1;
   if (IsNest)
-    Nests[R.TheLoop] = Decisions.size() - 1;
-  Dispatch Fork(A, R, std::move(Ours->Code), Ours->Count);
-  Entries.push_back({Decisions.size() - 1, std::move(*Ours), std::move(Fork),
-                     R.TheLoop && !IsNest});
+    Nests[R.TheLoop] = Decided;
+  if (!Ours->How.IsScalar)
+    Room.add(A.LI.getLoopFor(R.Preheader),
+             Ours->Code->function().getInstructionCount());
+  Dispatch Fork(A, R, std::move(Ours->Code));
+  Entries.push_back({{Decided, Place, Ours->How},
+                     std::move(*Ours),
+                     std::move(Fork),
+                     R.TheLoop && !IsNest,
+                     All.wasRejoined(R.TheLoop)});
   return true;
 }
 
-/// In this order, a region is parked before any region that uses its values.
-SmallVector<Contest::Site, 0> Contest::findSites(const Analyses &A) const {
-  SmallVector<Site, 0> Sites;
-  std::optional<TimeShares> Shares;
-  auto WorthOf = [&](const auto *Where) {
-    return (Shares ? *Shares : Shares.emplace(A)).of(*Where);
-  };
-  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
-    if (Loop *L = A.LI.getLoopFor(Block);
-        L && L->getHeader() == Block && !isVectorizerOutput(*L))
-      Sites.push_back({L, WorthOf(L)});
-    if (isCold(A, Block, Opts))
-      continue;
-    SmallVector<Statements, 1> Runs = findStatements(*Block, A);
-    for (Instruction &I : *Block)
-      if (isShortCallCandidate(I, A))
-        Sites.push_back({cast<MemIntrinsic>(&I), WorthOf(Block)});
-      else if (auto *Run =
-                   find_if(Runs, [&](auto &Some) { return Some.First == &I; });
-               Run != Runs.end())
-        Sites.push_back({*Run, WorthOf(Block)});
-  }
-  return Sites;
-}
-
-void Contest::takeFingerprints(ArrayRef<Site> Sites, const LoopInfo &Loops) {
-  Fingerprinter Printer(Loops);
-  for (const Site &Next : Sites) {
-    Prints.push_back(
-        std::visit([&](auto &Where) { return Printer.of(Where); }, Next.Where));
-    if (Loop *const *L = std::get_if<Loop *>(&Next.Where))
-      LoopPrints[*L] = Prints.back();
-  }
-}
-
-void Contest::addProbes(ArrayRef<Site> Sites, const LoopInfo &Loops) {
-  auto Around = makeVisitor(
-      [](Loop *L) { return L->getParentLoop(); },
-      [&](MemIntrinsic *Call) { return Loops.getLoopFor(Call->getParent()); },
-      [&](const Statements &Run) {
-        return Loops.getLoopFor(Run.First->getParent());
-      });
-  for (auto [Next, Own] : zip(Sites, Prints)) {
-    ProbeLabel Label{Own, LoopPrints.lookup(std::visit(Around, Next.Where))};
-    std::visit([&](auto &Where) { addProbe(Where, Label); }, Next.Where);
-    Changed = true;
-  }
-}
-
-Contest::Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
-                 bool Describe)
-    : F(F), Opts(Opts), Describe(Describe), Work(Opts.Steps) {
-  auto &LI = FAM.getResult<LoopAnalysis>(F);
-  if (LI.empty() && none_of(instructions(F), IsaPred<MemIntrinsic, StoreInst>))
+void Contest::parkOffers() {
+  Function &Trial = Copy.value().function();
+  InjectTLIMappings().run(Trial, FAM);
+  Sites All(Trial, FAM, Opts, Machine.value());
+  const Analyses &A = All.analyses();
+  All.rejoinFilters([](const Loop &) { return true; });
+  SmallVector<Site, 0> Found = All.find();
+  if (Found.empty())
     return;
-  Machine = Target::of(F, FAM.getResult<TargetIRAnalysis>(F));
-  if (Machine && Opts.Cpu)
-    Machine->Cpu = Opts.Cpu.get();
-  Error Barred = checkAttributes(F);
-  if (!Barred && !Machine)
-    Barred = refuse(Reason::UnsupportedTarget);
-  if (!Barred && (Opts.DisableAll ||
-                  (Opts.Force && is_contained(Opts.Force->Words, StockName))))
-    Barred = refuse(Reason::DisabledByOption);
-  if (Barred) {
-    IsBarred = true;
-    Refusal Why = Refusal::from(std::move(Barred));
-    for (Loop *L : LI.getLoopsInPreorder())
-      if (L->isInnermost() && !isVectorizerOutput(*L))
-        recordRefusal(record(Region::of(*L), LI), Why);
-    return;
-  }
+  if (Describe || Opts.Plans || Opts.Counts)
+    Prints = SitePrints(Found, A.LI);
+  Result.Prints = Prints.OfSites;
+  TimeShares Shares(A);
+  auto Worths = map_to_vector(Found, [&](const Site &Next) {
+    Loop *const *L = std::get_if<Loop *>(&Next);
+    return L ? Shares.of(**L) : Shares.of(*firstBlockOf(Next));
+  });
 
-  Machine->AvoidsWideIntrinsics = Opts.PortableIr;
-  Analyses A{F,
-             LI,
-             FAM.getResult<DominatorTreeAnalysis>(F),
-             FAM.getResult<ScalarEvolutionAnalysis>(F),
-             FAM.getResult<AAManager>(F),
-             FAM.getResult<AssumptionAnalysis>(F),
-             FAM.getResult<TargetLibraryAnalysis>(F),
-             Opts.Identities,
-             *Machine};
-  // LLVM's next pass would bring the loops into this form anyway.
-  for (Loop *L : to_vector(LI))
-    Changed |= simplifyLoop(L, &A.DT, &LI, &A.SE, &A.AC, nullptr,
-                            /*PreserveLCSSA=*/false);
-  Changed |= rejoinFilters(A);
-  A.IsWatched = Opts.NoReadAhead;
-  A.Observed = Frequencies::of(A);
-
-  SmallVector<Site, 0> Sites = findSites(A);
-  if (Describe || Opts.Plans || Opts.Counts || !Opts.ProbePath.empty())
-    takeFingerprints(Sites, LI);
-  if (!Opts.ProbePath.empty()) {
-    addProbes(Sites, LI);
-    return;
-  }
-  for (const auto &[Number, Next] : enumerate(Sites)) {
-    Print = Prints.empty() ? 0 : Prints[Number];
+  for (auto [Number, Next, Worth] : enumerate(Found, Worths)) {
+    Print = Prints.OfSites.empty() ? 0 : Prints.OfSites[Number];
     if (Opts.Bisect &&
         !(Bits = bisectionName(F, Number)).starts_with(*Opts.Bisect))
       continue;
-    Importance Worth = Next.Worth;
-    std::visit(makeVisitor(
-                   [&](Loop *L) {
-                     // Parking the nest around a loop may have added an edge to
-                     // its exit.
-                     Changed |= formDedicatedExitBlocks(
-                         L, &A.DT, &LI, nullptr, /*PreserveLCSSA=*/false);
-                     Changed |= formLCSSARecursively(*L, A.DT, &LI, &A.SE);
-                     consider(A, Region::of(*L), Worth, FAM);
-                   },
-                   [&](MemIntrinsic *Call) {
-                     Changed = true;
-                     consider(A, Region::isolate(*Call, A), Worth, FAM);
-                   },
-                   [&](const Statements &Run) {
-                     Changed = true;
-                     if (Region R = Run.isolate(A); !consider(A, R, Worth, FAM))
-                       Statements::rejoin(R, A);
-                   }),
-               Next.Where);
+    Region R = All.isolate(Next);
+    if (std::optional<unsigned> Own =
+            R.TheLoop ? All.numberOf(R.TheLoop) : std::nullopt)
+      Place = *Own;
+    else
+      Place =
+          WeakVH(Copy->originalOf(R.Blocks[0]->getTerminator()->getPrevNode()));
+    if (!consider(All, R, Worth) && R.isBlock())
+      Statements::rejoin(R, A);
   }
-  Changed |= hasArms();
 }
 
-SmallVector<size_t, 2> Contest::decisionsOver(const BasicBlock *Block) const {
-  SmallVector<size_t, 2> Over;
-  for (const Entry &E : Entries)
-    if (E.Fork.isInStockArm(Block))
-      Over.push_back(E.Decided);
-  return Over;
-}
-
-void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
-                    const TargetTransformInfo &TTI) {
-  Decision &D = Decisions[E.Decided];
+void Contest::judgeOne(Entry &E, const DominatorTree &DT,
+                       const LoopInfo &Loops) {
   std::optional<BasicBlockEdge> Edge = E.Fork.stockEdge();
   if (!Edge)
     return;
-
+  Function &Trial = Copy.value().function();
   const BasicBlock *Fork = Edge->getStart();
   Code Stock{{}, Loops, Loops.getLoopFor(Fork), Fork};
   SmallPtrSet<BasicBlock *, 16> Skipped;
-  for (BasicBlock &Block : F)
+  for (BasicBlock &Block : Trial)
     if (!DT.dominates(*Edge, &Block) ||
         (Stock.Around && !Stock.Around->contains(&Block)))
       Skipped.insert(&Block);
@@ -298,103 +262,118 @@ void Contest::judge(Entry &E, const DominatorTree &DT, const LoopInfo &Loops,
     Stock.Blocks.push_back(Block);
   std::ranges::reverse(Stock.Blocks);
 
-  // LLVM takes a filter apart again, into loops that no count describes.
   bool IsSplit =
       E.WasInnermost && any_of(Stock.Blocks, [&](BasicBlock *Block) {
         return Loops.getLoopDepth(Block) > Loops.getLoopDepth(Fork) + 1;
       });
-  auto Price = [&](ArrayRef<Seeds> Scenarios, const Surroundings &Use,
-                   const Estimate &Scalar) {
-    Estimate Cost = estimate(Stock, Scenarios, Use, *Machine, TTI);
-    // No vector code is this slow: the trace has lost count of a loop.
-    constexpr double Absurd = 100;
-    Cost.IsReliable &= Cost.LongestCycles < Absurd * (Scalar.LongestCycles + 1);
-    if ((!Cost.IsReliable || IsSplit) && !Cost.HasVectors)
-      Cost = Scalar;
-    // LLVM's guard on the whole range is as likely to fail.
-    if (E.Ours.StreamsCross)
-      Cost.averageWith(Scalar);
-    return Cost;
-  };
-  Estimate Theirs = Price(E.Ours.Scenarios, E.Ours.Use, D.Candidates[0].Cost);
-  Candidate Incumbent{StockName.str(), Theirs};
-  for (auto [Again, Scalar] : zip(E.Ours.Replays, D.Candidates[0].Replayed))
-    Again.record(Incumbent, Price(Again.Scenarios, Again.Use, Scalar));
-  D.Candidates.push_back(Incumbent);
-
-  Candidate Ours = E.Ours.Best;
-  D.Challenger = Ours.Name;
-  BreakEven From =
-      E.Ours.share(Ours.Cost, E.Ours.StartsSlowly, Theirs, *Machine);
-  Ours.Cost = From.Cost;
-  bool Wins = Theirs.IsReliable && Ours.Cost.IsReliable &&
-              isClearlyBetter(Ours.Cost, Theirs);
-  double Growth =
-      Ours.Cost.Size - (From.Count || E.Fork.mayDecline() ? 0 : Theirs.Size);
-  // The back end often improves on code that LLVM scalarized, and the model
-  // cannot see that. It also redoes much of SLP's gathering. A hardware gather
-  // stays as it is.
-  constexpr double ScalarMargin = 0.85, BlockMargin = 0.9;
-  if (E.Ours.Use.IsStraightLine)
-    Wins &= Ours.Cost.Cycles < BlockMargin * Theirs.Cycles;
-  if (Ours.Name == ScalarName)
-    Wins &=
-        Theirs.HasVectors &&
-        (Theirs.Bottleneck == Limit::Microcode ||
-         Ours.Cost.Cycles < ScalarMargin * Theirs.Cycles) &&
-        (!E.Ours.Use.IsStraightLine || Theirs.Bottleneck == Limit::Forwarding);
-  double Share = Ours.Cost.Cycles / Theirs.Cycles;
-  if (hasWord(Ours.Name, "unitstride") && !Theirs.HasVectors) // It is a bet.
-    Share = (Share + 1) / 2;
-  if (Wins && D.Grounds != Decision::Basis::Pragma &&
-      !E.Ours.Worth.paysFor(Growth, Share, /*IsNest=*/D.Kind == "loop nest")) {
-    Wins = false;
-    if (D.Grounds == Decision::Basis::Cost)
-      D.Refused = {Reason::NotWorthItsSize, Ours.Name};
-  }
-  if (Wins || D.Grounds == Decision::Basis::Option ||
-      (D.Grounds == Decision::Basis::Pragma && !Theirs.HasVectors))
-    D.Chosen = Ours.Name;
-  if (Wins && From.Count) {
-    D.LeastCount = From.Count;
-    find_if(D.Candidates, [&](const Candidate &C) {
-      return C.Name == Ours.Name;
-    })->Cost = Ours.Cost;
-  }
-  const Candidate &Winner = D.Chosen == StockName ? Incumbent : Ours;
-  for (auto [Again, Own, Rest] :
-       zip(E.Ours.Replays, Winner.Replayed, Incumbent.Replayed))
-    D.ChosenInRuns.push_back(Again.priceOf(Own, D.LeastCount, Rest));
+  judge(Result.Decisions[E.Claim.Decided], E.Ours, E.Fork.mayDecline(),
+        {Stock, IsSplit, E.WasRejoined, Machine.value(),
+         FAM.getResult<TargetIRAnalysis>(Trial)});
 }
 
-void Contest::finish(FunctionAnalysisManager &FAM) {
-  const TargetTransformInfo &TTI = FAM.getResult<TargetIRAnalysis>(F);
-  // Inner regions are settled first.
-  auto DepthOf = [&](const Entry &E) { return Within[E.Decided].size(); };
-  stable_sort(Entries, [&](const Entry &X, const Entry &Y) {
-    return DepthOf(X) > DepthOf(Y);
-  });
-  SmallVector<WeakVH> Spliced;
-  for (MutableArrayRef<Entry> Left = Entries; !Left.empty();) {
-    auto Round = Left.take_while(
-        [&](const Entry &E) { return DepthOf(E) == DepthOf(Left[0]); });
-    Left = Left.drop_front(Round.size());
-    DominatorTree DT(F);
+/// Inner regions are settled first, so that a nest meets their winners.
+void Contest::judgeAll() {
+  Function &Trial = Copy.value().function();
+  auto DecisionOn = [&](const Entry &E) -> Decision & {
+    return Result.Decisions[E.Claim.Decided];
+  };
+  size_t Deepest = 0;
+  for (const Entry &E : Entries)
+    Deepest = std::max(Deepest, DecisionOn(E).Within.size());
+  for (size_t Depth : reverse(seq_inclusive<size_t>(0, Deepest))) {
+    auto Round = make_filter_range(Entries, [&](const Entry &E) {
+      return DecisionOn(E).Within.size() == Depth;
+    });
+    DominatorTree DT(Trial);
     LoopInfo Loops(DT);
     for (Entry &E : Round)
-      judge(E, DT, Loops, TTI);
+      judgeOne(E, DT, Loops);
+    if (Depth == 0)
+      break;
     for (Entry &E : Round)
-      append_range(Spliced,
-                   E.Fork.resolve(Decisions[E.Decided].Chosen != StockName,
-                                  Decisions[E.Decided].LeastCount));
-    tidyAfterDispatch(F, Left.empty() ? ArrayRef(Spliced) : ArrayRef<WeakVH>());
+      E.Fork.resolve(DecisionOn(E).Chosen != StockName);
+    removeLosers(Trial);
   }
-  for (auto [D, Around] : zip(Decisions, Within))
-    if (any_of(Around, [&](size_t Nest) {
-          return Decisions[Nest].Chosen != StockName;
-        }))
-      D.Grounds = Decision::Basis::InsideNest;
-  Entries.clear();
+  for (Entry &E : Entries)
+    if (DecisionOn(E).Chosen != StockName) {
+      E.Claim.How.Taken = DecisionOn(E).Taken;
+      Result.Winners.push_back(E.Claim);
+    }
+}
+
+void Contest::refuseAll(const Refusal &Why) {
+  Result.IsBarred = true;
+  DominatorTree DT(F);
+  LoopInfo Loops(DT);
+  for (Loop *L : Loops.getLoopsInPreorder())
+    if (L->isInnermost() && !isVectorizerOutput(*L))
+      recordRefusal(record(Region::of(*L), Loops), Why);
+}
+
+static Error checkFunction(const Function &F, bool HasTarget,
+                           const Options &Opts) {
+  if (Error Barred = checkAttributes(F))
+    return Barred;
+  if (!HasTarget)
+    return refuse(Reason::UnsupportedTarget);
+  if (Opts.DisableAll ||
+      (Opts.Force && is_contained(Opts.Force->Words, StockName)))
+    return refuse(Reason::DisabledByOption);
+  return Error::success();
+}
+
+Outcome Contest::run(FunctionPassManager &StockPasses) {
+  if (Error Barred = checkFunction(F, Machine.has_value(), Opts)) {
+    refuseAll(Refusal::from(std::move(Barred)));
+    return std::move(Result);
+  }
+  Function &Trial = Copy.emplace(F, FAM, Describe).function();
+  parkOffers();
+  if (!Entries.empty()) {
+    FAM.invalidate(Trial, PreservedAnalyses::none());
+    StockPasses.run(Trial, FAM);
+    judgeAll();
+  }
+  Copy.reset();
+  forgetChoiceMarker(*F.getParent());
+  return std::move(Result);
+}
+
+std::optional<Target> targetOf(Function &F, FunctionAnalysisManager &FAM,
+                               const Options &Opts) {
+  std::optional<Target> Machine =
+      Target::of(F, FAM.getResult<TargetIRAnalysis>(F));
+  if (Machine && Opts.Cpu)
+    Machine->Cpu = Opts.Cpu.get();
+  if (Machine)
+    Machine->AvoidsWideIntrinsics = Opts.PortableIr;
+  return Machine;
+}
+
+Outcome holdContest(Function &F, FunctionAnalysisManager &FAM,
+                    const Options &Opts, bool Describe,
+                    FunctionPassManager &StockPasses) {
+  return mayHaveSites(F) ? Contest(F, FAM, Opts, Describe).run(StockPasses)
+                         : Outcome();
+}
+
+void addProbes(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
+  std::optional<Target> Machine = targetOf(F, FAM, Opts);
+  if (errorToBool(checkFunction(F, Machine.has_value(), Opts)))
+    return;
+  InjectTLIMappings().run(F, FAM);
+  Sites All(F, FAM, Opts, Machine.value());
+  const LoopInfo &Loops = All.analyses().LI;
+  All.rejoinFilters([](const Loop &) { return true; });
+  SmallVector<Site, 0> Found = All.find();
+  SitePrints Prints(Found, Loops);
+  for (auto [Next, Own] : zip(Found, Prints.OfSites)) {
+    const Loop *Around = Loops.getLoopFor(firstBlockOf(Next));
+    if (std::holds_alternative<Loop *>(Next))
+      Around = Around->getParentLoop();
+    ProbeLabel Label{Own, Prints.OfLoops.lookup(Around)};
+    std::visit([&](auto &Where) { addProbe(Where, Label); }, Next);
+  }
 }
 
 } // namespace lanewise

@@ -3,6 +3,7 @@
 
 #include "analysis/Refusal.h"
 #include "cost/Estimate.h"
+#include "plan/CountRange.h"
 #include "llvm/IR/DebugLoc.h"
 
 namespace lanewise {
@@ -44,9 +45,12 @@ struct Decision {
   llvm::SmallVector<Candidate, 0> Candidates;
   /// The candidate that was kept to meet LLVM's code, if any.
   std::string Challenger;
+  /// Whether that was ahead on the whole, but lost on some kind of data.
+  bool LosesOnSomeData = false;
   std::string Chosen{StockName};
-  /// Shorter counts than this are left to LLVM's code.
-  uint64_t LeastCount = 0;
+  CountRange Taken;
+  /// The decisions on the nests around it that had a plan to offer.
+  llvm::SmallVector<size_t, 2> Within;
   Basis Grounds = Basis::Cost;
   std::optional<Objection> Refused;
   /// Its name in a bisection, if one is under way.
@@ -54,7 +58,7 @@ struct Decision {
   /// Its name in a plan file; 0 if nothing asks for that.
   uint64_t Fingerprint = 0;
   bool FollowsPlanFile = false;
-  /// For the chosen plan together with LeastCount.
+  /// For the chosen plan together with LLVM's code for the other counts.
   llvm::SmallVector<RunPrice, 0> ChosenInRuns;
 
   const Candidate *find(llvm::StringRef Name) const {

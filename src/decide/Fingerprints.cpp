@@ -1,4 +1,5 @@
 #include "decide/Fingerprints.h"
+#include "decide/StandIn.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -68,7 +69,7 @@ std::string spell(Fingerprint Print) {
 }
 
 StringRef stableName(const Function &F) {
-  StringRef Name = F.getName();
+  StringRef Name = F.getName().split(StandInSuffix).first;
   for (StringRef Suffix : {".llvm.", ".specialized.", ".__uniq."})
     Name = Name.split(Suffix).first;
   return Name;

@@ -63,7 +63,7 @@ static SmallVector<InnerCount, 2> innerCountsFor(const Analyses &A,
 
 Replay::Replay(const Analyses &A, const Region &R, const Proposals &All,
                Surroundings Expected, const Sighting &Seen,
-               SmallVectorImpl<Scenario> &Cases)
+               std::vector<Scenario> &Cases)
     : Run(Seen.Run), Use(std::move(Expected)) {
   constexpr double LongestCount = 1 << 24;
   // Inner loops that are neither kept nor unrolled are flattened.
@@ -91,18 +91,19 @@ Replay::Replay(const Analyses &A, const Region &R, const Proposals &All,
   Use.Unpredictability = unpredictability(*Seen.Counts, Use.Counts);
 }
 
-RunPrice Replay::priceOf(const Estimate &Ours, uint64_t LeastCount,
+RunPrice Replay::priceOf(const Estimate &Ours, CountRange Taken,
                          const Estimate &Theirs) const {
   double Cycles = 0;
-  const Estimate *Taken = &Ours;
+  const Estimate *Taker = &Ours;
   for (auto [Number, Likely] : enumerate(Use.Counts)) {
-    Taken = Likely.Count < LeastCount ? &Theirs : &Ours;
-    if (!Taken->IsReliable)
+    Taker = Taken.contains(Likely.Count) ? &Ours : &Theirs;
+    if (!Taker->IsReliable)
       return {Run};
-    Cycles += Likely.Weight * ((Stretch[Number] * Taken->EachCount[Number]) +
-                               Taken->EntryStalls[Number]);
+    const CountPrice &Price = Taker->AtCount[Number];
+    Cycles +=
+        Likely.Weight * ((Stretch[Number] * Price.Cycles) + Price.EntryStalls);
   }
-  return {Run, Cycles, Taken->Bottleneck};
+  return {Run, Cycles, Taker->Bottleneck};
 }
 
 } // namespace lanewise

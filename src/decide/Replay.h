@@ -35,15 +35,15 @@ struct Replay {
   /// Adds a scenario for each count to \p Cases.
   Replay(const Analyses &A, const Region &R, const Proposals &All,
          Surroundings Expected, const Sighting &Seen,
-         llvm::SmallVectorImpl<Scenario> &Cases);
+         std::vector<Scenario> &Cases);
 
   /// The mean cycles of an entry, for code with the price \p Ours that leaves
-  /// the counts below \p LeastCount to \p Theirs.
-  RunPrice priceOf(const Estimate &Ours, uint64_t LeastCount,
+  /// the counts that are not \p Taken to \p Theirs.
+  RunPrice priceOf(const Estimate &Ours, CountRange Taken,
                    const Estimate &Theirs) const;
   /// Appends \p Cost, the price of \p C in this replay.
   void record(Candidate &C, Estimate Cost) const {
-    C.InRuns.push_back(priceOf(Cost, 0, Cost));
+    C.InRuns.push_back(priceOf(Cost, {}, Cost));
     C.Replayed.push_back(std::move(Cost));
   }
 };

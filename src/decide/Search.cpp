@@ -1,52 +1,17 @@
 #include "decide/Search.h"
-#include "cost/Weights.h"
+#include "cost/BreakEven.h"
+#include "cost/Margins.h"
+#include "decide/Fingerprints.h"
 #include "decide/ShapeSpace.h"
-#include "emit/Balance.h"
-#include "emit/Cleanup.h"
 #include "emit/LeadIn.h"
-#include "emit/MaskShifts.h"
-#include "emit/NarrowingStores.h"
-#include "emit/Skeleton.h"
 #include "machine/PortableMath.h"
-#include "strategy/Strategies.h"
-#include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/xxhash.h"
-#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 #include <deque>
 #include <random>
 
 using namespace llvm;
 
 namespace lanewise {
-
-bool isClearlyBetter(const Estimate &Ours, const Estimate &Theirs) {
-  constexpr double Margin = 0.95, Noise = 1.02, NoiseCycles = 3;
-  // LLVM's vectors are priced before the back end has tidied their shuffles.
-  constexpr double VectorMargin = 0.9;
-  if (Theirs.HasVectors && Theirs.Bottleneck != Limit::Microcode &&
-      Ours.Cycles >= VectorMargin * Theirs.Cycles &&
-      Ours.LongestCycles >= VectorMargin * Theirs.LongestCycles)
-    return false;
-  // Scalar code that waits for memory fetches a line for each element, and
-  // gathering those into lanes only delays the next fetches.
-  constexpr double MemoryMargin = 0.75;
-  if (!Theirs.HasVectors && Theirs.Bottleneck == Limit::Memory &&
-      Ours.Cycles >= MemoryMargin * Theirs.Cycles)
-    return false;
-  return Ours.Cycles < Margin * Theirs.Cycles &&
-         Ours.LongestCycles < (Noise * Theirs.LongestCycles) + NoiseCycles;
-}
-
-BreakEven Offer::share(const Estimate &Ours, bool IsSlowToStart,
-                       const Estimate &Theirs, const Target &Machine) const {
-  // Other plans have tails for short counts, and keeping LLVM's code beside
-  // them is seldom worth its size.
-  if (!Count || (!IsSlowToStart && isClearlyBetter(Ours, Theirs)))
-    return {0, Ours};
-  return findBreakEven(Ours, Theirs, Use, *Machine.Cpu);
-}
-
 namespace {
 
 /// A plan, and what is needed to emit it in any shape.
@@ -63,7 +28,10 @@ struct Form {
 struct Tried {
   Form *Of;
   Shape S;
+  /// With the counts left to scalar code that should be.
   Estimate Cost;
+  /// Whether some data would put it behind scalar code at every count.
+  bool IsRisky;
 };
 
 class Searcher {
@@ -76,18 +44,18 @@ public:
   Offer run();
 
 private:
-  SmallVector<Seeds, 0> seedsFor(Arm &Candidate,
-                                 MutableArrayRef<Scenario> Cases);
+  Surroundings expectedUse() const;
   /// \p P is null for scalar code.
   Candidate price(std::string Name, Arm &Emitted, const Plan *P);
-  std::unique_ptr<Arm> emit(Form &F, Shape S, const Guards &G, Budget &Spent);
-  double rank(const Estimate &Cost) const;
+  std::unique_ptr<Arm> emit(Form &F, Shape S, const Guards &G);
+  Tried shareWithScalar(Form &F, Shape S, const Estimate &Cost) const;
+  double rank(const Tried &Some) const;
   /// Prices one candidate, unless it is illegal.
   bool attempt(Form &F, Shape S);
   /// Attempts the untried shapes that \p Wanted accepts: all, or until one is
   /// legal.
   void attemptWhere(Form &F, function_ref<bool(const Shape &)> Wanted,
-                    bool All);
+                    bool Each);
   void searchByCost();
   Tried bestOf(function_ref<bool(const Tried &)> Wanted) const;
   bool mayPayForSize(const Tried &From, const Shape &To) const;
@@ -96,6 +64,7 @@ private:
   void pickAtRandom();
   /// Lists the legal candidates that the search passed over.
   void priceTheRest();
+  void sweepCounts(Arm &Scalar);
 
   const Analyses &A;
   const Region &R;
@@ -103,18 +72,17 @@ private:
   const Options &Opts;
   Budget &Work;
   FunctionAnalysisManager &FAM;
-  std::deque<Form> Forms;
-  SmallVector<Scenario, 0> Scenarios;
+  const Proposals &All;
+  Importance Worth;
+  const TargetTransformInfo &TTI;
+  Scales Likely;
   /// For each of the offer's replays.
-  std::deque<SmallVector<Scenario, 0>> Replayed;
+  std::deque<Scales> Replayed;
+  std::deque<Form> Forms;
   Offer Result;
-  Form *BestForm = nullptr;
-  /// The best price, with the counts left to scalar code that should be.
-  Estimate BestShared;
+  std::optional<Tried> Best;
   SmallVector<Tried, 0> Priced;
   bool IsDeepNest = false;
-  bool BestMayFallBack = false;
-  bool ScenariosWork = true;
   std::optional<Refusal> Obstacle;
 };
 
@@ -130,145 +98,85 @@ static void favourShortCounts(MutableArrayRef<LikelyCount> Counts) {
     Likely.Weight /= Total;
 }
 
+Surroundings Searcher::expectedUse() const {
+  Surroundings Use = Surroundings::of(A, R, All.Count, All.InnerCounts);
+  Use.IsUncounted |=
+      any_of(All.Plans, [](const Plan &P) { return P.diverges(); });
+  if ((Worth.isMinor() || A.LI.getLoopFor(R.Preheader)) &&
+      !A.F.hasProfileData() &&
+      any_of(All.Plans, [&](const Plan &P) { return LeadIn::of(A, P); }))
+    favourShortCounts(Use.Counts);
+  return Use;
+}
+
 Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
                    Importance Worth, const Options &Opts, Budget &Work,
                    FunctionAnalysisManager &FAM, const Proposals &All,
                    ArrayRef<Sighting> Seen)
-    : A(A), R(R), Asked(Asked), Opts(Opts), Work(Work), FAM(FAM) {
-  const SCEV *Count = All.Count;
-  IsDeepNest =
-      R.TheLoop && !all_of(*R.TheLoop, std::mem_fn(&Loop::isInnermost));
-  Result.Use = Surroundings::of(A, R, Count, All.InnerCounts);
-  if (Count && R.TheLoop && R.TheLoop->isInnermost() &&
-      Result.Use.Counts.size() > 1 &&
-      SCEVExpander(A.SE, "").isSafeToExpandAt(Count,
-                                              R.Preheader->getTerminator()))
-    Result.Count = Count;
-  Result.Use.IsUncounted |=
-      any_of(All.Plans, [](const Plan &P) { return P.diverges(); });
-  // What the author has asked for matters.
-  Result.Worth = Asked.Forced || Opts.Force ? Importance() : Worth;
-  if ((Result.Worth.isMinor() || A.LI.getLoopFor(R.Preheader)) &&
-      !A.F.hasProfileData() &&
-      any_of(All.Plans, [&](const Plan &P) { return LeadIn::of(A, P); }))
-    favourShortCounts(Result.Use.Counts);
-  for (LikelyCount Likely : Result.Use.Counts) {
-    Scenario &Case =
-        Scenarios.emplace_back(A, R, Count, All.InnerCounts, Likely.Count);
-    for (StoreInst *Store :
-         R.isBlock() ? storesJustBefore(R) : SmallVector<StoreInst *>())
-      Result.Use.PendingStores.emplace_back(
-          Case.valueOf(A.SE.getSCEV(Store->getPointerOperand())).Value,
-          accessedBytes(*Store));
-    Result.Scenarios.push_back(Case.seeds());
+    : A(A), R(R), Asked(Asked), Opts(Opts), Work(Work), FAM(FAM), All(All),
+      // What the author has asked for matters.
+      Worth(Asked.Forced || Opts.Force ? Importance() : Worth),
+      TTI(FAM.getResult<TargetIRAnalysis>(A.F)),
+      Likely(A, R, All, expectedUse(), TTI),
+      Result{.On = Likely.terms(),
+             .Worth = this->Worth,
+             .StreamsCross = All.StreamsCross},
+      IsDeepNest(R.TheLoop &&
+                 !all_of(*R.TheLoop, std::mem_fn(&Loop::isInnermost))),
+      Obstacle(All.Plans.back().Obstacle) {
+  Result.SharesCounts =
+      Result.On.Use.Counts.size() > 1 && mayShareCounts(A, All.Plans.front());
+  for (const Sighting &InRun : Seen) {
+    std::vector<Scenario> Cases;
+    Replay &Ran =
+        Result.Replays.emplace_back(A, R, All, Result.On.Use, InRun, Cases);
+    Replayed.emplace_back(A, Ran, std::move(Cases), TTI);
   }
-  for (const Sighting &InRun : Seen)
-    Result.Replays.emplace_back(A, R, All, Result.Use, InRun,
-                                Replayed.emplace_back());
-  Obstacle = All.Plans.back().Obstacle;
-  Result.StreamsCross = All.StreamsCross;
   for (const Plan &P : All.Plans)
-    if (std::optional<Schedule> Order = Schedule::of(P))
+    if (std::optional<Schedule> Order = Schedule::of(P, A.Machine))
       Forms.emplace_back(A, P, std::move(*Order)).Untried =
-          shapesFor(A, P, Result.Use, Asked, Opts);
-}
-
-SmallVector<Seeds, 0> Searcher::seedsFor(Arm &Candidate,
-                                         MutableArrayRef<Scenario> Cases) {
-  Function &F = Candidate.function();
-  SmallVector<Arm::Input> Inputs = Candidate.inputs();
-  return map_to_vector<0>(Cases, [&](Scenario &Case) {
-    Seeds Values;
-    for (auto [Parameter, In] : zip(F.args(), Inputs))
-      if (isa_and_present<SCEVConstant>(dyn_cast<const SCEV *>(In)))
-        Values.emplace_back(&Parameter, Case.farCount());
-      else if (A.SE.isSCEVable(Parameter.getType()))
-        Values.emplace_back(&Parameter,
-                            Case.valueOf(isa<Value *>(In)
-                                             ? A.SE.getSCEV(cast<Value *>(In))
-                                             : cast<const SCEV *>(In)));
-    for (Instruction &I : instructions(F))
-      if (Value *Original = Candidate.Originals.lookup(&I))
-        if (std::optional<Sample> Chosen = Case.chosenFor(Original))
-          Values.emplace_back(&I, *Chosen);
-    return Values;
-  });
-}
-
-/// If scalar code seems not to run, the scenarios missed, and no price is good.
-static bool seemsToRun(const Region &R, const Estimate &Scalar,
-                       const Surroundings &Use) {
-  constexpr double FastestIteration = 0.1;
-  return R.Call ||
-         Scalar.LongestCycles >=
-             FastestIteration * static_cast<double>(Use.Counts.back().Count);
-}
-
-/// Adds what no trace shows of \p P. A replay is read count by count.
-static void allowForData(Estimate &Cost, const Plan &P, const Estimate &Scalar,
-                         bool IsReplay) {
-  if (P.MayEndHalfway)
-    Cost.averageWith(Scalar);
-  if (P.diverges()) { // A vector takes as long as its slowest lane.
-    constexpr double SlowestOverMean = 1.5;
-    if (IsReplay)
-      for (double &Cycles : Cost.EachCount)
-        Cycles *= SlowestOverMean;
-    Cost.Cycles *= SlowestOverMean;
-    Cost.LongestCycles *= SlowestOverMean;
-  }
+          shapesFor(A, P, Result.On.Use, Asked, Opts);
 }
 
 Candidate Searcher::price(std::string Name, Arm &Emitted, const Plan *P) {
-  Function &F = Emitted.function();
-  SmallVector<Seeds, 0> Given = seedsFor(Emitted, Scenarios);
-  DominatorTree DT(F);
-  LoopInfo Loops(DT);
-  ReversePostOrderTraversal<Function *> Order(&F);
-  Code Own{.Blocks = {Order.begin(), Order.end()},
-           .Loops = Loops,
-           .Declines = Emitted.declining()};
-  const TargetTransformInfo &TTI = FAM.getResult<TargetIRAnalysis>(A.F);
-  const Candidate *Scalar = P ? &Result.Candidates[0] : nullptr;
-  Candidate New{std::move(Name), estimate(Own, Given, Result.Use, A.Machine,
-                                          TTI, P ? &Scalar->Cost : nullptr)};
-  New.Cost.IsReliable &= ScenariosWork;
-  if (P)
-    allowForData(New.Cost, *P, Scalar->Cost, /*IsReplay=*/false);
-  for (auto [Number, Again] : enumerate(Result.Replays)) {
-    const Estimate *Fallback = P ? &Scalar->Replayed[Number] : nullptr;
-    Estimate Cost = estimate(Own, seedsFor(Emitted, Replayed[Number]),
-                             Again.Use, A.Machine, TTI, Fallback);
-    Cost.IsReliable &=
-        P ? Fallback->IsReliable : seemsToRun(R, Cost, Again.Use);
-    if (P)
-      allowForData(Cost, *P, *Fallback, /*IsReplay=*/true);
-    Again.record(New, std::move(Cost));
-  }
-  if (A.F.hasProfileData())
-    weighLoops(Own,
-               Trace::of(Own, Given.back(), Result.Use.Counts.back().Count));
+  auto PriceOn = [&](Scales &Some) {
+    return P ? Some.price(Emitted, *P) : Some.priceScalar(Emitted, R);
+  };
+  Candidate New{std::move(Name), PriceOn(Likely)};
+  for (auto [Again, Own] : zip(Result.Replays, Replayed))
+    Again.record(New, PriceOn(Own));
   return New;
 }
 
-std::unique_ptr<Arm> Searcher::emit(Form &F, Shape S, const Guards &G,
-                                    Budget &Spent) {
-  std::unique_ptr<Arm> Code = emitPlan(A, F.P, F.Order, S, G, Opts.CountBodies);
-  Spent.spend(Code->function().getInstructionCount());
-  cleanUp(*Code, FAM, /*IsNest=*/F.P.Nested != nullptr);
-  balancePipes(Code->function(), A.Machine);
-  return Code;
+std::unique_ptr<Arm> Searcher::emit(Form &F, Shape S, const Guards &G) {
+  return makeArm(A, {F.P, F.Order, S, G, Opts.CountBodies}, FAM);
 }
 
-/// Leans towards long counts, where a plan that is behind LLVM's is thrown out,
-/// and adds a surcharge for code size.
-double Searcher::rank(const Estimate &Cost) const {
+Tried Searcher::shareWithScalar(Form &F, Shape S, const Estimate &Cost) const {
+  const Estimate &Scalar = Result.Candidates[0].Cost;
+  const Surroundings &Use = Result.On.Use;
+  std::optional<CountRange> Taken =
+      countsAhead(compareCounts(Cost, Scalar, Use));
+  // Other plans have tails for short counts, which are to be compared.
+  bool IsSlowToStart = F.P.Strip && !LeadIn::of(A, F.P);
+  bool Shares = Taken && Result.SharesCounts &&
+                (IsSlowToStart || !isClearlyBetter(Cost, Scalar));
+  return {&F, S,
+          Shares ? sharedPrice(Cost, *Taken, Scalar, Use, *A.Machine.Cpu)
+                 : Cost,
+          !Taken};
+}
+
+/// Leans towards long counts, and adds a surcharge for code size.
+double Searcher::rank(const Tried &Some) const {
+  constexpr double OfRisk = 8;
+  const Estimate &Cost = Some.Cost;
   if (!Cost.IsReliable)
     return std::numeric_limits<double>::max();
   // A nest of three loops runs so long that its size hardly counts.
   double Size = IsDeepNest ? Cost.Size / 4 : Cost.Size;
   return portable::cbrt(Cost.Cycles * Cost.Cycles * Cost.LongestCycles) *
-         Result.Worth.surcharge(Size);
+         Worth.surcharge(Size) * (Some.IsRisky ? OfRisk : 1);
 }
 
 bool Searcher::attempt(Form &F, Shape S) {
@@ -282,37 +190,26 @@ bool Searcher::attempt(Form &F, Shape S) {
   }
   if (!fitsShape(A, F.P, S, *G))
     return false;
-  std::unique_ptr<Arm> Code = emit(F, S, *G, Work);
+  std::unique_ptr<Arm> Code = emit(F, S, *G);
+  Work.spend(Code->function().getInstructionCount());
   Candidate &New = Result.Candidates.emplace_back(
       price(planName(F.P.Words, S), *Code, &F.P));
-  bool IsSlowToStart = F.P.Strip && !LeadIn::of(A, F.P);
-  Estimate Shared =
-      Result
-          .share(New.Cost, IsSlowToStart, Result.Candidates[0].Cost, A.Machine)
-          .Cost;
-  Priced.push_back({&F, S, Shared});
-  if (!BestForm || rank(Shared) < rank(BestShared)) {
-    BestShared = Shared;
-    Result.StartsSlowly = IsSlowToStart;
+  const Tried &Own = Priced.emplace_back(shareWithScalar(F, S, New.Cost));
+  if (!Best || rank(Own) < rank(*Best)) {
+    Best = Own;
     Result.Best = New;
     Result.Code = std::move(Code);
-    BestForm = &F;
-    Result.Regrouped = F.P.Regrouped;
-
-    BestMayFallBack =
-        F.P.holdsRecords() || ((!F.P.Strip || F.P.Piece) && !F.P.Nested &&
-                               G->size() + F.P.Conditions.size() > 0);
   }
   return true;
 }
 
 void Searcher::attemptWhere(Form &F, function_ref<bool(const Shape &)> Wanted,
-                            bool All) {
+                            bool Each) {
   bool Searching = true;
   erase_if(F.Untried, [&](const Shape &S) {
-    if (!Searching || (BestForm && Work.isSpent()) || !Wanted(S))
+    if (!Searching || (Best && Work.isSpent()) || !Wanted(S))
       return false;
-    Searching = !attempt(F, S) || All;
+    Searching = !attempt(F, S) || Each;
     return true;
   });
 }
@@ -324,14 +221,14 @@ void Searcher::searchByCost() {
       Widths.insert(S.Lanes);
     for (unsigned Lanes : Widths)
       attemptWhere(
-          F, [&](const Shape &S) { return S.Lanes == Lanes; }, /*All=*/false);
+          F, [&](const Shape &S) { return S.Lanes == Lanes; }, /*Each=*/false);
   }
   // No tail or unrolling makes up for a body that is far behind scalar code.
-  bool IsMinor = Result.Worth.isMinor();
+  bool IsMinor = Worth.isMinor();
   double Hopeless = IsMinor ? 0.9 : 1.5;
-  if (!BestForm || (!Opts.Force && !R.Call &&
-                    Result.Best.Cost.LongestCycles >
-                        Hopeless * Result.Candidates[0].Cost.LongestCycles))
+  if (!Best || (!Opts.Force && !R.Call &&
+                Result.Best.Cost.LongestCycles >
+                    Hopeless * Result.Candidates[0].Cost.LongestCycles))
     return;
   // A wide body looks bad on short counts until it has the right tail.
   Tried Widest = *min_element(Priced, [](const Tried &X, const Tried &Y) {
@@ -345,10 +242,9 @@ void Searcher::searchByCost() {
 }
 
 Tried Searcher::bestOf(function_ref<bool(const Tried &)> Wanted) const {
-  return *min_element(make_filter_range(Priced, Wanted),
-                      [&](const Tried &X, const Tried &Y) {
-                        return rank(X.Cost) < rank(Y.Cost);
-                      });
+  return *min_element(
+      make_filter_range(Priced, Wanted),
+      [&](const Tried &X, const Tried &Y) { return rank(X) < rank(Y); });
 }
 
 /// About how many copies of the body a shape has, with the scalar one.
@@ -366,27 +262,26 @@ bool Searcher::mayPayForSize(const Tried &From, const Shape &To) const {
   constexpr double MostGain = 1.25;
   // Short counts gain more from a tail, and a nest from its tiles.
   if (Opts.Force || From.Of->P.Nested || R.Call ||
-      Result.Use.Counts.back().Count < 4 * uint64_t{To.Lanes})
+      Result.On.Use.Counts.back().Count < 4 * uint64_t{To.Lanes})
     return true;
   double Size = From.Cost.Size * bodiesOf(To) / bodiesOf(From.S);
-  return Result.Worth.surcharge(Size) <
-         MostGain * Result.Worth.surcharge(From.Cost.Size);
+  return Worth.surcharge(Size) < MostGain * Worth.surcharge(From.Cost.Size);
 }
 
 void Searcher::refine(Form &F, unsigned Lanes) {
-  auto Best = [&] {
+  auto Leader = [&] {
     return bestOf(
         [&](const Tried &T) { return T.Of == &F && T.S.Lanes == Lanes; });
   };
   auto Vary = [&](function_ref<bool(Shape, const Shape &)> IsNeighbour) {
-    Tried From = Best();
+    Tried From = Leader();
     attemptWhere(
         F,
         [&](const Shape &S) {
           return S.Lanes == Lanes && IsNeighbour(From.S, S) &&
                  mayPayForSize(From, S);
         },
-        /*All=*/true);
+        /*Each=*/true);
   };
   Vary([](Shape From, const Shape &S) {
     return From.Unroll == S.Unroll && From.Rows == S.Rows;
@@ -396,7 +291,7 @@ void Searcher::refine(Form &F, unsigned Lanes) {
     From.Unroll = S.Unroll;
     From.Rows = S.Rows;
     From.CacheBytes = S.CacheBytes;
-    return From == S && (F.P.Nested || S.Unroll <= 2 * Best().S.Unroll);
+    return From == S && (F.P.Nested || S.Unroll <= 2 * Leader().S.Unroll);
   });
   // Unrolling a branchless tail adds rungs, and so takes a branch away.
   Vary([](Shape, const Shape &S) {
@@ -407,40 +302,44 @@ void Searcher::refine(Form &F, unsigned Lanes) {
 void Searcher::pickAtRandom() {
   // The same region gets the same plan, whatever else is in the module.
   std::mt19937_64 Random(
-      *Opts.RandomSeed + xxh3_64bits(A.F.getName()) +
+      *Opts.RandomSeed + xxh3_64bits(stableName(A.F)) +
       std::distance(A.F.begin(), R.Preheader->getIterator()));
   auto Order = to_vector(make_pointer_range(Forms));
   llvm::shuffle(Order.begin(), Order.end(), Random);
   for (Form *F : Order) {
     llvm::shuffle(F->Untried.begin(), F->Untried.end(), Random);
-    if (!BestForm)
-      attemptWhere(*F, [](const Shape &) { return true; }, /*All=*/false);
+    if (!Best)
+      attemptWhere(*F, [](const Shape &) { return true; }, /*Each=*/false);
   }
 }
 
 void Searcher::priceTheRest() {
-  // The function's other regions keep their share of the budget.
-  Budget Uncounted(0);
   for (Form &F : Forms)
     for (const Shape &S :
-         shapesFor(A, F.P, Result.Use, Asked, Opts, /*Unpruned=*/true)) {
+         shapesFor(A, F.P, Result.On.Use, Asked, Opts, /*Unpruned=*/true)) {
       if (any_of(Priced,
                  [&](const Tried &T) { return T.Of == &F && T.S == S; }))
         continue;
       if (std::optional<Guards> G = expectedToOptional(F.Memory.guardsFor(S));
           G && fitsShape(A, F.P, S, *G))
         Result.Candidates.push_back(
-            price(planName(F.P.Words, S), *emit(F, S, *G, Uncounted), &F.P));
+            price(planName(F.P.Words, S), *emit(F, S, *G), &F.P));
     }
 }
 
+void Searcher::sweepCounts(Arm &Scalar) {
+  Surroundings Others = Result.On.Use.betweenCounts();
+  if (Others.Counts.empty())
+    return;
+  Scales Between(A, R, All, std::move(Others), TTI);
+  Estimate Plain = Between.priceScalar(Scalar, R);
+  Result.Between = {Between.terms(), Plain,
+                    Between.price(*Result.Code, Best.value().Of->P)};
+}
+
 Offer Searcher::run() {
-  std::unique_ptr<Arm> Scalar = emitScalar(R);
-  unrollScalarCode(*Scalar, FAM,
-                   /*Unroll=*/R.TheLoop && R.TheLoop->isInnermost());
+  std::unique_ptr<Arm> Scalar = makeScalarArm(R, FAM);
   Candidate Plain = price(ScalarName.str(), *Scalar, nullptr);
-  ScenariosWork = seemsToRun(R, Plain.Cost, Result.Use);
-  Plain.Cost.IsReliable &= ScenariosWork;
   Result.Candidates.push_back(Plain);
   if (Opts.RandomSeed)
     pickAtRandom();
@@ -450,17 +349,25 @@ Offer Searcher::run() {
     priceTheRest();
 
   bool Forced = Opts.Force || Opts.RandomSeed || Asked.Forced;
-  if (BestForm)
+  if (Best)
     Result.Refused = std::nullopt;
   else if (!Result.Refused)
     Result.Refused = Opts.Force              ? Reason::NoForcedPlan
                      : Opts.Disabled.empty() ? Reason::TooShort
                                              : Reason::DisabledByOption;
-  if (BestForm && (Forced || isClearlyBetter(BestShared, Plain.Cost))) {
-    // Where the scalar copy only takes the exit, its speed does not matter.
-    unrollScalarCode(*Result.Code, FAM, BestMayFallBack);
-    fenceNarrowingStores(Result.Code->function(), A.Machine);
-    clearShiftedMasks(Result.Code->function(), A.Machine);
+  if (Best && (Forced || isClearlyBetter(Best->Cost, Plain.Cost))) {
+    Result.How = Recipe::of(Best->Of->P, All.Plans, Best->S);
+    if (Best->Of->P.diverges()) {
+      double Lanes = Best->S.Lanes * Best->S.Unroll;
+      Result.How.BreakEvenLanes =
+          std::clamp(Lanes * Result.Best.Cost.LongestCycles / SlowestOverMean /
+                         (Plain.Cost.LongestCycles + 1),
+                     1.0, Lanes / 2);
+    }
+    Result.IsBet = Best->Of->P.IsBet;
+    Result.SharesCounts &= !Forced; // A forced plan takes every count.
+    if (Result.SharesCounts && !Result.On.Use.countVaries())
+      sweepCounts(*Scalar);
     return std::move(Result);
   }
   bool ScalarIsForced =
@@ -469,7 +376,7 @@ Offer Searcher::run() {
   // stores. Parking one hides what is known of its results from later regions.
   auto MayStall = [&] {
     BasicBlock &Block = *R.Blocks.front();
-    auto Start = Result.Use.PendingStores.empty() && !A.LI.getLoopFor(&Block)
+    auto Start = Result.On.Use.PendingStores.empty() && !A.LI.getLoopFor(&Block)
                      ? find_if(Block, IsaPred<StoreInst>)
                      : Block.begin();
     return std::any_of(Start, Block.end(), IsaPred<LoadInst>);
@@ -477,10 +384,10 @@ Offer Searcher::run() {
   bool ScalarCompetes =
       !Forced && !is_contained(Opts.Disabled, ScalarName) &&
       (R.isBlock() ? MayStall() : R.TheLoop && R.TheLoop->isInnermost());
-  if (BestForm)
+  if (Best)
     Result.Refused = Obstacle;
   Result.Best = Plain;
-  Result.Count = nullptr;
+  Result.SharesCounts = false;
   Result.Code = ScalarIsForced || ScalarCompetes ? std::move(Scalar) : nullptr;
   if (ScalarIsForced)
     Result.Refused = std::nullopt;

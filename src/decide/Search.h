@@ -5,42 +5,39 @@
 #pragma once
 
 #include "analysis/Hints.h"
-#include "cost/BreakEven.h"
 #include "decide/Decision.h"
 #include "decide/Importance.h"
-#include "decide/Options.h"
-#include "decide/Replay.h"
-#include "emit/Arm.h"
-#include "llvm/IR/PassManager.h"
+#include "decide/Recipe.h"
+#include "decide/Scales.h"
 
 namespace lanewise {
 
+/// Prices at the counts between the likely ones.
+struct Sweep {
+  Terms On;
+  Estimate Scalar, Best;
+};
+
 struct Offer {
-  Surroundings Use;
+  Terms On;
   Importance Worth;
-  /// To price LLVM's result on the same counts.
-  llvm::SmallVector<Seeds, 0> Scenarios;
   llvm::SmallVector<Replay, 0> Replays;
   /// Scalar code first.
   llvm::SmallVector<Candidate, 0> Candidates;
   /// The best of them, or the one that is forced.
   Candidate Best;
+  Recipe How;
   std::unique_ptr<Arm> Code;
-  /// The region's count, if a test of it can leave short ones to LLVM's code.
-  const llvm::SCEV *Count = nullptr;
-  /// Whether the best plan has the fixed cost of strips, and no lead-in.
-  bool StartsSlowly = false;
+  /// Whether a test of the count can leave some to LLVM's code.
+  bool SharesCounts = false;
+  std::optional<Sweep> Between;
   bool FollowsPlanFile = false;
   /// Why there is no vector candidate, if so.
   std::optional<Refusal> Refused;
   /// As in Proposals.
   bool StreamsCross = false;
   /// As in Plan.
-  llvm::SmallVector<llvm::Instruction *, 0> Regrouped;
-
-  /// The counts that a plan with the price \p Ours should take from \p Theirs.
-  BreakEven share(const Estimate &Ours, bool IsSlowToStart,
-                  const Estimate &Theirs, const Target &Machine) const;
+  bool IsBet = false;
 };
 
 /// If the region was \p Seen to run, every candidate is priced, and at those
@@ -50,9 +47,5 @@ llvm::Expected<Offer> search(const Analyses &A, const Region &R,
                              const Options &Opts, Budget &Work,
                              llvm::FunctionAnalysisManager &FAM,
                              llvm::ArrayRef<Sighting> Seen);
-
-/// Whether \p Ours is ahead by more than the model's error, and is not behind
-/// on long counts.
-bool isClearlyBetter(const Estimate &Ours, const Estimate &Theirs);
 
 } // namespace lanewise

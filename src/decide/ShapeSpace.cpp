@@ -85,13 +85,19 @@ static SmallVector<unsigned> unrollsFor(const Plan &P, unsigned Lanes,
 }
 
 /// The tails, and the extras that could pay where the region is.
-static SmallVector<Shape> endingsFor(const Target &Machine,
+static SmallVector<Shape> endingsFor(const Plan &P, const Target &Machine,
                                      const Surroundings &Use, bool All) {
+  // Masked loads stream badly from memory, and the branches of other tails are
+  // predicted when all rows are alike.
+  bool MasksPay =
+      Machine.hasMaskedAccess(32) &&
+      (Machine.Level == Isa::Neon || !Use.IsWidth ||
+       none_of(P.Nodes, [](auto &N) { return N.Kind == Op::Load; }));
   SmallVector<Shape> Endings;
   for (Tail Rest : {Tail::Overlap, Tail::Scalar, Tail::Masked, Tail::Ladder,
                     Tail::Branchless}) {
-    bool Hopeless = (Rest == Tail::Masked && !Machine.hasMaskedAccess(32)) ||
-                    (Rest == Tail::Branchless && Use.Unpredictability < 0.25);
+    bool Hopeless = (Rest == Tail::Masked && !MasksPay) ||
+                    (Rest == Tail::Branchless && !Use.countVaries());
     if (All || !Hopeless)
       Endings.push_back({.Rest = Rest});
     if (All || (Rest == Tail::Overlap && Use.Counts.size() > 1))
@@ -137,7 +143,7 @@ SmallVector<Shape, 0> shapesFor(const Analyses &A, const Plan &P,
   bool IsFiltered = Opts.Force || !Opts.Disabled.empty();
 
   SmallVector<Shape, 0> Shapes;
-  SmallVector<Shape> Endings = endingsFor(A.Machine, Use, All);
+  SmallVector<Shape> Endings = endingsFor(P, A.Machine, Use, All);
   uint64_t Longest = P.Nested
                          ? A.SE.getUnsignedRangeMax(P.Count).getLimitedValue()
                          : Use.Counts.back().Count * P.Rolled;

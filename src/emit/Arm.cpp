@@ -49,6 +49,12 @@ AllocaInst *Arm::addScratch(int64_t Bytes) const {
   return Scratch;
 }
 
+Value *Arm::presentPage() {
+  if (!OnStack)
+    OnStack = addSlot(Type::getInt8Ty(F->getContext()));
+  return OnStack;
+}
+
 Value *Arm::input(Input Outside) {
   auto *V = dyn_cast<Value *>(Outside);
   if (V && !isa<Instruction, Argument>(V))
@@ -67,7 +73,8 @@ void Arm::leave(BasicBlock *From, BasicBlock *Exit, PhiValues Values) {
     Value *V = PoisonValue::get(Inside->getType());
     if (!Outside)
       V = ConstantInt::get(Inside->getType(),
-                           find(Where.Exits, Exit) - Where.Exits.begin());
+                           find(Where.Exits, Exit) - Where.Exits.begin() +
+                               (Exit == Where.Blocks.front()));
     else if (Outside->getParent() == Exit)
       V = Values(*Outside);
     Inside->addIncoming(V, From);
@@ -185,6 +192,18 @@ BasicBlock *Arm::declined() {
     leave(cast<BasicBlock>(Declined), nullptr, nullptr);
   }
   return cast<BasicBlock>(Declined);
+}
+
+void Arm::handOver(BasicBlock *From, PhiValues Values) {
+  BasicBlock *Header = Where.Blocks.front();
+  if (!std::exchange(HandsOver, true))
+    for (PHINode &Phi : Header->phis()) {
+      PHINode *Start = IRBuilder<>(Return).CreatePHI(Phi.getType(), 2);
+      for (BasicBlock *Other : predecessors(Return))
+        Start->addIncoming(PoisonValue::get(Phi.getType()), Other);
+      Outputs.emplace_back(&Phi, Start);
+    }
+  leave(From, Header, Values);
 }
 
 void Arm::resume(BasicBlock *From, PhiValues Values) {

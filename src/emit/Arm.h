@@ -28,6 +28,8 @@ public:
   llvm::AllocaInst *addSlot(llvm::Type *Ty) const;
   /// Memory that stays on the stack: see Scratch.h.
   llvm::AllocaInst *addScratch(int64_t Bytes) const;
+  /// An address in a page that is there, and can be written.
+  llvm::Value *presentPage();
   llvm::Value *input(Input Outside);
 
   using PhiValues = llvm::function_ref<llvm::Value *(llvm::PHINode &)>;
@@ -53,6 +55,11 @@ public:
     return llvm::cast_or_null<llvm::BasicBlock>(Declined);
   }
 
+  /// Ends \p From by leaving the other iterations to the region itself, with
+  /// \p Values in its header's phis. There must be at least one.
+  void handOver(llvm::BasicBlock *From, PhiValues Values);
+  bool handsOver() const { return HandsOver; }
+
   struct Interruption {
     llvm::BasicBlock *Block;
     /// What each phi of the header would have in the next iteration.
@@ -66,13 +73,16 @@ public:
 
   /// Turns the inputs into arguments and the outputs into a returned struct:
   /// the number of the exit, then a field for each phi of each exit. To decline
-  /// is to take the exit after the last.
+  /// is to take the exit after the last, and to hand over the one after that,
+  /// whose phis are the header's.
   void seal();
 
   /// One for each argument.
   llvm::SmallVector<Input> inputs() const {
     return llvm::to_vector(llvm::make_first_range(Placeholders));
   }
+  /// Whether a copy of the region may be left with most of the iterations.
+  bool MayStayScalar = false;
   /// For the copies of the region's loads and invariants, the originals.
   llvm::ValueMap<const llvm::Value *, llvm::Value *> Originals;
 
@@ -87,6 +97,8 @@ private:
   llvm::MapVector<Input, llvm::Instruction *> Placeholders;
   llvm::BasicBlock *FromStart = nullptr, *ScalarPreheader = nullptr;
   llvm::WeakVH Declined;
+  bool HandsOver = false;
+  llvm::AllocaInst *OnStack = nullptr;
 };
 
 /// Keeps every vectorizer off the loop that \p Latch closes, and unless

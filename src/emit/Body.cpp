@@ -1,8 +1,10 @@
 #include "emit/Body.h"
+#include "emit/Branches.h"
 #include "emit/DeadLanes.h"
 #include "emit/PackedCode.h"
 #include "plan/Folding.h"
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -23,7 +25,7 @@ static void countBody(Builder &B) {
 Body::Body(Emission &E, Builder &B, const Window &W)
     : E(E), P(E.P), B(B), W(W), Vectors(P.Nodes.size()) {
   if (W.Existing)
-    Active = lanesBelow(W.Existing);
+    Active = lanesBelow(W.Existing, W.Skipped);
   if (E.CountBodies && (W.Lanes > 1 || P.HasTuples))
     countBody(B);
   if (P.Nested)
@@ -44,6 +46,7 @@ Body::Body(Body &Parent, unsigned Lane, const InnerLoop &L)
 
 void Body::moveTo(const Window &Next) {
   W.First = Next.First;
+  W.Existing = Next.Existing;
   W.Repeated = Next.Repeated;
   Active = Next.Existing ? lanesBelow(Next.Existing) : nullptr;
   Vectors.assign(P.Nodes.size(), nullptr);
@@ -56,14 +59,62 @@ void Body::finish() {
 }
 
 void Body::emitAll(ArrayRef<NodeId> Nodes) {
-  DebugLoc Outside = B.getCurrentDebugLocation();
-  for (NodeId Id : Nodes) {
-    const auto *Source = dyn_cast_if_present<Instruction>(P[Id].Source);
-    B.SetCurrentDebugLocation(
-        Source && Source->getDebugLoc() ? Source->getDebugLoc() : Outside);
-    emit(Id);
+  while (!Nodes.empty()) {
+    auto Run = E.Order.Gated.find(Nodes.front());
+    if (Run == E.Order.Gated.end()) {
+      emitAtSource(Nodes.consume_front());
+      continue;
+    }
+    emitBehind(Run->second.Test, Nodes.take_front(Run->second.Length));
+    Nodes = Nodes.drop_front(Run->second.Length);
   }
+}
+
+void Body::emitAtSource(NodeId Id) {
+  DebugLoc Outside = B.getCurrentDebugLocation();
+  if (const auto *Source = dyn_cast_if_present<Instruction>(P[Id].Source);
+      Source && Source->getDebugLoc())
+    B.SetCurrentDebugLocation(Source->getDebugLoc());
+  emit(Id);
   B.SetCurrentDebugLocation(Outside);
+}
+
+Value *Body::anyLane(Value *Mask) {
+  return foldLanes(B, {RecurKind::Or}, B.CreateFreeze(Mask));
+}
+
+void Body::emitBehind(Gate Test, ArrayRef<NodeId> Nodes) {
+  auto AsWanted = [&](Value *V) { return Test.Wanted ? V : B.CreateNot(V); };
+  Value *IsOpen = anyLane(
+      P[Test.Mask].Uniform ? AsWanted(E.Once.uniform(Test.Mask))
+                           : bothMasks(B, Active, AsWanted(vector(Test.Mask))));
+  // A store that waits is made outside, and so is what comes after it.
+  ArrayRef<NodeId> Inside = Nodes.take_until(
+      [&](NodeId Id) { return W.DeferStores && P[Id].Kind == Op::Store; });
+  auto Outside = std::pair(Vectors, Scalars);
+  BasicBlock *Shut = B.GetInsertBlock(), *Open = nullptr;
+  if (isa<Constant>(IsOpen))
+    Inside = {};
+  if (!Inside.empty())
+    emitIf(B, E.Code, IsOpen, "lw.gated", [&] {
+      SaveAndRestore Known(OpenMask, Test.Wanted ? Test.Mask : NoNode);
+      for (NodeId Id : Inside)
+        emitAtSource(Id);
+      Open = B.GetInsertBlock();
+    });
+  auto Made = std::exchange(Vectors, std::move(Outside.first));
+  Scalars = std::move(Outside.second);
+  for (NodeId Id : Inside) {
+    if (P[Id].Kind == Op::Store)
+      continue;
+    PHINode *Phi = B.CreatePHI(Made[Id]->getType(), 2);
+    Phi->addIncoming(Made[Id], Open);
+    Phi->addIncoming(Constant::getNullValue(Phi->getType()), Shut);
+    Vectors[Id] = Phi;
+    Scalars.erase(Id);
+  }
+  for (NodeId Id : Nodes.drop_front(Inside.size()))
+    emitAtSource(Id);
 }
 
 /// For "x Holds bound", how to combine several x so that one test does for all.
@@ -328,7 +379,7 @@ Value *Body::compute(const Node &N) {
                                    ConstantInt::get(Operands[1]->getType(), 1));
   if (!Active || !mayRaiseInDeadLanes(P, N))
     return apply(B, N, Operands, W.Lanes, E.A.Machine);
-  calmDeadLanes(B, N, Operands, Active, W.Skipped ? W.Skipped : B.getInt64(0));
+  calmDeadLanes(B, N, Operands, Active, lastActiveLane());
   // Of a constant mask, the back end would see that it can drop those choices.
   if (isa<Constant>(Active))
     for (Value *&V : Operands)
@@ -336,19 +387,35 @@ Value *Body::compute(const Node &N) {
   return apply(B, N, Operands, W.Lanes, E.A.Machine);
 }
 
-/// The mask of the first \p Limit lanes.
-Value *Body::lanesBelow(Value *Limit) {
+/// The mask of the first \p Limit lanes, or of as many after \p Skipped.
+Value *Body::lanesBelow(Value *Limit, Value *Skipped) {
   if (W.Lanes == 1)
     return B.CreateIsNotNull(Limit);
   if (E.A.Machine.Level == Isa::Avx512 && W.Lanes >= 8 &&
-      W.Lanes < 64) { // bzhi and kmov
-    Value *Bits = B.CreateSub(B.CreateShl(B.getInt64(1), Limit), B.getInt64(1));
+      (W.Lanes < 64 || Skipped)) { // bzhi and kmov
+    Value *Bits =
+        W.Lanes < 64
+            ? B.CreateSub(B.CreateShl(B.getInt64(1), Limit), B.getInt64(1))
+            : B.CreateLShr(B.getInt64(-1), B.CreateSub(B.getInt64(64), Limit));
+    if (Skipped)
+      Bits = B.CreateShl(Bits, Skipped);
     return B.CreateBitCast(B.CreateTrunc(Bits, B.getIntNTy(W.Lanes)),
                            withLanes(B.getInt1Ty(), W.Lanes));
   }
   Type *Ty = B.getIntNTy(std::clamp(E.A.Machine.VectorBits / W.Lanes, 8U, 32U));
-  return B.CreateICmpSLT(laneNumbers(Ty, W.Lanes),
-                         splat(B, B.CreateTrunc(Limit, Ty), W.Lanes));
+  Value *Numbers = laneNumbers(Ty, W.Lanes);
+  auto InEachLane = [&](Value *V) {
+    return splat(B, B.CreateTrunc(V, Ty), W.Lanes);
+  };
+  if (!Skipped)
+    return B.CreateICmpSLT(Numbers, InEachLane(Limit));
+  Value *Places = B.CreateSub(Numbers, InEachLane(Skipped));
+  return B.CreateICmpULT(Places, InEachLane(Limit));
+}
+
+Value *Body::lastActiveLane() {
+  Value *End = W.Skipped ? B.CreateAdd(W.Skipped, W.Existing) : W.Existing;
+  return B.CreateSub(End, B.getInt64(1));
 }
 
 Value *Body::maskOf(const Node &N) {

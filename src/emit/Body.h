@@ -76,7 +76,9 @@ private:
   friend class PackedCode;
 
   void emit(NodeId Id);
+  void emitAtSource(NodeId Id);
   void emitAll(llvm::ArrayRef<NodeId> Nodes);
+  void emitBehind(Gate Test, llvm::ArrayRef<NodeId> Nodes);
   /// Emits with \p Make in front of the loop, if there is one.
   llvm::Value *hoisted(llvm::function_ref<llvm::Value *()> Make);
   llvm::Value *broadcast(NodeId Uniform, unsigned Lanes);
@@ -92,8 +94,10 @@ private:
   void moveTo(const Window &Next);
 
   llvm::Value *compute(const Node &N);
-  llvm::Value *lanesBelow(llvm::Value *Limit);
+  llvm::Value *lanesBelow(llvm::Value *Limit, llvm::Value *Skipped = nullptr);
+  llvm::Value *lastActiveLane();
   llvm::Value *maskOf(const Node &N);
+  llvm::Value *anyLane(llvm::Value *Mask);
 
   // Carries.cpp
   llvm::Value *carried(const Carry &C);
@@ -120,6 +124,7 @@ private:
   llvm::Value *addressOf(const Node &N, unsigned Lane);
   llvm::Value *lowestAddress(const Node &N);
   llvm::Value *addressVector(const Node &N);
+  llvm::Value *avoidAbsentPage(const Node &N, llvm::Value *Address);
   bool gathersInHardware(const Node &N) const;
   llvm::Value *load(NodeId Id);
   llvm::Value *lookUpInTable(const Node &N);
@@ -138,6 +143,8 @@ private:
   Builder &B;
   Window W;
   llvm::Value *Active = nullptr;
+  /// A mask that is known to have a lane here.
+  NodeId OpenMask = NoNode;
   llvm::SmallVector<llvm::Value *, 0> Vectors;
   /// The lanes of some loads, as scalars, for use in addresses.
   llvm::DenseMap<NodeId, llvm::SmallVector<llvm::Value *, 8>> Scalars;

@@ -40,10 +40,16 @@ Value *Body::carried(const Carry &C) {
   Value *Before = E.Carried.read(B, C, W.Lanes, W.Copy);
   auto Behind = static_cast<int>(C.Distance),
        Kept = static_cast<int>(lanesOf(Before));
-  if (C.Kind == Role::Previous)
-    return pick(B, Before, vector(C.Next), maskOfLanes(W.Lanes, [&](int Lane) {
-                  return Kept - 1 + Lane;
-                }));
+  if (C.Kind == Role::Previous) {
+    Value *Shifted =
+        pick(B, Before, vector(C.Next),
+             maskOfLanes(W.Lanes, [&](int Lane) { return Kept - 1 + Lane; }));
+    if (!W.Skipped)
+      return Shifted;
+    Value *UpToFirst = lanesBelow(B.CreateAdd(W.Skipped, B.getInt64(1)));
+    return B.CreateSelect(
+        UpToFirst, splat(B, laneOf(B, Before, Kept - 1), W.Lanes), Shifted);
+  }
   if (C.Kind != Role::Periodic)
     return Before;
   if (C.FeedsItself)
@@ -163,9 +169,7 @@ Value *Body::nextState(const Carry &C) {
   case Role::Previous:
     if (!Active)
       return vector(C.Next);
-    return splat(B,
-                 B.CreateExtractElement(vector(C.Next),
-                                        B.CreateSub(W.Existing, B.getInt64(1))),
+    return splat(B, B.CreateExtractElement(vector(C.Next), lastActiveLane()),
                  W.Lanes);
   case Role::Reduction:
   case Role::Selected:

@@ -63,7 +63,7 @@ void calmDeadLanes(Builder &B, const Node &N, MutableArrayRef<Value *> Operands,
   }
 }
 
-static bool mayRaiseInPadding(const Instruction &I) {
+static bool mayRaiseInPadding(const Instruction &I, bool Tuples) {
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
   Intrinsic::ID Which =
       Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
@@ -71,7 +71,7 @@ static bool mayRaiseInPadding(const Instruction &I) {
       !I.getOperand(0)->getType()->isFPOrFPVectorTy())
     return false;
   if (isProduct(I.getOpcode(), Which))
-    return !I.hasNoInfs() && any_of(seq(2), [&](int Factor) {
+    return !Tuples && !I.hasNoInfs() && any_of(seq(2), [&](int Factor) {
       const Value *Shared = getSplatValue(I.getOperand(Factor));
       return Shared && mayBeInfinite(Shared);
     });
@@ -80,9 +80,9 @@ static bool mayRaiseInPadding(const Instruction &I) {
          I.getOpcode() != Instruction::FRem && isPartial(I.getOpcode(), Which);
 }
 
-void padPartialVectors(Function &F) {
+void padPartialVectors(Function &F, bool Tuples) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (I.getNumOperands() == 0 || !mayRaiseInPadding(I))
+    if (I.getNumOperands() == 0 || !mayRaiseInPadding(I, Tuples))
       continue;
     unsigned Lanes = lanesOf(&I);
     unsigned Padded =

@@ -16,7 +16,8 @@ void calmDeadLanes(Builder &B, const Node &N,
                    llvm::Value *Active, llvm::Value *SomeActiveLane);
 
 /// The back end pads a vector to a whole register, with anything. This pads
-/// those of such operations first, with copies of their own lanes.
-void padPartialVectors(llvm::Function &F);
+/// those of such operations first, with copies of their own lanes. Products are
+/// left alone in \p Tuples, which have no tail and would pay on every trip.
+void padPartialVectors(llvm::Function &F, bool Tuples);
 
 } // namespace lanewise

@@ -13,11 +13,10 @@ namespace lanewise {
 
 constexpr StringLiteral ChoiceName = "lanewise.choose";
 
-static CallInst *callChoice(IRBuilder<> &B, Value *Count) {
+static CallInst *callChoice(IRBuilder<> &B) {
   CallInst *Call =
       B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
-                       ChoiceName, B.getInt1Ty(), B.getInt64Ty()),
-                   Count ? Count : B.getInt64(0));
+          ChoiceName, B.getInt1Ty()));
   Call->setOnlyAccessesInaccessibleMemory();
   return Call;
 }
@@ -45,7 +44,7 @@ static void describeArm(CallInst &Call, const Region &R) {
 }
 
 Dispatch::Dispatch(const Analyses &A, const Region &R,
-                   std::unique_ptr<Arm> Candidate, const SCEV *Count)
+                   std::unique_ptr<Arm> Candidate)
     : Code(std::move(Candidate)) {
   BasicBlock *Fork = R.Preheader;
   SCEVExpander Expander(A.SE, "lw.outer");
@@ -54,9 +53,6 @@ Dispatch::Dispatch(const Analyses &A, const Region &R,
     return S ? Expander.expandCodeFor(S, S->getType(), Fork->getTerminator())
              : cast<Value *>(In);
   });
-  Value *Counted = Count ? Expander.expandCodeFor(Count, Count->getType(),
-                                                  Fork->getTerminator())
-                         : nullptr;
 
   BasicBlock *Stock = SplitBlock(Fork, Fork->getTerminator(), &A.DT, &A.LI,
                                  nullptr, "lw.stock");
@@ -67,7 +63,7 @@ Dispatch::Dispatch(const Analyses &A, const Region &R,
   Fork->getTerminator()->eraseFromParent();
   IRBuilder<> B(Fork);
   B.SetCurrentDebugLocation(R.location());
-  CallInst *Choose = callChoice(B, Counted);
+  CallInst *Choose = callChoice(B);
   Choice = Choose;
   B.CreateCondBr(Choose, Ours, Stock);
 
@@ -87,13 +83,24 @@ Dispatch::Dispatch(const Analyses &A, const Region &R,
       Phi.addIncoming(B.CreateExtractValue(Call, ++Field), Ours);
     Edges.emplace_back(DominatorTree::Insert, Ours, Exit);
   }
-  if (R.Exits.size() == 1) {
+  if (Code->handsOver()) {
+    for (PHINode &Phi : R.Blocks.front()->phis()) {
+      PHINode *Start = PHINode::Create(Phi.getType(), 2, "", Stock->begin());
+      Start->addIncoming(Phi.getIncomingValueForBlock(Stock), Fork);
+      Start->addIncoming(B.CreateExtractValue(Call, ++Field), Ours);
+      Phi.setIncomingValueForBlock(Stock, Start);
+    }
+    Edges.emplace_back(DominatorTree::Insert, Ours, Stock);
+  }
+  if (R.Exits.size() == 1 && !Code->handsOver()) {
     B.CreateBr(R.Exits[0]);
   } else {
     SwitchInst *Switch =
         B.CreateSwitch(B.CreateExtractValue(Call, 0), R.Exits[0]);
     for (unsigned Number : seq<unsigned>(1, R.Exits.size()))
       Switch->addCase(B.getInt32(Number), R.Exits[Number]);
+    if (Code->handsOver())
+      Switch->addCase(B.getInt32(R.Exits.size() + 1), Stock);
   }
   A.DT.applyUpdates(Edges);
   // SCEV looked through the exits' phis, which now have a second input.
@@ -183,15 +190,15 @@ static void redirect(BasicBlock &Block, const BasicBlockEdge &Like) {
     Phi.addIncoming(Phi.getIncomingValueForBlock(Like.getStart()), &Block);
 }
 
-SmallVector<BasicBlock *> Dispatch::resolve(bool KeepOurs,
-                                            uint64_t LeastCount) {
-  SmallVector<BasicBlock *> Blocks;
+Spliced Dispatch::resolve(bool KeepOurs) {
+  Spliced Moved;
   CallInst *Call = callOf(*Code);
   if (Call && KeepOurs) {
     BasicBlockEdge Stock = stockEdge().value();
-    Blocks = splice(*Call);
+    append_range(Moved.Blocks, splice(*Call));
     if (BasicBlock *Declined = Code->declining())
       redirect(*Declined, Stock);
+    Moved.Declined = Code->declining();
   } else if (Call) {
     auto Arguments = to_vector_of<WeakTrackingVH>(
         map_range(Call->args(), [](Use &U) { return U.get(); }));
@@ -201,46 +208,21 @@ SmallVector<BasicBlock *> Dispatch::resolve(bool KeepOurs,
   }
   if (auto *Choose = cast_or_null<Instruction>(Choice)) {
     BasicBlock *Fork = Choose->getParent();
-    IRBuilder<> B(Choose);
-    Value *Count = Choose->getOperand(0);
     Choose->replaceAllUsesWith(
-        LeastCount
-            ? B.CreateICmpUGE(B.CreateFreeze(Count), B.getInt64(LeastCount))
-            : B.getInt1(KeepOurs));
+        ConstantInt::getBool(Fork->getContext(), KeepOurs));
     Choose->eraseFromParent();
-    RecursivelyDeleteTriviallyDeadInstructions(Count);
     ConstantFoldTerminator(Fork);
   }
   Code.reset();
-  return Blocks;
+  return Moved;
 }
 
-void tidyAfterDispatch(Function &F, ArrayRef<WeakVH> Spliced) {
-  removeUnreachableBlocks(F);
-  if (Function *Choose = F.getParent()->getFunction(ChoiceName);
+void removeLosers(Function &F) { removeUnreachableBlocks(F); }
+
+void forgetChoiceMarker(Module &M) {
+  if (Function *Choose = M.getFunction(ChoiceName);
       Choose && Choose->use_empty())
     Choose->eraseFromParent();
-  if (Spliced.empty())
-    return;
-  DominatorTree DT(F);
-  LoopInfo LI(DT);
-  for (Value *V : Spliced) {
-    auto *Block = cast_or_null<BasicBlock>(V);
-    Loop *Around = Block ? LI.getLoopFor(Block) : nullptr;
-    BasicBlock *Before = Around ? Around->getLoopPredecessor() : nullptr;
-    if (!Before || !isa<BranchInst>(Before->getTerminator()))
-      continue;
-    // Hoisting a scalar from a path that may not be taken only costs a
-    // register.
-    BasicBlock *Latch = Around->getLoopLatch();
-    bool AlwaysRuns = !Latch || DT.dominates(Block, Latch);
-    for (Instruction &I : make_early_inc_range(*Block))
-      if ((AlwaysRuns || I.getType()->isVectorTy()) &&
-          Around->hasLoopInvariantOperands(&I) &&
-          (!isa<CallBase>(I) || isa<IntrinsicInst>(I)) &&
-          !I.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&I))
-        I.moveBefore(Before->getTerminator()->getIterator());
-  }
 }
 
 } // namespace lanewise

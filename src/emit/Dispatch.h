@@ -1,6 +1,6 @@
 // Keeps an arm beside its region while LLVM's vectorizers work on the region.
 //
-//   preheader: br (call @lanewise.choose(count)), ours, stock
+//   preheader: br (call @lanewise.choose()), ours, stock
 //   ours:      call @lanewise.arm(inputs), then a switch to the exits
 //   stock:     the region, for LLVM to do as it likes
 #pragma once
@@ -9,11 +9,18 @@
 
 namespace lanewise {
 
+/// The blocks of an arm that has been moved into its function.
+struct Spliced {
+  /// The entry comes first.
+  llvm::SmallVector<llvm::WeakVH, 0> Blocks;
+  /// The one that goes to LLVM's code, if any.
+  llvm::WeakVH Declined;
+};
+
 class Dispatch {
 public:
-  /// Keeps the analyses in \p A true. \p Count, if any, is kept for resolve().
-  Dispatch(const Analyses &A, const Region &R, std::unique_ptr<Arm> Candidate,
-           const llvm::SCEV *Count);
+  /// Keeps the analyses in \p A true.
+  Dispatch(const Analyses &A, const Region &R, std::unique_ptr<Arm> Candidate);
 
   /// The edge into LLVM's arm. Nothing if the region has been deleted.
   std::optional<llvm::BasicBlockEdge> stockEdge() const;
@@ -23,11 +30,8 @@ public:
   /// Whether the original region stays even if the arm wins.
   bool mayDecline() const { return Code->declining() != nullptr; }
 
-  /// Folds the branch. If the arm is kept, it is moved into the function, and
-  /// this returns its blocks. With a \p LeastCount, the branch stays, and tests
-  /// that.
-  llvm::SmallVector<llvm::BasicBlock *> resolve(bool KeepOurs,
-                                                uint64_t LeastCount);
+  /// Folds the branch. If the arm is kept, it is moved into the function.
+  Spliced resolve(bool KeepOurs);
 
 private:
   llvm::SmallVector<llvm::BasicBlock *> splice(llvm::CallInst &Call);
@@ -36,8 +40,9 @@ private:
   llvm::WeakVH Choice;
 };
 
-/// Deletes the losing arms, and hoists what is invariant in \p Spliced out of
-/// the enclosing loops: no LICM runs after us.
-void tidyAfterDispatch(llvm::Function &F, llvm::ArrayRef<llvm::WeakVH> Spliced);
+/// Deletes the code that resolve() has cut off.
+void removeLosers(llvm::Function &F);
+/// Deletes the declaration of lanewise.choose, once nothing calls it.
+void forgetChoiceMarker(llvm::Module &M);
 
 } // namespace lanewise

@@ -50,6 +50,13 @@ void Lockstep::emitBatch(const InnerLoop &L, Value *First, unsigned Batch) {
         One.storeBatch(Id, Stored);
 }
 
+void Lockstep::noteOccupancy(const InnerLoop &L) {
+  NodeId Busy = L.Continues == NoNode ? L.Entered : L.Continues;
+  if (Place.Account && Busy != NoNode)
+    Place.Account->noteTrip(
+        B, map_to_vector(Bodies, [&](Body &One) { return One.vector(Busy); }));
+}
+
 void Lockstep::emitLoop(const InnerLoop &L) {
   for (Body &One : Bodies)
     for (const Carry *C : carriesOf(L))
@@ -84,6 +91,7 @@ void Lockstep::emitLoop(const InnerLoop &L) {
   emitIf(B, E.Code, Runs, "lw.inner.ph", [&] {
     emitCounted(B, E.Code, Range, "lw.inner", [&](Value *Iteration) {
       emitTrip(L, Iteration);
+      noteOccupancy(L);
       return L.Continues == NoNode ? nullptr : anyLane(L.Continues);
     });
   });

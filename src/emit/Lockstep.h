@@ -4,6 +4,7 @@
 #pragma once
 
 #include "emit/Body.h"
+#include "emit/Occupancy.h"
 
 namespace lanewise {
 
@@ -16,6 +17,8 @@ struct TilePlace {
   llvm::Value *Origin = nullptr;
   /// The current block of the first inner loop, if there are blocks.
   llvm::Value *InnerBegin = nullptr, *InnerEnd = nullptr;
+  /// If set, it is told of each trip that some lanes may sit out.
+  const Occupancy *Account = nullptr;
 };
 
 class Lockstep {
@@ -33,6 +36,7 @@ private:
   void emitTrip(const InnerLoop &L, llvm::Value *Iteration);
   void emitBatch(const InnerLoop &L, llvm::Value *First, unsigned Batch);
   void setIteration(const InnerLoop &L, llvm::Value *Iteration);
+  void noteOccupancy(const InnerLoop &L);
   void emitAlong(const InnerLoop &L);
   llvm::Value *anyLane(NodeId Mask);
   llvm::SmallVector<const Carry *> carriesOf(const InnerLoop &L) const;

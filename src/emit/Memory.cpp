@@ -1,5 +1,6 @@
 // A body's loads and stores.
 #include "emit/Body.h"
+#include "emit/Branches.h"
 #include "emit/GroupCode.h"
 #include "emit/PackedCode.h"
 #include "emit/Primitives.h"
@@ -53,6 +54,19 @@ Value *Body::addressVector(const Node &N) {
                        laneNumbers(B.getInt64Ty(), W.Lanes));
   });
   return B.CreatePtrAdd(addressOf(N, 0), Offsets);
+}
+
+/// An array that no lane ever takes may have no pages, and an access with an
+/// empty mask brings none in. On x86 each then takes a microcode assist. A
+/// branch around it would be mispredicted where few lanes are on.
+Value *Body::avoidAbsentPage(const Node &N, Value *Address) {
+  const Target &Machine = E.A.Machine;
+  if (N.Mask == NoNode || N.Mask == OpenMask || N.ReadsAhead || W.Lanes == 1 ||
+      Machine.Level == Isa::Neon || Address->getType() != B.getPtrTy() ||
+      !Machine.hasMaskedAccess(E.A.F.getDataLayout().getTypeSizeInBits(N.Ty)))
+    return Address;
+  return selectWithoutBranch(B, anyLane(maskOf(N)), Address,
+                             E.Code.presentPage());
 }
 
 /// Without a gather, a lane costs a load and an insert, and often an extract.
@@ -128,8 +142,8 @@ Value *Body::load(NodeId Id) {
                                 Mask,
                                 Mask ? Constant::getNullValue(Ty) : nullptr);
   if (!N.Form.Start || !runsBackwards(N))
-    return read(Id, Ty, addressOf(N, 0), Mask);
-  Value *Address = lowestAddress(N);
+    return read(Id, Ty, avoidAbsentPage(N, addressOf(N, 0)), Mask);
+  Value *Address = avoidAbsentPage(N, lowestAddress(N));
   return reverseLanes(
       B, read(Id, Ty, Address, Mask ? reverseLanes(B, Mask) : nullptr));
 }
@@ -185,8 +199,12 @@ void Body::loadGroup(const Group &G) {
   const Node &Leader = P[G.Members[0]];
   if (loadRecordsAsIntegers(G))
     return;
-  GroupAccess Access{
-      P, G, E.A.Machine, W.Lanes, addressOf(Leader, 0), maskOf(Leader)};
+  GroupAccess Access{P,
+                     G,
+                     E.A.Machine,
+                     W.Lanes,
+                     avoidAbsentPage(Leader, addressOf(Leader, 0)),
+                     maskOf(Leader)};
   for (auto [Member, Column] : zip(G.Members, Access.load(B)))
     if (Member != NoNode)
       Vectors[Member] = Column;
@@ -233,14 +251,26 @@ std::function<void()> Body::prepareStore(NodeId Id) {
   Value *Mask = maskOf(N);
   if (N.isUpdate())
     return prepareUpdate(N);
+  const Target &Machine = E.A.Machine;
+  bool MaskIsSlow = N.Mask != NoNode && W.Lanes >= 4 && !Active &&
+                    (!Machine.hasMaskedAccess(8 * P.bytesOf(Id)) ||
+                     Machine.Cpu->MaskedStoreCyclesPerLane > 0.5);
   if (N.Group && W.Lanes > 1) {
     const Group &G = P.Groups[*N.Group];
     auto Members = map_to_vector(G.Members, [&](NodeId Member) {
       return Member == NoNode ? nullptr : vector(P[Member].Operands[0]);
     });
-    GroupAccess Access{
-        P, G, E.A.Machine, W.Lanes, addressOf(P[G.Members[0]], 0), Mask};
-    return [&B = B, Access, Members] { Access.store(B, Members); };
+    Value *Address = addressOf(P[G.Members[0]], 0);
+    GroupAccess Access{P,
+                       G,
+                       Machine,
+                       W.Lanes,
+                       MaskIsSlow ? Address : avoidAbsentPage(N, Address),
+                       Mask};
+    Value *IsWanted = MaskIsSlow ? anyLane(Mask) : B.getTrue();
+    return [&B = B, &Code = E.Code, Access, Members, IsWanted] {
+      emitIf(B, Code, IsWanted, "lw.some", [&] { Access.store(B, Members); });
+    };
   }
 
   SmallVector<std::pair<Value *, Value *>>
@@ -268,10 +298,9 @@ std::function<void()> Body::prepareStore(NodeId Id) {
     return [&B = B, V = vector(N.Operands[0]), To = addressVector(N), Alignment,
             Mask] { B.CreateMaskedScatter(V, To, Alignment, Mask); };
   }
-  const Target &Machine = E.A.Machine;
-  bool MaskIsSlow = N.Mask != NoNode && W.Lanes >= 4 && !Active &&
-                    (!Machine.hasMaskedAccess(8 * P.bytesOf(Id)) ||
-                     Machine.Cpu->MaskedStoreCyclesPerLane > 0.5);
+  if (!MaskIsSlow)
+    for (Value *&Address : make_second_range(Writes))
+      Address = avoidAbsentPage(N, Address);
   return [&B = B, &Code = E.Code, Writes, Alignment, Mask, MaskIsSlow] {
     for (auto [V, Address] : Writes)
       if (MaskIsSlow)

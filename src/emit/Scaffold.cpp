@@ -4,6 +4,17 @@ using namespace llvm;
 
 namespace lanewise {
 
+void Scaffold::declineOtherCounts() {
+  if (Taken.isAll())
+    return;
+  Builder &At = Once.B;
+  Value *Count = Once.expand(P.SourceCount), *Least = At.getInt64(Taken.Least);
+  Once.declineIf(Taken.isBounded()
+                     ? At.CreateICmpUGT(At.CreateSub(Count, Least),
+                                        At.getInt64(Taken.Most - Taken.Least))
+                     : At.CreateICmpULT(Count, Least));
+}
+
 void Scaffold::emitPrefetches(Value *First, unsigned Iterations) {
   // Far enough ahead to cross a page before the hardware's prefetcher can.
   constexpr int64_t Line = 64, Ahead = 4096;
@@ -29,8 +40,8 @@ void Scaffold::emitTrip(Span Range, Value *First, VectorLoop *Loop,
                         BasicBlock *After, OnStop Stopped) {
   // With the stores last, the back end can interleave the copies, and so fill
   // the waits of one with the work of another.
-  bool StoresLast =
-      P.Stops.empty() && storeMayWait() && P.Groups.empty() && !P.Nested;
+  bool StoresLast = P.Stops.empty() && storeMayWait() && P.Groups.empty() &&
+                    !P.Nested && E.Order.Gated.empty();
   auto Windows = map_to_vector(seq(Range.Copies), [&](unsigned Copy) {
     return Window{.First =
                       B.CreateAdd(First, constant(int64_t{Copy} * Range.Lanes)),
@@ -74,6 +85,8 @@ void Scaffold::emitLoop(Span Range, OnStop Stopped) {
       B.CreateBr(Loop.Header);
       B.SetInsertPoint(Loop.Header);
       PHINode *First = B.CreatePHI(B.getInt64Ty(), 2, "lw.index");
+      if (Range.BeforeTrip)
+        Range.BeforeTrip(First);
       if (S.Prefetch && Iterations == S.Lanes * S.Unroll)
         emitPrefetches(First, Iterations);
       emitTrip(Range, First, &Loop, After, Stopped);

@@ -3,24 +3,17 @@
 
 #include "emit/Branches.h"
 #include "emit/Lockstep.h"
-#include "plan/Dependences.h"
+#include "emit/Skeleton.h"
 
 namespace lanewise {
 
-/// A plan with everything that has been settled about it.
-struct Blueprint {
-  const Plan &P;
-  const Schedule &Order;
-  Shape S;
-  const Guards &G;
-  bool CountBodies;
-};
+constexpr int64_t PageBytes = 4096;
 
 class Scaffold {
 protected:
   Scaffold(const Analyses &A, const Blueprint &What, Arm &Code)
-      : P(What.P), S(What.S), G(What.G), Code(Code), Once(A, P, Code),
-        Carried(A, P, Code, Once, S.Lanes),
+      : P(What.P), S(What.S), G(What.G), Taken(What.Taken), Code(Code),
+        Once(A, P, Code), Carried(A, P, Code, Once, S.Lanes),
         E{A, P, What.Order, Code, Once, Carried, What.CountBodies},
         B(A.F.getContext()) {
     B.SetCurrentDebugLocation(P.Where->location());
@@ -34,6 +27,8 @@ protected:
             llvm::function_ref<void()> Then) {
     emitIf(B, Code, Test, Name, Then);
   }
+  /// Leaves the counts that the plan does not take to LLVM's code.
+  void declineOtherCounts();
   /// Whether the one store may wait for the loads of later iterations.
   bool storeMayWait() const {
     return G.InputsStay && G.size() == 0 && P.Effects.size() == 1;
@@ -44,6 +39,8 @@ protected:
     llvm::Value *Begin, *End;
     unsigned Lanes, Copies;
     bool RunsOnce = false;
+    /// Called with the first iteration of each trip of a real loop.
+    llvm::function_ref<void(llvm::Value *)> BeforeTrip;
   };
   /// Called for a trip that has a stop, before the loop is left: with its first
   /// iteration, and the mask of the stops.
@@ -53,6 +50,7 @@ protected:
   const Plan &P;
   const Shape &S;
   const Guards &G;
+  CountRange Taken;
   Arm &Code;
   Setup Once;
   CarryState Carried;

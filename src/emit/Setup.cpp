@@ -213,10 +213,16 @@ void Setup::bailIf(Value *Fails, BasicBlock *Target) {
     return;
   BasicBlock *Next = Code.addBlock("lw.guarded");
   if (!Target)
-    Target = Fallback   ? Fallback
-             : P.Nested ? Code.declined()
-                        : Code.scalarCode();
+    Target = Fallback ? Fallback : Code.declined();
   markUnlikely(B.CreateCondBr(Fails, Target, Next));
+  B.SetInsertPoint(Next);
+}
+
+void Setup::declineIf(Value *Holds) {
+  if (Holds == B.getFalse())
+    return;
+  BasicBlock *Next = Code.addBlock("lw.taken");
+  B.CreateCondBr(Holds, Code.declined(), Next);
   B.SetInsertPoint(Next);
 }
 

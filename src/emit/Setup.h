@@ -1,5 +1,5 @@
 // The code in front of the vector loop: everything that is computed once, and
-// the branches to scalar code.
+// the branches to other code.
 #pragma once
 
 #include "emit/Arm.h"
@@ -35,8 +35,10 @@ public:
 
   /// Makes the plan's early loads.
   void loadEarly();
-  /// Goes to \p Target if \p Fails; by default, to the scalar code.
+  /// Goes to \p Target if \p Fails, which is rare; by default, to LLVM's code.
   void bailIf(llvm::Value *Fails, llvm::BasicBlock *Target = nullptr);
+  /// Goes to LLVM's code if \p Holds, which it may well do.
+  void declineIf(llvm::Value *Holds);
   /// Goes on in the empty \p Block, and makes \p Target that default.
   void restartAt(llvm::BasicBlock *Block, llvm::BasicBlock *Target) {
     B.SetInsertPoint(Block);

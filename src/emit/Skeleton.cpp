@@ -6,6 +6,7 @@
 #include "emit/SveFitting.h"
 #include "plan/Granules.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 
@@ -92,15 +93,21 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
   });
 }
 
-std::unique_ptr<Arm> emitPlan(const Analyses &A, const Plan &P,
-                              const Schedule &Order, const Shape &S,
-                              const Guards &G, bool CountBodies) {
+bool mayShareCounts(const Analyses &A, const Plan &P) {
+  const Loop *L = P.Where->TheLoop;
+  return L && L->isInnermost() && P.SourceCount &&
+         SCEVExpander(A.SE, "").isSafeToExpandAt(
+             P.SourceCount, P.Where->Preheader->getTerminator());
+}
+
+std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What) {
+  const Plan &P = What.P;
   auto Code = std::make_unique<Arm>(*P.Where);
-  (P.Strip ? emitStrips : emitWhole)(A, {P, Order, S, G, CountBodies}, *Code);
+  (P.Strip ? emitStrips : emitWhole)(A, What, *Code);
   Code->seal();
   if (runsBackward(P))
     sinkReversals(Code->function());
-  padPartialVectors(Code->function());
+  padPartialVectors(Code->function(), P.HasTuples);
   widenEvenAndOddLanes(Code->function(), A.Machine);
   fitToSve(Code->function(), A.Machine);
   return Code;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/Arm.h"
+#include "plan/CountRange.h"
 #include "plan/Dependences.h"
 
 namespace lanewise {
@@ -10,9 +11,22 @@ namespace lanewise {
 bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
                const Guards &G);
 
-std::unique_ptr<Arm> emitPlan(const Analyses &A, const Plan &P,
-                              const Schedule &Order, const Shape &S,
-                              const Guards &G, bool CountBodies);
+/// Whether the count of \p P can be tested before anything else is done.
+bool mayShareCounts(const Analyses &A, const Plan &P);
+
+/// A plan with everything that has been settled about it.
+struct Blueprint {
+  const Plan &P;
+  const Schedule &Order;
+  Shape S;
+  const Guards &G;
+  bool CountBodies;
+  CountRange Taken;
+  /// If not 0, the code watches its lanes: see Occupancy.h.
+  double BreakEvenLanes = 0;
+};
+
+std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What);
 
 /// The region as it stands.
 std::unique_ptr<Arm> emitScalar(const Region &R);

@@ -1,14 +1,14 @@
 // A loop in which vector code and scalar code take turns.
 //
 //   entry --> lead-in --> probe --+
-//                                 v
-//   scalar copy, ---------------> set-up, for the strip from here <--+
-//   for a budget <-- too little --+  |                               |
-//        ^           room, or a      v                               |
-//        |           guard fails  vector loops ----------------------+
-//        +------ a false alarm ---+  | an exit, or the count
-//                                    v
-//                                 scalar copy, to the end
+//     |                           v
+//     v     scalar copy, ------> set-up, for the strip from here <--+
+//   LLVM's  for a budget <- too    |  |                             |
+//   code         ^        little --+  v                             |
+//                |        room     vector loops --------------------+
+//                +- a false alarm -+  | an exit, the count, or a guard fails
+//                                     v
+//                                  scalar copy, to the end
 //
 // Only scalar code leaves, traps or throws, so that happens in the same
 // iteration and with the same memory as in the source.
@@ -21,7 +21,6 @@ using namespace llvm;
 
 namespace lanewise {
 
-constexpr int64_t PageBytes = 4096;
 /// After a false alarm, scalar code runs long enough to pay for the next try.
 constexpr int64_t BackOffIterations = 256, LongestBackOff = 4096;
 /// A strip of this many iterations has paid for the false alarm that ends it.
@@ -53,16 +52,19 @@ private:
   bool mayGoBack() const { return isSearch() && !P.HasDetours; }
   bool stopsAreExits() const;
   bool hasFinalCount() const;
+  bool hasGuardsAtEntry() const;
   int64_t firstBudget() const;
   HeaderValues emitLeadIn(HeaderValues Initial);
   void resumeScalarCode(Value *From);
   void alignScalarCode();
   void addPlainScalarCode();
   void closeAt(Value *Next);
+  Value *longerBudget();
   Value *budgetAfterStop(Value *Trip);
   Value *seemsSorted(Value *Trip);
   void emitReplayed(Span Range);
   SmallVector<Value *> limitsFrom(Value *First);
+  void giveUpIf(Value *Fails);
   void checkAssumptions(Value *First);
   void emitProbe();
   Value *phiValue(Builder &At, Result Own);
@@ -127,6 +129,12 @@ bool Strips::hasFinalCount() const {
   return P.IsCounted && !P.Piece && !P.HasDetours;
 }
 
+/// Whether what does not depend on a strip's length is tested only once. A loop
+/// that the data may end at once should not pay for that.
+bool Strips::hasGuardsAtEntry() const {
+  return !Lead && !P.Piece && P.EarlyLoads.empty() && Slots.empty();
+}
+
 /// The iterations that scalar code runs before the first strip.
 int64_t Strips::firstBudget() const {
   // A search goes back to where its vectors are aligned.
@@ -140,23 +148,16 @@ int64_t Strips::firstBudget() const {
 }
 
 HeaderValues Strips::emitLeadIn(HeaderValues Initial) {
-  // A count that leaves too little for a vector has a copy of its own, which
-  // the back end can keep clear of the vector code's prologue.
   constexpr int64_t FewestAfter = 8;
   int64_t Least =
       std::max<int64_t>(firstBudget() + FewestAfter, S.Lanes / P.Rolled);
-  Once.B.SetInsertPoint(B.GetInsertBlock());
+  Builder &At = Once.B;
   Value *IsShort = Lead->endsWithin(Once, Least);
   if (!P.IsCounted) // This tells the cost model where the data ends the loop.
-    IsShort = B.CreateOr(B.CreateICmpULT(Code.input(P.Count), constant(Least)),
-                         IsShort);
-  when(IsShort, "lw.short", [&] {
-    B.CreateBr(Code.scalarCode());
-    alignScalarCode();
-    Code.startAnotherCopy();
-    if (isa<Constant>(IsShort))
-      B.SetInsertPoint(Code.addBlock("lw.dead"));
-  });
+    IsShort = At.CreateOr(
+        At.CreateICmpULT(Code.input(P.Count), constant(Least)), IsShort);
+  Once.declineIf(IsShort);
+  B.SetInsertPoint(At.GetInsertBlock());
   return Lead->emit(B, Code, firstBudget(), std::move(Initial));
 }
 
@@ -214,7 +215,13 @@ void Strips::connectScalarCode() {
     Initial[&Phi] =
         Code.input(Phi.getIncomingValueForBlock(P.Where->Preheader));
 
-  B.SetInsertPoint(&Code.function().getEntryBlock());
+  declineOtherCounts();
+  if (hasGuardsAtEntry()) {
+    Once.bailIf(emitConditionsFail(Once.B, Once, P));
+    Once.bailIf(
+        emitArraysConflict(Once, {.Distances = G.Distances}, nullptr, nullptr));
+  }
+  B.SetInsertPoint(Once.B.GetInsertBlock());
   TakeCarries(Lead ? emitLeadIn(Initial) : Initial);
   B.CreateStore(constant(Lead ? firstBudget() : 0), Position);
   B.CreateStore(constant(firstBudget()), Budget);
@@ -332,15 +339,21 @@ void Strips::closeAt(Value *Next) {
   updateSlots();
 }
 
+/// Each try that fails in a row doubles the time until the next.
+Value *Strips::longerBudget() {
+  return fewer(B,
+               B.CreateBinaryIntrinsic(Intrinsic::umax,
+                                       B.CreateShl(load(Budget), 1),
+                                       constant(BackOffIterations)),
+               constant(LongestBackOff));
+}
+
 /// How long scalar code runs after a false alarm in the vector at \p Trip.
 Value *Strips::budgetAfterStop(Value *Trip) {
-  Value *Longer =
-      B.CreateBinaryIntrinsic(Intrinsic::umax, B.CreateShl(load(Budget), 1),
-                              constant(BackOffIterations));
+  Value *Longer = longerBudget();
   Value *HasPaid = B.CreateICmpUGE(B.CreateSub(Trip, StripStart),
                                    constant(PayingIterations));
-  return B.CreateSelect(HasPaid, constant(S.Lanes),
-                        fewer(B, Longer, constant(LongestBackOff)));
+  return B.CreateSelect(HasPaid, constant(S.Lanes), Longer);
 }
 
 /// One early record may be chance, but hardly another right after backing off.
@@ -390,13 +403,19 @@ SmallVector<Value *> Strips::limitsFrom(Value *First) {
   return Limits;
 }
 
+void Strips::giveUpIf(Value *Fails) {
+  Code.MayStayScalar |= Fails != B.getFalse();
+  Once.bailIf(Fails, ToEnd);
+}
+
 /// Loads what the plan takes for invariant, and tests what it assumes.
 void Strips::checkAssumptions(Value *First) {
   Builder &At = Once.B;
   Once.loadEarly();
   bindStripStart(First);
   // A ring that is too small for vectors stays so.
-  Once.bailIf(emitConditionsFail(At, Once, P), P.Piece ? ToEnd : nullptr);
+  if (!hasGuardsAtEntry())
+    giveUpIf(emitConditionsFail(At, Once, P));
   bailIfSumsAreLarge();
   for (auto [Phi, Form] : P.Expected) {
     Value *Actual = Carried.scalar(At, *P.carryOf(Phi));
@@ -433,7 +452,7 @@ void Strips::emitProbe() {
 std::pair<Value *, Value *> Strips::emitSetup() {
   BasicBlock *BackOff = Code.addBlock("lw.backoff");
   B.SetInsertPoint(BackOff);
-  B.CreateStore(constant(BackOffIterations), Budget);
+  B.CreateStore(longerBudget(), Budget);
   B.CreateBr(ToScalar);
 
   Builder &At = Once.B;
@@ -500,8 +519,15 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   // The next iteration could read what a branch-free filter stored and dropped.
   bool Compresses =
       any_of(P.Effects, [&](NodeId Id) { return P[Id].Cursor != NoNode; });
-  Once.bailIf(emitArraysConflict(Once, G, First,
-                                 At.CreateAdd(End, constant(Compresses))));
+  Guards OfStrip = G;
+  if (hasGuardsAtEntry())
+    OfStrip.Distances.clear();
+  Value *Conflicts = emitArraysConflict(
+      Once, OfStrip, First, At.CreateAdd(End, constant(Compresses)));
+  if (P.GuardsEachStrip || P.Piece)
+    Once.bailIf(Conflicts);
+  else
+    giveUpIf(Conflicts);
   Value *Length = At.CreateSub(End, First);
   B.SetInsertPoint(Once.finish());
   return {First, Length};
@@ -535,6 +561,7 @@ void Strips::emitVectorLoops(Value *First, Value *Room) {
 }
 
 void Strips::emit() {
+  Code.MayStayScalar = P.holdsRecords();
   connectScalarCode();
   if (ToProbe)
     emitProbe();

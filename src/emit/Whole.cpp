@@ -1,15 +1,16 @@
 // A loop that runs from start to end in vectors.
 //
-//   set-up --guards fail--------------------------------+
-//     |  \--count < lanes--> size classes ---+          |
-//   unrolled loop                            |          v
-//     |                                      |     scalar copy
-//   single-vector loop                       |       ^     |
-//     |                                      v       |     |
+//   set-up --another count, or a guard fails--> LLVM's code
+//     |  \--count < lanes--> size classes ---+
+//   unrolled loop                            |
+//     |                                      |     scalar copy,
+//   single-vector loop                       |     to take an exit
+//     |                                      v       ^     |
 //   tail ---------------------------------> results -+--> exit
 #include "emit/GuardCode.h"
 #include "emit/Rows.h"
 #include "emit/Scaffold.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -19,7 +20,7 @@ namespace {
 class Whole : Scaffold {
 public:
   Whole(const Analyses &A, const Blueprint &What, Arm &Code)
-      : Scaffold(A, What, Code) {}
+      : Scaffold(A, What, Code), BreakEvenLanes(What.BreakEvenLanes) {}
 
   void emit();
 
@@ -29,6 +30,7 @@ private:
       return Lockstep::emit(E, B, Place, W);
     Body Only(E, B, W);
   }
+  Value *isBelow(Builder &At, unsigned Bound);
   void emitSetup();
   /// Runs \p Then if \p Test holds, and then the region is done.
   void finishIf(Value *Test, const Twine &Name, function_ref<void()> Then);
@@ -37,12 +39,16 @@ private:
   void fenceLoads();
   void emitPair(Value *First, unsigned Lanes);
   void emitSizeClasses(unsigned Least, unsigned Limit);
+  void runWhileLanesPay(Value *End);
   void emitMainLoops();
   void emitTail();
+  Value *crossesPage();
+  void emitMasked(Value *Left);
   void emitBranchless();
   Value *lastValue(NodeId Id, Value *Last);
   void emitResults();
 
+  double BreakEvenLanes;
   Value *Count = nullptr;
   /// The first iteration that has not run yet.
   Value *Done = nullptr;
@@ -51,6 +57,16 @@ private:
 };
 
 } // namespace
+
+/// Whether the count is below \p Bound, if it is one that the plan takes.
+Value *Whole::isBelow(Builder &At, unsigned Bound) {
+  if (Taken.Least > 0 && (Taken.Least - P.Resumes) * P.Rolled >= Bound &&
+      E.A.SE.getMulExpr(
+          E.A.SE.getMinusSCEV(P.SourceCount, E.A.constant(P.Resumes)),
+          E.A.constant(P.Rolled)) == P.Count)
+    return At.getFalse();
+  return At.CreateICmpULT(Count, constant(Bound));
+}
 
 void Whole::finishIf(Value *Test, const Twine &Name,
                      function_ref<void()> Then) {
@@ -111,10 +127,35 @@ void Whole::emitSizeClasses(unsigned Least, unsigned Limit) {
     Carried.close(B, Least);
   } else {
     unsigned Middle = 1U << ((Log2_32(Least) + Log2_32(Limit) + 1) / 2);
-    finishIf(B.CreateICmpULT(Count, constant(Middle)), "lw.short",
+    finishIf(isBelow(B, Middle), "lw.short",
              [&] { emitSizeClasses(Least, Middle); });
     emitSizeClasses(Middle, Limit);
   }
+}
+
+void Whole::runWhileLanesPay(Value *End) {
+  Occupancy Account(B, Code, S.Lanes, BreakEvenLanes);
+  auto HandOverIfLost = [&](Value *First) {
+    when(Account.hasLost(B, S.Lanes * S.Unroll), "lw.uneven", [&] {
+      markUnlikely(B.GetInsertBlock()->getSinglePredecessor()->getTerminator());
+      Carried.merge(B, S.Lanes, S.Unroll);
+      Carried.close(B, S.Lanes);
+      DenseMap<PHINode *, Value *> Values;
+      for (auto [Phi, Id] : P.Phis)
+        if (const Carry *C = P.carryOf(Id))
+          Values[Phi] = Carried.scalar(B, *C);
+        else if (P[Id].Kind == Op::Induction)
+          Values[Phi] = Once.evaluate(B, P[Id].Form, First);
+      Code.handOver(B.GetInsertBlock(),
+                    [&](PHINode &Phi) { return Values.at(&Phi); });
+    });
+  };
+  SaveAndRestore<const Occupancy *> Watched(Place.Account, &Account);
+  emitLoop({.Begin = std::exchange(Done, End),
+            .End = End,
+            .Lanes = S.Lanes,
+            .Copies = S.Unroll,
+            .BeforeTrip = HandOverIfLost});
 }
 
 void Whole::emitMainLoops() {
@@ -124,7 +165,11 @@ void Whole::emitMainLoops() {
     Kept = S.Rest == Tail::Masked || G.isRepeatable() ? 1 : S.Lanes;
   Value *Available = B.CreateSub(Count, constant(Kept));
   Carried.open(B, S.Lanes, S.Unroll);
-  runUntil(roundDown(Available, S.Lanes * S.Unroll), S.Lanes, S.Unroll);
+  Value *End = roundDown(Available, S.Lanes * S.Unroll);
+  if (BreakEvenLanes > 0 && S.CacheBytes == 0 && mayHandOver(P))
+    runWhileLanesPay(End);
+  else
+    runUntil(End, S.Lanes, S.Unroll);
   if (S.Unroll > 1 && S.Rest != Tail::Branchless)
     runUntil(roundDown(Available, S.Lanes), S.Lanes, 1,
              /*RunsOnce=*/S.Unroll == 2);
@@ -160,6 +205,51 @@ void Whole::emitBranchless() {
   B.CreateLifetimeEnd(Spare);
 }
 
+/// Whether a whole vector from here would reach into another page. Null if that
+/// does no harm, or cannot be told.
+Value *Whole::crossesPage() {
+  if (P.Nested || E.A.Machine.Level == Isa::Neon)
+    return nullptr;
+  SmallVector<NodeId> Accesses = affineAccesses(P, Op::Load);
+  append_range(Accesses, affineAccesses(P, Op::Store));
+  erase_if(Accesses, [&](NodeId Id) {
+    return (!P[Id].Group && !P.isContiguous(Id)) ||
+           E.A.F.getDataLayout().isNonIntegralPointerType(
+               P[Id].Form.Start->getType());
+  });
+  SmallVector<Value *> Changes;
+  for (const Stream &Own : streamsOf(E.A, P, Accesses)) {
+    int64_t Travel = smallConstant(Own.Form.Step).value() * (S.Lanes - 1);
+    Value *Address =
+        B.CreatePtrToInt(Once.evaluate(B, Own.Form, Done), B.getInt64Ty());
+    auto Plus = [&](int64_t Bytes) {
+      return Bytes ? B.CreateAdd(Address, constant(Bytes)) : Address;
+    };
+    Value *Lowest = Plus(Own.begin() + std::min<int64_t>(Travel, 0));
+    Changes.push_back(B.CreateXor(
+        Lowest, Plus(Own.end() - 1 + std::max<int64_t>(Travel, 0))));
+  }
+  return Changes.empty() ? nullptr
+                         : B.CreateICmpUGE(B.CreateFreeze(B.CreateOr(Changes)),
+                                           constant(PageBytes));
+}
+
+/// Lanes that are off, but lie in a page that is absent, take a microcode
+/// assist of some 200 ns. So at the end of a page, the vector ends with the
+/// arrays.
+void Whole::emitMasked(Value *Left) {
+  Window W{.First = Done, .Lanes = S.Lanes};
+  if (Left != constant(S.Lanes)) {
+    W.Existing = Left;
+    if (Value *Crosses = crossesPage()) {
+      W.Skipped = selectWithoutBranch(
+          B, Crosses, B.CreateSub(constant(S.Lanes), Left), constant(0));
+      W.First = B.CreateSub(Done, W.Skipped);
+    }
+  }
+  emitBody(W);
+}
+
 void Whole::emitTail() {
   unsigned Lanes = S.Lanes;
   Value *Left = B.CreateSub(Count, Done);
@@ -170,9 +260,7 @@ void Whole::emitTail() {
       runUntil(Count, 1, 1, /*RunsOnce=*/S.Lanes == 2);
     break;
   case Tail::Masked:
-    emitBody({.First = Done,
-              .Lanes = Lanes,
-              .Existing = Left == constant(Lanes) ? nullptr : Left});
+    emitMasked(Left);
     break;
   case Tail::Overlap:
     if (G.isRepeatable())
@@ -218,7 +306,7 @@ void Whole::emitResults() {
   if (any_of(P.Selections, [](const Selection &Some) { return !Some.When; }))
     when(Carried.hasTie(B), "lw.tie", [&] {
       markUnlikely(Results->getTerminator());
-      B.CreateBr(Code.scalarCode());
+      B.CreateBr(Code.declined());
     });
   Value *Last = B.CreateSub(Count, constant(1));
   if (S.RepeatLast)
@@ -240,15 +328,16 @@ void Whole::emitResults() {
 }
 
 void Whole::emitSetup() {
+  declineOtherCounts();
   Once.loadEarly();
   Count = Once.expand(P.Count);
   // A count that would reach no vector is not worth the guards' time.
   bool TailIsScalar =
       !S.ShortPath && (S.Rest == Tail::Scalar || S.Rest == Tail::Overlap);
   if (P.Nested || (TailIsScalar && (G.size() > 0 || P.Resumes)))
-    Once.bailIf(Once.B.CreateICmpULT(Count, constant(S.Lanes)));
+    Once.declineIf(isBelow(Once.B, S.Lanes));
   else if (P.Resumes)
-    Once.bailIf(Once.B.CreateIsNull(Count));
+    Once.declineIf(isBelow(Once.B, 1));
   if (overlapsRows(P, S, G.isRepeatable()))
     Once.bailIf(Once.B.CreateICmpULT(
         Once.expand(P.loopAt(P.Around.back()).Count), constant(S.Rows)));
@@ -272,7 +361,7 @@ void Whole::emit() {
   emitSetup();
   Results = Code.addBlock("lw.done");
   Done = constant(0);
-  Value *IsShort = B.CreateICmpULT(Count, constant(S.Lanes));
+  Value *IsShort = isBelow(B, S.Lanes);
   if (S.ShortPath)
     finishIf(IsShort, "lw.short", [&] { emitSizeClasses(1, S.Lanes); });
   else if (S.Rest == Tail::Overlap && G.size() == 0 && !P.Resumes && !P.Nested)

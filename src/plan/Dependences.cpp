@@ -9,6 +9,9 @@ namespace lanewise {
 
 /// More would cost more than most loops gain.
 constexpr size_t MostGuards = 24;
+/// A vector that loads what was stored fewer iterations ago waits for that
+/// store longer than scalar code takes to run them.
+constexpr int64_t ForwardingReach = 32;
 
 ArrayRef<Origin> Dependences::originsOf(const StreamAccess &Access) const {
   ArrayRef<Origin> All = P[Access.Id].Origins;
@@ -182,8 +185,13 @@ void Dependences::guardDistance(const Hazard &H, const Shape &S,
   for (const Pair &Two : H.Pairs) {
     const auto &[X, Y] = Two;
     G.InputsStay &= P[X.Id].Kind == P[Y.Id].Kind;
-    for (auto [Near, Far] :
-         Step || P.Where->isBlock() ? reversals(Two, S) : Reversals{{0, 0}})
+    Reversals Avoided =
+        Step || P.Where->isBlock() ? reversals(Two, S) : Reversals{{0, 0}};
+    if (Step && S.Lanes > 1 && P[X.Id].Kind != P[Y.Id].Kind)
+      Avoided.push_back(P[X.Id].Kind == Op::Store
+                            ? Reversals::value_type(1, ForwardingReach - 1)
+                            : Reversals::value_type(1 - ForwardingReach, -1));
+    for (auto [Near, Far] : Avoided)
       Bad.emplace_back(
           X.Offset - Y.Offset - Y.Bytes - std::max(Near * Step, Far * Step),
           X.Offset - Y.Offset + X.Bytes - std::min(Near * Step, Far * Step));

@@ -345,6 +345,10 @@ struct Plan {
   bool Peels = false;
   /// Whether a bet may be lost halfway, and not only at an end of the loop.
   bool MayEndHalfway = false;
+  /// Whether its conditions are as likely to fail as to hold.
+  bool IsBet = false;
+  /// Whether a guard that fails for one strip may pass for a later one.
+  bool GuardsEachStrip = false;
   /// If set, the loop runs in strips of at most this many iterations, and
   /// scalar code may take over and hand back in between.
   std::optional<unsigned> Strip;
@@ -354,7 +358,7 @@ struct Plan {
   llvm::SmallVector<Choice, 0> Choices;
   /// What keeps a part of the loop serial.
   std::optional<Refusal> Obstacle;
-  /// If one of these fails, scalar code runs the whole region.
+  /// If one of these fails, LLVM's code runs the whole region.
   llvm::SmallVector<Condition, 1> Conditions;
   /// Instructions after the region that may see other partial results than the
   /// source's, and so lose their flags.

@@ -7,11 +7,15 @@ namespace {
 
 class Scheduler {
 public:
-  explicit Scheduler(const Plan &P) : P(P), States(P.Nodes.size()) {
+  Scheduler(const Plan &P, ArrayRef<Gate> Gates)
+      : P(P), Gates(Gates), States(P.Nodes.size()) {
     Result.Time.resize(P.Nodes.size());
   }
 
   bool visit(NodeId Id);
+  /// Visits what \p User needs from outside the gates of its inputs, so that
+  /// the nodes behind a gate come together.
+  bool approach(NodeId User);
 
   Schedule Result;
   unsigned Clock = 0;
@@ -20,10 +24,31 @@ private:
   enum class State : uint8_t { New, Open, Done };
 
   const Plan &P;
+  ArrayRef<Gate> Gates;
   SmallVector<State> States;
 };
 
 } // namespace
+
+bool Scheduler::approach(NodeId User) {
+  for (NodeId Root : P[User].inputs()) {
+    Gate Own = Gates[Root];
+    if (Own.Mask == NoNode || States[Root] != State::New ||
+        (Own == Gates[User] && P[User].Kind != Op::Store))
+      continue;
+    if (!visit(Own.Mask))
+      return false;
+    SmallSetVector<NodeId, 16> Behind;
+    Behind.insert(Root);
+    for (unsigned Next = 0; Next < Behind.size(); ++Next)
+      for (NodeId Input : P[Behind[Next]].inputs())
+        if (Gates[Input] == Own)
+          Behind.insert(Input);
+        else if (!visit(Input))
+          return false;
+  }
+  return true;
+}
 
 bool Scheduler::visit(NodeId Id) {
   const Node &N = P[Id];
@@ -40,7 +65,7 @@ bool Scheduler::visit(NodeId Id) {
   for (NodeId Member : Together)
     States[Member] = State::Open;
   for (NodeId Member : Together)
-    if (!all_of(P[Member].inputs(), [&](NodeId Input) {
+    if (!approach(Member) || !all_of(P[Member].inputs(), [&](NodeId Input) {
           return (N.Serial && P[Input].Serial) || visit(Input);
         }))
       return false;
@@ -73,7 +98,25 @@ static void sortIntoStages(const Plan &P, Schedule &S) {
         count_if(S.Order, [&](NodeId Id) { return P[Id].Stage < Stage; }));
 }
 
-std::optional<Schedule> Schedule::of(const Plan &P) {
+static void findGatedRuns(const Plan &P, ArrayRef<Gate> Gates,
+                          const Target &Machine, Schedule &S) {
+  BitVector IsMade(P.Nodes.size());
+  for (ArrayRef<NodeId> Left = S.Order; !Left.empty();) {
+    NodeId First = Left.front();
+    Gate Test = Gates[First];
+    ArrayRef<NodeId> Run = Left.take_while([&](NodeId Id) {
+      return Gates[Id] == Test && P[Id].Stage == P[First].Stage;
+    });
+    Left = Left.drop_front(Run.size());
+    if (Test.Mask != NoNode && (IsMade[Test.Mask] || P[Test.Mask].Uniform) &&
+        areWorthSkipping(P, Run, Machine))
+      S.Gated[First] = {Test, Run.size()};
+    for (NodeId Id : Run)
+      IsMade.set(Id);
+  }
+}
+
+std::optional<Schedule> Schedule::of(const Plan &P, const Target &Machine) {
   // A node that a strategy added stands where the accesses that it replaced
   // stood, or, if it is no access, just before its first user.
   SmallVector<std::pair<unsigned, NodeId>> Roots;
@@ -99,7 +142,8 @@ std::optional<Schedule> Schedule::of(const Plan &P) {
 
   // Loads wait for their first user, which keeps few vectors alive, but none
   // waits past a store that followed it.
-  Scheduler S(P);
+  SmallVector<Gate, 0> Gates = findGates(P, Machine);
+  Scheduler S(P, Gates);
   SmallVector<NodeId> Waiting;
   auto Visit = [&](NodeId Id) { return S.visit(Id); };
   if (!all_of(P.Stops, Visit))
@@ -111,7 +155,8 @@ std::optional<Schedule> Schedule::of(const Plan &P) {
     if (P[Id].Kind != Op::Store)
       continue;
 
-    if (!all_of(P[Id].inputs(), Visit) || !all_of(Waiting, Visit))
+    if (!S.approach(Id) || !all_of(P[Id].inputs(), Visit) ||
+        !all_of(Waiting, Visit))
       return std::nullopt;
     Waiting.clear();
   }
@@ -124,6 +169,7 @@ std::optional<Schedule> Schedule::of(const Plan &P) {
       return std::nullopt;
     sortIntoStages(P, S.Result);
   }
+  findGatedRuns(P, Gates, Machine, S.Result);
   return std::move(S.Result);
 }
 

@@ -1,7 +1,7 @@
 // The order in which a vector's worth of a plan is emitted.
 #pragma once
 
-#include "plan/Plan.h"
+#include "plan/Gates.h"
 
 namespace lanewise {
 
@@ -19,6 +19,13 @@ struct Schedule {
   size_t Eager = 0;
   unsigned EagerTime = 0;
 
+  /// Neighbours in Order that are skipped together, by the first of them.
+  struct GatedRun {
+    Gate Test;
+    size_t Length;
+  };
+  llvm::SmallDenseMap<NodeId, GatedRun, 2> Gated;
+
   /// In a nest, where in Order each stage begins, and where the last ends.
   llvm::SmallVector<size_t> Stages;
 
@@ -29,7 +36,7 @@ struct Schedule {
   }
 
   /// Nothing if no order gives every node its inputs.
-  static std::optional<Schedule> of(const Plan &P);
+  static std::optional<Schedule> of(const Plan &P, const Target &Machine);
 };
 
 } // namespace lanewise

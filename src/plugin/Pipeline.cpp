@@ -8,7 +8,6 @@
 #include "report/Remarks.h"
 #include "report/Survey.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Transforms/Utils/InjectTLIMappings.h"
 #include <mutex>
 
 using namespace llvm;
@@ -21,25 +20,36 @@ struct Shared {
   Options Opts;
   raw_ostream *Report = nullptr;
   /// For the function that is between the two halves.
-  std::optional<Contest> Open;
+  std::optional<Outcome> Open;
+  std::optional<Installation> Parked;
   std::optional<HeldRemarks> Held;
   SmallVector<Decision, 0> OfModule;
   bool HasRejectedProfile = false;
 };
 
+/// The passes between our two halves: LLVM's vectorizers and their clean-ups.
+using StockPasses = std::shared_ptr<FunctionPassManager>;
+
 struct StartPass : PassInfoMixin<StartPass> {
   static StringRef name() { return "LanewiseStart"; }
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    const Options &Opts = State->Opts;
     if (!profileFits(F))
       return PreservedAnalyses::all();
-    State->Held.emplace(F);
-    bool Describe = State->Opts.Explain || State->Opts.Bisect ||
-                    !State->Opts.SurveyPath.empty() ||
+    if (!Opts.ProbePath.empty()) {
+      addProbes(F, FAM, Opts);
+      return PreservedAnalyses::none();
+    }
+    HeldRemarks &Held = State->Held.emplace(F);
+    bool Describe = Opts.Explain || Opts.Bisect || !Opts.SurveyPath.empty() ||
                     areRemarksWanted(F.getContext());
-    State->Held->watch(State->Open.emplace(F, FAM, State->Opts, Describe));
-    return State->Open->changedFunction() ? PreservedAnalyses::none()
-                                          : PreservedAnalyses::all();
+    Outcome &Decided =
+        State->Open.emplace(holdContest(F, FAM, Opts, Describe, *Stock));
+    if (Decided.Winners.empty())
+      return PreservedAnalyses::all();
+    Held.watch(State->Parked.emplace(F, FAM, Opts, Decided));
+    return PreservedAnalyses::none();
   }
 
   /// Says once if the user's profile is for the other architecture.
@@ -57,6 +67,22 @@ struct StartPass : PassInfoMixin<StartPass> {
   }
 
   std::shared_ptr<Shared> State;
+  StockPasses Stock;
+};
+
+/// Runs those passes on the function itself.
+struct StockPassManager : PassInfoMixin<StockPassManager> {
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) const {
+    return Stock->run(F, FAM);
+  }
+  void printPipeline(raw_ostream &Out,
+                     function_ref<StringRef(StringRef)> NameOf) const {
+    Stock->printPipeline(Out, NameOf);
+  }
+
+  StockPasses Stock;
 };
 
 struct EndPass : PassInfoMixin<EndPass> {
@@ -64,26 +90,28 @@ struct EndPass : PassInfoMixin<EndPass> {
   /// If the first half ran, bisection may not skip the second.
   static bool isRequired() { return true; }
 
-  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
-    if (!State->Open || !State->Held)
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager & /*FAM*/) {
+    if (!State->Open)
       return PreservedAnalyses::all();
-    bool Changes = State->Open->hasArms();
-    State->Open->finish(FAM);
+    const Options &Opts = State->Opts;
+    bool Changes = State->Parked.has_value();
+    if (State->Parked)
+      State->Parked->finish();
     State->Held.reset();
+    State->Parked.reset();
+    Outcome Decided = *std::exchange(State->Open, std::nullopt);
     if (areRemarksWanted(F.getContext())) {
-      if (State->Open->heedsPlanFile())
-        remarkOnIgnoredPlans(F, *State->Open, *State->Opts.Plans);
-      emitRemarks(F, State->Open->decisions());
+      if (!Decided.IsBarred && Opts.heedsPlanFile())
+        remarkOnIgnoredPlans(F, Decided, *Opts.Plans);
+      emitRemarks(F, Decided.Decisions);
     }
-    if (!State->Opts.SurveyPath.empty())
-      if (Error Failure =
-              writeSurvey(F, State->Open->decisions(), State->Opts.SurveyPath))
+    if (!Opts.SurveyPath.empty())
+      if (Error Failure = writeSurvey(F, Decided.Decisions, Opts.SurveyPath))
         F.getContext().emitError("lanewise: " + toString(std::move(Failure)));
-    if (State->Opts.Bisect)
-      listForBisection(State->Open->decisions(), errs());
-    if (State->Opts.Explain)
-      append_range(State->OfModule, State->Open->decisions());
-    State->Open.reset();
+    if (Opts.Bisect)
+      listForBisection(Decided.Decisions, errs());
+    if (Opts.Explain)
+      append_range(State->OfModule, Decided.Decisions);
     return Changes ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
 
@@ -124,8 +152,8 @@ struct ExplainPass : PassInfoMixin<ExplainPass> {
 } // namespace
 
 /// What runs between the halves in LLVM's -O3 pipeline.
-constexpr StringLiteral StockPasses =
-    "loop-vectorize,instcombine<no-verify-fixpoint>,"
+constexpr StringLiteral StockPipeline =
+    "inject-tli-mappings,loop-vectorize,instcombine<no-verify-fixpoint>,"
     "simplifycfg<no-keep-loops;hoist-common-insts;sink-common-insts>,slp-"
     "vectorizer,"
     "vector-combine,instcombine<no-verify-fixpoint>,loop-unroll<O3>,"
@@ -136,9 +164,12 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
   auto State = std::make_shared<Shared>();
   State->Opts = std::move(Opts);
   State->Report = &Report;
-  auto AddStart = [State](FunctionPassManager &Passes) {
-    Passes.addPass(InjectTLIMappings());
-    Passes.addPass(StartPass{.State = State});
+  auto AddAround = [State](FunctionPassManager &Passes,
+                           FunctionPassManager Between) {
+    auto Stock = std::make_shared<FunctionPassManager>(std::move(Between));
+    Passes.addPass(StartPass{.State = State, .Stock = Stock});
+    Passes.addPass(StockPassManager{.Stock = Stock});
+    Passes.addPass(EndPass{.State = State});
   };
   auto AddLast = [State](ModulePassManager &Passes) {
     if (!State->Opts.ProbePath.empty())
@@ -149,15 +180,20 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
     return Level.getSpeedupLevel() >= 2;
   };
 
+  // Both callbacks get the same manager. With what came before set aside, it
+  // has just the passes that LLVM adds in between.
+  auto Before = std::make_shared<FunctionPassManager>();
   Builder.registerVectorizerStartEPCallback(
       [=](FunctionPassManager &Passes, OptimizationLevel Level) {
         if (IsOn(Level))
-          AddStart(Passes);
+          std::swap(*Before, Passes);
       });
   Builder.registerVectorizerEndEPCallback(
       [=](FunctionPassManager &Passes, OptimizationLevel Level) {
-        if (IsOn(Level))
-          Passes.addPass(EndPass{.State = State});
+        if (!IsOn(Level))
+          return;
+        std::swap(*Before, Passes);
+        AddAround(Passes, std::exchange(*Before, FunctionPassManager()));
       });
   Builder.registerOptimizerLastEPCallback([=](ModulePassManager &Passes,
                                               OptimizationLevel Level,
@@ -172,9 +208,9 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
       });
 
   auto AddAll = [=, &Builder](FunctionPassManager &Passes) {
-    AddStart(Passes);
-    cantFail(Builder.parsePassPipeline(Passes, StockPasses));
-    Passes.addPass(EndPass{.State = State});
+    FunctionPassManager Stock;
+    cantFail(Builder.parsePassPipeline(Stock, StockPipeline));
+    AddAround(Passes, std::move(Stock));
     cantFail(Builder.parsePassPipeline(Passes, "instsimplify,simplifycfg"));
   };
   Builder.registerPipelineParsingCallback(

@@ -5,9 +5,9 @@ using namespace llvm;
 
 namespace lanewise {
 
-void remarkOnIgnoredPlans(Function &F, const Contest &Done,
+void remarkOnIgnoredPlans(Function &F, const Outcome &Done,
                           const PlanFile &Plans) {
-  ArrayRef<Decision> Decisions = Done.decisions();
+  ArrayRef<Decision> Decisions = Done.Decisions;
   for (const PlanEntry &Entry : Plans.entries()) {
     if (!Entry.belongsTo(stableName(F), F.getParent()->getSourceFileName()))
       continue;
@@ -16,7 +16,7 @@ void remarkOnIgnoredPlans(Function &F, const Contest &Done,
     bool IsDecided = Decided != Decisions.end();
     if (IsDecided && Decided->FollowsPlanFile)
       continue;
-    bool IsStale = !Done.hasRegion(Entry.Fingerprint);
+    bool IsStale = !is_contained(Done.Prints, Entry.Fingerprint);
     OptimizationRemarkMissed Remark(
         "lanewise", IsStale ? "StalePlan" : "InapplicablePlan",
         IsDecided && Decided->Location ? DiagnosticLocation(Decided->Location)

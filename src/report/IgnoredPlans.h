@@ -2,10 +2,11 @@
 #pragma once
 
 #include "decide/Contest.h"
+#include "decide/PlanFile.h"
 
 namespace lanewise {
 
-void remarkOnIgnoredPlans(llvm::Function &F, const Contest &Done,
+void remarkOnIgnoredPlans(llvm::Function &F, const Outcome &Done,
                           const PlanFile &Plans);
 
 } // namespace lanewise

@@ -58,12 +58,11 @@ public:
       Owner.Host->HasErrors |= Info.getSeverity() == DS_Error;
       return Owner.Host->handleDiagnostics(Info);
     }
-    if (&Remark->getFunction() != &Owner.F) // It is about an arm.
-      return true;
-    SmallVector<size_t, 2> Decisions;
-    if (Owner.Watched && Remark->getCodeRegion())
-      Decisions = Owner.Watched->decisionsOver(Remark->getCodeRegion());
-    Owner.Remarks.push_back({std::move(Remark), Decisions});
+    // Other functions are arms and stand-ins.
+    if (&Remark->getFunction() == &Owner.F &&
+        !(Owner.Watched && Remark->getCodeRegion() &&
+          Owner.Watched->replaces(Remark->getCodeRegion())))
+      Owner.Remarks.push_back(std::move(Remark));
     return true;
   }
 
@@ -105,11 +104,8 @@ void HeldRemarks::release() {
   if (IsRecorded)
     Context.setLLVMRemarkStreamer(
         std::make_unique<LLVMRemarkStreamer>(*Context.getMainRemarkStreamer()));
-  for (const Held &One : Remarks)
-    if (all_of(One.Decisions, [&](size_t D) {
-          return Watched->decisions()[D].Chosen == StockName;
-        }))
-      Context.diagnose(*One.Remark);
+  for (const auto &Remark : Remarks)
+    Context.diagnose(*Remark);
 }
 
 } // namespace lanewise

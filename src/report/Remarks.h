@@ -2,7 +2,7 @@
 // code that lost.
 #pragma once
 
-#include "decide/Contest.h"
+#include "decide/Installation.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
 namespace lanewise {
@@ -20,23 +20,20 @@ public:
   HeldRemarks(const HeldRemarks &) = delete;
   HeldRemarks &operator=(const HeldRemarks &) = delete;
 
-  /// From now on, notes which of \p Arms' decisions each remark depends on.
-  void watch(const Contest &Arms) { Watched = &Arms; }
-  /// Stops holding, and passes on the remarks whose code is still there.
+  /// From now on, drops the remarks on code that \p Arms replaces.
+  void watch(const Installation &Arms) { Watched = &Arms; }
+  /// Stops holding, and passes on the others.
   void release();
 
 private:
   class Handler;
-  struct Held {
-    std::unique_ptr<llvm::DiagnosticInfoIROptimization> Remark;
-    llvm::SmallVector<size_t, 2> Decisions;
-  };
 
   llvm::Function &F;
-  const Contest *Watched = nullptr;
+  const Installation *Watched = nullptr;
   std::unique_ptr<llvm::DiagnosticHandler> Host;
   bool IsRecorded;
-  llvm::SmallVector<Held, 0> Remarks;
+  llvm::SmallVector<std::unique_ptr<llvm::DiagnosticInfoIROptimization>, 0>
+      Remarks;
 };
 
 } // namespace lanewise

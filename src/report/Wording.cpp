@@ -1,4 +1,5 @@
 #include "report/Wording.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -177,6 +178,17 @@ static std::string cyclesOf(const Candidate *C) {
                                  : "unknown";
 }
 
+static std::string countsLeft(CountRange Taken) {
+  if (Taken.isAll())
+    return "";
+  SmallVector<std::string, 2> Ends;
+  if (Taken.Least > 0)
+    Ends.push_back("below " + std::to_string(Taken.Least));
+  if (Taken.isBounded())
+    Ends.push_back("above " + std::to_string(Taken.Most));
+  return "; counts " + join(Ends, " and ") + " are left to LLVM";
+}
+
 std::string summary(const Decision &D) {
   using Basis = Decision::Basis;
   const Candidate *Chosen = D.find(D.Chosen);
@@ -188,14 +200,11 @@ std::string summary(const Decision &D) {
   if (D.Grounds == Basis::InsideNest)
     return "replaced by the plan for the nest around it";
   if (D.isVectorizedByUs())
-    return formatv(
-        "vectorized with plan {0}: {1} cycles, bound by {2}; stock "
-        "LLVM {3}, scalar {4}{5}{6}",
-        D.Chosen, cyclesOf(Chosen), bottleneckName(Chosen->Cost.Bottleneck),
-        Stock, Scalar, Forced,
-        D.LeastCount ? "; counts below " + std::to_string(D.LeastCount) +
-                           " are left to LLVM"
-                     : "");
+    return formatv("vectorized with plan {0}: {1} cycles, bound by {2}; stock "
+                   "LLVM {3}, scalar {4}{5}{6}",
+                   D.Chosen, cyclesOf(Chosen),
+                   bottleneckName(Chosen->Cost.Bottleneck), Stock, Scalar,
+                   Forced, countsLeft(D.Taken));
   if (D.Chosen == ScalarName)
     return formatv("kept scalar: {0} cycles; stock LLVM {1}{2}", Scalar, Stock,
                    Forced);
@@ -212,6 +221,11 @@ std::string summary(const Decision &D) {
   // A smaller plan may have been preferred to the cheapest.
   if (!D.Challenger.empty() && D.Challenger != ScalarName)
     Best = D.find(D.Challenger);
+  if (D.LosesOnSomeData)
+    return formatv(
+        "left to LLVM: {0} ({1} cycles) would be slower than stock "
+        "LLVM ({2}) where its branches go always one way, or at random",
+        Best->Name, cyclesOf(Best), Stock);
   return formatv(
       "left to LLVM: {0} ({1} cycles, bound by {2}) is not clearly faster than "
       "stock LLVM ({3}) and scalar code ({4}), on short and long counts alike",

@@ -79,6 +79,7 @@ std::optional<Plan> splitRange(const Analyses &A, Plan P) {
           A.SE.getPointerBase(From.Start) == A.SE.getPointerBase(To.Start) &&
           !staysBelow(A, P, Load, Store) && !staysBelow(A, P, Store, Load)) {
         P.runInStrips(Iterations);
+        P.GuardsEachStrip = true;
         P.Peels = true;
         P.addWord("split");
         return P;

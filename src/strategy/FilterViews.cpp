@@ -350,17 +350,13 @@ void FilterView::rejoin() {
   mergeLoops();
 }
 
-bool rejoinFilterViews(const Analyses &A) {
-  bool Changed = false;
-  for (Loop *Outer : filter_to_vector(A.LI.getLoopsInPreorder(), [](Loop *L) {
+void rejoinFilterViews(const Analyses &A, LoopPredicate IsWanted) {
+  for (Loop *Outer : filter_to_vector(A.LI.getLoopsInPreorder(), [&](Loop *L) {
          return L->getSubLoops().size() == 1 &&
-                L->getSubLoops()[0]->isInnermost();
+                L->getSubLoops()[0]->isInnermost() && IsWanted(*L);
        }))
-    if (FilterView View(A, *Outer); View.match()) {
+    if (FilterView View(A, *Outer); View.match())
       View.rejoin();
-      Changed = true;
-    }
-  return Changed;
 }
 
 } // namespace lanewise

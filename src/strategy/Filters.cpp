@@ -98,13 +98,12 @@ static void rejoin(const Analyses &A, Loop &Outer) {
   A.SE.forgetBlockAndLoopDispositions();
 }
 
-bool rejoinFilters(const Analyses &A) {
-  bool Rotated = rejoinFilterViews(A);
-  auto Nests = filter_to_vector(A.LI.getLoopsInPreorder(),
-                                [](Loop *L) { return isFilter(*L); });
-  for (Loop *Outer : Nests)
+void rejoinFilters(const Analyses &A, LoopPredicate IsWanted) {
+  rejoinFilterViews(A, IsWanted);
+  for (Loop *Outer : filter_to_vector(A.LI.getLoopsInPreorder(), [&](Loop *L) {
+         return IsWanted(*L) && isFilter(*L);
+       }))
     rejoin(A, *Outer);
-  return Rotated || !Nests.empty();
 }
 
 } // namespace lanewise

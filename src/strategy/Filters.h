@@ -10,10 +10,12 @@
 
 namespace lanewise {
 
-/// Makes one loop of each such nest. Returns whether there was any.
-bool rejoinFilters(const Analyses &A);
+using LoopPredicate = llvm::function_ref<bool(const llvm::Loop &)>;
+
+/// Makes one loop of each such nest that \p IsWanted.
+void rejoinFilters(const Analyses &A, LoopPredicate IsWanted);
 
 /// The part of that for loops that search after each use, and not before it.
-bool rejoinFilterViews(const Analyses &A);
+void rejoinFilterViews(const Analyses &A, LoopPredicate IsWanted);
 
 } // namespace lanewise

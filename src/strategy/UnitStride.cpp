@@ -1,10 +1,27 @@
+#include "plan/Streams.h"
 #include "strategy/Strategies.h"
 
 using namespace llvm;
 
 namespace lanewise {
 
+/// A stride of one would make rows overlap that are read several elements wide.
+static bool stridesOverRows(const Analyses &A, const Plan &P) {
+  SmallVector<NodeId> Strided = affineAccesses(P, Op::Load);
+  append_range(Strided, affineAccesses(P, Op::Store));
+  erase_if(Strided,
+           [&](NodeId Id) { return isa<SCEVConstant>(P[Id].Form.Step); });
+  return any_of(streamsOf(A, P, Strided), [](const Stream &S) {
+    return S.end() - S.begin() > S.Accesses.front().Bytes;
+  });
+}
+
 std::optional<Plan> assumeUnitStrides(const Analyses &A, Plan P) {
+  // A few steps of a stride go down a block of an image.
+  constexpr int64_t TallestBlock = 128;
+  if (smallConstant(P.Count).value_or(INT64_MAX) <= TallestBlock ||
+      stridesOverRows(A, P))
+    return std::nullopt;
   size_t Before = P.Conditions.size();
   for (NodeId Id : P.liveNodes()) {
     const SCEV *Step = P[Id].Form.Step;
@@ -27,6 +44,7 @@ std::optional<Plan> assumeUnitStrides(const Analyses &A, Plan P) {
   }
   if (P.Conditions.size() == Before)
     return std::nullopt;
+  P.IsBet = true;
   P.Words.push_back("unitstride");
   return P;
 }

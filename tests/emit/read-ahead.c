@@ -13,7 +13,7 @@
 // CHECK: with plan exit.
 // CHECK-LABEL: @line_length(
 // CHECK-NOT: load <
-// CHECK: asm "vmovups $1, $0", "=v,*m"(ptr elementtype(i8)
+// CHECK: asm "vmovups $1, $0", "=x,*m"(ptr elementtype(i8)
 // CHECK-NOT: load <
 // CHECK-LABEL: @trial(
 

@@ -1,5 +1,5 @@
 // A stride that is known only at run time is bet to be one. Any other stride
-// takes the scalar loop.
+// takes LLVM's code.
 //
 // REQUIRES: avx2
 // RUN: %force(unitstride.v4.x1) -march=znver3
@@ -8,7 +8,7 @@
 #include "trial.h"
 
 // CHECK: with plan unitstride.{{.*}}v4.x1.
-// CHECK: br i1 {{.*}}label %lw.scalar
+// CHECK: br i1 {{.*}}label %lw.guarded
 // CHECK: lw.body{{.*}}:
 // CHECK: load <4 x double>
 // CHECK: store <4 x double>

@@ -1,0 +1,53 @@
+#include "cost/DataPaths.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static void takeLightestPath(const Code &C, const Loop &L, Trace &T,
+                             function_ref<double(const BasicBlock *)> Weight) {
+  struct Way {
+    double Total;
+    const BasicBlock *Next;
+  };
+  // For each block that runs, the lightest way from it to the end of the trip.
+  DenseMap<const BasicBlock *, Way> Ways;
+  for (const BasicBlock *Block : reverse(C.Blocks)) {
+    if (!L.contains(Block) || T.Runs.lookup(Block) == 0)
+      continue;
+    std::optional<Way> Best;
+    for (const BasicBlock *To : successors(Block)) {
+      std::optional<Way> Own;
+      if (To == L.getHeader())
+        Own = {0, nullptr};
+      else if (Ways.contains(To))
+        Own = {Ways.at(To).Total, To};
+      if (Own && (!Best || Own->Total < Best->Total))
+        Best = Own;
+    }
+    if (Best)
+      Ways[Block] = {Best->Total + Weight(Block), Best->Next};
+  }
+  if (!Ways.contains(L.getHeader()))
+    return;
+  double Trips = T.Runs.lookup(L.getHeader());
+  for (const BasicBlock *Block : L.blocks())
+    T.Runs[Block] = 0;
+  for (const BasicBlock *Block = L.getHeader(); Block;
+       Block = Ways.at(Block).Next)
+    T.Runs[Block] = Trips;
+}
+
+Trace alongLightestPaths(const Code &C, Trace T,
+                         function_ref<double(const BasicBlock *)> Weight) {
+  SmallPtrSet<const Loop *, 4> Done;
+  for (const BasicBlock *Block : C.Blocks)
+    if (const Loop *L = C.Loops.getLoopFor(Block); T.Toss.contains(Block) &&
+                                                   L && L->isInnermost() &&
+                                                   Done.insert(L).second)
+      takeLightestPath(C, *L, T, Weight);
+  T.Toss.clear();
+  return T;
+}
+
+} // namespace lanewise

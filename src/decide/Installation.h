@@ -1,0 +1,30 @@
+// Puts the winners of a contest into the function itself. Their arms are parked
+// while LLVM's passes make the code that they can fall back on.
+#pragma once
+
+#include "decide/Contest.h"
+#include "emit/Dispatch.h"
+
+namespace lanewise {
+
+class Installation {
+public:
+  /// Parks the arms. A decision that cannot be carried out is taken back.
+  Installation(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+               const Options &Opts, Outcome &Decided);
+
+  /// Moves the arms in, after LLVM's passes.
+  void finish();
+
+  /// Whether \p Block is LLVM's code for a region that an arm has won.
+  bool replaces(const llvm::BasicBlock *Block) const;
+
+private:
+  void markFallbacks() const;
+
+  llvm::Function &F;
+  llvm::MutableArrayRef<Decision> Decisions;
+  llvm::SmallVector<std::pair<size_t, Dispatch>, 0> Parked;
+};
+
+} // namespace lanewise

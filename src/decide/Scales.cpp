@@ -1,0 +1,110 @@
+#include "decide/Scales.h"
+#include "cost/Weights.h"
+#include "emit/Occupancy.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+Scales::Scales(const Analyses &A, const Region &R, const Proposals &All,
+               Surroundings Use, const TargetTransformInfo &TTI)
+    : A(A), TTI(TTI), Own{std::move(Use)} {
+  for (LikelyCount Likely : Own.Use.Counts) {
+    Scenario &Case =
+        Cases.emplace_back(A, R, All.Count, All.InnerCounts, Likely.Count);
+    for (StoreInst *Store :
+         R.isBlock() ? storesJustBefore(R) : SmallVector<StoreInst *>())
+      Own.Use.PendingStores.emplace_back(
+          Case.valueOf(A.SE.getSCEV(Store->getPointerOperand())).Value,
+          accessedBytes(*Store));
+    Own.Scenarios.push_back(Case.seeds());
+  }
+}
+
+Scales::Scales(const Analyses &A, const Replay &Ran,
+               std::vector<Scenario> Cases, const TargetTransformInfo &TTI)
+    : A(A), TTI(TTI), Own{Ran.Use, Ran.Scenarios}, Cases(std::move(Cases)) {}
+
+SmallVector<Seeds, 0> Scales::seedsFor(Arm &Emitted) {
+  Function &F = Emitted.function();
+  SmallVector<Arm::Input> Inputs = Emitted.inputs();
+  auto Copies = filter_to_vector(
+      make_pointer_range(instructions(F)),
+      [&](Instruction *I) { return Emitted.Originals.count(I); });
+  return map_to_vector<0>(Cases, [&](Scenario &Case) {
+    Seeds Values;
+    for (auto [Parameter, In] : zip(F.args(), Inputs))
+      if (isa_and_present<SCEVConstant>(dyn_cast<const SCEV *>(In)))
+        Values.emplace_back(&Parameter, Case.farCount());
+      else if (A.SE.isSCEVable(Parameter.getType()))
+        Values.emplace_back(&Parameter,
+                            Case.valueOf(isa<Value *>(In)
+                                             ? A.SE.getSCEV(cast<Value *>(In))
+                                             : cast<const SCEV *>(In)));
+    for (Instruction *I : Copies)
+      if (std::optional<Sample> Chosen =
+              Case.chosenFor(Emitted.Originals.lookup(I)))
+        Values.emplace_back(I, *Chosen);
+    return Values;
+  });
+}
+
+/// Calls \p Use with \p Emitted as the cost model sees it.
+template <typename Action> static auto withCode(Arm &Emitted, Action Use) {
+  DominatorTree DT(Emitted.function());
+  LoopInfo Loops(DT);
+  ReversePostOrderTraversal<Function *> Order(&Emitted.function());
+  return Use(Code{.Blocks = {Order.begin(), Order.end()},
+                  .Loops = Loops,
+                  .Declines = Emitted.declining()});
+}
+
+Estimate Scales::estimate(Arm &Emitted) {
+  return withCode(Emitted, [&](const Code &C) {
+    return lanewise::estimate(C, seedsFor(Emitted), Own.Use, A.Machine, TTI,
+                              &Scalar);
+  });
+}
+
+Estimate Scales::priceScalar(Arm &Emitted, const Region &R) {
+  constexpr double FastestIteration = 0.1;
+  Scalar = estimate(Emitted);
+  // If scalar code seems not to run, the scenarios missed, and no price is
+  // good.
+  ScenariosWork =
+      R.Call ||
+      Scalar.LongestCycles >=
+          FastestIteration * static_cast<double>(Own.Use.Counts.back().Count);
+  Scalar.IsReliable &= ScenariosWork;
+  return Scalar;
+}
+
+Estimate Scales::price(Arm &Emitted, const Plan &P) {
+  Estimate Cost = estimate(Emitted);
+  Cost.IsReliable &= ScenariosWork;
+  // No trace shows the rest.
+  if (P.MayEndHalfway)
+    Cost.averageWith(Scalar);
+  if (P.diverges()) {
+    for (auto [Price, Plain] : zip(Cost.AtCount, Scalar.AtCount))
+      if (!Price.Declines) {
+        Price.add(Price, SlowestOverMean - 1);
+        // Rows that differ much are LLVM's, or else a loss without bound.
+        if (!mayHandOver(P))
+          Price.Quiet = std::max(Price.Quiet, SlowestOverMean * Plain.Quiet);
+      }
+    Cost.summarize(Own.Use.Counts);
+  }
+  return Cost;
+}
+
+void Scales::weighLoops(Arm &Emitted) {
+  withCode(Emitted, [&](const Code &C) {
+    lanewise::weighLoops(
+        C, Trace::of(C, seedsFor(Emitted).back(), Own.Use.Counts.back().Count));
+  });
+}
+
+} // namespace lanewise

@@ -1,0 +1,126 @@
+#include "decide/Verdict.h"
+#include "cost/BreakEven.h"
+#include "cost/Margins.h"
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+class Judge {
+public:
+  Judge(const Offer &Ours, const Incumbent &Theirs)
+      : Ours(Ours), Theirs(Theirs) {}
+
+  void decide(Decision &D, bool MayDecline) const;
+
+private:
+  Estimate priceTheirs(const Terms &On, const Estimate &Scalar) const;
+  std::optional<CountRange> countsToTake(const Estimate &Own,
+                                         const Estimate &Stock) const;
+  bool wins(const Estimate &Own, const Estimate &Stock) const;
+
+  const Offer &Ours;
+  const Incumbent &Theirs;
+};
+
+} // namespace
+
+Estimate Judge::priceTheirs(const Terms &On, const Estimate &Scalar) const {
+  if (Theirs.IsOfRejoinedFilter)
+    return Scalar;
+  Estimate Cost =
+      estimate(Theirs.Own, On.Scenarios, On.Use, Theirs.Machine, Theirs.TTI);
+  // No vector code is this slow: the trace has lost count of a loop.
+  constexpr double Absurd = 100;
+  Cost.IsReliable &= Cost.LongestCycles < Absurd * (Scalar.LongestCycles + 1);
+  // Without vectors, it is at worst the code that we call scalar.
+  if (!Cost.HasVectors && (!Cost.IsReliable || Theirs.IsSplit ||
+                           (Scalar.IsReliable && Scalar.Cycles < Cost.Cycles)))
+    Cost = Scalar;
+  // LLVM's guard on the whole range is as likely to fail.
+  if (Ours.StreamsCross)
+    Cost.averageWith(Scalar);
+  return Cost;
+}
+
+std::optional<CountRange> Judge::countsToTake(const Estimate &Own,
+                                              const Estimate &Stock) const {
+  SmallVector<Comparison, 0> All = compareCounts(Own, Stock, Ours.On.Use);
+  if (const std::optional<Sweep> &More = Ours.Between) {
+    Estimate Other = priceTheirs(More->On, More->Scalar), Best = More->Best;
+    Best.changeFallback(More->Scalar, Other, More->On.Use.Counts);
+    if (Best.IsReliable && Other.IsReliable)
+      append_range(All, compareCounts(Best, Other, More->On.Use));
+  }
+  std::optional<CountRange> Taken = countsAhead(std::move(All));
+  if (Taken && !Ours.SharesCounts)
+    return Taken->isBounded() ? std::nullopt : std::optional(CountRange());
+  return Taken;
+}
+
+bool Judge::wins(const Estimate &Own, const Estimate &Stock) const {
+  bool IsBlock = Ours.On.Use.IsStraightLine;
+  if (!Stock.IsReliable || !Own.IsReliable || !isClearlyBetter(Own, Stock) ||
+      (IsBlock && Own.Cycles >= margin::OfBlocks * Stock.Cycles))
+    return false;
+  // A hardware gather stays as it is priced.
+  return !Ours.How.IsScalar ||
+         (Stock.HasVectors &&
+          (Stock.Bottleneck == Limit::Microcode ||
+           Own.Cycles < margin::OfScalarCode * Stock.Cycles) &&
+          (!IsBlock || Stock.Bottleneck == Limit::Forwarding));
+}
+
+void Judge::decide(Decision &D, bool MayDecline) const {
+  using Basis = Decision::Basis;
+  const Candidate &Scalar = Ours.Candidates[0];
+  const Surroundings &Use = Ours.On.Use;
+  Candidate Stock{StockName.str(), priceTheirs(Ours.On, Scalar.Cost)};
+  for (auto [Again, Plain] : zip(Ours.Replays, Scalar.Replayed))
+    Again.record(Stock, priceTheirs({Again.Use, Again.Scenarios}, Plain));
+  D.Candidates.push_back(Stock);
+  D.Challenger = Ours.Best.Name;
+
+  Estimate Own = Ours.Best.Cost;
+  Own.changeFallback(Scalar.Cost, Stock.Cost, Use.Counts);
+  std::optional<CountRange> Taken = countsToTake(Own, Stock.Cost);
+  if (Taken)
+    Own = sharedPrice(Own, *Taken, Stock.Cost, Use, *Theirs.Machine.Cpu);
+  bool Wins = wins(Own, Stock.Cost);
+  D.LosesOnSomeData = Wins && !Taken;
+  Wins &= Taken.has_value();
+
+  bool StockStays = MayDecline || (Taken && !Taken->isAll());
+  double Growth = Own.Size - (StockStays ? 0 : Stock.Cost.Size);
+  double Share = Own.Cycles / Stock.Cost.Cycles;
+  // If LLVM has vectors, it has made the same bet.
+  if (Ours.IsBet && !Stock.Cost.HasVectors)
+    Share = (Share + 1) / 2;
+  if (Wins && D.Grounds != Basis::Pragma &&
+      !Ours.Worth.paysFor(Growth, Share, /*IsNest=*/D.Kind == "loop nest")) {
+    Wins = false;
+    if (D.Grounds == Basis::Cost)
+      D.Refused = {Reason::NotWorthItsSize, Ours.Best.Name};
+  }
+  if (Wins || D.Grounds == Basis::Option ||
+      (D.Grounds == Basis::Pragma && !Stock.Cost.HasVectors))
+    D.Chosen = Ours.Best.Name;
+  if (Wins) {
+    D.Taken = Taken.value();
+    find_if(D.Candidates, [&](const Candidate &C) {
+      return C.Name == D.Chosen && C.Cost.Cycles == Ours.Best.Cost.Cycles;
+    })->Cost = Own;
+  }
+  const Candidate &Winner = D.Chosen == StockName ? Stock : Ours.Best;
+  for (auto [Again, Taker, Rest] :
+       zip(Ours.Replays, Winner.Replayed, Stock.Replayed))
+    D.ChosenInRuns.push_back(Again.priceOf(Taker, D.Taken, Rest));
+}
+
+void judge(Decision &D, const Offer &Ours, bool MayDecline,
+           const Incumbent &Theirs) {
+  Judge(Ours, Theirs).decide(D, MayDecline);
+}
+
+} // namespace lanewise
