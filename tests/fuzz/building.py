@@ -18,7 +18,6 @@ from compiling import (
     InvalidProgramError,
     StepError,
 )
-from inspections import library_calls
 from kernel import Kernel
 from programs import harness_source, kernels_source, lto_sources
 from targets import CLANG, Target
@@ -110,12 +109,14 @@ class Build(Compilation):
 
     def compile_subject(self) -> None:
         is_freestanding = bool({"-ffreestanding", "-fno-builtin"} & set(self.configuration.flags))
-        calls = list(library_calls(self.generate_code()))
-        for kernel in self.kernels:
-            is_forbidden = is_freestanding or "no_builtin" in kernel.attributes
-            for function, callee in calls if is_forbidden else []:
-                if function.startswith(kernel.name) and not kernel.mentions("__builtin_mem"):
-                    raise StepError(f"{function} calls {callee}, but may use no library")
+        self.generate_code(
+            *(
+                kernel.name
+                for kernel in self.kernels
+                if is_freestanding or "no_builtin" in kernel.attributes
+                if not kernel.mentions("__builtin_mem")
+            )
+        )
 
     def link(self, workspace: Workspace) -> None:
         driver = workspace.driver_object(self.configuration.target)

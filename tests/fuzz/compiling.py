@@ -6,11 +6,11 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from inspections import emulated_compresses, with_feature_limits
 from targets import CLANG, Target
 
 FUZZ_DIRECTORY = Path(__file__).resolve().parent
@@ -153,8 +153,8 @@ class Compilation:
             self.step("sed", "-i", script, "optimized.ll")
         return [(int(line), plan) for line, plan in PLAN_REMARK.findall(diagnostics)]
 
-    def generate_code(self) -> str:
-        """Makes `subject.o` from the optimized IR, and returns the target's own assembly."""
+    def generate_code(self, *freestanding: str) -> None:
+        """Makes `subject.o` from the optimized IR. Those kernels may call no library."""
         setup = self.configuration
         # Even code that cannot run here must get through its own back end. That
         # verifies its input, but broken debug information only draws a warning.
@@ -162,23 +162,15 @@ class Compilation:
         done = self.step(*self.clang, *back_end, "-S", "optimized.ll", "-o", "subject.s")
         if done.stderr:
             raise StepError(f"invalid IR: {done.stderr[:1000]}")
-        self.step(*self.clang, "-g0", "-c", "subject.s")
-        # Its comments quote any byte.
-        assembly = (self.directory / "subject.s").read_text("latin-1")
-        if not setup.target.is_aarch64:
-            ir = self.optimized_ir.read_text()
-            if function := next(emulated_compresses(ir), None):
-                raise StepError(f"{function} compresses bytes or words without VBMI2")
-            limited = with_feature_limits(assembly, ir)
-            (self.directory / "limited.s").write_text(limited, "latin-1")
-            self.step("as", "limited.s", "-o", "limited.o")
+        self.step(sys.executable, "-S", str(FUZZ_DIRECTORY / "inspections.py"), *freestanding)
+        assembler = [*self.clang, "-g0", "-c"] if setup.target.is_aarch64 else ["as"]
+        self.step(*assembler, "limited.s", "-o", "subject.o")
         if setup.is_retargeted:
             self.step("cp", "optimized.ll", "portable.ll")
             self.step("sed", "-i", "-E", DROP_TARGET_ATTRIBUTES, "portable.ll")
             llc = ["llc-22", "-relocation-model=pic", "-filetype=obj", "-o", "subject.o"]
             # LLVM 22 miscompiles a compress that it has to split into AVX-512 halves.
             self.step(*llc, "-O0", "-mcpu=native", "-mattr=-avx512f", "portable.ll")
-        return assembly
 
     def link_with(self, *arguments: str) -> None:
         self.step(*self.linking_clang, *arguments, "subject.o", "-lm", "-o", "program")

@@ -4,7 +4,9 @@
 from __future__ import annotations
 
 import argparse
+import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -59,6 +61,10 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--sanitize cannot check what the linker vectorizes")
     if missing := [tool for tool in REQUIRED_TOOLS if not shutil.which(tool)]:
         parser.error(f"not installed: {', '.join(missing)}")
+    # A missing library would pass for a bug in stock clang.
+    openmp = [CLANG, "-fopenmp", "-shared", "-xc", os.devnull, "-o", os.devnull]
+    if subprocess.run(openmp, capture_output=True, check=False).returncode:
+        parser.error("not installed: libomp-22-dev")
     if arguments.csmith and not (shutil.which("csmith") and CSMITH_HEADERS.is_dir()):
         parser.error("--csmith needs the packages csmith and libcsmith-dev")
     if not all(ALL_TARGETS[name].is_available for name in arguments.target or []):

@@ -84,5 +84,5 @@ class Triage:
         commands = [shlex.join(driver_command(target, Path("driver.o")))]
         commands += [command.replace(shared_driver, "driver.o") for command in build.commands]
         directory = self._reproducers / f"{self._label.replace(' ', '-')}-{name}"
-        sources = [*build.directory.glob("*.c"), *build.directory.glob("limited.s")]
+        sources = list(build.directory.glob("*.c"))
         return write_reproducer(directory, sources, commands)
