@@ -20,10 +20,8 @@ SmallVector<Comparison, 0> compareCounts(const Estimate &Ours,
       return (Own.*Data + Fixed(Own)) / (Other.*Data + Fixed(Other));
     };
     double Worst =
-        std::max(Ratio(&CountPrice::Steady), Ratio(&CountPrice::Quiet));
-    // What is hard on vectors, a mixed mask, is harder still on branches.
-    if (Theirs.HasVectors)
-      Worst = std::max(Worst, Ratio(&CountPrice::Hardest) / margin::HardData);
+        std::max({Ratio(&CountPrice::Steady), Ratio(&CountPrice::Quiet),
+                  Ratio(&CountPrice::Hardest) / margin::HardData});
     return Comparison{Use.Counts[Number], Ratio(&CountPrice::Cycles), Worst};
   });
 }
@@ -47,9 +45,12 @@ std::optional<CountRange> countsAhead(SmallVector<Comparison, 0> All) {
       BestGain = Gain;
     }
   }
-  // Where there is a test anyway, it may as well leave out what is only a draw.
-  if (Best.begin() != All.begin())
+  // With a test at an end, that may as well leave out what is only a draw.
+  if (!Best.empty() &&
+      (Best.begin() != All.begin() || Best.front().Worst > margin::Draw))
     Best = Best.drop_while([](const Comparison &C) { return C.Worst > 1; });
+  while (!Best.empty() && Best.back().Usual > margin::Draw)
+    Best = Best.drop_back();
   if (Best.empty())
     return std::nullopt;
   return CountRange{Best.begin() == All.begin() ? 0 : Best.front().At.Count,

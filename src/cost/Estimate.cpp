@@ -40,6 +40,7 @@ private:
 
   void chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
                    Bill &Total);
+  double depthOutsideLoops(const Trace &T) const;
   Bill charge(const Trace &T, KnownLimits &Limits);
   CountPrice priceOf(const Trace &T, Bill &Usual);
   double mispredictions(ArrayRef<Trace> All, size_t Number) const;
@@ -139,6 +140,24 @@ static double extraLoadSlots(ArrayRef<const Instruction *> Block,
   return Slots;
 }
 
+/// The longest latency through the vector operations that run outside loops,
+/// such as those that fold the lanes at the end.
+double Pricer::depthOutsideLoops(const Trace &T) const {
+  DenseMap<const Value *, double> Ready;
+  double Deepest = 0;
+  for (const Instruction *I : Levels.find(C.Around)->second) {
+    if (T.Runs.lookup(I->getParent()) == 0)
+      continue;
+    double Start = 0;
+    for (const Value *Operand : I->operands())
+      Start = std::max(Start, Ready.lookup(Operand));
+    const Uops &Own = Lowered.at(I);
+    Ready[I] = Start + (Own[Limit::Vector] > 0 ? Own.Latency : 0);
+    Deepest = std::max(Deepest, Ready[I]);
+  }
+  return Deepest;
+}
+
 void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
                          Bill &Total) {
   // No scheduler is perfect: work on the other pipes gets in the way a little,
@@ -155,6 +174,11 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
   if (IsLoop && !Limits.contains(L))
     Limits[L] = LoopLimits::of(*L, Levels[L], Lowered, T, Machine);
   LoopLimits Own = Limits.lookup(L);
+  if (!IsLoop && !Use.IsStraightLine)
+    Own.Depth = depthOutsideLoops(T);
+  // A select that the back end makes a branch is no part of a chain.
+  if (&Limits == &QuietLimits && Own.HiddenBranches > 0)
+    Own.Chain = 0;
   Work.add(Own.Spills);
   if (Use.IsStraightLine) {
     Work[Limit::VectorStores] += extraStoreSlots(Levels[L], T);
@@ -307,7 +331,7 @@ CountPrice Pricer::priceOf(const Trace &T, Bill &Usual) {
                    .Hardest =
                        Steady + (Stalls * MostRandomness / DataRandomness),
                    .Declines = T.Runs.lookup(C.Declines) > 0};
-  if (T.Toss.empty())
+  if (T.Toss.empty() && Stalls == 0)
     return Price;
   auto Along = [&](double Sign, KnownLimits &Limits) {
     Bill Total = charge(

@@ -17,10 +17,19 @@ constexpr double OverMemory = 0.75;
 /// SLP's gathering. The model sees neither.
 constexpr double OfScalarCode = 0.85, OfBlocks = 0.9;
 
-/// Our time over theirs, at one count, that still counts as a draw.
-constexpr double ToleratedLoss = 1.05;
+/// Our time over theirs, at one count, that still counts as a draw; and the
+/// most that it may be between counts at which we gain.
+constexpr double Draw = 1.05, ToleratedLoss = 1.15;
 /// By how much more we may be behind on data that defeats the predictor.
 constexpr double HardData = 1.1;
+/// What it costs to enter our code beyond its instructions: taken branches,
+/// constants and, for strips and nests, registers to save.
+constexpr double EntryCycles = 1.5, LongEntryCycles = 8;
+/// Below this count, no guard is worth its time.
+constexpr uint64_t LeastGuardedCount = 4;
+/// LLVM's code is seldom more than this behind scalar code. Where it seems to
+/// be, the model may well be wrong.
+constexpr double MostBehindScalar = 1.3;
 /// What a caller takes in any case, which dilutes a difference.
 constexpr double CallCycles = 4;
 

@@ -72,6 +72,7 @@ std::unique_ptr<Arm> Recipe::follow(const Analyses &A, const Region &R,
   // Where the scalar copy only takes the exit, its speed does not matter.
   unrollScalarCode(*Code, FAM, Code->MayStayScalar);
   fenceNarrowingStores(Code->function(), A.Machine);
+  fenceBlendedStores(Code->function(), A.Machine);
   clearShiftedMasks(Code->function(), A.Machine);
   if (!verifyArm(Code->function(), A.F, planName(Words, S), Opts, errs()))
     return nullptr;

@@ -1,4 +1,5 @@
 #include "decide/Scales.h"
+#include "cost/Margins.h"
 #include "cost/Weights.h"
 #include "emit/Occupancy.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -68,15 +69,20 @@ Estimate Scales::estimate(Arm &Emitted) {
   });
 }
 
-Estimate Scales::priceScalar(Arm &Emitted, const Region &R) {
+/// Whether the time of \p Scalar follows the count, as it must if the scenarios
+/// have found the inputs that set it.
+static bool followsCount(const Estimate &Scalar, ArrayRef<LikelyCount> Counts) {
   constexpr double FastestIteration = 0.1;
+  auto Shortest = static_cast<double>(Counts.front().Count),
+       Longest = static_cast<double>(Counts.back().Count);
+  return Scalar.LongestCycles >= FastestIteration * Longest &&
+         (Longest < 8 * Shortest ||
+          Scalar.LongestCycles > 1.5 * Scalar.AtCount.front().Cycles);
+}
+
+Estimate Scales::priceScalar(Arm &Emitted, const Region &R) {
   Scalar = estimate(Emitted);
-  // If scalar code seems not to run, the scenarios missed, and no price is
-  // good.
-  ScenariosWork =
-      R.Call ||
-      Scalar.LongestCycles >=
-          FastestIteration * static_cast<double>(Own.Use.Counts.back().Count);
+  ScenariosWork = R.Call || followsCount(Scalar, Own.Use.Counts);
   Scalar.IsReliable &= ScenariosWork;
   return Scalar;
 }
@@ -85,6 +91,12 @@ Estimate Scales::price(Arm &Emitted, const Plan &P) {
   Estimate Cost = estimate(Emitted);
   Cost.IsReliable &= ScenariosWork;
   // No trace shows the rest.
+  double Entry =
+      P.Strip || P.Nested ? margin::LongEntryCycles : margin::EntryCycles;
+  for (CountPrice &Price : Cost.AtCount)
+    if (!Price.Declines && P.Where->TheLoop)
+      Price.add({Entry, Entry, Entry, Entry});
+  Cost.summarize(Own.Use.Counts);
   if (P.MayEndHalfway)
     Cost.averageWith(Scalar);
   if (P.diverges()) {

@@ -44,14 +44,24 @@ Estimate Judge::priceTheirs(const Terms &On, const Estimate &Scalar) const {
   return Cost;
 }
 
+static Estimate believably(Estimate Stock, const Estimate &Scalar) {
+  for (auto [Own, Plain] : zip(Stock.AtCount, Scalar.AtCount))
+    if (double Most = margin::MostBehindScalar * Plain.Cycles;
+        Own.Cycles > Most)
+      Own.add(Own, (Most / Own.Cycles) - 1);
+  return Stock;
+}
+
 std::optional<CountRange> Judge::countsToTake(const Estimate &Own,
                                               const Estimate &Stock) const {
-  SmallVector<Comparison, 0> All = compareCounts(Own, Stock, Ours.On.Use);
+  SmallVector<Comparison, 0> All = compareCounts(
+      Own, believably(Stock, Ours.Candidates[0].Cost), Ours.On.Use);
   if (const std::optional<Sweep> &More = Ours.Between) {
     Estimate Other = priceTheirs(More->On, More->Scalar), Best = More->Best;
     Best.changeFallback(More->Scalar, Other, More->On.Use.Counts);
     if (Best.IsReliable && Other.IsReliable)
-      append_range(All, compareCounts(Best, Other, More->On.Use));
+      append_range(All, compareCounts(Best, believably(Other, More->Scalar),
+                                      More->On.Use));
   }
   std::optional<CountRange> Taken = countsAhead(std::move(All));
   if (Taken && !Ours.SharesCounts)
@@ -85,6 +95,9 @@ void Judge::decide(Decision &D, bool MayDecline) const {
   Estimate Own = Ours.Best.Cost;
   Own.changeFallback(Scalar.Cost, Stock.Cost, Use.Counts);
   std::optional<CountRange> Taken = countsToTake(Own, Stock.Cost);
+  if (Taken && MayDecline && Ours.SharesCounts && !Use.countVaries() &&
+      Taken->Most >= margin::LeastGuardedCount)
+    Taken->Least = std::max(Taken->Least, margin::LeastGuardedCount);
   if (Taken)
     Own = sharedPrice(Own, *Taken, Stock.Cost, Use, *Theirs.Machine.Cpu);
   bool Wins = wins(Own, Stock.Cost);

@@ -51,7 +51,7 @@ AllocaInst *Arm::addScratch(int64_t Bytes) const {
 
 Value *Arm::presentPage() {
   if (!OnStack)
-    OnStack = addSlot(Type::getInt8Ty(F->getContext()));
+    OnStack = addScratch(1);
   return OnStack;
 }
 

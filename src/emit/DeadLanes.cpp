@@ -1,4 +1,5 @@
 #include "emit/DeadLanes.h"
+#include "emit/Primitives.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -63,56 +64,67 @@ void calmDeadLanes(Builder &B, const Node &N, MutableArrayRef<Value *> Operands,
   }
 }
 
-static bool mayRaiseInPadding(const Instruction &I, bool Tuples) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  Intrinsic::ID Which =
-      Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
-  if (!isa<FixedVectorType>(I.getType()) ||
-      !I.getOperand(0)->getType()->isFPOrFPVectorTy())
-    return false;
-  if (isProduct(I.getOpcode(), Which))
-    return !Tuples && !I.hasNoInfs() && any_of(seq(2), [&](int Factor) {
-      const Value *Shared = getSplatValue(I.getOperand(Factor));
-      return Shared && mayBeInfinite(Shared);
-    });
-  // It calls a function only for the lanes that are there.
-  return (!isa<CallInst>(I) || Which == Intrinsic::sqrt) &&
-         I.getOpcode() != Instruction::FRem && isPartial(I.getOpcode(), Which);
+static unsigned lanesInRegisters(const Value *V) {
+  return std::max(llvm::bit_ceil(lanesOf(V)),
+                  BlockBits / V->getType()->getScalarSizeInBits());
+}
+
+/// The other factor is padded with zeros, if it is a load.
+static void padSharedFactors(Instruction &Product) {
+  Builder B(&Product);
+  for (Use &Factor : make_range(Product.op_begin(), Product.op_begin() + 2))
+    if (const Value *Shared = getSplatValue(Factor);
+        Shared && mayBeInfinite(Shared))
+      Factor.set(
+          slice(B, keepApart(B, resize(B, Factor, lanesInRegisters(Factor))), 0,
+                lanesOf(Factor)));
+}
+
+static void padWithOwnLanes(Instruction &I) {
+  unsigned Lanes = lanesOf(&I), Padded = lanesInRegisters(I.getOperand(0));
+  auto Repeating = map_to_vector(seq(Padded), [&](unsigned Lane) {
+    return static_cast<int>(Lane % Lanes);
+  });
+  Builder B(&I);
+  if (isa<FPMathOperator>(I))
+    B.setFastMathFlags(I.getFastMathFlags());
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  auto Operands =
+      map_to_vector(Call ? Call->args() : I.operands(), [&](Value *V) {
+        Value *Shared = getSplatValue(V);
+        return Shared ? splat(B, Shared, Padded) : permute(B, V, Repeating);
+      });
+  Type *Ty = withLanes(I.getType()->getScalarType(), Padded);
+  Value *Whole = nullptr;
+  if (auto *Conversion = dyn_cast<CastInst>(&I))
+    Whole =
+        B.CreateCast(Conversion->getOpcode(), keepApart(B, Operands[0]), Ty);
+  else // The fence makes the back end take every lane for wanted.
+    Whole = keepApart(
+        B, Call ? B.CreateIntrinsic(Ty, Call->getIntrinsicID(), Operands)
+                : B.CreateNAryOp(I.getOpcode(), Operands));
+  I.replaceAllUsesWith(slice(B, Whole, 0, Lanes));
+  I.eraseFromParent();
 }
 
 void padPartialVectors(Function &F, bool Tuples) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (I.getNumOperands() == 0 || !mayRaiseInPadding(I, Tuples))
+    if (I.getNumOperands() == 0 || lanesOf(&I) == 1 ||
+        !I.getOperand(0)->getType()->isFPOrFPVectorTy() ||
+        lanesInRegisters(I.getOperand(0)) == lanesOf(&I))
       continue;
-    unsigned Lanes = lanesOf(&I);
-    unsigned Padded =
-        std::max(llvm::bit_ceil(Lanes),
-                 BlockBits / I.getOperand(0)->getType()->getScalarSizeInBits());
-    if (Padded == Lanes || Lanes == 1)
-      continue;
-    auto Repeating = map_to_vector(seq(Padded), [&](unsigned Lane) {
-      return static_cast<int>(Lane % Lanes);
-    });
-    Builder B(&I);
-    if (isa<FPMathOperator>(I))
-      B.setFastMathFlags(I.getFastMathFlags());
-    auto *Call = dyn_cast<IntrinsicInst>(&I);
-    auto Operands =
-        map_to_vector(Call ? Call->args() : I.operands(), [&](Value *V) {
-          Value *Shared = getSplatValue(V);
-          return Shared ? splat(B, Shared, Padded) : permute(B, V, Repeating);
-        });
-    Type *Ty = withLanes(I.getType()->getScalarType(), Padded);
-    Value *Whole = nullptr;
-    if (auto *Conversion = dyn_cast<CastInst>(&I))
-      Whole =
-          B.CreateCast(Conversion->getOpcode(), keepApart(B, Operands[0]), Ty);
-    else // The fence makes the back end take every lane for wanted.
-      Whole = keepApart(
-          B, Call ? B.CreateIntrinsic(Ty, Call->getIntrinsicID(), Operands)
-                  : B.CreateNAryOp(I.getOpcode(), Operands));
-    I.replaceAllUsesWith(slice(B, Whole, 0, Lanes));
-    I.eraseFromParent();
+    const auto *Call = dyn_cast<IntrinsicInst>(&I);
+    Intrinsic::ID Which =
+        Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
+    // The back end calls a function only for the lanes that are there.
+    bool IsFunction = I.getOpcode() == Instruction::FRem ||
+                      (isa<CallInst>(I) && Which != Intrinsic::sqrt);
+    if (isProduct(I.getOpcode(), Which)) {
+      if (!Tuples && !I.hasNoInfs())
+        padSharedFactors(I);
+    } else if (!IsFunction && isPartial(I.getOpcode(), Which)) {
+      padWithOwnLanes(I);
+    }
   }
 }
 

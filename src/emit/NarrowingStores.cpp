@@ -17,8 +17,8 @@ static bool mayBeNarrowed(const Value *V) {
 }
 
 void fenceNarrowingStores(Function &F, const Target &Machine) {
-  // A CPU with only a part of AVX-512 counts as AVX2, but has these stores.
-  if (Machine.Level != Isa::Avx512 && Machine.Level != Isa::Avx2)
+  // Under LTO, code for AVX2 may be inlined into code for AVX-512.
+  if (Machine.Level < Isa::Avx2)
     return;
   for (Instruction &I : instructions(F)) {
     auto *Store = dyn_cast<IntrinsicInst>(&I);
@@ -36,6 +36,24 @@ void fenceNarrowingStores(Function &F, const Target &Machine) {
     // In the fence, a lane that is masked off would poison its neighbours.
     V = keepApart(B, B.CreateFreeze(V));
     Store->setArgOperand(0, slice(B, V, 0, Lanes));
+  }
+}
+
+void fenceBlendedStores(Function &F, const Target &Machine) {
+  if (!Machine.HasAvx)
+    return;
+  for (Instruction &I : instructions(F)) {
+    auto *Store = dyn_cast<StoreInst>(&I);
+    auto *Blend =
+        Store ? dyn_cast<SelectInst>(Store->getValueOperand()) : nullptr;
+    if (!Blend || lanesOf(Blend) == 1 ||
+        Blend->getType()->isPtrOrPtrVectorTy() ||
+        none_of(drop_begin(Blend->operands()), [&](Value *Side) {
+          return getLoadStorePointerOperand(Side) == Store->getPointerOperand();
+        }))
+      continue;
+    Builder B(Store);
+    Store->setOperand(0, keepApart(B, B.CreateFreeze(Blend)));
   }
 }
 

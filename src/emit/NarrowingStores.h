@@ -10,4 +10,8 @@ namespace lanewise {
 /// Hides from the back end where the masked stores of \p F get their values.
 void fenceNarrowingStores(llvm::Function &F, const Target &Machine);
 
+/// The x86 back end makes a masked store of "a[i] = test ? x : a[i]". That does
+/// not forward, and on some CPUs takes twelve times as long.
+void fenceBlendedStores(llvm::Function &F, const Target &Machine);
+
 } // namespace lanewise

@@ -1,5 +1,6 @@
 #include "emit/Settling.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -40,9 +41,10 @@ static SmallVector<BranchInst *> hoistTests(Loop &L, const Spliced &Arm) {
   while (Branch && Branch->isConditional() &&
          Branch->getSuccessor(0) == Arm.Declined) {
     // A guard that is not expected to fail is not worth a copy of the loop.
+    uint64_t Declines = 0, GoesOn = 0;
     if (bool Changed = false;
         !isa<Constant>(Branch->getCondition()) &&
-        !Branch->hasMetadata(LLVMContext::MD_prof) &&
+        extractBranchWeights(*Branch, Declines, GoesOn) && Declines > GoesOn &&
         L.makeLoopInvariant(Branch->getCondition(), Changed))
       Tests.push_back(Branch);
     Branch = dyn_cast<BranchInst>(Branch->getSuccessor(1)->getTerminator());

@@ -222,7 +222,9 @@ void Setup::declineIf(Value *Holds) {
   if (Holds == B.getFalse())
     return;
   BasicBlock *Next = Code.addBlock("lw.taken");
-  B.CreateCondBr(Holds, Code.declined(), Next);
+  // Short counts feel a taken branch, and long ones do not.
+  B.CreateCondBr(Holds, Code.declined(), Next,
+                 MDBuilder(B.getContext()).createBranchWeights(3, 2));
   B.SetInsertPoint(Next);
 }
 

@@ -519,15 +519,14 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   // The next iteration could read what a branch-free filter stored and dropped.
   bool Compresses =
       any_of(P.Effects, [&](NodeId Id) { return P[Id].Cursor != NoNode; });
-  Guards OfStrip = G;
-  if (hasGuardsAtEntry())
-    OfStrip.Distances.clear();
-  Value *Conflicts = emitArraysConflict(
-      Once, OfStrip, First, At.CreateAdd(End, constant(Compresses)));
-  if (P.GuardsEachStrip || P.Piece)
-    Once.bailIf(Conflicts);
-  else
-    giveUpIf(Conflicts);
+  Value *Reach = At.CreateAdd(End, constant(Compresses));
+  auto BailIf = [&](const Guards &Some, bool MayPassLater) {
+    Value *Fails = emitArraysConflict(Once, Some, First, Reach);
+    MayPassLater ? Once.bailIf(Fails) : giveUpIf(Fails);
+  };
+  if (!hasGuardsAtEntry())
+    BailIf({.Distances = G.Distances}, P.Piece);
+  BailIf({.Extents = G.Extents}, P.Piece || P.GuardsEachStrip);
   Value *Length = At.CreateSub(End, First);
   B.SetInsertPoint(Once.finish());
   return {First, Length};

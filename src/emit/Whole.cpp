@@ -31,6 +31,13 @@ private:
     Body Only(E, B, W);
   }
   Value *isBelow(Builder &At, unsigned Bound);
+  bool mayTie() const {
+    return any_of(P.Selections,
+                  [](const Selection &Some) { return !Some.When; });
+  }
+  Value *isUneven() {
+    return B.CreateIsNotNull(B.CreateAnd(Count, S.Lanes - 1));
+  }
   void emitSetup();
   /// Runs \p Then if \p Test holds, and then the region is done.
   void finishIf(Value *Test, const Twine &Name, function_ref<void()> Then);
@@ -160,10 +167,12 @@ void Whole::runWhileLanesPay(Value *End) {
 
 void Whole::emitMainLoops() {
   // What the tail needs to be left for it.
-  int64_t Kept = 0;
-  if (S.Rest == Tail::Masked || S.Rest == Tail::Overlap)
-    Kept = S.Rest == Tail::Masked || G.isRepeatable() ? 1 : S.Lanes;
-  Value *Available = B.CreateSub(Count, constant(Kept));
+  Value *Available = Count;
+  if (S.Rest == Tail::Masked)
+    Available = B.CreateSub(Count, constant(1));
+  else if (S.Rest == Tail::Overlap && !G.isRepeatable())
+    Available = selectWithoutBranch(
+        B, isUneven(), B.CreateSub(Count, constant(S.Lanes)), Count);
   Carried.open(B, S.Lanes, S.Unroll);
   Value *End = roundDown(Available, S.Lanes * S.Unroll);
   if (BreakEvenLanes > 0 && S.CacheBytes == 0 && mayHandOver(P))
@@ -238,16 +247,23 @@ Value *Whole::crossesPage() {
 /// assist of some 200 ns. So at the end of a page, the vector ends with the
 /// arrays.
 void Whole::emitMasked(Value *Left) {
-  Window W{.First = Done, .Lanes = S.Lanes};
-  if (Left != constant(S.Lanes)) {
-    W.Existing = Left;
-    if (Value *Crosses = crossesPage()) {
-      W.Skipped = selectWithoutBranch(
-          B, Crosses, B.CreateSub(constant(S.Lanes), Left), constant(0));
-      W.First = B.CreateSub(Done, W.Skipped);
-    }
-  }
-  emitBody(W);
+  if (Left == constant(S.Lanes))
+    return emitBody({Done, S.Lanes});
+  BasicBlock *After = Code.addBlock("lw.masked.end");
+  if (Value *Crosses = crossesPage())
+    when(Crosses, "lw.page.end", [&] {
+      markUnlikely(B.GetInsertBlock()->getSinglePredecessor()->getTerminator());
+      Value *Skipped = B.CreateSub(constant(S.Lanes), Left);
+      emitBody({.First = B.CreateSub(Done, Skipped),
+                .Lanes = S.Lanes,
+                .Existing = Left,
+                .Skipped = Skipped});
+      B.CreateBr(After);
+    });
+  emitBody({.First = Done, .Lanes = S.Lanes, .Existing = Left});
+  B.CreateBr(After);
+  After->moveAfter(B.GetInsertBlock());
+  B.SetInsertPoint(After);
 }
 
 void Whole::emitTail() {
@@ -263,12 +279,14 @@ void Whole::emitTail() {
     emitMasked(Left);
     break;
   case Tail::Overlap:
-    if (G.isRepeatable())
-      emitBody({.First = B.CreateSub(Count, constant(Lanes)),
-                .Lanes = Lanes,
-                .Repeated = B.CreateSub(constant(Lanes), Left)});
-    else
-      emitPair(Done, Lanes);
+    when(isUneven(), "lw.last", [&] {
+      if (G.isRepeatable())
+        emitBody({.First = B.CreateSub(Count, constant(Lanes)),
+                  .Lanes = Lanes,
+                  .Repeated = B.CreateSub(constant(Lanes), Left)});
+      else
+        emitPair(Done, Lanes);
+    });
     break;
   case Tail::Ladder:
     for (; P.Rolled % Lanes; Lanes /= 2) {
@@ -303,7 +321,7 @@ Value *Whole::lastValue(NodeId Id, Value *Last) {
 void Whole::emitResults() {
   Results->moveAfter(B.GetInsertBlock());
   B.SetInsertPoint(Results);
-  if (any_of(P.Selections, [](const Selection &Some) { return !Some.When; }))
+  if (mayTie())
     when(Carried.hasTie(B), "lw.tie", [&] {
       markUnlikely(Results->getTerminator());
       B.CreateBr(Code.declined());

@@ -11,7 +11,7 @@
 // CHECK: with plan {{[^ ]*}}lag.
 // CHECK-LABEL: @balance(
 // CHECK: icmp u{{[lg][te]}} {{ptr|i64}}
-// CHECK: br i1 {{.*}}label %lw.guarded
+// CHECK: br i1 {{.*}}label %lw.vector
 // CHECK: lw.body{{.*}}:
 // CHECK: shufflevector {{.*}} <i32 0, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14>
 // CHECK-LABEL: @trial(

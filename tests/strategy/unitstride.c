@@ -8,7 +8,7 @@
 #include "trial.h"
 
 // CHECK: with plan unitstride.{{.*}}v4.x1.
-// CHECK: br i1 {{.*}}label %lw.guarded
+// CHECK: br i1 {{.*}}label %iter.check, label %lw.vector
 // CHECK: lw.body{{.*}}:
 // CHECK: load <4 x double>
 // CHECK: store <4 x double>
