@@ -27,6 +27,27 @@ bool isAddressArithmetic(const Instruction &I) {
   return isAddressArithmetic(I, 6);
 }
 
+/// Whether the instruction for \p Next can read \p Load from memory.
+static bool takesFromMemory(const Instruction &Next, const Instruction &Load,
+                            const Target &Machine) {
+  if (Load.getType()->isVectorTy() && !Next.isCast() &&
+      Load.getType()->getPrimitiveSizeInBits() < BlockBits &&
+      !Load.getType()->isPtrOrPtrVectorTy())
+    return false;
+  if (Next.isShift() && Load.getType()->isVectorTy() &&
+      Machine.Level == Isa::Avx512)
+    return true;
+  if (Next.isBinaryOp() && !Next.isCommutative())
+    return Next.getOperand(1) == &Load;
+  // A multiply-add overwrites an operand, which must not be an invariant.
+  return !match(&Next, m_Intrinsic<Intrinsic::fmuladd>()) ||
+         any_of(Next.operands(), [&](const Value *V) {
+           const auto *Other = dyn_cast<Instruction>(V);
+           return Other && Other != &Load &&
+                  Other->getParent() == Load.getParent();
+         });
+}
+
 bool foldsIntoUser(const Instruction &I, const Target &Machine) {
   if (Machine.Level == Isa::Neon || !isa<LoadInst>(I) || !I.hasOneUse() ||
       (Machine.Level < Isa::Avx2 && I.getType()->isVectorTy()))
@@ -35,7 +56,8 @@ bool foldsIntoUser(const Instruction &I, const Target &Machine) {
   if (User->getParent() != I.getParent() ||
       isa<StoreInst, PHINode, GetElementPtrInst>(User) ||
       (isa<CastInst>(User) && !I.getType()->isVectorTy()) ||
-      (isa<InsertElementInst>(User) && isa<UndefValue>(User->getOperand(0))))
+      (isa<InsertElementInst>(User) && isa<UndefValue>(User->getOperand(0))) ||
+      !takesFromMemory(*User, I, Machine))
     return false;
   // An instruction has one memory operand at most.
   return &I == *find_if(reverse(User->operands()),
@@ -114,6 +136,14 @@ bool isLoadAhead(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
   return Call && Call->isInlineAsm() && Call->arg_size() == 1 &&
          Call->onlyReadsMemory();
+}
+
+bool isInlined(const CallBase &Call) {
+  constexpr uint64_t MostBytes = 128;
+  const auto *Memory = dyn_cast<MemIntrinsic>(&Call);
+  std::optional<APInt> Bytes =
+      Memory ? Memory->getLengthInBytes() : std::nullopt;
+  return Bytes && Bytes->ule(MostBytes);
 }
 
 bool isErasedLater(const CallBase &Call) {

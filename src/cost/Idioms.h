@@ -32,6 +32,9 @@ bool isInsideIdiom(const llvm::Instruction &I, const Target &Machine);
 /// Whether \p I is the inline assembly of a load that reads ahead.
 bool isLoadAhead(const llvm::Instruction &I);
 
+/// Whether \p Call is a memset or a copy that is short enough to become moves.
+bool isInlined(const llvm::CallBase &Call);
+
 /// Whether \p Call only marks a pointer for a runtime, and leaves no code.
 bool isErasedLater(const llvm::CallBase &Call);
 

@@ -1,5 +1,6 @@
 #include "cost/LoopLimits.h"
 #include "cost/Idioms.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/PatternMatch.h"
 #include <map>
 
@@ -106,6 +107,23 @@ forwardingDelay(const Instruction *Load, Instructions Body,
   return {};
 }
 
+/// Whether the scheduler moves \p V down to its only user, as it does a load
+/// for a vector, with the first steps on it, and a lane on its way to memory.
+static bool sinksToItsUser(const Value *V, unsigned Depth = 3) {
+  const auto *I = dyn_cast<Instruction>(V);
+  if (!I || !I->hasOneUse())
+    return false;
+  if (isa<LoadInst>(I))
+    return !I->getType()->isIntOrPtrTy() ||
+           isa<InsertElementInst, SExtInst, ZExtInst>(I->user_back());
+  if (isa<ExtractElementInst>(I))
+    return true;
+  return Depth > 0 && I->getType()->isVectorTy() && !isa<PHINode>(I) &&
+         all_of(I->operands(), [&](const Value *Operand) {
+           return isa<Constant>(Operand) || sinksToItsUser(Operand, Depth - 1);
+         });
+}
+
 /// The stores, and the loads, that it takes to fit values into \p Available
 /// registers. \p Registers says how many a value needs.
 static std::pair<double, double>
@@ -126,11 +144,8 @@ spillsOf(const Loop &L, Instructions Body, int Available,
         Use(V);
   for (const Instruction *I : reverse(Body)) {
     Now -= Live.erase(I) ? Registers(I) : 0;
-    // The scheduler moves a load down to its only user.
     for (const Value *V : I->operands())
-      if (!isa<PHINode>(I) &&
-          (!isa<LoadInst>(V) || V->getType()->isIntOrPtrTy() ||
-           !V->hasOneUse() || L.isLoopInvariant(V)))
+      if (!isa<PHINode>(I) && (L.isLoopInvariant(V) || !sinksToItsUser(V)))
         Use(V);
     Peak = std::max(Peak, Now);
   }
@@ -145,9 +160,11 @@ static Uops spillsOf(const Loop &L, Instructions Body, const Target &Machine) {
                [&](const Value *V) {
                  bool IsMask = Machine.Level == Isa::Avx512 &&
                                V->getType()->isIntOrIntVectorTy(1);
-                 return IsMask || isa<UndefValue>(V)
-                            ? 0
-                            : static_cast<int>(vectorRegistersOf(V, Machine));
+                 if (IsMask || isa<UndefValue>(V))
+                   return 0;
+                 // All the parts of a splat are one register.
+                 auto Parts = static_cast<int>(vectorRegistersOf(V, Machine));
+                 return Parts > 1 && isSplatValue(V) ? 1 : Parts;
                });
   auto [Stores, Loads] = spillsOf(
       L, Body, Machine.Level == Isa::Neon ? 29 : 15, [&](const Value *V) {
@@ -163,6 +180,24 @@ static Uops spillsOf(const Loop &L, Instructions Body, const Target &Machine) {
   Spills[Limit::Loads] = VectorLoads + Loads + Stores;
   Spills[Limit::Issue] = VectorStores + (4 * Stores);
   return Spills;
+}
+
+/// Only an innermost loop's addresses are strength-reduced. The loop around it
+/// computes its own, and where each of the inner one's streams starts.
+static double addressWorkOf(const Loop &L, Instructions Body) {
+  if (L.isInnermost())
+    return 0;
+  auto IsInInnerLoop = [&](const User *U) {
+    return any_of(L, [&](const Loop *Inner) {
+      return Inner->contains(cast<Instruction>(U));
+    });
+  };
+  return static_cast<double>(count_if(Body, [&](const Instruction *I) {
+    return (isa<GetElementPtrInst>(I)
+                ? any_of(I->users(), IsInInnerLoop)
+                : I->isBinaryOp() && !isa<Constant>(I->getOperand(1))) &&
+           isAddressArithmetic(*I);
+  }));
 }
 
 /// Among how many arrays the lanes of \p Address choose.
@@ -213,6 +248,9 @@ LoopLimits LoopLimits::of(const Loop &L, Instructions Body,
   LoopLimits Result{.Spills = spillsOf(L, Body, Machine),
                     .NewBytes = newBytesOf(Body, T) + chosenBytesOf(L, Body, T),
                     .Depth = depthOf(Body, Lowered)};
+  double AddressWork = addressWorkOf(L, Body);
+  Result.Spills[Limit::Issue] += AddressWork;
+  Result.Spills[Limit::Integer] += AddressWork;
   for (const PHINode &Phi : L.getHeader()->phis()) {
     DenseMap<const Value *, double> Ready = latenciesFrom(&Phi, Body, Lowered);
     for (const Value *Next : Phi.incoming_values())

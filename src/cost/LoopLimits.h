@@ -12,7 +12,8 @@ struct LoopLimits {
   /// Cycles a trip: the longest chain through registers, and through memory.
   double Chain = 0;
   double Forwarding = 0;
-  /// The loads and stores of values that do not fit in the registers.
+  /// What the back end adds: the loads and stores of values that do not fit in
+  /// the registers, and the arithmetic for an inner loop's addresses.
   Uops Spills;
   /// Bytes that a trip brings in or writes for the first time.
   double NewBytes = 0;

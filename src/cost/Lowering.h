@@ -51,6 +51,7 @@ private:
   void floatOperation();
   void integerOperation();
   void reduction(const llvm::IntrinsicInst &Call);
+  void inlinedCall(const llvm::MemIntrinsic &Call);
   void call(const llvm::CallBase &Call);
 
   // In each target's file, those with a result return false for an instruction
@@ -58,8 +59,19 @@ private:
 
   // X86Uops.cpp.
   bool onX86();
-  void extend(unsigned ToBits);
+  void extend(const llvm::Value *From, unsigned FromBits, unsigned ToBits);
+  void pack(unsigned FromBits, unsigned ToBits);
+  void truncate();
+  void withoutExtension(bool MayFold);
   bool partOfSum();
+  bool partOfNarrowOperation();
+  void fitMask(const llvm::Value *Mask, unsigned Bits);
+  bool fitMasks();
+  bool x86Comparison(const llvm::ICmpInst &Compare);
+  bool x86Arithmetic();
+  bool x86Conversion();
+  bool x86Scalar();
+  bool x86Float();
 
   // AArch64Uops.cpp.
   bool onAArch64();

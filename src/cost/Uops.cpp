@@ -1,8 +1,8 @@
 #include "cost/Uops.h"
 #include "cost/Idioms.h"
 #include "cost/Lowering.h"
+#include "cost/X86Groups.h"
 #include "cost/X86Sums.h"
-#include "machine/Narrowing.h"
 #include "machine/PortableMath.h"
 #include "machine/ShuffleCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -138,14 +138,19 @@ void Lowering::shuffle(const ShuffleVectorInst &Shuffle) {
   vector(Blends ? registers(&I) : 0, 0);
   ShuffleCost Cost = shuffleCost(Mask, laneCount(I.getOperand(0)->getType()),
                                  laneBits(&I, Machine), Machine);
-  vector(Cost.Blends, 0);
-  vector(Cost.Shuffles + Cost.Crossings, 0, Limit::Shuffles);
-  U[Limit::Shuffles] += Cost.Crossings * (Cpu.CrossLaneSlots - 1);
+  double Share = 1;
+  if (Machine.Level != Isa::Neon && Cost.instructions() > registers(&I))
+    if (std::optional<double> Most = groupInstructions(Shuffle, Machine))
+      Share = std::min(1.0, *Most / Cost.instructions());
+  vector(Share * Cost.Blends, 0);
+  vector(Share * (Cost.Shuffles + Cost.Crossings), 0, Limit::Shuffles);
+  U[Limit::Shuffles] += Share * Cost.Crossings * (Cpu.CrossLaneSlots - 1);
   // A permute of two registers overwrites one, and every other needs a copy.
   if (Machine.Level == Isa::Avx512 &&
       (registers(I.getOperand(0)) > 1 || !isa<Constant>(I.getOperand(1))))
-    U[Limit::Issue] += Cost.Crossings / 2.0;
-  U.Latency = (((Cost.Shuffles + Cost.Blends) * Cpu.VectorLatency) +
+    U[Limit::Issue] += Share * Cost.Crossings / 2.0;
+  U.Latency = Share *
+              (((Cost.Shuffles + Cost.Blends) * Cpu.VectorLatency) +
                (Cost.Crossings * Cpu.CrossLaneLatency)) /
               registers(&I);
 }
@@ -171,35 +176,27 @@ void Lowering::element() {
   bool StartsBlock = Bit > 0 && Bit % BlockBits == 0;
   vector(1 + StartsBlock, IsFloat ? Cpu.VectorLatency : Cpu.TransferLatency,
          Limit::Shuffles);
-  if (!IsFloat && !isa<LoadInst>(Scalar) && !Lane->isZero())
+  // A lane goes to or from memory without passing through an integer register.
+  bool IsInMemory = IsInsert ? isa<LoadInst>(Scalar)
+                             : Machine.Level != Isa::Sse2 && I.hasOneUse() &&
+                                   isa<StoreInst>(I.user_back());
+  if (!IsFloat && !IsInMemory && !Lane->isZero())
     vector(1, 0);
+  // SSE2 inserts only 16 bits, so bytes are loaded and paired first.
+  if (IsInsert && IsInMemory && Machine.Level == Isa::Sse2 && !Lane->isZero() &&
+      !Scalar->getType()->isIntegerTy(16))
+    integer(Scalar->getType()->isIntegerTy(8) ? 2 : 1, 0);
 }
 
 /// An extension or truncation of a vector of integers.
 void Lowering::resize() {
   const Value *From = I.getOperand(0);
-  double In = registers(From), Out = registers(&I);
   unsigned FromBits = laneBits(From, Machine), ToBits = laneBits(&I, Machine);
   if (From->getType()->isIntOrIntVectorTy(1) && FromBits == ToBits)
-    return vector(isa<ZExtInst>(I) ? Out : 0, Cpu.VectorLatency);
-  if (isa<TruncInst>(I)) {
-    Narrowing Merged = Narrowing::of(I);
-    if (Merged.StaysNarrow)
-      return vector(Out, Cpu.VectorLatency);
-    if (Machine.Level == Isa::Avx512)
-      return vector((2 * In) - Out, Cpu.CrossLaneLatency, Limit::Shuffles);
-    // Masks and packs, and a permute after them or an extract before. A byte
-    // shuffle does the first two for one register.
-    vector(Merged.Absorbed.empty() && (In > 1 || Machine.Level == Isa::Sse2)
-               ? In
-               : 0,
-           Cpu.VectorLatency);
-    bool Crosses = Machine.Level == Isa::Avx2 &&
-                   laneCount(I.getType()) * FromBits > BlockBits;
-    return vector(std::max(In - Out, 1.0) + (Crosses ? 1.5 * Out : 0),
-                  2 * Cpu.VectorLatency, Limit::Shuffles);
-  }
-  extend(ToBits);
+    return vector(isa<ZExtInst>(I) ? registers(&I) : 0, Cpu.VectorLatency);
+  if (isa<TruncInst>(I))
+    return truncate();
+  extend(From, FromBits, ToBits);
 }
 
 void Lowering::conversion() {
@@ -330,12 +327,22 @@ void Lowering::reduction(const IntrinsicInst &Call) {
   transfers(!IsFloat);
 }
 
+void Lowering::inlinedCall(const MemIntrinsic &Call) {
+  double Moves = divideCeil(Call.getLengthInBytes()->getZExtValue() * 8,
+                            Machine.VectorBits);
+  U[Limit::Issue] = U[Limit::Stores] = U[Limit::VectorStores] = Moves;
+  if (isa<MemTransferInst>(Call))
+    U[Limit::Issue] += U[Limit::Loads] = U[Limit::VectorLoads] = Moves;
+}
+
 void Lowering::call(const CallBase &Call) {
   const auto *Known = dyn_cast<IntrinsicInst>(&Call);
   if (Known && Known->isAssumeLikeIntrinsic())
     return;
   if (isLoadAhead(Call))
     return access(&Call, /*IsStore=*/false, 1);
+  if (isInlined(Call))
+    return inlinedCall(cast<MemIntrinsic>(Call));
   switch (Call.getIntrinsicID()) {
   case Intrinsic::x86_avx2_permd:
   case Intrinsic::experimental_vector_compress:
@@ -404,8 +411,8 @@ void Lowering::call(const CallBase &Call) {
 void Lowering::run() {
   if (isa<PHINode, FreezeInst, ExtractValueInst, InsertValueInst, AllocaInst,
           FenceInst, ReturnInst>(I) ||
-      isInsideIdiom(I, Machine) ||
-      (Machine.Level == Isa::Neon ? onAArch64() : onX86()))
+      (Machine.Level == Isa::Neon ? isInsideIdiom(I, Machine) || onAArch64()
+                                  : onX86()))
     return;
   if (I.isTerminator()) {
     double Tests =

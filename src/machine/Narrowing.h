@@ -11,6 +11,10 @@ struct Narrowing {
   /// Whether nothing is widened at all: an average, or a product's high half.
   /// Otherwise it is a clamp, which the packs do in passing.
   bool StaysNarrow = false;
+  /// How many x86 needs for each register, if it does.
+  unsigned Instructions = 1;
+  /// Whether the clamp starts at zero.
+  bool IsUnsigned = false;
 
   static Narrowing of(const llvm::Instruction &Trunc);
 };

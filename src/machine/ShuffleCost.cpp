@@ -176,8 +176,12 @@ static ShuffleCost registerCost(RegisterShuffle S, const Target &T) {
     return Permute;
   if (T.Level == Isa::Avx512 && (S.Bits > 8 || T.HasBytePermute))
     return InBlocks ? ShuffleCost{.Shuffles = 1} : ShuffleCost{.Crossings = 1};
-  if (S.isUnzip()) // Two masks or shifts, and a pack.
-    return {.Shuffles = 1, .Blends = 2};
+  if (S.isUnzip()) { // Two masks or shifts, and a pack.
+    // SSE2's pack of 32-bit lanes is signed, so a low half takes two shifts.
+    bool Extends = T.Level == Isa::Sse2 && S.Bits == 16 &&
+                   S.everyLane([](int, int Index) { return Index % 2 == 0; });
+    return {.Shuffles = 1, .Blends = Extends ? 4U : 2U};
+  }
   if (T.Level == Isa::Sse2 && S.Bits == 32)
     return {.Shuffles = 2};
   if (S.blendsFirst())
