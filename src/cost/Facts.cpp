@@ -61,6 +61,8 @@ std::optional<Fact> Facts::of(const Value *V) {
   } else if (!I || !Varies(I)) {
     Sample Guess = Scenario::guess(V, Guesses++);
     Result = {SignExtend64(Guess.Value, bitsOf(V)), true};
+    if (V->getType()->isIntegerTy() && bitsOf(V) > 1)
+      MadeUp.push_back(V);
   }
   return Table[V] = Result;
 }
@@ -245,6 +247,18 @@ std::optional<uint64_t> Facts::firstTime(const Value *Test, bool Wanted,
                                 m_Zero())))
     return std::nullopt;
   std::optional<Fact> X = of(Left), Y = of(Right);
+  // The count of an unrolled loop's prologue may be tested as (a ^ i) == c.
+  if (const Value *Key = nullptr, *Counter = nullptr;
+      !X && Y && ICmpInst::isEquality(Asked) &&
+      match(Left, m_Xor(m_Value(Key), m_Value(Counter)))) {
+    std::optional<Fact> Fixed = of(Key);
+    X = of(Counter);
+    if (Fixed && Fixed->Step)
+      std::swap(Fixed, X);
+    if (!Fixed || Fixed->Step || Y->Step)
+      return std::nullopt;
+    Y = Fact{Y->Value ^ Fixed->Value, Y->Guessed || Fixed->Guessed};
+  }
   if (!X || !Y)
     return std::nullopt;
   Fact Gap = addScaled(*X, *Y, -1);
@@ -254,8 +268,14 @@ std::optional<uint64_t> Facts::firstTime(const Value *Test, bool Wanted,
   if (Gap.Step == 0 || (Gap.Guessed && !AllowGuesses) ||
       Holds == ICmpInst::ICMP_NE)
     return std::nullopt;
-  if (Holds == ICmpInst::ICMP_EQ)
+  if (Holds == ICmpInst::ICMP_EQ) {
     Holds = Gap.Step > 0 ? ICmpInst::ICMP_SGE : ICmpInst::ICMP_SLE;
+    // A narrow counter may go round before it meets its end.
+    if (unsigned Bits = bitsOf(Left); Bits <= 16 && !Gap.Guessed) {
+      int64_t Sign = Gap.Step > 0 ? -1 : 1;
+      Gap.Value = Sign * (Sign * Gap.Value & ((1 << Bits) - 1));
+    }
+  }
   auto HoldsAt = [&](uint64_t Iteration) {
     int64_t Distance = Gap.at(Iteration);
     return ICmpInst::compare(APInt(64, Distance, true), APInt(64, 0),

@@ -39,6 +39,9 @@ public:
     Table[V] = Known;
   }
 
+  /// The integers that no seed gave, and that had to be made up.
+  llvm::ArrayRef<const llvm::Value *> madeUp() const { return MadeUp; }
+
   /// What \p Next adds to \p Phi on each trip.
   std::optional<int64_t> stepOf(const llvm::PHINode *Phi,
                                 const llvm::Value *Next);
@@ -61,6 +64,7 @@ private:
   std::function<bool(const llvm::Instruction *)> Varies;
   llvm::DenseMap<const llvm::Value *, std::optional<Fact>> Table;
   llvm::SmallPtrSet<const llvm::Value *, 16> Given;
+  llvm::SmallVector<const llvm::Value *, 0> MadeUp;
   unsigned Guesses;
   unsigned Depth = 0;
 };

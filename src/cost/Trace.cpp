@@ -47,6 +47,10 @@ public:
   }
 
   Trace T;
+  /// The integers that were made up, if a loop's count may rest on them.
+  ArrayRef<const Value *> doubtful() const {
+    return CountedByGuess ? Known.madeUp() : ArrayRef<const Value *>();
+  }
 
 private:
   bool isInOwnLoop(const BasicBlock *Block) const {
@@ -84,6 +88,7 @@ private:
   std::optional<uint64_t> Uncounted;
   SmallPtrSet<const BasicBlock *, 16> Inside;
   Facts Known;
+  bool CountedByGuess = false;
   DenseSet<std::pair<const BasicBlock *, const BasicBlock *>> Edges;
 };
 
@@ -171,7 +176,8 @@ void Walker::visit(const BasicBlock &Block) {
     if (const Value *Address = accessedAddress(I))
       if (std::optional<Fact> Where = Known.of(Address))
         T.Addresses[&I] = *Where;
-    if (const auto *Call = dyn_cast<MemIntrinsic>(&I))
+    if (const auto *Call = dyn_cast<MemIntrinsic>(&I);
+        Call && !isInlined(*Call))
       T.CallBytes += static_cast<double>(
           Known.of(Call->getLength()).value_or(Fact{}).Value);
   }
@@ -222,8 +228,10 @@ bool Walker::runCounted(const Loop &L, double Entries) {
   };
   // A bounds check against a length that was made up does not fail.
   FindFirstExit(/*AllowGuesses=*/false);
-  if (!Last)
+  if (!Last) {
     FindFirstExit(/*AllowGuesses=*/true);
+    CountedByGuess |= Last.has_value();
+  }
   if (!Last && !L.isInnermost())
     return false;
   T.IsReliable &= Last || Uncounted;
@@ -393,9 +401,38 @@ void Walker::walk(const Loop *L) {
   }
 }
 
+static double workOf(const Trace &T) {
+  return static_cast<double>(sum_of(make_second_range(T.Trips)));
+}
+
+/// Whether other values for \p Doubtful give much the same counts as \p T has.
+/// Either of two may be a start and the other a bound, so both orders are
+/// tried.
+static bool isIndifferent(const Trace &T, const Code &C, const Seeds &Given,
+                          ArrayRef<const Value *> Doubtful) {
+  return all_of(std::array{false, true}, [&](bool Descending) {
+    Seeds Others = Given;
+    for (auto [Number, V] : enumerate(Doubtful)) {
+      auto Rank = static_cast<int64_t>(Descending ? Doubtful.size() - Number
+                                                  : Number + 1);
+      int64_t Spacing = V->getType()->getIntegerBitWidth() > 16
+                            ? Scenario::guess(V->getType(), 0).Value
+                            : 16;
+      Others.emplace_back(const_cast<Value *>(V),
+                          Sample{Spacing * (Rank + 1), /*Guessed=*/true});
+    }
+    double Work = workOf(Walker(C, Others, std::nullopt).T);
+    return std::max(Work, workOf(T)) < 1.5 * std::min(Work, workOf(T));
+  });
+}
+
 Trace Trace::of(const Code &C, const Seeds &Given,
                 std::optional<uint64_t> Uncounted) {
-  return std::move(Walker(C, Given, Uncounted).T);
+  Walker First(C, Given, Uncounted);
+  // LLVM's passes may have replaced a value that the scenario had chosen.
+  if (First.T.IsReliable && !Uncounted && !First.doubtful().empty())
+    First.T.IsReliable = isIndifferent(First.T, C, Given, First.doubtful());
+  return std::move(First.T);
 }
 
 } // namespace lanewise
