@@ -163,7 +163,8 @@ class Compilation:
         if done.stderr:
             raise StepError(f"invalid IR: {done.stderr[:1000]}")
         self.step(sys.executable, "-S", str(FUZZ_DIRECTORY / "inspections.py"), *freestanding)
-        assembler = [*self.clang, "-g0", "-c"] if setup.target.is_aarch64 else ["as"]
+        # Linked modules have no `.file 0`, by which `as` would know their DWARF version.
+        assembler = [*self.clang, "-g0", "-c"] if setup.target.is_aarch64 else ["as", "--gdwarf-5"]
         self.step(*assembler, "limited.s", "-o", "subject.o")
         if setup.is_retargeted:
             self.step("cp", "optimized.ll", "portable.ll")
