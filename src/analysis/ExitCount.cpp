@@ -213,4 +213,29 @@ const SCEV *exactIterations(const Analyses &A, const Loop &L,
                : nullptr;
 }
 
+const SCEV *iterationsToEnd(const Analyses &A, const Loop &L,
+                            const Evolution &Values, Assumptions &Assumed) {
+  ScalarEvolution &SE = A.SE;
+  if (L.getExitingBlock() != L.getLoopLatch() || !L.getExitBlock())
+    return nullptr;
+  ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || !Test->isEquality() ||
+      L.contains(L.getLoopLatch()->getTerminator()->getSuccessor(
+          Test->getPredicate() == ICmpInst::ICMP_NE)))
+    return nullptr;
+  std::optional<Affine> Moving = Values.affine(Test->getOperand(0)),
+                        End = Values.affine(Test->getOperand(1));
+  if (Moving && Moving->Step->isZero())
+    std::swap(Moving, End);
+  if (!Moving || !End || isa<SCEVConstant>(Moving->Step) ||
+      !End->Step->isZero() || Moving->Start->getType() != A.indexType())
+    return nullptr;
+  const SCEV *Distance = SE.getMinusSCEV(End->Start, Moving->Start);
+  const SCEV *Steps =
+      SE.getUDivExpr(Distance, SE.getUMaxExpr(Moving->Step, A.constant(1)));
+  Assumed.Conditions.push_back(
+      {CmpInst::ICMP_EQ, SE.getMulExpr(Steps, Moving->Step), Distance});
+  return SE.getAddExpr(Steps, A.constant(1));
+}
+
 } // namespace lanewise

@@ -45,4 +45,11 @@ const llvm::SCEV *fewerOf(const Analyses &A, const llvm::SCEV *First,
 const llvm::SCEV *exactIterations(const Analyses &A, const llvm::Loop &L,
                                   const Evolution &Values);
 
+/// The same for a loop that ends when "i == last", with a step that is known
+/// only at run time. It is exact if the steps rise to that value and do not
+/// pass it, which is added to \p Assumed.
+const llvm::SCEV *iterationsToEnd(const Analyses &A, const llvm::Loop &L,
+                                  const Evolution &Values,
+                                  Assumptions &Assumed);
+
 } // namespace lanewise

@@ -189,6 +189,8 @@ Expected<LoopFacts> LoopFacts::of(const Analyses &A, Loop &L) {
 
   const SCEV *Exact =
       Facts.Detours.empty() ? exactIterations(A, L, Facts.Values) : nullptr;
+  if (!Exact && Facts.Detours.empty())
+    Exact = iterationsToEnd(A, L, Facts.Values, Facts.Assumed);
   FirstIteration Walk(A, L, Facts);
   for (BasicBlock *Block : Facts.Blocks) {
     for (Instruction &I : *Block)

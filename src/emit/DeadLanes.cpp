@@ -89,20 +89,22 @@ static void padWithOwnLanes(Instruction &I) {
   if (isa<FPMathOperator>(I))
     B.setFastMathFlags(I.getFastMathFlags());
   auto *Call = dyn_cast<IntrinsicInst>(&I);
+  // Without the fence, later passes would find the copies unused, and drop
+  // them.
   auto Operands =
       map_to_vector(Call ? Call->args() : I.operands(), [&](Value *V) {
         Value *Shared = getSplatValue(V);
-        return Shared ? splat(B, Shared, Padded) : permute(B, V, Repeating);
+        return keepApart(B, Shared ? splat(B, Shared, Padded)
+                                   : permute(B, V, Repeating));
       });
   Type *Ty = withLanes(I.getType()->getScalarType(), Padded);
   Value *Whole = nullptr;
   if (auto *Conversion = dyn_cast<CastInst>(&I))
-    Whole =
-        B.CreateCast(Conversion->getOpcode(), keepApart(B, Operands[0]), Ty);
-  else // The fence makes the back end take every lane for wanted.
-    Whole = keepApart(
-        B, Call ? B.CreateIntrinsic(Ty, Call->getIntrinsicID(), Operands)
-                : B.CreateNAryOp(I.getOpcode(), Operands));
+    Whole = B.CreateCast(Conversion->getOpcode(), Operands[0], Ty);
+  else if (Call)
+    Whole = B.CreateIntrinsic(Ty, Call->getIntrinsicID(), Operands);
+  else
+    Whole = B.CreateNAryOp(I.getOpcode(), Operands);
   I.replaceAllUsesWith(slice(B, Whole, 0, Lanes));
   I.eraseFromParent();
 }

@@ -311,9 +311,11 @@ Value *Whole::lastValue(NodeId Id, Value *Last) {
     return Once.evaluate(B, N.Form, Last);
   if (const Carry *Own = P.carryInto(Id))
     return Carried.scalar(B, *Own);
-  Value *Kept = Carried.scalar(B, *P.carryInto(N.Operands[0]));
+  const Carry &From = *P.carryInto(N.Operands[0]);
+  Value *Kept = Carried.scalar(B, From);
   if (N.Kind == Op::Member)
-    return laneOf(B, Kept, N.Swizzle[0]);
+    return N.Swizzle.empty() ? foldLanes(B, From.Fold, Kept)
+                             : laneOf(B, Kept, N.Swizzle[0]);
   return B.CreateIntCast(Kept, N.Ty,
                          N.is(Instruction::SExt)); // A narrowed carry.
 }

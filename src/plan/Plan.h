@@ -53,7 +53,8 @@ enum class Op : uint8_t {
   Looping,
   /// What the operand, which is Looping, has once its loop has ended.
   Final,
-  /// The member Swizzle[0] of the operand.
+  /// The member Swizzle[0] of the operand. A result with no Swizzle is the fold
+  /// of all members of a reduction.
   Member,
 };
 

@@ -132,4 +132,35 @@ std::optional<Plan> mergeAccumulators(Plan P) {
   return P;
 }
 
+// Each member that leaves the region takes a register, and a tile of them makes
+// the back end spill the tuples inside the loop.
+void foldTupleResults(Plan &P) {
+  if (P.Resumes || !P.FinalStores.empty())
+    return;
+  for (const Carry &C : P.Carries) {
+    if (C.Kind != Carry::Role::Reduction)
+      continue;
+    SmallVector<Result *> Members;
+    SmallVector<Instruction *> Passed;
+    SmallVector<Sink> Sinks;
+    SmallDenseSet<int, 8> Lanes;
+    for (Result &R : P.Results)
+      if (const Node &N = P[R.Value];
+          N.Kind == Op::Member && N.Operands[0] == C.Next) {
+        Members.push_back(&R);
+        Lanes.insert(N.Swizzle[0]);
+        Sinks.push_back(sinkOf(R.Phi, C.Fold, Passed));
+      }
+    if (Members.size() != P[C.Next].Members || Lanes.size() != Members.size() ||
+        !Sinks[0].Root || !all_equal(Sinks))
+      continue;
+    Type *Ty = P[C.Next].Ty;
+    NodeId All = P.add({.Kind = Op::Member, .Ty = Ty, .Operands = {C.Next}});
+    NodeId Rest = isIdempotent(C.Fold) ? All : P.input(identityOf(C.Fold, Ty));
+    for (Result *R : Members)
+      R->Value = R == Members[0] ? All : Rest;
+    append_range(P.Regrouped, Passed);
+  }
+}
+
 } // namespace lanewise

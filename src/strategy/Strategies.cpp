@@ -85,6 +85,7 @@ void Proposer::addVariants(Plan Lifted) {
       if (std::optional<Plan> Shorter = shortenChains(Tuples))
         Plans.push_back(std::move(*Shorter));
       improve(Tuples, narrowLanes(Tuples));
+      foldTupleResults(Tuples);
       Plans.push_back(std::move(Tuples));
     }
   if (Lifted.Where->isBlock())

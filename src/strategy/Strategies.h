@@ -96,6 +96,9 @@ std::optional<Plan> packRecords(const Analyses &A, Plan P);
 /// Makes one reduction of partial results that are combined after the loop.
 std::optional<Plan> mergeAccumulators(Plan P);
 
+/// Folds each tuple whose members are only combined after the loop.
+void foldTupleResults(Plan &P);
+
 /// Puts the like values of one iteration in a vector, carried ones too. It
 /// takes a plan whose cycles have not been broken.
 llvm::SmallVector<Plan, 0> packTuples(const Analyses &A, const Plan &P);
