@@ -14,7 +14,8 @@ SmallVector<Comparison, 0> compareCounts(const Estimate &Ours,
                      &Other = Theirs.AtCount[Number];
     // A count that keeps changing is never a program's only one.
     auto Fixed = [&](const CountPrice &Some) {
-      return margin::CallCycles + (Use.countVaries() ? Some.EntryStalls : 0);
+      return margin::CallCycles +
+             (Use.countVaries() ? Some.EntryStalls : Some.ReloadStalls);
     };
     auto Ratio = [&](double CountPrice::*Data) {
       return (Own.*Data + Fixed(Own)) / (Other.*Data + Fixed(Other));

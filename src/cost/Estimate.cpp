@@ -56,11 +56,42 @@ private:
   DenseMap<const BasicBlock *, Uops> OfBlock;
   /// The instructions of each loop, and of the code outside them.
   MapVector<const Loop *, SmallVector<const Instruction *, 0>> Levels;
+  /// The lanes of masked accesses that each take a branch, in loops.
+  MapVector<const BasicBlock *, double> BranchingLanes;
+  bool HasHiddenBranches = false;
   KnownLimits UsualLimits, QuietLimits;
   Estimate Result;
 };
 
 } // namespace
+
+/// Whether \p I updates a scalar under a condition. The back end may make that
+/// a branch, which once predicted is no part of a chain.
+static bool choosesScalar(const Instruction &I, const Loop &L) {
+  return isa<SelectInst>(I) && I.getType()->isIntOrPtrTy() &&
+         any_of(drop_begin(I.operands()), [&](const Value *Side) {
+           const auto *Phi = dyn_cast<PHINode>(Side);
+           return Phi && Phi->getParent() == L.getHeader();
+         });
+}
+
+/// The lanes of \p I, if it is a masked access that has a branch for each.
+static unsigned branchingLanesOf(const Instruction &I, const Target &Machine) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  if (!Call ||
+      !is_contained({Intrinsic::masked_load, Intrinsic::masked_store,
+                     Intrinsic::masked_gather, Intrinsic::masked_scatter},
+                    Call->getIntrinsicID()))
+    return 0;
+  Type *Data = accessedData(I)->getType();
+  bool IsScatter = Call->getIntrinsicID() == Intrinsic::masked_scatter;
+  bool IsInHardware =
+      Machine.hasMaskedAccess(
+          I.getDataLayout().getTypeSizeInBits(Data->getScalarType())) &&
+      (!IsScatter || Machine.Level != Isa::Avx2);
+  const Value *Mask = Call->getArgOperand(I.getType()->isVoidTy() ? 2 : 1);
+  return IsInHardware || isa<Constant>(Mask) ? 0 : laneCount(Data);
+}
 
 Pricer::Pricer(const Code &C, const Surroundings &Use, const Target &Machine,
                const TargetTransformInfo &TTI)
@@ -70,6 +101,11 @@ Pricer::Pricer(const Code &C, const Surroundings &Use, const Target &Machine,
       Uops One = Lowered[&I] = lower(I, Machine, TTI);
       OfBlock[Block].add(One);
       Levels[C.Loops.getLoopFor(Block)].push_back(&I);
+      if (const Loop *L = C.Loops.getLoopFor(Block); L != C.Around) {
+        if (unsigned Lanes = branchingLanesOf(I, Machine))
+          BranchingLanes[Block] += Lanes;
+        HasHiddenBranches |= !BranchingLanes.empty() || choosesScalar(I, *L);
+      }
       const auto *Switch = dyn_cast<SwitchInst>(&I);
       Result.Size += One[Limit::Issue] + (Switch ? Switch->getNumCases() : 0);
       Result.HasVectors |=
@@ -176,8 +212,8 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
   LoopLimits Own = Limits.lookup(L);
   if (!IsLoop && !Use.IsStraightLine)
     Own.Depth = depthOutsideLoops(T);
-  // A select that the back end makes a branch is no part of a chain.
-  if (&Limits == &QuietLimits && Own.HiddenBranches > 0)
+  if (&Limits == &QuietLimits && IsLoop &&
+      any_of(Levels[L], [&](auto *I) { return choosesScalar(*I, *L); }))
     Own.Chain = 0;
   Work.add(Own.Spills);
   if (Use.IsStraightLine) {
@@ -331,19 +367,24 @@ CountPrice Pricer::priceOf(const Trace &T, Bill &Usual) {
                    .Hardest =
                        Steady + (Stalls * MostRandomness / DataRandomness),
                    .Declines = T.Runs.lookup(C.Declines) > 0};
-  if (T.Toss.empty() && Stalls == 0)
+  if (T.Toss.empty() && !HasHiddenBranches)
     return Price;
-  auto Along = [&](double Sign, KnownLimits &Limits) {
-    Bill Total = charge(
-        alongLightestPaths(C, T,
-                           [&](const BasicBlock *Block) {
-                             return Sign * demands(OfBlock[Block]).total();
-                           }),
-        Limits);
+  auto Along = [&](double Sign) {
+    return alongLightestPaths(C, T, [&](const BasicBlock *Block) {
+      return Sign * demands(OfBlock[Block]).total();
+    });
+  };
+  auto Predicted = [](Bill Total) {
     return Total.total() - Total[Limit::Mispredictions];
   };
-  Price.Quiet = std::min(Steady, Along(1, QuietLimits));
-  Price.Hardest = std::max(Price.Hardest, Along(-1, UsualLimits));
+  Price.Quiet = std::min(Steady, Predicted(charge(Along(1), QuietLimits)));
+  Trace Dearest = Along(-1);
+  double Tosses = 0;
+  for (auto [Block, Lanes] : BranchingLanes)
+    Tosses += Dearest.Runs.lookup(Block) * Lanes / 2;
+  Price.Hardest = std::max(
+      Price.Hardest, Predicted(charge(Dearest, UsualLimits)) +
+                         (Tosses * Cpu.MispredictCycles * MostRandomness));
   return Price;
 }
 
@@ -362,7 +403,9 @@ Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
     }
     Total[Limit::Mispredictions] +=
         Cpu.MispredictCycles * mispredictions(Traces, Number);
-    Total[Limit::Forwarding] += stallsAfterwards(T);
+    double Reloads = stallsAfterwards(T);
+    Total[Limit::Forwarding] += Reloads;
+    Price.ReloadStalls += Reloads;
     Price.EntryStalls += Total.total() - Price.Cycles;
 
     Result.Bottleneck = Total.largest();
@@ -384,9 +427,9 @@ void Estimate::summarize(ArrayRef<LikelyCount> Counts) {
 }
 
 void CountPrice::add(const CountPrice &Other, double Times) {
-  for (auto Part :
-       {&CountPrice::Cycles, &CountPrice::Steady, &CountPrice::Quiet,
-        &CountPrice::Hardest, &CountPrice::EntryStalls})
+  for (auto Part : {&CountPrice::Cycles, &CountPrice::Steady,
+                    &CountPrice::Quiet, &CountPrice::Hardest,
+                    &CountPrice::EntryStalls, &CountPrice::ReloadStalls})
     this->*Part += Times * Other.*Part;
 }
 

@@ -20,8 +20,9 @@ struct CountPrice {
   double Quiet = 0;
   /// If each always takes its dearest, or goes at random.
   double Hardest = 0;
-  /// What entering and leaving add.
-  double EntryStalls = 0;
+  /// What entering and leaving add, and the part of that which a count that
+  /// never changes would have too.
+  double EntryStalls = 0, ReloadStalls = 0;
   /// Whether the code leaves this count to another, whose price is included.
   bool Declines = false;
 

@@ -15,7 +15,7 @@ constexpr double OverVectors = 0.9;
 constexpr double OverMemory = 0.75;
 /// The back end often improves on code that LLVM scalarized, and redoes much of
 /// SLP's gathering. The model sees neither.
-constexpr double OfScalarCode = 0.75, OfBlocks = 0.9;
+constexpr double OfScalarCode = 0.85, OfBlocks = 0.9;
 
 /// Our time over theirs, at one count, that still counts as a draw; and the
 /// most that it may be between counts at which we gain.

@@ -366,6 +366,17 @@ void Lowering::call(const CallBase &Call) {
   case Intrinsic::maximum:
     if (Call.hasNoNaNs() && Call.hasNoSignedZeros())
       return vector(registers(&I), Cpu.VectorLatency, Limit::FloatAdds);
+    // A test for NaN and a blend come with it. SSE2's blend is three
+    // operations, on copies of their operands.
+    if (Machine.Level != Isa::Neon && !Call.hasNoNaNs() &&
+        is_contained({Intrinsic::minnum, Intrinsic::maxnum},
+                     Call.getIntrinsicID())) {
+      bool HasBlend = Machine.Level >= Isa::Sse4;
+      U[Limit::Issue] += Machine.HasAvx ? 0 : 2 * registers(&I);
+      vector(2 * registers(&I), Cpu.VectorLatency, Limit::FloatAdds);
+      return vector((HasBlend ? 1 : 3) * registers(&I),
+                    (HasBlend ? 1 : 2) * Cpu.VectorLatency);
+    }
     break;
   case Intrinsic::sqrt:
     return floatOperation();

@@ -48,6 +48,9 @@ private:
   /// \p P is null for scalar code.
   Candidate price(std::string Name, Arm &Emitted, const Plan *P);
   std::unique_ptr<Arm> emit(Form &F, Shape S, const Guards &G);
+  bool mayShare(const Plan &P) const {
+    return Result.On.Use.Counts.size() > 1 && mayShareCounts(A, P);
+  }
   Tried shareWithScalar(Form &F, Shape S, const Estimate &Cost) const;
   double rank(const Tried &Some) const;
   /// Prices one candidate, unless it is illegal.
@@ -124,8 +127,6 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
       IsDeepNest(R.TheLoop &&
                  !all_of(*R.TheLoop, std::mem_fn(&Loop::isInnermost))),
       Obstacle(All.Plans.back().Obstacle) {
-  Result.SharesCounts =
-      Result.On.Use.Counts.size() > 1 && mayShareCounts(A, All.Plans.front());
   for (const Sighting &InRun : Seen) {
     std::vector<Scenario> Cases;
     Replay &Ran =
@@ -159,7 +160,7 @@ Tried Searcher::shareWithScalar(Form &F, Shape S, const Estimate &Cost) const {
       countsAhead(compareCounts(Cost, Scalar, Use));
   // Other plans have tails for short counts, which are to be compared.
   bool IsSlowToStart = F.P.Strip && !LeadIn::of(A, F.P);
-  bool Shares = Taken && Result.SharesCounts &&
+  bool Shares = Taken && mayShare(F.P) &&
                 (IsSlowToStart || !isClearlyBetter(Cost, Scalar));
   return {&F, S,
           Shares ? sharedPrice(Cost, *Taken, Scalar, Use, *A.Machine.Cpu)
@@ -365,7 +366,8 @@ Offer Searcher::run() {
                      1.0, Lanes / 2);
     }
     Result.IsBet = Best->Of->P.IsBet;
-    Result.SharesCounts &= !Forced; // A forced plan takes every count.
+    Result.SharesCounts =
+        mayShare(Best->Of->P) && !Forced; // A forced plan takes every count.
     if (Result.SharesCounts && !Result.On.Use.countVaries())
       sweepCounts(*Scalar);
     return std::move(Result);
@@ -387,7 +389,6 @@ Offer Searcher::run() {
   if (Best)
     Result.Refused = Obstacle;
   Result.Best = Plain;
-  Result.SharesCounts = false;
   Result.Code = ScalarIsForced || ScalarCompetes ? std::move(Scalar) : nullptr;
   if (ScalarIsForced)
     Result.Refused = std::nullopt;

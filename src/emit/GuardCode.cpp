@@ -8,8 +8,9 @@ static Value *anyOf(Builder &B, ArrayRef<Value *> Tests) {
   return Tests.empty() ? B.getFalse() : B.CreateOr(Tests);
 }
 
-Value *emitConditionsFail(Builder &B, Setup &Once, const Plan &P) {
-  return anyOf(B, map_to_vector(P.Conditions, [&](const Condition &C) {
+Value *emitConditionsFail(Builder &B, Setup &Once,
+                          ArrayRef<Condition> Conditions) {
+  return anyOf(B, map_to_vector(Conditions, [&](const Condition &C) {
                  Value *Left = Once.expand(C.Left);
                  return B.CreateICmp(CmpInst::getInversePredicate(C.Holds),
                                      Left, Once.expand(C.Right));

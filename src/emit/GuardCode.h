@@ -1,4 +1,4 @@
-// The run-time tests that send a region to its scalar code.
+// The run-time tests that send a region to LLVM's code.
 #pragma once
 
 #include "emit/Setup.h"
@@ -6,8 +6,9 @@
 
 namespace lanewise {
 
-/// True if one of the plan's conditions does not hold.
-llvm::Value *emitConditionsFail(Builder &B, Setup &Once, const Plan &P);
+/// True if one of \p Conditions does not hold.
+llvm::Value *emitConditionsFail(Builder &B, Setup &Once,
+                                llvm::ArrayRef<Condition> Conditions);
 
 /// True if the arrays overlap in a way that \p G forbids. It covers the
 /// iterations from \p From up to \p End, which are at least one.

@@ -96,8 +96,8 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
 bool mayShareCounts(const Analyses &A, const Plan &P) {
   const Loop *L = P.Where->TheLoop;
   return L && L->isInnermost() && P.SourceCount &&
-         SCEVExpander(A.SE, "").isSafeToExpandAt(
-             P.SourceCount, P.Where->Preheader->getTerminator());
+         (!P.Strip || SCEVExpander(A.SE, "").isSafeToExpandAt(
+                          P.SourceCount, P.Where->Preheader->getTerminator()));
 }
 
 std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What) {

@@ -348,8 +348,8 @@ void Whole::emitResults() {
 }
 
 void Whole::emitSetup() {
-  declineOtherCounts();
   Once.loadEarly();
+  declineOtherCounts();
   Count = Once.expand(P.Count);
   // A count that would reach no vector is not worth the guards' time.
   bool TailIsScalar =
@@ -362,7 +362,7 @@ void Whole::emitSetup() {
     Once.bailIf(Once.B.CreateICmpULT(
         Once.expand(P.loopAt(P.Around.back()).Count), constant(S.Rows)));
   if (!P.Where->Call)
-    Once.bailIf(emitConditionsFail(Once.B, Once, P));
+    Once.bailIf(emitConditionsFail(Once.B, Once, P.Conditions));
   Once.bailIf(emitArraysConflict(Once, G, constant(0), Count));
   B.SetInsertPoint(Once.finish());
   for (const Carry &C : P.Carries)
@@ -392,7 +392,7 @@ void Whole::emit() {
       Done = constant(0);
     });
   if (P.Where->Call) // Tested late, since a short count cannot be too long.
-    when(emitConditionsFail(B, Once, P), "lw.long",
+    when(emitConditionsFail(B, Once, P.Conditions), "lw.long",
          [&] { B.CreateBr(Code.scalarCode()); });
   if (P.Nested) {
     emitRows({E, B, S, G.isRepeatable()},

@@ -169,6 +169,26 @@ Expected<NodeId> Lifter::liftCheckedPart(ExtractValueInst &Part) {
                 .What = {.Intrinsic = Checked->getIntrinsicID()}});
 }
 
+/// Whether \p I is an address that outlives its iteration, and is not computed
+/// with. As an induction, it takes no lanes for that.
+static bool isKeptAddress(const Analyses &A, const Instruction &I) {
+  const Loop *L = A.LI.getLoopFor(I.getParent());
+  if (!isa<GetElementPtrInst>(I) || !L || !L->isInnermost() ||
+      I.getType()->getPointerAddressSpace() != 0)
+    return false;
+  auto IsHeaderPhi = [&](const Value *V) {
+    return isa<PHINode>(V) && cast<PHINode>(V)->getParent() == L->getHeader();
+  };
+  auto Keeps = [&](const User *U) {
+    return !L->contains(cast<Instruction>(U)) ||
+           (isa<SelectInst>(U) && any_of(U->operands(), IsHeaderPhi));
+  };
+  return any_of(I.users(), Keeps) && all_of(I.users(), [&](const User *U) {
+           return Keeps(U) || IsHeaderPhi(U) ||
+                  isa<LoadInst, StoreInst, ICmpInst>(U);
+         });
+}
+
 Expected<NodeId> Lifter::liftInstruction(Instruction &I) {
   bool IsAccess = isa<LoadInst, StoreInst>(I);
   if (auto *Vector = dyn_cast<FixedVectorType>(IsAccess ? getLoadStoreType(&I)
@@ -200,7 +220,8 @@ Expected<NodeId> Lifter::liftInstruction(Instruction &I) {
              .Ty = I.getType(),
              .Stage = Stage,
              .Source = &I};
-      (I.getType()->isIntegerTy() ? !I.getType()->isIntegerTy(1) : InHeader) &&
+      (I.getType()->isIntegerTy() ? !I.getType()->isIntegerTy(1)
+                                  : InHeader || isKeptAddress(A, I)) &&
       findForm(N, &I)) {
     auto *Known = dyn_cast<SCEVConstant>(N.Form.Start);
     return Known && N.standsStill() && !InHeader ? P.input(Known->getValue())

@@ -2,6 +2,7 @@
 #include "decide/Bisection.h"
 #include "decide/Probes.h"
 #include "emit/AsmParsers.h"
+#include "emit/Attributes.h"
 #include "machine/ProfileFile.h"
 #include "report/Explain.h"
 #include "report/IgnoredPlans.h"
@@ -24,6 +25,7 @@ struct Shared {
   std::optional<Installation> Parked;
   std::optional<HeldRemarks> Held;
   SmallVector<Decision, 0> OfModule;
+  bool IsBeforeLto = false;
   bool HasRejectedProfile = false;
 };
 
@@ -95,8 +97,10 @@ struct EndPass : PassInfoMixin<EndPass> {
       return PreservedAnalyses::all();
     const Options &Opts = State->Opts;
     bool Changes = State->Parked.has_value();
-    if (State->Parked)
+    if (State->Parked) {
       State->Parked->finish();
+      avoidSse4a(F, /*MayStillInline=*/State->IsBeforeLto);
+    }
     State->Held.reset();
     State->Parked.reset();
     Outcome Decided = *std::exchange(State->Open, std::nullopt);
@@ -197,7 +201,8 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
       });
   Builder.registerOptimizerLastEPCallback([=](ModulePassManager &Passes,
                                               OptimizationLevel Level,
-                                              ThinOrFullLTOPhase) {
+                                              ThinOrFullLTOPhase Phase) {
+    State->IsBeforeLto = Phase == ThinOrFullLTOPhase::FullLTOPreLink;
     if (IsOn(Level))
       AddLast(Passes);
   });

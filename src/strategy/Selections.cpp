@@ -227,28 +227,7 @@ void SelectionFinder::commit(const Analyses &A, bool MayReplay) {
   P.addWord("select");
 }
 
-/// Makes an induction of each element's address that a carry takes as its
-/// value.
-static void countChosenAddresses(const Analyses &A, Plan &P) {
-  if (!P.Where->TheLoop->isInnermost())
-    return;
-  for (const Carry &C : P.Carries) {
-    std::optional<Update> U = asUpdate(P, C);
-    if (!U || !P[U->Taken].is(Instruction::GetElementPtr) ||
-        !P[U->Taken].Source)
-      continue;
-    Node &N = P[U->Taken];
-    if (std::optional<Affine> Form =
-            Evolution(A, *P.Where->TheLoop).affine(N.Source);
-        Form && !N.Uniform && P.users()[U->Taken].size() == 1 &&
-        !A.F.getDataLayout().isNonIntegralPointerType(N.Ty))
-      N = {
-          .Kind = Op::Induction, .Ty = N.Ty, .Source = N.Source, .Form = *Form};
-  }
-}
-
 bool makeSelection(const Analyses &A, Plan &P, unsigned Index, bool MayReplay) {
-  countChosenAddresses(A, P);
   std::optional<Update> Leader = asUpdate(P, P.Carries[Index]);
   if (!Leader)
     return false;
