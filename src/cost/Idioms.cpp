@@ -68,6 +68,22 @@ bool fusesIntoBranch(const Instruction &I) {
   return isa<ICmpInst>(I) && I.hasOneUse() && isa<BranchInst>(I.user_back());
 }
 
+unsigned constantsForPhis(const BasicBlock &Block) {
+  // The moves for a switch's cases, and a loop's exits, get blocks of their
+  // own.
+  if (!isa<BranchInst>(Block.getTerminator()) ||
+      is_contained(successors(&Block), &Block))
+    return 0;
+  unsigned Most = 0;
+  for (const BasicBlock *Next : successors(&Block))
+    Most = std::max<unsigned>(
+        Most, count_if(Next->phis(), [&](const PHINode &Phi) {
+          const Value *Start = Phi.getIncomingValueForBlock(&Block);
+          return isa<Constant>(Start) && !isa<UndefValue>(Start);
+        }));
+  return Most;
+}
+
 bool fusesIntoAdd(const Value *V, const Target &Machine) {
   const auto *Product = dyn_cast<Instruction>(V);
   if (!Machine.HasFma || !Product ||

@@ -15,6 +15,10 @@ bool foldsIntoUser(const llvm::Instruction &I, const Target &Machine);
 
 bool fusesIntoBranch(const llvm::Instruction &I);
 
+/// How many phis get a constant from \p Block, each of which takes a move. For
+/// a loop, that is only on the way in.
+unsigned constantsForPhis(const llvm::BasicBlock &Block);
+
 /// Whether \p V is a multiplication that becomes part of a multiply-add.
 bool fusesIntoAdd(const llvm::Value *V, const Target &Machine);
 

@@ -428,7 +428,8 @@ void Lowering::run() {
   if (I.isTerminator()) {
     double Tests =
         std::min(I.getNumSuccessors(), 3U) - (I.getNumSuccessors() > 0);
-    U[Limit::Issue] = U[Limit::Branches] = Tests;
+    U[Limit::Branches] = Tests;
+    U[Limit::Issue] = Tests + constantsForPhis(*I.getParent());
   } else if (isa<LoadInst, StoreInst>(I)) {
     const Value *Data = isa<StoreInst>(I) ? I.getOperand(0) : &I;
     access(Data, isa<StoreInst>(I), registers(Data));

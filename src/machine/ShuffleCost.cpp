@@ -61,6 +61,26 @@ struct RegisterShuffle {
       return Index >= size() || !Used[Index + size()];
     });
   }
+  /// Whether each 64 bits come from one block, and no block gives more than it
+  /// holds. Then a byte shuffle can collect them, and vpermq put them in order.
+  bool movesWholeQuarters() const {
+    int Block = blockLanes(), Quarter = Block / 2;
+    std::array<int, 2> Given{};
+    // For a result of one block, the back end splits the source instead.
+    if (size() != 2 * Block || Quarter == 0 || Mask[Block] < 0)
+      return false;
+    for (ArrayRef<int> Left = Mask; !Left.empty();
+         Left = Left.drop_front(Quarter)) {
+      std::array<bool, 2> Uses{};
+      for (int Index : Left.take_front(Quarter))
+        if (Index >= 0)
+          Uses[Index % size() / Block] = true;
+      if ((Uses[0] && Uses[1]) || (Given[0] += Uses[0]) > 2 ||
+          (Given[1] += Uses[1]) > 2)
+        return false;
+    }
+    return true;
+  }
   bool isZip() const {
     int Block = blockLanes();
     return any_of(std::array{0, Block / 2}, [&](int Half) {
@@ -172,6 +192,8 @@ static ShuffleCost registerCost(RegisterShuffle S, const Target &T) {
   if (InBlocks && S.takesHalves())
     return {.Shuffles = 1};
   ShuffleCost Permute = permuteCost(S.Bits, InBlocks, T);
+  if (!InBlocks && Permute.instructions() > 2 && S.movesWholeQuarters())
+    Permute = {.Shuffles = 1, .Crossings = 1};
   if (S.hasOneSource())
     return Permute;
   if (T.Level == Isa::Avx512 && (S.Bits > 8 || T.HasBytePermute))
