@@ -17,8 +17,8 @@ constexpr LikelyCount RowCount[] = {{1, 2},  {2, 2},  {5, 3},  {12, 3},
 constexpr LikelyCount WidthCount[] = {{4, 1},  {8, 1.5}, {13, 1},  {16, 2},
                                       {32, 2}, {71, 3},  {242, 4}, {1021, 6}};
 /// The best plan is also priced at these, to find the counts that it may take.
-constexpr uint64_t OtherCounts[] = {1,  2,  3,  4,  6,   8,   12,  16,
-                                    24, 32, 48, 64, 100, 128, 1021};
+constexpr uint64_t OtherCounts[] = {1,  2,  3,  4,   6,   8,   12,   16,  24,
+                                    32, 48, 64, 100, 128, 256, 1021, 1024};
 
 /// For each loop of a nest. The largest outgrows the first-level cache.
 constexpr LikelyCount NestCount[] = {

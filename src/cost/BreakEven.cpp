@@ -1,6 +1,7 @@
 #include "cost/BreakEven.h"
 #include "cost/Margins.h"
 #include "machine/PortableMath.h"
+#include <numeric>
 
 using namespace llvm;
 
@@ -20,23 +21,45 @@ SmallVector<Comparison, 0> compareCounts(const Estimate &Ours,
     auto Ratio = [&](double CountPrice::*Data) {
       return (Own.*Data + Fixed(Own)) / (Other.*Data + Fixed(Other));
     };
-    double Worst =
-        std::max({Ratio(&CountPrice::Steady), Ratio(&CountPrice::Quiet),
-                  Ratio(&CountPrice::Hardest) / margin::HardData});
+    bool BranchesOnData = !Theirs.HasVectors && Other.Quiet < Other.Steady;
+    double Worst = std::max({Ratio(&CountPrice::Steady),
+                             Ratio(&CountPrice::Quiet) /
+                                 (BranchesOnData ? margin::QuietBranches : 1),
+                             Ratio(&CountPrice::Hardest) / margin::HardData});
     return Comparison{Use.Counts[Number], Ratio(&CountPrice::Cycles), Worst};
   });
 }
 
+static bool isBehind(const Comparison &C) {
+  return C.Worst > margin::ToleratedLoss;
+}
+
+/// A number whose multiples are the only counts at which we fall behind again
+/// after having been ahead, and at none of which we gain much. Or else 0.
+static uint64_t stepOfRival(ArrayRef<Comparison> All) {
+  constexpr uint64_t LeastStep = 16;
+  uint64_t Step = 0;
+  for (const Comparison &C :
+       All.drop_until([](auto &Some) { return Some.Worst < 1; }))
+    if (isBehind(C))
+      Step = std::gcd(Step, C.At.Count);
+  Step &= -Step;
+  bool LosesLittle = Step >= LeastStep && all_of(All, [&](const Comparison &C) {
+                       return C.At.Count % Step || C.Usual > margin::WorthAHole;
+                     });
+  return LosesLittle ? Step : 0;
+}
+
 std::optional<CountRange> countsAhead(SmallVector<Comparison, 0> All) {
   stable_sort(All, [](auto &X, auto &Y) { return X.At.Count < Y.At.Count; });
-  auto IsBehind = [](const Comparison &C) {
-    return C.Worst > margin::ToleratedLoss;
-  };
+  uint64_t Step = stepOfRival(All);
+  erase_if(All,
+           [&](const Comparison &C) { return Step && C.At.Count % Step == 0; });
   ArrayRef<Comparison> Best;
   double BestGain = 0;
   for (ArrayRef<Comparison> Left = All;
-       !(Left = Left.drop_while(IsBehind)).empty();) {
-    ArrayRef<Comparison> Run = Left.take_until(IsBehind);
+       !(Left = Left.drop_while(isBehind)).empty();) {
+    ArrayRef<Comparison> Run = Left.take_until(isBehind);
     Left = Left.drop_front(Run.size());
     double Gain = 0;
     for (const Comparison &C : Run)
@@ -55,8 +78,8 @@ std::optional<CountRange> countsAhead(SmallVector<Comparison, 0> All) {
   if (Best.empty())
     return std::nullopt;
   return CountRange{Best.begin() == All.begin() ? 0 : Best.front().At.Count,
-                    Best.end() == All.end() ? UINT64_MAX
-                                            : Best.back().At.Count};
+                    Best.end() == All.end() ? UINT64_MAX : Best.back().At.Count,
+                    Step};
 }
 
 Estimate sharedPrice(const Estimate &Ours, CountRange Taken,

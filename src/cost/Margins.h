@@ -20,6 +20,11 @@ constexpr double OfScalarCode = 0.85, OfBlocks = 0.9;
 /// Our time over theirs, at one count, that still counts as a draw; and the
 /// most that it may be between counts at which we gain.
 constexpr double Draw = 1.05, ToleratedLoss = 1.15;
+/// If we are no better than this at the multiples of some number, LLVM's code
+/// may have them all.
+constexpr double WorthAHole = 0.75;
+/// Scalar code whose branches are all predicted beats its price by this much.
+constexpr double QuietBranches = 0.8;
 /// By how much more we may be behind on data that defeats the predictor.
 constexpr double HardData = 1.1;
 /// What it costs to enter our code beyond its instructions: taken branches,

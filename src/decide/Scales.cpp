@@ -95,8 +95,7 @@ Estimate Scales::price(Arm &Emitted, const Plan &P) {
       P.Strip || P.Nested ? margin::LongEntryCycles : margin::EntryCycles;
   for (CountPrice &Price : Cost.AtCount)
     if (!Price.Declines && P.Where->TheLoop)
-      Price.add({Entry, Entry, Entry, Entry});
-  Cost.summarize(Own.Use.Counts);
+      Price.add({.Steady = Entry, .Quiet = Entry, .Hardest = Entry});
   if (P.MayEndHalfway)
     Cost.averageWith(Scalar);
   if (P.diverges()) {

@@ -15,7 +15,7 @@ struct Terms {
 };
 
 /// A vector whose lanes diverge takes as long as the slowest.
-constexpr double SlowestOverMean = 1.5;
+constexpr double SlowestOverMean = 2;
 
 class Scales {
 public:

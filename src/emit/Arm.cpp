@@ -49,10 +49,15 @@ AllocaInst *Arm::addScratch(int64_t Bytes) const {
   return Scratch;
 }
 
-Value *Arm::presentPage() {
-  if (!OnStack)
-    OnStack = addScratch(1);
-  return OnStack;
+Value *Arm::presentPlace(int64_t Bytes, bool ForStores) {
+  AllocaInst *&Place = Present[ForStores];
+  if (!Place)
+    Place = addScratch(Bytes);
+  else if (std::cmp_less(Place->getAllocatedType()->getArrayNumElements(),
+                         Bytes))
+    Place->setAllocatedType(
+        ArrayType::get(Type::getInt8Ty(F->getContext()), Bytes));
+  return Place;
 }
 
 Value *Arm::input(Input Outside) {

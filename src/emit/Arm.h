@@ -28,8 +28,9 @@ public:
   llvm::AllocaInst *addSlot(llvm::Type *Ty) const;
   /// Memory that stays on the stack: see Scratch.h.
   llvm::AllocaInst *addScratch(int64_t Bytes) const;
-  /// An address in a page that is there, and can be written.
-  llvm::Value *presentPage();
+  /// For accesses with an empty mask, memory that is there. No other access is
+  /// near, so none seems to wait for it.
+  llvm::Value *presentPlace(int64_t Bytes, bool ForStores);
   llvm::Value *input(Input Outside);
 
   using PhiValues = llvm::function_ref<llvm::Value *(llvm::PHINode &)>;
@@ -98,7 +99,7 @@ private:
   llvm::BasicBlock *FromStart = nullptr, *ScalarPreheader = nullptr;
   llvm::WeakVH Declined;
   bool HandsOver = false;
-  llvm::AllocaInst *OnStack = nullptr;
+  std::array<llvm::AllocaInst *, 2> Present{};
 };
 
 /// Keeps every vectorizer off the loop that \p Latch closes, and unless

@@ -65,8 +65,12 @@ Value *Body::avoidAbsentPage(const Node &N, Value *Address) {
       Machine.Level == Isa::Neon || Address->getType() != B.getPtrTy() ||
       !Machine.hasMaskedAccess(E.A.F.getDataLayout().getTypeSizeInBits(N.Ty)))
     return Address;
-  return selectWithoutBranch(B, anyLane(maskOf(N)), Address,
-                             E.Code.presentPage());
+  constexpr int64_t MostBytes = 64; // The rest of a long vector may overlap.
+  auto Bytes = static_cast<int64_t>(
+      W.Lanes * E.A.F.getDataLayout().getTypeStoreSize(N.Ty));
+  return selectWithoutBranch(
+      B, anyLane(maskOf(N)), Address,
+      E.Code.presentPlace(std::min(Bytes, MostBytes), N.Kind == Op::Store));
 }
 
 /// Without a gather, a lane costs a load and an insert, and often an extract.

@@ -12,7 +12,11 @@ void Scaffold::declineOtherCounts() {
   Once.declineIf(Taken.isBounded()
                      ? At.CreateICmpUGT(At.CreateSub(Count, Least),
                                         At.getInt64(Taken.Most - Taken.Least))
-                     : At.CreateICmpULT(Count, Least));
+                 : Taken.Least ? At.CreateICmpULT(Count, Least)
+                               : At.getFalse());
+  if (Taken.ExceptMultiplesOf)
+    Once.declineIf(
+        At.CreateIsNull(At.CreateAnd(Count, Taken.ExceptMultiplesOf - 1)));
 }
 
 void Scaffold::emitPrefetches(Value *First, unsigned Iterations) {

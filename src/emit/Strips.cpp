@@ -177,12 +177,22 @@ Value *Strips::longerBudget() {
                constant(LongestBackOff));
 }
 
-/// How long scalar code runs after a false alarm in the vector at \p Trip.
-Value *Strips::budgetAfterStop(Value *Trip) {
-  Value *Longer = longerBudget();
-  Value *HasPaid = B.CreateICmpUGE(B.CreateSub(Trip, StripStart),
-                                   constant(PayingIterations));
-  return B.CreateSelect(HasPaid, constant(S.Lanes), Longer);
+/// Whether the strip was worth the false alarm in the vector at \p Trip.
+Value *Strips::hasPaid(Value *Trip) {
+  return B.CreateICmpUGE(B.CreateSub(Trip, StripStart),
+                         constant(PayingIterations));
+}
+
+/// Whether to back off again would leave much of the rest to the copy that has
+/// a budget, which is slower than the one that has none.
+Value *Strips::hasTriedEnough() {
+  constexpr int64_t ShareOfRest = 8;
+  Value *Waited = load(Budget);
+  Value *Left =
+      B.CreateBinaryIntrinsic(Intrinsic::usub_sat, Count, load(Position));
+  return B.CreateOr(B.CreateICmpUGE(Waited, constant(LongestBackOff)),
+                    B.CreateICmpULT(Left, B.CreateMul(longerBudget(),
+                                                      constant(ShareOfRest))));
 }
 
 /// One early record may be chance, but hardly another right after backing off.
@@ -205,10 +215,22 @@ void Strips::emitReplayed(Span Range) {
     closeAt(Trip);
     if (P.holdsRecords())
       when(seemsSorted(Trip), "lw.sorted", [&] { B.CreateBr(ToEnd); });
-    B.CreateStore(StripStart && !stopsAreExits() ? budgetAfterStop(Trip)
-                                                 : constant(BackOffIterations),
-                  Budget);
-    B.CreateBr(stopsAreExits() ? ToEnd : ToScalar);
+    if (stopsAreExits()) {
+      B.CreateBr(ToEnd);
+    } else {
+      if (StripStart && !P.holdsRecords())
+        when(B.CreateAnd(B.CreateNot(hasPaid(Trip)), hasTriedEnough()),
+             "lw.hopeless", [&] {
+               Code.MayStayScalar = true;
+               B.CreateBr(ToEnd);
+             });
+      B.CreateStore(
+          StripStart
+              ? B.CreateSelect(hasPaid(Trip), constant(S.Lanes), longerBudget())
+              : constant(BackOffIterations),
+          Budget);
+      B.CreateBr(ToScalar);
+    }
     B.SetInsertPoint(Code.addBlock("lw.dead"));
   });
 }

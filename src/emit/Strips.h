@@ -51,7 +51,8 @@ private:
   void addPlainScalarCode();
   void closeAt(llvm::Value *Next);
   llvm::Value *longerBudget();
-  llvm::Value *budgetAfterStop(llvm::Value *Trip);
+  llvm::Value *hasPaid(llvm::Value *Trip);
+  llvm::Value *hasTriedEnough();
   llvm::Value *seemsSorted(llvm::Value *Trip);
   void emitReplayed(Span Range);
   void emitProbe();

@@ -8,12 +8,16 @@ namespace lanewise {
 struct CountRange {
   uint64_t Least = 0;
   uint64_t Most = UINT64_MAX;
+  /// If not 0, a power of two. LLVM's code is at its best where it needs no
+  /// tail.
+  uint64_t ExceptMultiplesOf = 0;
 
   bool contains(uint64_t Count) const {
-    return Least <= Count && Count <= Most;
+    return Least <= Count && Count <= Most &&
+           (!ExceptMultiplesOf || Count % ExceptMultiplesOf);
   }
   bool isBounded() const { return Most != UINT64_MAX; }
-  bool isAll() const { return Least == 0 && !isBounded(); }
+  bool isAll() const { return !Least && !isBounded() && !ExceptMultiplesOf; }
 };
 
 } // namespace lanewise

@@ -186,7 +186,12 @@ static std::string countsLeft(CountRange Taken) {
     Ends.push_back("below " + std::to_string(Taken.Least));
   if (Taken.isBounded())
     Ends.push_back("above " + std::to_string(Taken.Most));
-  return "; counts " + join(Ends, " and ") + " are left to LLVM";
+  SmallVector<std::string, 2> Left;
+  if (!Ends.empty())
+    Left.push_back("counts " + join(Ends, " and "));
+  if (Taken.ExceptMultiplesOf)
+    Left.push_back("multiples of " + std::to_string(Taken.ExceptMultiplesOf));
+  return "; " + join(Left, " and ") + " are left to LLVM";
 }
 
 std::string summary(const Decision &D) {
