@@ -13,6 +13,8 @@ static bool isAddressArithmetic(const Instruction &I, unsigned Depth) {
                 match(&I, m_DisjointOr(m_Value(), m_ConstantInt())) ||
                 match(&I, m_Shl(m_Value(), m_ConstantInt())) ||
                 match(&I, m_Mul(m_Value(), m_ConstantInt())) ||
+                (match(&I, m_Sub(m_Value(), m_Value())) &&
+                 any_of(I.operands(), IsaPred<PHINode>)) ||
                 isa<SExtInst, ZExtInst>(I);
   if (Depth == 0 || !(Scales || isa<GetElementPtrInst>(I)))
     return false;

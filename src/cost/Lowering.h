@@ -68,6 +68,8 @@ private:
   void fitMask(const llvm::Value *Mask, unsigned Bits);
   bool fitMasks();
   bool x86Comparison(const llvm::ICmpInst &Compare);
+  bool quickQuotient();
+  bool productOfHalves();
   bool x86Arithmetic();
   bool x86Conversion();
   bool x86Scalar();

@@ -115,6 +115,74 @@ std::optional<unsigned> comparedBits(const Value *Mask) {
   return std::nullopt;
 }
 
+static bool joinsBytes(const Instruction &Last) {
+  SmallVector<const Value *, 16> Parts{&Last};
+  SmallVector<int64_t, 8> Offsets;
+  const Value *First = nullptr;
+  while (!Parts.empty()) {
+    const Value *Part = Parts.pop_back_val(), *X = nullptr, *Y = nullptr;
+    if (Part != &Last && !Part->hasOneUse())
+      return false;
+    if (match(Part, m_Or(m_Value(X), m_Value(Y)))) {
+      Parts.append({X, Y});
+    } else if (uint64_t By = 0;
+               match(Part, m_ZExt(m_Value(X))) ||
+               (match(Part, m_Shl(m_Value(X), m_ConstantInt(By))) &&
+                By % 8 == 0)) {
+      Parts.push_back(X);
+    } else if (Part->getType()->isIntegerTy(8) &&
+               match(Part, m_Load(m_Value(X)))) {
+      First = First ? First : X;
+      std::optional<int64_t> Offset =
+          X->getPointerOffsetFrom(First, Last.getDataLayout());
+      if (!Offset)
+        return false;
+      Offsets.push_back(*Offset);
+    } else {
+      return false;
+    }
+  }
+  auto [Low, High] = std::ranges::minmax(Offsets);
+  return isPowerOf2_64(Offsets.size()) && High - Low + 1 == std::ssize(Offsets);
+}
+
+const Instruction *joinedBytesAround(const Instruction &I) {
+  // From a byte of eight: an extension, a shift and seven ors.
+  constexpr unsigned MostSteps = 9;
+  auto IsStep = [](const Instruction *Some) {
+    return isa<ZExtInst>(Some) ||
+           is_contained({Instruction::Shl, Instruction::Or}, Some->getOpcode());
+  };
+  if (!isa<LoadInst>(I) && !IsStep(&I))
+    return nullptr;
+  const Instruction *Last = nullptr, *Part = &I;
+  for (unsigned Steps = 0; Steps <= MostSteps; ++Steps) {
+    if (Part->getOpcode() == Instruction::Or)
+      Last = Part;
+    if (!Part->hasOneUse())
+      break;
+    Part = cast<Instruction>(Part->user_back());
+    if (!IsStep(Part))
+      break;
+  }
+  return Last && joinsBytes(*Last) ? Last : nullptr;
+}
+
+bool continuesConstant(const StoreInst &Store) {
+  const auto *Number = dyn_cast<ConstantInt>(Store.getValueOperand());
+  const Instruction *Before = Store.getPrevNode();
+  if (isa_and_present<GetElementPtrInst>(Before))
+    Before = Before->getPrevNode();
+  const auto *Other = dyn_cast_if_present<StoreInst>(Before);
+  return Number && Number->getType()->isIntegerTy() &&
+         Number->getBitWidth() < 32 && Other &&
+         isa<ConstantInt>(Other->getValueOperand()) &&
+         Other->getValueOperand()->getType() == Number->getType() &&
+         Store.getPointerOperand()->getPointerOffsetFrom(
+             Other->getPointerOperand(), Store.getDataLayout()) ==
+             Number->getBitWidth() / 8;
+}
+
 bool isFloatExtremum(const Value *V) {
   const auto *Select = dyn_cast<SelectInst>(V);
   const auto *Test =

@@ -41,6 +41,14 @@ bool isExtendedInPlace(const llvm::Value *V);
 /// The width of the lanes that were compared to make \p Mask, if that is near.
 std::optional<unsigned> comparedBits(const llvm::Value *Mask);
 
+/// If \p I helps to join neighbouring bytes in memory into a number, the last
+/// step of that. One load and a byte swap do it all.
+const llvm::Instruction *joinedBytesAround(const llvm::Instruction &I);
+
+/// Whether \p Store puts a narrow constant just after another, so that the two
+/// are merged.
+bool continuesConstant(const llvm::StoreInst &Store);
+
 /// Whether the select \p V is a minps or a maxps.
 bool isFloatExtremum(const llvm::Value *V);
 

@@ -173,9 +173,46 @@ static bool needsRoundingStep(const Instruction &I, const APInt &Divisor) {
                                .IsAdd;
 }
 
-bool Lowering::x86Arithmetic() {
+bool Lowering::quickQuotient() {
   unsigned Bits = laneBits(&I, Machine);
   const APInt *Divisor = nullptr;
+  // A negative number is biased before the shift.
+  if (Bits < 64 && match(&I, m_SDiv(m_Value(), m_Power2()))) {
+    vector(4 * registers(&I), 4 * Cpu.VectorLatency);
+    return true;
+  }
+  if (Bits != 16 || !match(&I, m_UDiv(m_Value(), m_APInt(Divisor))))
+    return false;
+  vector(registers(&I), Cpu.MultiplyLatency, Limit::Multiplies);
+  vector(registers(&I) * (needsRoundingStep(I, *Divisor) ? 4 : 1),
+         Cpu.VectorLatency, Limit::Shuffles);
+  return true;
+}
+
+/// Where there is no product of whole lanes, pmaddwd or pmuldq may do.
+bool Lowering::productOfHalves() {
+  unsigned Bits = laneBits(&I, Machine);
+  if (Bits != (Machine.Level == Isa::Sse2 ? 32 : 64))
+    return false;
+  // Its factors need no sign, which SSE2 would take a second step for.
+  if (Bits == 32 && isa<SExtInst>(I) && I.hasOneUse() &&
+      laneBits(I.getOperand(0), Machine) == 16 &&
+      multipliesHalves(*cast<Instruction>(I.user_back()))) {
+    vector(registers(&I), Cpu.VectorLatency, Limit::Shuffles);
+    return true;
+  }
+  if (!multipliesHalves(I))
+    return false;
+  vector(registers(&I), Cpu.MultiplyLatency, Limit::Multiplies);
+  if (Bits == 32 && none_of(I.operands(), [&](const Value *Factor) {
+        return hasNoHighHalf(Factor, I.getDataLayout());
+      })) // Or else it packs, and joins the halves of the products.
+    vector(2 * registers(&I), 2 * Cpu.VectorLatency, Limit::Shuffles);
+  return true;
+}
+
+bool Lowering::x86Arithmetic() {
+  unsigned Bits = laneBits(&I, Machine);
   // A select swaps its sides, and there is an and-not.
   if (I.getType()->isIntOrIntVectorTy(1) && match(&I, m_Not(m_Value())))
     return all_of(I.users(), [](const User *Next) {
@@ -193,32 +230,14 @@ bool Lowering::x86Arithmetic() {
   if (I.isShift() && Bits > 8 && isSplatValue(I.getOperand(1)) &&
       (Bits < 64 || I.getOpcode() != Instruction::AShr)) {
     vector(registers(&I), Cpu.VectorLatency, Limit::Shuffles);
-  } else if (Machine.Level == Isa::Sse2 && isa<SelectInst>(I) &&
-             !I.getType()->isIntOrIntVectorTy(1) &&
-             match(&I, m_c_Select(m_Value(), m_Zero()))) { // An and.
-    vector(registers(&I), Cpu.VectorLatency);
-  } else if (Bits == (Machine.Level == Isa::Sse2 ? 32 : 64) &&
-             multipliesHalves(I)) { // pmaddwd or pmuldq
-    vector(registers(&I), Cpu.MultiplyLatency, Limit::Multiplies);
-    if (Bits == 32 && none_of(I.operands(), [&](const Value *Factor) {
-          return hasNoHighHalf(Factor, I.getDataLayout());
-        })) // Or else it packs, and joins the halves of the products.
-      vector(2 * registers(&I), 2 * Cpu.VectorLatency, Limit::Shuffles);
-  } else if (Machine.Level == Isa::Sse2 && Bits == 32 && isa<SExtInst>(I) &&
-             laneBits(I.getOperand(0), Machine) == 16 && I.hasOneUse() &&
-             multipliesHalves(*cast<Instruction>(I.user_back()))) {
-    vector(registers(&I), Cpu.VectorLatency, Limit::Shuffles);
-  } else if (Bits < 64 &&
-             match(&I, m_SDiv(m_Value(), m_Power2(Divisor)))) { // Rounds up.
-    vector(4 * registers(&I), 4 * Cpu.VectorLatency);
-  } else if (Bits == 16 && match(&I, m_UDiv(m_Value(), m_APInt(Divisor)))) {
-    vector(registers(&I), Cpu.MultiplyLatency, Limit::Multiplies);
-    vector(registers(&I) * (needsRoundingStep(I, *Divisor) ? 4 : 1),
-           Cpu.VectorLatency, Limit::Shuffles);
-  } else {
-    return false;
+    return true;
   }
-  return true;
+  if (Machine.Level == Isa::Sse2 && !I.getType()->isIntOrIntVectorTy(1) &&
+      match(&I, m_c_Select(m_Value(), m_Zero()))) { // An and.
+    vector(registers(&I), Cpu.VectorLatency);
+    return true;
+  }
+  return productOfHalves() || quickQuotient();
 }
 
 /// Narrow integers go through signed 32-bit lanes, as do those without a top
@@ -242,6 +261,13 @@ bool Lowering::x86Conversion() {
 }
 
 bool Lowering::x86Scalar() {
+  if (const Instruction *Joined = joinedBytesAround(I)) {
+    if (Joined == &I) {
+      access(&I, /*IsStore=*/false, 1);
+      integer(1);
+    }
+    return true;
+  }
   switch (const auto *Call = dyn_cast<IntrinsicInst>(&I);
           Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic) {
   case Intrinsic::abs:
@@ -347,6 +373,13 @@ bool Lowering::onX86() {
     return x86Conversion();
   if (Ty->isFPOrFPVectorTy() || isa<FCmpInst>(I))
     return x86Float();
+  // A long run of them is stored from a vector register.
+  if (const auto *Store = dyn_cast<StoreInst>(&I);
+      Store && continuesConstant(*Store)) {
+    const Value *Data = Store->getValueOperand();
+    access(Data, /*IsStore=*/true, laneBits(Data, Machine) / double{BlockBits});
+    return true;
+  }
   if (!Ty->isVectorTy())
     return Ty->isIntegerTy() && x86Scalar();
   return Ty->isIntOrIntVectorTy() && !isa<LoadInst>(I) &&
