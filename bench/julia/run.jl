@@ -1,6 +1,6 @@
 # Measures the figures of docs/julia.md. Needs `lanewise` and `clang-22` on PATH.
 #
-#     julia --project=bindings/julia --threads=2 bench/julia/run.jl [minplus] [call] [tuples]
+#     julia --project=bindings/julia --threads=2 bench/julia/run.jl [minplus] [call] [tuples] [everyday]
 
 using Base.Libc: Libdl
 using Lanewise
@@ -8,6 +8,7 @@ using Printf
 
 include("tuple_problem.jl")
 include("minplus.jl")
+include("everyday.jl")
 
 "The least time of each action, in seconds. They take turns, so that all meet the same noise."
 function best_times(actions::Function...; rounds::Int)::Vector{Float64}
@@ -80,7 +81,36 @@ function measure_tuples(n::Int=4000)::Nothing
     end
 end
 
-const MEASUREMENTS = (minplus=measure_minplus, call=measure_call, tuples=measure_tuples)
+# Neither is inlined, so that no work moves out of the loop that repeats it.
+@noinline by_julia(f::F, args::Tuple) where {F} = f(args...)
+@noinline by_lanewise(f::F, args::Tuple) where {F} = @lanewise f(args...)
+
+function time_calls(by::By, f::F, args::Tuple, calls::Int)::Float64 where {By,F}
+    return @elapsed for _ in 1:calls
+        Base.donotdelete(by(f, Base.compilerbarrier(:const, args)))
+    end
+end
+
+"The median over many short turns, of which the collector and other work disturb only a few."
+function speed_up(f::Function, args::Tuple; turns::Int=101, seconds::Float64=50e-6)::Float64
+    expected, actual = by_julia(f, deepcopy(args)), by_lanewise(f, deepcopy(args))
+    isequal(expected, actual) || all(expected .≈ actual) || error("$f gives another result")
+    calls = ceil(Int, seconds / minimum(_ -> time_calls(by_julia, f, args, 4) / 4, 1:3))
+    ratios = [time_calls(by_julia, f, args, calls) / time_calls(by_lanewise, f, args, calls) for _ in 1:turns]
+    return sort(ratios)[cld(turns, 2)]
+end
+
+function measure_everyday(sizes::Vector{Int}=[9, 1000, 40_000])::Nothing
+    cases = stack(everyday_cases, sizes)
+    gains = [speed_up(f, Tuple(args)) for (_, f, args...) in cases]
+    println(rpad("speed-up over Julia, worst first", 32), lpad.(sizes, 8)...)
+    for row in sortperm(minimum.(eachrow(gains)))
+        println(rpad(cases[row, 1][1], 32), (@sprintf("%8.2f", gain) for gain in gains[row, :])...)
+    end
+    println(rpad("geometric mean", 32), (@sprintf("%8.2f", exp(sum(log, each) / length(each))) for each in eachcol(gains))...)
+end
+
+const MEASUREMENTS = (minplus=measure_minplus, call=measure_call, tuples=measure_tuples, everyday=measure_everyday)
 
 chosen = isempty(ARGS) ? keys(MEASUREMENTS) : Symbol.(ARGS)
 chosen ⊆ keys(MEASUREMENTS) || error("choose among ", join(keys(MEASUREMENTS), ", "))

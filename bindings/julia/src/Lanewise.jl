@@ -19,6 +19,10 @@ if platform_obstacle() === nothing
     include("integers.jl")
     include("emit.jl")
     include("tool.jl")
+    include("settings.jl")
+    include("json.jl")
+    include("contest.jl")
+    include("link.jl")
     include("kernel.jl")
     include("locations.jl")
     include("explain.jl")
@@ -31,7 +35,7 @@ end
     Lanewise.clear_cache()
 
 Make every call compile anew, and warn anew if it cannot. Use this after installing `lanewise`, or
-after changing `LANEWISE_PROGRAM` or `LANEWISE_OPTIONS`.
+to apply changed settings at once.
 """
 function clear_cache()::Nothing
     clear_kernels()

@@ -17,12 +17,19 @@ end
 
 (::Entry{Result})(f, args...) where {Result} = f(args...)::Result
 
-"How one signature runs, in the worlds where all of `instances` are valid."
+"How one signature runs, in the worlds where all of `instances` are valid. It is never freed."
 mutable struct Kernel  # So that finding one allocates no box.
     const closure::Union{OpaqueClosure,Nothing}
+    "The closure's address, or null. A caller that holds only this needs no frame for the collector."
+    const address::Ptr{Cvoid}
     const instances::Vector{CodeInstance}
     "The last world that it was found valid in, so that a call does not pay for each instance."
     @atomic checked_world::UInt
+
+    function Kernel(@nospecialize(closure::Union{OpaqueClosure,Nothing}), instances::Vector{CodeInstance}, world::UInt)
+        address = closure === nothing ? C_NULL : @ccall jl_value_ptr(closure::Any)::Ptr{Cvoid}
+        return new(closure, address, instances, world)
+    end
 end
 
 is_valid(instance::CodeInstance, world::UInt)::Bool =
@@ -38,9 +45,11 @@ end
 "Kernels by the type of their closure, newest first. A table is replaced, never changed."
 mutable struct Cache
     @atomic table::IdDict{Type,Vector{Kernel}}
+    "What `read_settings` gave before those were made."
+    @atomic settings::Vector{String}
 end
 
-const cache = Cache(IdDict())
+const cache = Cache(IdDict(), [])
 
 function cached_kernel(@nospecialize(closure_type::Type), world::UInt)::Union{Kernel,Nothing}
     kernels = get((@atomic :acquire cache.table), closure_type, nothing)
@@ -59,13 +68,26 @@ function remember(@nospecialize(closure_type::Type), kernel::Kernel)::Nothing
     return nothing
 end
 
-"The closure to call, or `nothing` if the call must run as plain Julia."
-@noinline function find_closure(@nospecialize(closure_type::Type))
-    world = Base.tls_world_age()
-    kernel = cached_kernel(closure_type, world)
-    kernel === nothing || return kernel.closure
+"The kernel that one type of closure used last. A call's code holds its address, so it needs no table."
+mutable struct Shortcut{Closure}
+    @atomic kernel::Kernel
+end
+
+"No world has the number 0."
+const NO_KERNEL = Kernel(nothing, CodeInstance[], UInt(0))
+
+@generated shortcut_for(::Type{Closure}) where {Closure} = Shortcut{Closure}(NO_KERNEL)
+
+@noinline function renew!(shortcut::Shortcut{Closure})::Kernel where {Closure}
     # Hidden from inference, so that no caller depends on the compiler's methods.
-    return invokelatest(compile_closure, Request(closure_type, world))
+    kernel = invokelatest(find_kernel, Request(Closure, Base.tls_world_age()))::Kernel
+    return @atomic :release shortcut.kernel = kernel
+end
+
+@inline function current_kernel(::Type{Closure})::Kernel where {Closure}
+    shortcut = shortcut_for(Closure)
+    kernel = @atomic :acquire shortcut.kernel
+    return (@atomic :monotonic kernel.checked_world) == Base.tls_world_age() ? kernel : renew!(shortcut)
 end
 
 @inline function closure_type_of(::Type{Signature})::Type where {Signature<:Tuple}
@@ -79,13 +101,13 @@ end
     quote
         $(Expr(:meta, :inline))
         Closure = closure_type_of($(Tuple{types...}))
-        closure = find_closure(Closure)
-        return closure === nothing ? plain(f, args...) : (closure::Closure)(f, args...)
+        (; address) = current_kernel(Closure)
+        return address == C_NULL ? plain(f, args...) : (unsafe_pointer_to_objref(address)::Closure)(f, args...)
     end
 end
 
-"Out of line, to keep the callers small, and to mark a nested use of the macro in their code."
-@generated plain(f, args...) = :($(Expr(:meta, :noinline)); f(args...))
+"Julia inlines `f` here if it would without the macro. `is_plain_path` knows that code by this name."
+@generated plain(f, args...) = :($(Expr(:meta, :inline)); f(args...))
 
 "Takes the place of the runtime's `jl_new_task` in compiled code, so that the task gains too."
 new_task(body::F, @nospecialize(completion), stack_size::Int) where {F} =

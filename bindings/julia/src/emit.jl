@@ -1,38 +1,52 @@
 # Turns a program into a module of plain LLVM IR, with every address that it needs built in.
 
-const ENTRY_SYMBOL = "lanewise_entry"
-const BOXED_ENTRY_SYMBOL = "lanewise_boxed_entry"
+"A plan file knows a loop by this name too, so it is the same in every process."
+function symbol_of(program::Program, unit::Unit)::String
+    at = findfirst(each -> each.instance === unit.instance, program.units)
+    return at == 1 ? "lanewise_entry" : "julia_$(replace(string(method_of(unit.instance).name), r"\W"a => ""))_m$at"
+end
+
+"The function that unboxes the arguments for `symbol`. There is none if that takes them boxed."
+wrapper_of(symbol::String)::String = symbol * "_boxed"
 
 "What `jl_get_function_id` gives for a function that takes its arguments boxed."
 const BOXED_CONVENTION = -1
 
 const ASYNCHRONOUS_UNWIND_TABLE = 2
 
-"Julia's machine code for a callee."
-struct JuliaCode
+"The machine code of an instance."
+struct MachineCode
+    instance::CodeInstance
     address::Ptr{Cvoid}
     is_boxed::Bool
 end
 
-"Without a result, the callee is reached through the runtime, which boxes its arguments."
-function julia_code!(program::Program, callee::CodeInstance, world::UInt)::Union{JuliaCode,Nothing}
-    compiled = @ccall jl_compile_method_internal(method_instance(callee)::Any, world::UInt)::Ref{CodeInstance}
-    compiled.def === callee.def && compiled.rettype === callee.rettype || return nothing
+boxed_invoker()::Ptr{Cvoid} = unsafe_load(cglobal(:jl_fptr_args_addr, Ptr{Cvoid}))
+
+"Without a result, the instance is reached through the runtime, which boxes its arguments."
+function machine_code(instance::CodeInstance)::Union{MachineCode,Nothing}
     flags, invoke, address = Ref{UInt8}(), Ref{Ptr{Cvoid}}(), Ref{Ptr{Cvoid}}()
     @ccall jl_read_codeinst_invoke(
-        compiled::Any, flags::Ref{UInt8}, invoke::Ref{Ptr{Cvoid}}, address::Ref{Ptr{Cvoid}}, true::Cint
+        instance::Any, flags::Ref{UInt8}, invoke::Ref{Ptr{Cvoid}}, address::Ref{Ptr{Cvoid}}, true::Cint
     )::Cvoid
     is_specialized = isodd(flags[])
-    is_boxed = invoke[] == unsafe_load(cglobal(:jl_fptr_args_addr, Ptr{Cvoid}))
+    is_boxed = invoke[] == boxed_invoker()
     address[] != C_NULL && (is_specialized || is_boxed) || return nothing
-    compiled === callee || push!(program.dependencies, compiled)
-    return JuliaCode(address[], is_boxed)
+    return MachineCode(instance, address[], is_boxed)
 end
 
-function outside_callees!(program::Program, world::UInt)::IdDict{CodeInstance,JuliaCode}
-    inside = IdSet{CodeInstance}(unit.instance for unit in program.units)
-    outside = IdDict{CodeInstance,JuliaCode}()
-    for unit in program.units, callee in all_callees(unit.code)
+"What plain Julia runs for `callee`, if that has the same ABI."
+function julia_code!(program::Program, callee::CodeInstance, world::UInt)::Union{MachineCode,Nothing}
+    compiled = @ccall jl_compile_method_internal(method_instance(callee)::Any, world::UInt)::Ref{CodeInstance}
+    compiled.def === callee.def && compiled.rettype === callee.rettype || return nothing
+    compiled === callee || push!(program.dependencies, compiled)
+    return machine_code(compiled)
+end
+
+function outside_callees!(program::Program, units::Vector{Unit}, world::UInt)::IdDict{CodeInstance,MachineCode}
+    inside = IdSet{CodeInstance}(unit.instance for unit in units)
+    outside = IdDict{CodeInstance,MachineCode}()
+    for unit in units, callee in all_callees(unit.code)
         (callee in inside || haskey(outside, callee)) && continue
         code = julia_code!(program, callee, world)
         code === nothing || (outside[callee] = code)
@@ -82,27 +96,32 @@ function bind_objects!(native::Handle)::Nothing
     end
 end
 
-"Each placeholder becomes a declaration. Returns the addresses by name."
-function declare_callees!(native::Handle, ir::Handle, callees::IdDict{CodeInstance,JuliaCode})::Dict{String,Ptr{Cvoid}}
-    addresses = Dict{String,Ptr{Cvoid}}()
+"Each placeholder becomes a declaration. Returns their code by name."
+function declare_callees!(native::Handle, ir::Handle, callees::IdDict{CodeInstance,MachineCode})::Dict{String,MachineCode}
+    declared = Dict{String,MachineCode}()
     for (callee, code) in callees
         body, wrapper = function_ids(native, callee)
         (code.is_boxed ? wrapper == BOXED_CONVENTION : wrapper > 0) ||
             throw(Obstacle("Julia calls $(method_instance(callee)) in an unexpected way"))
         declaration = replace_by_declaration!(ir, function_with_id(native, body), string(method_of(callee).name, "#"))
-        addresses[name_of(declaration)] = code.address
+        declared[name_of(declaration)] = MachineCode(callee, code.address, code.is_boxed)
     end
-    return addresses
+    return declared
 end
 
-"Keeps the entry, and lets LLVM drop whatever that does not use."
-function export_entry!(native::Handle, ir::Handle, instance::CodeInstance)::Nothing
+"Keeps the units, and lets LLVM drop whatever they do not use."
+function export_units!(native::Handle, ir::Handle, program::Program, units::Vector{Unit})::Nothing
+    function export_as!(id::Int32, symbol::String)
+        set_name!(function_with_id(native, id), symbol)
+        set_linkage!(function_with_id(native, id), external_linkage)
+    end
     foreach(f -> set_linkage!(f, internal_linkage), definitions(ir))
-    for (id, symbol) in zip(function_ids(native, instance), (ENTRY_SYMBOL, BOXED_ENTRY_SYMBOL))
-        id > 0 || throw(Obstacle("Julia does not specialize on its argument types"))
-        f = function_with_id(native, id)
-        set_name!(f, symbol)
-        set_linkage!(f, external_linkage)
+    for unit in units
+        body, wrapper = function_ids(native, unit.instance)
+        unit === program.units[1] && wrapper <= 0 && throw(Obstacle("Julia does not specialize on its argument types"))
+        # Any other convention is for the runtime, which would not find our code.
+        (wrapper > 0 || wrapper == BOXED_CONVENTION) && export_as!(body, symbol_of(program, unit))
+        wrapper > 0 && export_as!(wrapper, wrapper_of(symbol_of(program, unit)))
     end
 end
 
@@ -150,32 +169,33 @@ function runtime_address(name::String)::Ptr{Cvoid}
 end
 
 "The runtime's symbols are not all visible to a library, and the callees have no symbols."
-function bind_declarations!(ir::Handle, callees::Dict{String,Ptr{Cvoid}})::Nothing
+function bind_declarations!(ir::Handle, callees::Dict{String,MachineCode})::Nothing
     for value in [functions(ir); variables(ir)]
         is_declaration(value) && !is_intrinsic(value) && is_used(value) || continue
         name = name_of(value)
-        replace_by_address!(value, get(() -> runtime_address(name), callees, name))
+        replace_by_address!(value, haskey(callees, name) ? callees[name].address : runtime_address(name))
     end
 end
 
+"Lines in full, for stack traces and for reports."
+codegen_parameters()::Base.CodegenParams = Base.CodegenParams(; debug_info_kind=Cint(2), gnu_pubnames=false)
+
 """
-Calls `use` with the unoptimized module, which lives only that long, and with the addresses of its
-outside callees. Call this with the compiler's lock held.
+Calls `use` with the unoptimized module of `units`, which lives only that long, and with Julia's code
+for their other callees. Call this with the compiler's lock held.
 """
-function with_module(use::Function, program::Program, world::UInt)
-    callees = outside_callees!(program, world)
+function with_module(use::Function, program::Program, world::UInt, units::Vector{Unit}=program.units)
+    callees = outside_callees!(program, units, world)
     sources = Any[]
-    foreach(unit -> push!(sources, unit.instance, with_tasks_routed(unit.code)), program.units)
+    foreach(unit -> push!(sources, unit.instance, with_tasks_routed(unit.code)), units)
     foreach(callee -> push!(sources, callee, placeholder(callee, world)), keys(callees))
-    parameters = Base.CodegenParams(; debug_info_kind=Cint(2), gnu_pubnames=false)
     native = @ccall jl_emit_native(
-        sources::Any, C_NULL::Handle, parameters::Ref{Base.CodegenParams}, false::Cint
+        sources::Any, C_NULL::Handle, codegen_parameters()::Ref{Base.CodegenParams}, false::Cint
     )::Handle
     try
-        root = program.units[1].instance
-        ir = @llvm GetGlobalParent(function_with_id(native, function_ids(native, root)[1])::Handle)::Handle
+        ir = module_of(function_with_id(native, function_ids(native, units[1].instance)[1]))
         bind_objects!(native)
-        export_entry!(native, ir, root)
+        export_units!(native, ir, program, units)
         return use(ir, declare_callees!(native, ir, callees))
     finally
         # The module is the first member of `native`, which Julia has no function to free.

@@ -3,8 +3,8 @@
 "The calls that `unit` compiles when it gets to them: its tasks, and its own uses of `@lanewise`."
 function deferred_signatures(unit::Unit)::Vector{Type}
     tasks = [type_of(unit, task_operands(each)[1]) for each in unit.code.code if starts_task(each)]
-    nested = [method_instance(each).specTypes for each in unit.callees if is_nested_use(each)]
-    signatures = Type[[Tuple{typeof(run_task),each} for each in tasks]; Base.tuple_type_tail.(nested)]
+    nested = [nested_signature(each) for each in unit.callees if is_nested_use(each)]
+    signatures = Type[[Tuple{typeof(run_task),each} for each in tasks]; nested]
     return filter(isdispatchtuple, signatures)
 end
 
@@ -33,10 +33,14 @@ function loop_start(lines::Vector{String}, line::Int)::Int
     return start !== nothing && contains(lines[start], r"\b(for|while)\b") ? start : line
 end
 
+function unit_name(program::Program, unit::Unit, @nospecialize(signature::Type))::String
+    return unit === program.units[1] ? entry_name(signature) : written_name(string(method_of(unit.instance).name))
+end
+
 "Gives a heading the function's own name, and the text of its line."
-function julia_heading(heading::RegexMatch, entry::String)::String
-    file, line, kind, name = heading
-    title = "$kind in $(name === nothing ? entry : written_name(name))"
+function julia_heading(heading::RegexMatch, name::String)::String
+    file, line, kind = heading
+    title = "$kind in $name"
     file === nothing && return title
     lines = source_lines(file)
     start = loop_start(lines, parse(Int, line))
@@ -44,7 +48,7 @@ function julia_heading(heading::RegexMatch, entry::String)::String
     return "$file:$start: $title$quotation"
 end
 
-const HEADING = r"^(?:(\S.*):(\d+):0: )?(\w[\w ]*) in (?:(?:julia|japi\d)_(.+)_\d+|lanewise_entry)$"m
+const HEADING = r"\A(?:(\S.*):(\d+):0: )?(\w[\w ]*) in (\S+)$"m
 
 "Lanewise's advice is worded for C."
 const JULIA_ADVICE = (
@@ -56,37 +60,47 @@ const JULIA_ADVICE = (
     r"if the loop is hot, add '#pragma .*" => "if the loop is hot, move it to a function of its own",
 )
 
-in_julia_terms(report::String, entry::String)::String =
-    replace(report, HEADING => text -> julia_heading(match(HEADING, text), entry), JULIA_ADVICE...)
-
-function report_on(program::Program, world::UInt)::String
-    path = with_module(program, world) do ir, callees
-        lower_with_source_lines!(ir)
-        run_tool("explain", ir, ".txt")
-    end
-    report = read(path, String)
-    rm(path)
-    return report
+"A method that keeps Julia's code uses none of its plans."
+function in_julia_terms(paragraph::AbstractString, name::String, verdict::Verdict)::String
+    unused = verdict.wins ? () : (r"^  \K(?=vectorized with|kept scalar)"m => "not used: ",)
+    return replace(paragraph, HEADING => text -> julia_heading(match(HEADING, text), name), JULIA_ADVICE..., unused...)
 end
 
-"The loops that start and await the tasks of `Threads.@threads` are of no interest."
-is_task_launcher(unit::Unit)::Bool = is_in_base(unit.instance) && any(starts_task, unit.code.code)
+"For each method that has a region: a paragraph on each of those, and then one on whose code runs."
+function report_on(program::Program, @nospecialize(signature::Type), world::UInt)::Vector{String}
+    units = contestants(program)
+    isempty(units) && return String[]
+    report = with_module(program, world, units) do ir, callees
+        lower_with_source_lines!(ir)
+        bind_declarations!(ir, callees)
+        with_files(new_file -> run_tool("explain", write_bitcode(ir, new_file(".bc"))))
+    end
+    regions = split(chomp(report), "\n\n")
+    paragraphs = String[]
+    for (unit, verdict) in zip(units, judge[](program, units, world))
+        is_own(region) = (heading = match(HEADING, region)) !== nothing && heading[4] == symbol_of(program, unit)
+        any(is_own, regions) || continue
+        name = unit_name(program, unit, signature)
+        append!(paragraphs, in_julia_terms.(filter(is_own, regions), name, (verdict,)))
+        push!(paragraphs, "$name $(verdict.wins ? "runs as Lanewise's code" : "keeps Julia's own code"): $(verdict.reason).")
+    end
+    return paragraphs
+end
 
 function explain(@nospecialize(f), @nospecialize(args...))::Nothing
     world = Base.tls_world_age()
     signatures = Type[Tuple{Core.Typeof(f),map(Core.Typeof, args)...}]
     Core._hasmethod(signatures[1]) || throw(MethodError(f, args, world))
     check_julia_options()
-    reports = String[]
+    paragraphs = String[]
     with_compiler_lock() do
         for signature in signatures
             program = Program()
             gather!(program, signature, Core.Compiler.return_type(signature), world)
             foreach(unit -> union!(signatures, deferred_signatures(unit)), program.units)
-            filter!(!is_task_launcher, program.units)
-            isempty(program.units) || push!(reports, in_julia_terms(report_on(program, world), entry_name(signature)))
+            append!(paragraphs, report_on(program, signature, world))
         end
     end
-    filter!(!startswith("No loops"), reports)
-    print(isempty(reports) ? "No loops are left after Julia's and LLVM's earlier passes.\n" : join(reports, '\n'))
+    isempty(paragraphs) && push!(paragraphs, "No loops are left after the earlier passes, so the call keeps Julia's own code.")
+    println(join(paragraphs, "\n\n"))
 end

@@ -1,4 +1,4 @@
-# Compiles a call that is not in the cache, and loads the result.
+# Finds a call's kernel in the cache, or compiles it.
 
 const compiler_lock = ReentrantLock()
 
@@ -12,28 +12,6 @@ function with_compiler_lock(action::Function)
     finally
         unlock(compiler_lock)
     end
-end
-
-function load_library(path::String)::Handle
-    library = Libc.Libdl.dlopen(path, Libc.Libdl.RTLD_NOW | Libc.Libdl.RTLD_LOCAL)
-    # Stack traces hide a library's frames as C code, unless it is registered as an image.
-    info = Ref{NTuple{4,Ptr{Cvoid}}}()
-    @ccall dladdr(Libc.Libdl.dlsym(library, ENTRY_SYMBOL)::Ptr{Cvoid}, info::Ptr{Cvoid})::Cint
-    base, no_functions = info[][2], zeros(UInt, 8)
-    @ccall jl_register_fptrs(base::Ptr{Cvoid}, no_functions::Ptr{UInt}, C_NULL::Ptr{Cvoid}, 0::Csize_t)::Cvoid
-    return library
-end
-
-function build_closure(@nospecialize(closure_type::Type), program::Program, world::UInt)::OpaqueClosure
-    library = with_module(program, world) do ir, callees
-        lower!(ir)
-        bind_declarations!(ir, callees)
-        load_library(run_tool("opt", ir, ".so"))
-    end
-    boxed_entry, entry = (Libc.Libdl.dlsym(library, name) for name in (BOXED_ENTRY_SYMBOL, ENTRY_SYMBOL))
-    # Capturing the program keeps alive whatever its code refers to.
-    fields = Any[program, Int(world), method_of(program.units[1].instance), boxed_entry, entry]
-    return @ccall jl_new_structv(closure_type::Any, fields::Ptr{Any}, length(fields)::UInt32)::Any
 end
 
 function describe_call(@nospecialize(signature::Type))::String
@@ -61,7 +39,7 @@ function compile_kernel(request::Request)::Tuple{Kernel,Union{Obstacle,Nothing}}
     try
         check_julia_options()
         gather!(program, closure_type.parameters[1], closure_type.parameters[2], world)
-        isempty(program.units) || (closure = build_closure(closure_type, program, world))
+        isempty(program.units) || (closure = link(closure_type, program, winners(program, world), world))
     catch failure
         failure isa InterruptException && rethrow()
         obstacle = failure isa Obstacle ? failure : Obstacle("of an error: $(sprint(showerror, failure))")
@@ -71,11 +49,14 @@ function compile_kernel(request::Request)::Tuple{Kernel,Union{Obstacle,Nothing}}
     return kernel, obstacle
 end
 
-function compile_closure(request::Request)::Union{OpaqueClosure,Nothing}
-    can_compile_here() || return nothing
+function find_kernel(request::Request)::Kernel
+    notice_settings()
+    kernel = cached_kernel(request.closure_type, request.world)
+    kernel === nothing || return kernel
+    can_compile_here() || return NO_KERNEL
     kernel, obstacle = with_compiler_lock(() -> compile_kernel(request))
     obstacle === nothing || warn_once(obstacle, describe_call(request.closure_type.parameters[1]))
-    return kernel.closure
+    return kernel
 end
 
 "Cleared tables. Another thread may still be running their code."
@@ -83,7 +64,21 @@ const retired_tables = IdDict{Type,Vector{Kernel}}[]
 
 function clear_kernels()::Nothing
     with_compiler_lock() do
-        push!(retired_tables, @atomicswap cache.table = IdDict{Type,Vector{Kernel}}())
+        table = @atomicswap cache.table = IdDict{Type,Vector{Kernel}}()
+        push!(retired_tables, table)
+        for kernels in values(table), kernel in kernels
+            @atomic :monotonic kernel.checked_world = 0
+        end
+    end
+    return nothing
+end
+
+"Clears the cache if its kernels were made under other settings."
+function notice_settings()::Nothing
+    can_compile_here() || return nothing
+    settings = read_settings()
+    settings == (@atomic cache.settings) || with_compiler_lock() do
+        settings == (@atomicswap cache.settings = settings) || clear_kernels()
     end
     return nothing
 end

@@ -41,6 +41,8 @@ set_name!(value::Handle, name::String)::Nothing = @llvm SetValueName(value::Hand
 context_of(value::Handle)::Handle =
     @llvm GetTypeContext(@llvm(TypeOf(value::Handle)::Handle)::Handle)::Handle
 
+module_of(f::Handle)::Handle = @llvm GetGlobalParent(f::Handle)::Handle
+
 is_declaration(value::Handle)::Bool = @llvm(IsDeclaration(value::Handle)::Cint) != 0
 
 definitions(ir::Handle)::Vector{Handle} = filter(!is_declaration, functions(ir))
@@ -49,7 +51,9 @@ is_intrinsic(value::Handle)::Bool = @llvm(GetIntrinsicID(value::Handle)::Cuint) 
 
 is_call_instruction(value::Handle)::Bool = @llvm(IsACallInst(value::Handle)::Handle) != C_NULL
 
-calls_intrinsic(call::Handle)::Bool = is_intrinsic(@llvm GetCalledValue(call::Handle)::Handle)
+called_value(call::Handle)::Handle = @llvm GetCalledValue(call::Handle)::Handle
+
+calls_intrinsic(call::Handle)::Bool = is_intrinsic(called_value(call))
 
 "The definitions, and their calls: wherever a calling convention applies."
 boundaries(ir::Handle)::Vector{Handle} =
@@ -82,6 +86,29 @@ end
 function replace_by_address!(value::Handle, address::Ptr{Cvoid})::Nothing
     constant = address_constant(address, @llvm TypeOf(value::Handle)::Handle)
     @llvm ReplaceAllUsesWith(value::Handle, constant::Handle)::Cvoid
+end
+
+"Makes each call of `callee` go to the address that is then in `slot`."
+function call_through!(callee::Handle, slot::Ptr{Cvoid})::Nothing
+    pointer = @llvm TypeOf(callee::Handle)::Handle
+    builder = @llvm CreateBuilderInContext(context_of(callee)::Handle)::Handle
+    for call in boundaries(module_of(callee))
+        is_call_instruction(call) && called_value(call) == callee || continue
+        @llvm PositionBuilderBefore(builder::Handle, call::Handle)::Cvoid
+        target = @llvm BuildLoad2(builder::Handle, pointer::Handle, address_constant(slot, pointer)::Handle, ""::Cstring)::Handle
+        @llvm SetOperand(call::Handle, (@llvm(GetNumOperands(call::Handle)::Cint) - 1)::Cuint, target::Handle)::Cvoid
+    end
+    @llvm DisposeBuilder(builder::Handle)::Cvoid
+end
+
+"Links a copy of `source`, which may belong to another context, into `ir`."
+function link_copy!(ir::Handle, source::Handle)::Nothing
+    buffer, copy = @llvm(WriteBitcodeToMemoryBuffer(source::Handle)::Handle), Ref{Handle}()
+    context = @llvm GetModuleContext(ir::Handle)::Handle
+    failed = @llvm ParseBitcodeInContext2(context::Handle, buffer::Handle, copy::Ref{Handle})::Cint
+    @llvm DisposeMemoryBuffer(buffer::Handle)::Cvoid
+    failed == 0 && @llvm(LinkModules2(ir::Handle, copy[]::Handle)::Cint) == 0 || error("LLVM cannot link two modules")
+    return nothing
 end
 
 "LLVM makes `name` unique. The calls keep their own attributes, and the old function is left unused."
@@ -130,11 +157,11 @@ metadata_kind(instruction::Handle, name::String)::Cuint =
 set_metadata!(instruction::Handle, name::String, node::Handle)::Nothing =
     @llvm SetMetadata(instruction::Handle, metadata_kind(instruction, name)::Cuint, node::Handle)::Cvoid
 
-function write_bitcode(ir::Handle, path::String)::Nothing
+function write_bitcode(ir::Handle, path::String)::String
     buffer = @llvm WriteBitcodeToMemoryBuffer(ir::Handle)::Handle
     start = @llvm GetBufferStart(buffer::Handle)::Ptr{UInt8}
     bitcode = unsafe_string(start, @llvm GetBufferSize(buffer::Handle)::Csize_t)
     @llvm DisposeMemoryBuffer(buffer::Handle)::Cvoid
     write(path, bitcode)
-    return nothing
+    return path
 end

@@ -19,11 +19,13 @@ Run one call, or every call of a method, as code that Lanewise has compiled. Tha
 loops of the functions that `f` calls, and of the tasks that it starts.
 
 The first call with given argument types compiles; later ones use the cache, until a redefinition
-changes what the call does. A call that cannot be compiled runs as plain Julia, with one warning.
+changes what the call does. A method that would not gain keeps Julia's own code. A call that cannot
+be compiled runs as plain Julia, with one warning.
 
 The `lanewise` program is the one that `ENV["LANEWISE_PROGRAM"]` names, or else the one on `PATH`.
 """
 macro lanewise(expression)
+    notice_settings()  # A call itself cannot afford to read files.
     return within_escapes(expression) do inner
         is_definition(inner) && return route_definition(inner)
         is_call(inner) && return route_call(call, inner)

@@ -1,5 +1,5 @@
-# Chooses the methods that are compiled for one call: those on a path from the call to a loop or to
-# the start of a task. The rest keep the machine code that Julia has for them.
+# Finds the methods that may gain in one call: those on a path from the call to a loop or to the
+# start of a task.
 
 "Bounds the search, which could otherwise wander through all of Base."
 const MOST_METHODS = 200
@@ -11,6 +11,7 @@ struct Unit
     code::CodeInfo
     "Those that it calls on the way to a return. A path that must throw is not worth compiling."
     callees::Vector{CodeInstance}
+    loops::Vector{UnitRange{Int}}
 end
 
 struct Program
@@ -26,6 +27,11 @@ method_instance(instance::CodeInstance)::MethodInstance = Compiler.get_ci_mi(ins
 
 method_of(instance::CodeInstance)::Method = method_instance(instance).def
 
+"An instance of the same method with no machine code yet. It is in no cache, so only our code calls it."
+private_copy(instance::CodeInstance, @nospecialize(result::Type)=instance.rettype)::CodeInstance =
+    CodeInstance(method_instance(instance), @__MODULE__, result, Any, nothing, nothing, Int32(0),
+        instance.min_world, instance.max_world, instance.ipo_purity_bits, nothing, instance.debuginfo, Core.svec())
+
 is_in_base(instance::CodeInstance)::Bool = Base.moduleroot(method_of(instance).module) in (Base, Core)
 
 "The scheduler and the streams have many loops, and nothing to gain."
@@ -39,7 +45,16 @@ end
 is_ours(instance::CodeInstance)::Bool = method_of(instance).module === @__MODULE__
 
 "Whether this callee shows that its caller uses `@lanewise` itself."
-is_nested_use(callee::CodeInstance)::Bool = fieldtype(method_instance(callee).specTypes, 1) === typeof(plain)
+is_nested_use(callee::CodeInstance)::Bool = fieldtype(method_instance(callee).specTypes, 1) === typeof(renew!)
+
+"The signature of the call that such a use makes."
+nested_signature(callee::CodeInstance)::Type = fieldtype(method_instance(callee).specTypes, 2).parameters[1].parameters[1]
+
+"Whether statement `at` runs only if a nested use of `@lanewise` has found nothing to gain."
+function is_plain_path(code::CodeInfo, at::Int)::Bool
+    frames = Base.IRShow.buildLineInfoNode(code.debuginfo, :unknown, at)
+    return any(frame -> frame.method isa MethodInstance && frame.method.def in methods(plain), frames)
+end
 
 function callee_of(@nospecialize(statement))::Union{CodeInstance,Nothing}
     isexpr(statement, (:invoke, :invoke_modify)) || return nothing
@@ -51,6 +66,11 @@ all_callees(code::CodeInfo)::Vector{CodeInstance} = filter(!isnothing, map(calle
 
 starts_task(@nospecialize(statement))::Bool =
     isexpr(statement, :foreigncall) && statement.args[1] === QuoteNode(:jl_new_task)
+
+starts_tasks(unit::Unit)::Bool = any(starts_task, unit.code.code)
+
+"The loops that start and await the tasks of `Threads.@threads` have nothing to gain."
+is_task_launcher(unit::Unit)::Bool = is_in_base(unit.instance) && starts_tasks(unit)
 
 "The operands of `jl_new_task`, of which the first is the task's function."
 task_operands(statement::Expr)::Vector{Any} = statement.args[6:8]
@@ -83,10 +103,10 @@ end
 "A loop that calls is never vectorized. A user wants to be told so of their own, but not of Base's."
 function has_work(unit::Unit)::Bool
     statements = unit.code.code
-    (any(starts_task, statements) || any(is_nested_use, unit.callees)) && return true
-    is_in_base(unit.instance) || return !isempty(loops(unit.code))
+    (starts_tasks(unit) || any(is_nested_use, unit.callees)) && return true
+    is_in_base(unit.instance) || return !isempty(unit.loops)
     calls = may_return(unit.code) .& map(s -> isexpr(s, (:invoke, :foreigncall))::Bool, statements)
-    return any(loop -> !any(view(calls, loop)), loops(unit.code))
+    return any(loop -> !any(view(calls, loop)), unit.loops)
 end
 
 "Julia's JIT finishes these constructs as it links, which it does not do for us."
@@ -99,8 +119,13 @@ function unsupported_construct(code::CodeInfo)::Union{String,Nothing}
 end
 
 function Unit(instance::CodeInstance, code::CodeInfo)
-    callees = filter(!isnothing, map(callee_of, code.code[may_return(code)]))
-    return Unit(instance, code, callees)
+    counts = may_return(code)
+    ranges = loops(code)
+    if any(is_nested_use, all_callees(code))
+        counts .&= .!is_plain_path.((code,), eachindex(counts))
+        filter!(loop -> !is_plain_path(code, last(loop)), ranges)
+    end
+    return Unit(instance, code, filter(!isnothing, map(callee_of, code.code[counts])), ranges)
 end
 
 "Infers `method`, or finds it in Julia's cache. There is no code if the result is a constant."
@@ -116,7 +141,7 @@ function add_callees!(program::Program, interpreter::Compiler.NativeInterpreter)
     seen = IdSet{CodeInstance}()
     for unit in program.units, callee in unit.callees
         length(seen) < MOST_METHODS || break
-        (callee in seen || is_ours(callee) || is_runtime(callee)) && continue
+        (callee in seen || is_task_launcher(unit) || is_ours(callee) || is_runtime(callee)) && continue
         push!(seen, callee)
         instance, code = infer(interpreter, method_instance(callee))
         # A second inference of a recursive method may give another result type, and so another ABI.
@@ -127,9 +152,9 @@ function add_callees!(program::Program, interpreter::Compiler.NativeInterpreter)
     end
 end
 
-"The units that have work, and those that lead to one."
-function units_with_work(units::Vector{Unit})::IdSet{CodeInstance}
-    chosen = IdSet{CodeInstance}(unit.instance for unit in units if has_work(unit))
+"The instances of the units that are `wanted`, and of those that lead to one."
+function units_leading_to(wanted::Function, units::Vector{Unit})::IdSet{CodeInstance}
+    chosen = IdSet{CodeInstance}(unit.instance for unit in units if wanted(unit))
     leads_there(unit) = !(unit.instance in chosen) && any(in(chosen), unit.callees)
     while (at = findlast(leads_there, units)) !== nothing
         push!(chosen, units[at].instance)
@@ -170,13 +195,12 @@ function gather!(program::Program, @nospecialize(signature::Type), @nospecialize
     code === nothing && return nothing
 
     # The closure's type fixes the result's ABI, even where inference has found a narrower type.
-    exact = CodeInstance(method, @__MODULE__, result, Any, nothing, nothing, Int32(0), world, world,
-        UInt32(0), nothing, instance.debuginfo, Core.svec())
+    exact = private_copy(instance, result)
     (; units) = program
     push!(units, Unit(exact, code))
     add_callees!(program, interpreter)
 
-    chosen = units_with_work(units)
+    chosen = units_leading_to(has_work, units)
     if isempty(chosen)
         if is_task(signature)
             empty!(units)
@@ -186,7 +210,7 @@ function gather!(program::Program, @nospecialize(signature::Type), @nospecialize
                            "put @lanewise on the function that has the loop"))
         end
     end
-    # Straight-line code can gain too, so the function that was asked for is always taken.
+    # Straight-line code can gain too, so the function that was asked for is always tried.
     union!(chosen, [exact], units[1].callees)
     filter!(unit -> unit.instance in chosen, units)
     for unit in units

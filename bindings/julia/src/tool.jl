@@ -21,19 +21,33 @@ function scratch()::String
     return scratch_path[] = abspath(mktempdir(; prefix="lanewise-"))
 end
 
-"Runs `lanewise command` on the module. Returns the path of its output, which ends in `extension`."
-function run_tool(command::String, ir::Handle, extension::String)::String
-    stem = tempname(scratch(); cleanup=false)
-    input, output, log = stem .* (".bc", extension, ".log")
+"A stride of one element shows in an array's type, so one that is known only at run time is seldom that."
+const JULIA_OPTIONS = "disable=unitstride"
+
+"Calls `use` with a function that names a new file by its extension. Those files are then removed."
+function with_files(use::Function)
+    paths = String[]
     try
-        write_bitcode(ir, input)
-        words = Base.shell_escape_posixly(find_tool(), command, input, "--cpu", "native", "-o", output)
-        line = "$words >$(Base.shell_escape_posixly(log)) 2>&1"
+        return use(extension -> last(push!(paths, tempname(scratch(); cleanup=false) * extension)))
+    finally
+        foreach(path -> rm(path; force=true), paths)
+    end
+end
+
+"""
+Runs `lanewise` for this CPU, with one `option` more than the user's, and returns what it prints. An
+exit status over `worst_status` is an obstacle.
+"""
+function run_tool(command::String, arguments::String...; option::String="", worst_status::Int=0)::String
+    with_files() do new_file
+        output, log = new_file(".txt"), new_file(".log")
+        quoted = Base.shell_escape_posixly
+        options = "LANEWISE_OPTIONS=$(quoted("$JULIA_OPTIONS $(get(ENV, "LANEWISE_OPTIONS", "")) $option"))"
+        words = quoted(find_tool(), command, arguments..., "--cpu", "native")
+        line = "$options $words >$(quoted(output)) 2>$(quoted(log))"
         # Unlike `run`, this does not yield. Nor does Julia's compiler, and code relies on that.
         status = @ccall gc_safe = true system(line::Cstring)::Cint
-        status == 0 || throw(Obstacle("`lanewise $command` failed: $(strip(read(log, String)))"))
-        return output
-    finally
-        foreach(path -> rm(path; force=true), (input, log))
+        status in (0:worst_status) .<< 8 || throw(Obstacle("`lanewise $command` failed: $(strip(read(log, String)))"))
+        return read(output, String)
     end
 end

@@ -9,3 +9,5 @@ end
 explain(f, args...) = throw(platform_obstacle())
 
 clear_kernels() = nothing
+
+notice_settings() = nothing

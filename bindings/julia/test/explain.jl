@@ -41,5 +41,17 @@ end
     @test contains(report, heading(19, "annotated_search", "for i in eachindex(v)") * "  vectorized with plan")
 end
 
+@testset "it says whose code runs" begin
+    report = printed(() -> @code_lanewise annotated_search(haystack()))
+    @test count("loop in", report) == 1
+    @test endswith(report, "\n\nannotated_search runs as Lanewise's code: a plan is clearly faster than what Julia makes.\n")
+    report = printed(() -> @code_lanewise three_loops(rand(10), haystack()))
+    @test count(r"^(three_loops|an anonymous function) (runs|keeps)"m, report) == count(r" code: ", report) == 2
+
+    @test endswith(printed(() -> @code_lanewise foldl(+, rand(9))), "keeps Julia's own code: no loop of it takes a plan.\n")
+    report = with_winners(() -> printed(() -> @code_lanewise first_negative(haystack())), Returns(false))
+    @test contains(report, "\n  not used: vectorized with plan") && contains(report, "first_negative keeps Julia's own code")
+end
+
 @test startswith(printed(() -> @code_lanewise abs(1)), "No loops")
 @test_throws MethodError @code_lanewise three_loops()

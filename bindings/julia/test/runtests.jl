@@ -4,10 +4,13 @@ using Test
 
 include("support.jl")
 
-const FILES = ["signatures", "runtime", "plans", "cache", "threads", "macros", "explain", "fallback"]
+const FILES = ["signatures", "runtime", "plans", "contest", "mixed", "cache", "settings", "threads", "macros", "explain", "fallback"]
+
+"These test the route itself, also with code that would not gain."
+const ALL_COMPILED = ["signatures", "runtime", "plans", "threads"]
 
 @testset verbose = true "Lanewise" begin
     @testset "$file" for file in (isempty(ARGS) ? FILES : ARGS)
-        include("$file.jl")
+        file in ALL_COMPILED ? with_winners(() -> include("$file.jl")) : include("$file.jl")
     end
 end

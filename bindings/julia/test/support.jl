@@ -34,7 +34,19 @@ outcome(action) =
     end
 
 closure_for(f, args...) =
-    Lanewise.find_closure(Lanewise.closure_type_of(Tuple{Core.Typeof(f),map(Core.Typeof, args)...}))
+    Lanewise.current_kernel(Lanewise.closure_type_of(Tuple{Core.Typeof(f),map(Core.Typeof, args)...})).closure
+
+"Runs `action` with Lanewise's code in the methods whose place in the call `wins` picks, gain or not."
+function with_winners(action, wins=Returns(true))
+    Lanewise.clear_cache()
+    Lanewise.judge[] = (_, units, _) -> [Lanewise.Verdict(wins(at), "") for at in eachindex(units)]
+    try
+        return action()
+    finally
+        Lanewise.judge[] = Lanewise.verdicts
+        Lanewise.clear_cache()
+    end
+end
 
 """
 Tests that the call is compiled, with no warning, and returns, throws and stores what Julia does.
