@@ -84,10 +84,13 @@ const NO_KERNEL = Kernel(nothing, CodeInstance[], UInt(0))
     return @atomic :release shortcut.kernel = kernel
 end
 
+"Keeps the spills for the other case off the usual path."
+@inline likely(test::Bool)::Bool = ccall("llvm.expect.i1", llvmcall, Bool, (Bool, Bool), test, true)
+
 @inline function current_kernel(::Type{Closure})::Kernel where {Closure}
     shortcut = shortcut_for(Closure)
     kernel = @atomic :acquire shortcut.kernel
-    return (@atomic :monotonic kernel.checked_world) == Base.tls_world_age() ? kernel : renew!(shortcut)
+    return likely((@atomic :monotonic kernel.checked_world) == Base.tls_world_age()) ? kernel : renew!(shortcut)
 end
 
 @inline function closure_type_of(::Type{Signature})::Type where {Signature<:Tuple}

@@ -73,6 +73,8 @@ comparison. Any loop may be the one that takes the time, so none may be slower.
 function verdict_on(plans::Vector{Any}, loops::Vector{Any})::Verdict
     isempty(plans) && return Verdict(false, "no loop of it takes a plan")
     any(plan -> plan["grounds"] == "option", plans) && return Verdict(true, "the options ask for a plan")
+    # Both sides have the source's lines, so loops that share none are not the same loop.
+    loops = filter(loop -> get(loop, "matched_by", "") == "location", loops)
     slowdowns = Float64[loop["new"]["cycles"] / loop["old"]["cycles"] for loop in loops if loop["verdict"] == "slower"]
     isempty(slowdowns) ||
         return Verdict(false, "one of its loops would take $(round(maximum(slowdowns); digits=2)) times as long")

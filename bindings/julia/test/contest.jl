@@ -66,7 +66,9 @@ end
 
 @testset "verdicts" begin
     figures(cycles, shuffles=0) = Dict{String,Any}("cycles" => cycles, "shuffles" => shuffles, "gathers" => 0)
-    loop(verdict, old, new...) = Dict{String,Any}("verdict" => verdict, "old" => figures(old), "new" => figures(new...))
+    loop(verdict, old, new...) = Dict{String,Any}(
+        "verdict" => verdict, "matched_by" => "location", "old" => figures(old), "new" => figures(new...),
+    )
     plan(kind="loop", stock=100.0) = Dict{String,Any}(
         "kind" => kind, "grounds" => "cost", "chosen" => "ours",
         "candidates" => [Dict("plan" => "ours", "cycles" => 50.0), Dict("plan" => "stock", "cycles" => stock)],
@@ -76,6 +78,7 @@ end
     @test wins(plan(), gain, loop("same", 1.0, 1.0))
     @test wins(plan(), loop("faster", 0.06, 0.02))
     @test !wins(plan(), gain, loop("slower", 1.0, 1.2))
+    @test wins(plan(), gain, merge(loop("slower", 1.0, 5.0), Dict("matched_by" => "structure")))
     @test !wins(plan(), loop("changed", 1.0, 0.95))
     @test !wins(plan(), loop("faster", 0.09, 0.07))
     @test !wins(plan(), loop("faster", 1.3, 0.6, 1))
