@@ -52,7 +52,7 @@ end
 
 "A comparison of inner loops misses this gain, and Julia reorders no nest."
 is_clear_nest_gain(region::Dict{String,Any})::Bool =
-    region["kind"] == "loop nest" && cycles_of(region, "stock") >= 1.5 * cycles_of(region, region["chosen"])
+    region["kind"] == "loop nest" && cycles_of(region, "stock") >= 2 * cycles_of(region, region["chosen"])
 
 "Such a loop waits for memory, which the comparison does not see."
 function only_moves_elements(figures::Dict{String,Any})::Bool

@@ -68,7 +68,9 @@ function compile_copies!(program::Program, units::Vector{Unit}, copies::IdDict{C
 end
 
 "There is no closure if the call would be all Julia's. Call this with the compiler's lock held."
-function link(@nospecialize(closure_type::Type), program::Program, winners::Vector{Unit}, world::UInt)::Union{OpaqueClosure,Nothing}
+function link(
+    @nospecialize(closure_type::Type), program::Program, winners::Vector{Unit}, world::UInt
+)::Union{OpaqueClosure,Nothing}
     needed = units_leading_to(unit -> unit in winners || starts_tasks(unit), program.units)
     program.units[1].instance in needed || return nothing
     copies = IdDict{CodeInstance,Copy}(each => Copy(private_copy(each), Ref(C_NULL)) for each in needed)

@@ -4,7 +4,9 @@ using Test
 
 include("support.jl")
 
-const FILES = ["signatures", "runtime", "plans", "contest", "mixed", "cache", "settings", "threads", "macros", "explain", "fallback"]
+const FILES = [
+    "signatures", "runtime", "plans", "contest", "mixed", "cache", "settings", "threads", "macros", "explain", "fallback",
+]
 
 "These test the route itself, also with code that would not gain."
 const ALL_COMPILED = ["signatures", "runtime", "plans", "threads"]

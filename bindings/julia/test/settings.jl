@@ -13,7 +13,8 @@ function plan_file(plan)
     world, program = Base.get_world_counter(), Lanewise.Program()
     Lanewise.gather!(program, Tuple{typeof(settled),Vector{Int32}}, Int, world)
     region = only(Lanewise.with_files(new_file -> Lanewise.write_our_code(program, program.units, world, new_file(".bc"))))
-    return """{"version": 1, "plans": [{"source": "s.jl", "function": "settled", "fingerprint": "$(region["fingerprint"])", "plan": "$plan"}]}"""
+    return """{"version": 1, "plans": [{"source": "s.jl", "function": "settled",
+               "fingerprint": "$(region["fingerprint"])", "plan": "$plan"}]}"""
 end
 
 mktempdir() do directory
