@@ -35,7 +35,8 @@ static bool isBehind(const Comparison &C) {
 }
 
 /// A number whose multiples are the only counts at which we fall behind again
-/// after having been ahead, and at none of which we gain much. Or else 0.
+/// after having been ahead, and at none of which we gain much. Or else 0,
+/// as it is if our main loop is the slower.
 static uint64_t stepOfRival(ArrayRef<Comparison> All) {
   constexpr uint64_t LeastStep = 16;
   uint64_t Step = 0;
@@ -44,7 +45,8 @@ static uint64_t stepOfRival(ArrayRef<Comparison> All) {
     if (isBehind(C))
       Step = std::gcd(Step, C.At.Count);
   Step &= -Step;
-  bool LosesLittle = Step >= LeastStep && all_of(All, [&](const Comparison &C) {
+  bool LosesLittle = Step >= LeastStep && All.back().Worst <= margin::Draw &&
+                     all_of(All, [&](const Comparison &C) {
                        return C.At.Count % Step || C.Usual > margin::WorthAHole;
                      });
   return LosesLittle ? Step : 0;

@@ -207,8 +207,12 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
   for (const BasicBlock *Block : C.Blocks)
     if (C.Loops.getLoopFor(Block) == L)
       Work.add(OfBlock[Block], T.Runs.lookup(Block) / Runs);
-  if (IsLoop && !Limits.contains(L))
-    Limits[L] = LoopLimits::of(*L, Levels[L], Lowered, T, Machine);
+  if (IsLoop && !Limits.contains(L)) {
+    auto Running = filter_to_vector<0>(Levels[L], [&](const Instruction *I) {
+      return &Limits != &QuietLimits || T.Runs.lookup(I->getParent()) > 0;
+    });
+    Limits[L] = LoopLimits::of(*L, Running, Lowered, T, Machine);
+  }
   LoopLimits Own = Limits.lookup(L);
   if (!IsLoop && !Use.IsStraightLine)
     Own.Depth = depthOutsideLoops(T);

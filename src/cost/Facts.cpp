@@ -211,7 +211,8 @@ std::optional<int64_t> Facts::stepOf(const PHINode *Phi, const Value *Next) {
         Link->getNumOperands() != 2)
       return std::nullopt;
     unsigned Fixed =
-        Link->isCommutative() && isa<Constant>(Link->getOperand(0)) ? 0 : 1;
+        !Link->isCommutative() ||
+        (!isa<Constant>(Link->getOperand(0)) && Link->getOperand(1) != Phi);
     const auto *Added = dyn_cast<Instruction>(Link->getOperand(Fixed));
     if (Added && Added->getParent() == Link->getParent())
       return std::nullopt;

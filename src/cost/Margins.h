@@ -24,7 +24,7 @@ constexpr double Draw = 1.05, ToleratedLoss = 1.15;
 /// may have them all.
 constexpr double WorthAHole = 0.75;
 /// Scalar code whose branches are all predicted beats its price by this much.
-constexpr double QuietBranches = 0.8;
+constexpr double QuietBranches = 0.85;
 /// By how much more we may be behind on data that defeats the predictor.
 constexpr double HardData = 1.1;
 /// What it costs to enter our code beyond its instructions: taken branches,
@@ -32,6 +32,8 @@ constexpr double HardData = 1.1;
 constexpr double EntryCycles = 1.5, LongEntryCycles = 8;
 /// Below this count, no guard is worth its time.
 constexpr uint64_t LeastGuardedCount = 4;
+/// Nor are the loops of a nest worth setting up.
+constexpr uint64_t LeastNestCount = 5;
 /// LLVM's code is seldom more than this behind scalar code. Where it seems to
 /// be, the model may well be wrong.
 constexpr double MostBehindScalar = 1.3;

@@ -23,9 +23,28 @@ static std::optional<Site> siteOf(const Winner &Won, const Sites &All) {
   return Last ? All.endingWith(*cast<Instruction>(Last)) : std::nullopt;
 }
 
+/// The first winner that needs many registers, unless it leaves work to
+/// another.
+static const Winner *heaviestOf(const Outcome &Decided) {
+  const Winner *Heavy = find_if(Decided.Winners, [](const Winner &Won) {
+    return Won.How.NeedsManyRegisters;
+  });
+  if (Heavy == Decided.Winners.end() ||
+      any_of(Decided.Winners, [&](const Winner &Other) {
+        return is_contained(Decided.Decisions[Other.Decided].Within,
+                            Heavy->Decided);
+      }))
+    return nullptr;
+  return Heavy;
+}
+
 Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
                            const Options &Opts, Outcome &Decided)
     : F(F), Decisions(Decided.Decisions) {
+  if (const Winner *Heavy = heaviestOf(Decided); Heavy && Twin::suits(F)) {
+    Untouched.emplace(F);
+    Twinned = Heavy->Decided;
+  }
   Target Machine = targetOf(F, FAM, Opts).value();
   InjectTLIMappings().run(F, FAM);
   Sites All(F, FAM, Opts, Machine);
@@ -72,15 +91,21 @@ void Installation::markFallbacks() const {
 void Installation::finish() {
   markFallbacks();
   SmallVector<Spliced, 0> Arms;
+  std::optional<size_t> BesideTwin;
   for (auto &[Number, Fork] : reverse(Parked)) {
     bool IsKept = Fork.stockEdge().has_value();
     if (!IsKept)
       takeBack(Decisions[Number]);
+    if (Untouched && Number == Twinned)
+      BesideTwin = Arms.size();
     Arms.push_back(Fork.resolve(IsKept));
   }
   Parked.clear();
   removeLosers(F);
   forgetChoiceMarker(*F.getParent());
+  if (Untouched && BesideTwin)
+    Untouched->takeWhatIsDeclined(Arms[*BesideTwin]);
+  Untouched.reset();
   settleArms(F, Arms);
   for (Decision &D : Decisions)
     if (any_of(D.Within, [&](size_t Nest) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "decide/Contest.h"
-#include "emit/Dispatch.h"
+#include "emit/Twin.h"
 
 namespace lanewise {
 
@@ -25,6 +25,9 @@ private:
   llvm::Function &F;
   llvm::MutableArrayRef<Decision> Decisions;
   llvm::SmallVector<std::pair<size_t, Dispatch>, 0> Parked;
+  std::optional<Twin> Untouched;
+  /// The decision whose arm declines to that.
+  size_t Twinned = 0;
 };
 
 } // namespace lanewise

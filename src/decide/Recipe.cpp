@@ -30,7 +30,8 @@ Recipe Recipe::of(const Plan &P, ArrayRef<Plan> Proposed, Shape S) {
   auto Namesakes = std::count_if(Proposed.begin(), &P, [&](const Plan &Other) {
     return Other.Words == P.Words;
   });
-  return {false, P.Words, static_cast<unsigned>(Namesakes), S};
+  return {false, P.Words, static_cast<unsigned>(Namesakes), S,
+          P.Strip || P.Nested};
 }
 
 static void dropFlagsOfRegrouped(const Analyses &A, const Plan &P) {

@@ -13,6 +13,8 @@ struct Recipe {
   llvm::SmallVector<llvm::StringRef, 2> Words;
   unsigned Namesakes = 0;
   Shape S;
+  /// Whether it runs in strips, or in a nest.
+  bool NeedsManyRegisters = false;
   /// As in Blueprint.
   CountRange Taken;
   double BreakEvenLanes = 0;

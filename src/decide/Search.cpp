@@ -160,7 +160,7 @@ Tried Searcher::shareWithScalar(Form &F, Shape S, const Estimate &Cost) const {
       countsAhead(compareCounts(Cost, Scalar, Use));
   // Other plans have tails for short counts, which are to be compared.
   bool IsSlowToStart = F.P.Strip && !LeadIn::of(A, F.P);
-  bool Shares = Taken && mayShare(F.P) &&
+  bool Shares = Taken && !F.P.Nested && mayShare(F.P) &&
                 (IsSlowToStart || !isClearlyBetter(Cost, Scalar));
   return {&F, S,
           Shares ? sharedPrice(Cost, *Taken, Scalar, Use, *A.Machine.Cpu)
@@ -365,10 +365,13 @@ Offer Searcher::run() {
                          (Plain.Cost.LongestCycles + 1),
                      1.0, Lanes / 2);
     }
+    Result.How.NeedsManyRegisters |= A.LI.getLoopFor(R.Preheader) != nullptr;
+    Result.IsNest = Best->Of->P.Nested != nullptr;
     Result.IsBet = Best->Of->P.IsBet;
     Result.SharesCounts =
         mayShare(Best->Of->P) && !Forced; // A forced plan takes every count.
-    if (Result.SharesCounts && !Result.On.Use.countVaries())
+    if (Result.SharesCounts && !Result.On.Use.countVaries() &&
+        !Best->Of->P.Nested)
       sweepCounts(*Scalar);
     return std::move(Result);
   }

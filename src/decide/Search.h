@@ -37,7 +37,7 @@ struct Offer {
   /// As in Proposals.
   bool StreamsCross = false;
   /// As in Plan.
-  bool IsBet = false;
+  bool IsBet = false, IsNest = false;
 };
 
 /// If the region was \p Seen to run, every candidate is priced, and at those

@@ -64,7 +64,12 @@ std::optional<CountRange> Judge::countsToTake(const Estimate &Own,
                                       More->On.Use));
   }
   std::optional<CountRange> Taken = countsAhead(std::move(All));
-  if (Taken && !Ours.SharesCounts)
+  // Nothing shorter than the first count has been priced.
+  if (Taken && Ours.SharesCounts && Ours.IsNest && !Taken->isBounded())
+    return CountRange{
+        std::max(Taken->Least, std::min(Ours.On.Use.Counts.front().Count,
+                                        margin::LeastNestCount))};
+  if (Taken && (!Ours.SharesCounts || Ours.IsNest))
     return Taken->isBounded() ? std::nullopt : std::optional(CountRange());
   return Taken;
 }

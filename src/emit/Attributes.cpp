@@ -1,5 +1,4 @@
 #include "emit/Attributes.h"
-#include "cost/Idioms.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -65,19 +64,16 @@ void admitCode(Function &Parent, const Function &Arm) {
 void avoidSse4a(Function &F, bool MayStillInline) {
   StringRef Features = F.getFnAttribute("target-features").getValueAsString();
   StringRef Cpu = F.getFnAttribute("target-cpu").getValueAsString();
-  // The older CPUs' own extensions rest on it.
-  if (!Cpu.starts_with("znver") || Features.ends_with("-sse4a") ||
-      any_of(instructions(F),
-             [&](const Instruction &I) {
-               const auto *Call = dyn_cast<CallBase>(&I);
-               return Call &&
-                      (isa<IntrinsicInst>(Call)
-                           ? Call->getCalledFunction()->getName().starts_with(
-                                 "llvm.x86.sse4a")
-                       : Call->isInlineAsm() ? !isLoadAhead(I)
-                                             : MayStillInline);
-             }) ||
-      Features.contains("+fma4") || Features.contains("+xop"))
+  auto NeedsIt = [&](const Instruction &I) {
+    if (const auto *Known = dyn_cast<IntrinsicInst>(&I))
+      return Known->getCalledFunction()->getName().starts_with(
+          "llvm.x86.sse4a");
+    return MayStillInline && isa<CallBase>(I) &&
+           !cast<CallBase>(I).isInlineAsm();
+  };
+  // The extensions of older CPUs rest on it.
+  if (!Cpu.starts_with("znver") || Features.contains("+fma4") ||
+      Features.ends_with("-sse4a") || any_of(instructions(F), NeedsIt))
     return;
   F.addFnAttr("target-features",
               Features.empty() ? "-sse4a" : (Features + ",-sse4a").str());

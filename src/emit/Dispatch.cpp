@@ -217,6 +217,19 @@ Spliced Dispatch::resolve(bool KeepOurs) {
   return Moved;
 }
 
+SmallVector<BranchInst *> Spliced::tests() const {
+  SmallVector<BranchInst *> Tests;
+  auto *Branch =
+      entry() ? dyn_cast<BranchInst>(entry()->getTerminator()) : nullptr;
+  while (Branch && Branch->isConditional() &&
+         Branch->getSuccessor(0) == Declined) {
+    if (!isa<Constant>(Branch->getCondition()))
+      Tests.push_back(Branch);
+    Branch = dyn_cast<BranchInst>(Branch->getSuccessor(1)->getTerminator());
+  }
+  return Tests;
+}
+
 void removeLosers(Function &F) { removeUnreachableBlocks(F); }
 
 void forgetChoiceMarker(Module &M) {

@@ -15,6 +15,14 @@ struct Spliced {
   llvm::SmallVector<llvm::WeakVH, 0> Blocks;
   /// The one that goes to LLVM's code, if any.
   llvm::WeakVH Declined;
+
+  /// Null if the arm is gone.
+  llvm::BasicBlock *entry() const {
+    return Blocks.empty() ? nullptr
+                          : llvm::cast_or_null<llvm::BasicBlock>(Blocks[0]);
+  }
+  /// The branches at its start that decline.
+  llvm::SmallVector<llvm::BranchInst *> tests() const;
 };
 
 class Dispatch {

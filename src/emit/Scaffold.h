@@ -59,6 +59,7 @@ protected:
   TilePlace Place;
 
 private:
+  void declineSmallNest();
   void emitTrip(Span Range, llvm::Value *First, VectorLoop *Loop,
                 llvm::BasicBlock *After, OnStop Stopped);
   void emitPrefetches(llvm::Value *First, unsigned Iterations);

@@ -7,8 +7,8 @@ using namespace llvm;
 
 namespace lanewise {
 
-static bool mayRecur(const Function &F) {
-  return !F.doesNotRecurse() && any_of(instructions(F), [](auto &I) {
+bool makesCalls(const Function &F) {
+  return any_of(instructions(F), [](auto &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
     return Call && !isa<IntrinsicInst>(Call) && !Call->isInlineAsm() &&
            !Call->doesNotReturn() &&
@@ -23,7 +23,7 @@ void moveScratch(AllocaInst &Scratch, Function &Into) {
   auto *Start = find_if(Markers, [](User *U) {
     return cast<CallInst>(U)->getIntrinsicID() == Intrinsic::lifetime_start;
   });
-  if (Start == Markers.end() || !mayRecur(Into) ||
+  if (Start == Markers.end() || Into.doesNotRecurse() || !makesCalls(Into) ||
       Scratch.getAllocationSize(Into.getDataLayout())->getFixedValue() <=
           MostInFrame) {
     Scratch.moveBefore(Into.getEntryBlock(), Into.getEntryBlock().begin());

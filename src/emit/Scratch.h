@@ -5,6 +5,9 @@
 
 namespace lanewise {
 
+/// Whether \p F calls functions that return, other than our markers.
+bool makesCalls(const llvm::Function &F);
+
 /// Moves \p Scratch from an arm to \p Into, which is to hold that arm's code.
 /// It has one lifetime.start, which comes before all its uses.
 ///

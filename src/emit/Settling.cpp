@@ -10,10 +10,6 @@ using namespace llvm;
 
 namespace lanewise {
 
-static BasicBlock *entryOf(const Spliced &Arm) {
-  return Arm.Blocks.empty() ? nullptr : cast_or_null<BasicBlock>(Arm.Blocks[0]);
-}
-
 static bool mayCopy(const Loop &L, const Spliced &Arm) {
   constexpr size_t MostCopied = 600;
   SmallPtrSet<const Value *, 32> Own(from_range, Arm.Blocks);
@@ -31,25 +27,6 @@ static bool mayCopy(const Loop &L, const Spliced &Arm) {
     Copied += Own.contains(Block) ? 0 : Block->sizeWithoutDebug();
   }
   return Copied <= MostCopied && L.isSafeToClone();
-}
-
-/// The branches to LLVM's code, at the start of \p Arm, that all trips of \p L
-/// take alike. Their tests are moved in front of it.
-static SmallVector<BranchInst *> hoistTests(Loop &L, const Spliced &Arm) {
-  SmallVector<BranchInst *> Tests;
-  auto *Branch = dyn_cast<BranchInst>(entryOf(Arm)->getTerminator());
-  while (Branch && Branch->isConditional() &&
-         Branch->getSuccessor(0) == Arm.Declined) {
-    // A guard that is not expected to fail is not worth a copy of the loop.
-    uint64_t Declines = 0, GoesOn = 0;
-    if (bool Changed = false;
-        !isa<Constant>(Branch->getCondition()) &&
-        extractBranchWeights(*Branch, Declines, GoesOn) && Declines > GoesOn &&
-        L.makeLoopInvariant(Branch->getCondition(), Changed))
-      Tests.push_back(Branch);
-    Branch = dyn_cast<BranchInst>(Branch->getSuccessor(1)->getTerminator());
-  }
-  return Tests;
 }
 
 /// Leaves \p L with the arm, and makes a copy in which that always declines.
@@ -112,18 +89,25 @@ void settleArms(Function &F, ArrayRef<Spliced> Arms) {
   LoopInfo Loops(DT);
   for (const Spliced &Arm : Arms) {
     Loop *L =
-        Arm.Declined && entryOf(Arm) ? Loops.getLoopFor(entryOf(Arm)) : nullptr;
+        Arm.Declined && Arm.entry() ? Loops.getLoopFor(Arm.entry()) : nullptr;
     // With another arm in the loop, there would be four versions.
     if (!L || !mayCopy(*L, Arm) || any_of(Arms, [&](const Spliced &Other) {
-          return &Other != &Arm && entryOf(Other) &&
-                 L->contains(entryOf(Other));
+          return &Other != &Arm && Other.entry() && L->contains(Other.entry());
         }))
       continue;
     if (!L->getLoopPreheader() &&
         !InsertPreheaderForLoop(L, &DT, &Loops, nullptr,
                                 /*PreserveLCSSA=*/false))
       continue;
-    SmallVector<BranchInst *> Tests = hoistTests(*L, Arm);
+    SmallVector<BranchInst *> Tests = Arm.tests();
+    erase_if(Tests, [&](BranchInst *Test) {
+      // A guard that is not expected to fail is not worth a copy of the loop.
+      uint64_t Declines = 0, GoesOn = 0;
+      bool Changed = false;
+      return !extractBranchWeights(*Test, Declines, GoesOn) ||
+             Declines < GoesOn ||
+             !L->makeLoopInvariant(Test->getCondition(), Changed);
+    });
     if (Tests.empty())
       continue;
     unswitch(*L, Tests, DT, Loops);

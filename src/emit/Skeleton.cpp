@@ -95,6 +95,8 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
 
 bool mayShareCounts(const Analyses &A, const Plan &P) {
   const Loop *L = P.Where->TheLoop;
+  if (P.Nested)
+    return true;
   return L && L->isInnermost() && P.SourceCount &&
          (!P.Strip || SCEVExpander(A.SE, "").isSafeToExpandAt(
                           P.SourceCount, P.Where->Preheader->getTerminator()));

@@ -11,7 +11,7 @@ namespace lanewise {
 bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
                const Guards &G);
 
-/// Whether the count of \p P can be tested before any work is done.
+/// Whether the counts of \p P can be tested before any work is done.
 bool mayShareCounts(const Analyses &A, const Plan &P);
 
 /// A plan with everything that has been settled about it.

@@ -67,7 +67,8 @@ private:
 
 /// Whether the count is below \p Bound, if it is one that the plan takes.
 Value *Whole::isBelow(Builder &At, unsigned Bound) {
-  if (Taken.Least > 0 && (Taken.Least - P.Resumes) * P.Rolled >= Bound &&
+  if (!P.Nested && Taken.Least > 0 &&
+      (Taken.Least - P.Resumes) * P.Rolled >= Bound &&
       E.A.SE.getMulExpr(
           E.A.SE.getMinusSCEV(P.SourceCount, E.A.constant(P.Resumes)),
           E.A.constant(P.Rolled)) == P.Count)

@@ -44,6 +44,11 @@ struct StartPass : PassInfoMixin<StartPass> {
       return PreservedAnalyses::none();
     }
     HeldRemarks &Held = State->Held.emplace(F);
+    if (isTwin(F)) { // Its function has had all the remarks.
+      Held.dropAll();
+      State->Open.emplace().IsBarred = true;
+      return PreservedAnalyses::all();
+    }
     bool Describe = Opts.Explain || Opts.Bisect || !Opts.SurveyPath.empty() ||
                     areRemarksWanted(F.getContext());
     Outcome &Decided =

@@ -59,7 +59,7 @@ public:
       return Owner.Host->handleDiagnostics(Info);
     }
     // Other functions are arms and stand-ins.
-    if (&Remark->getFunction() == &Owner.F &&
+    if (!Owner.DropsAll && &Remark->getFunction() == &Owner.F &&
         !(Owner.Watched && Remark->getCodeRegion() &&
           Owner.Watched->replaces(Remark->getCodeRegion())))
       Owner.Remarks.push_back(std::move(Remark));

@@ -22,6 +22,7 @@ public:
 
   /// From now on, drops the remarks on code that \p Arms replaces.
   void watch(const Installation &Arms) { Watched = &Arms; }
+  void dropAll() { DropsAll = true; }
   /// Stops holding, and passes on the others.
   void release();
 
@@ -32,6 +33,7 @@ private:
   const Installation *Watched = nullptr;
   std::unique_ptr<llvm::DiagnosticHandler> Host;
   bool IsRecorded;
+  bool DropsAll = false;
   llvm::SmallVector<std::unique_ptr<llvm::DiagnosticInfoIROptimization>, 0>
       Remarks;
 };

@@ -5,14 +5,18 @@ using namespace llvm;
 
 namespace lanewise {
 
-/// A stride of one would make rows overlap that are read several elements wide.
+/// A stride of one would make rows overlap that are read several elements wide,
+/// or that the loop around goes along.
 static bool stridesOverRows(const Analyses &A, const Plan &P) {
   SmallVector<NodeId> Strided = affineAccesses(P, Op::Load);
   append_range(Strided, affineAccesses(P, Op::Store));
   erase_if(Strided,
            [&](NodeId Id) { return isa<SCEVConstant>(P[Id].Form.Step); });
-  return any_of(streamsOf(A, P, Strided), [](const Stream &S) {
-    return S.end() - S.begin() > S.Accesses.front().Bytes;
+  return any_of(streamsOf(A, P, Strided), [&](const Stream &S) {
+    int64_t Bytes = S.Accesses.front().Bytes;
+    const auto *Outer = dyn_cast<SCEVAddRecExpr>(S.Form.Start);
+    return S.end() - S.begin() > Bytes ||
+           (Outer && smallConstant(Outer->getStepRecurrence(A.SE)) == Bytes);
   });
 }
 

@@ -1,0 +1,144 @@
+#include "emit/Twin.h"
+#include "emit/Scratch.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+constexpr StringLiteral TwinMark = "lanewise-twin";
+
+bool isTwin(const Function &F) { return F.hasFnAttribute(TwinMark); }
+
+bool Twin::suits(const Function &F) {
+  constexpr unsigned MostInstructions = 160;
+  // Whatever counts or watches calls would see two.
+  constexpr StringLiteral Hooks[] = {
+      "instrument-function-entry-inlined", "fentry-call", "function-instrument",
+      "xray-instruction-threshold", "patchable-function-entry"};
+  return F.getInstructionCount() <= MostInstructions && !makesCalls(F) &&
+         is_contained({CallingConv::C, CallingConv::Fast},
+                      F.getCallingConv()) &&
+         !F.isVarArg() && !F.hasGC() && !F.hasPrologueData() &&
+         !F.hasAvailableExternallyLinkage() && !F.isPresplitCoroutine() &&
+         F.getDataLayout().getNonStandardAddressSpaces().empty() &&
+         none_of(Hooks,
+                 [&](StringRef Hook) { return F.hasFnAttribute(Hook); }) &&
+         none_of(F.args(),
+                 std::mem_fn(&Argument::hasPassPointeeByValueCopyAttr)) &&
+         none_of(F, std::mem_fn(&BasicBlock::hasAddressTaken));
+}
+
+Twin::Twin(Function &F) : F(F) {
+  // At the module's end, it is still to come for the passes that are running.
+  ValueToValueMapTy Copies;
+  Copy = CloneFunction(&F, Copies);
+  Copy->setName(F.getName() + ".stock");
+  Copy->setLinkage(GlobalValue::InternalLinkage);
+  Copy->setDLLStorageClass(GlobalValue::DefaultStorageClass);
+  Copy->setComdat(F.getComdat());
+  Copy->addFnAttr(TwinMark);
+}
+
+Twin::~Twin() {
+  if (Copy->use_empty())
+    Copy->eraseFromParent();
+}
+
+namespace {
+
+/// Computes values again at the function's entry.
+class Recomputer {
+public:
+  explicit Recomputer(IRBuilder<> &B) : B(B) {}
+
+  /// Null if \p V depends on more than the arguments.
+  Value *of(Value *V) {
+    auto *I = dyn_cast<Instruction>(V);
+    if (!I)
+      return V;
+    if (Value *Known = Made.lookup(I))
+      return Known;
+    if (isa<PHINode, AllocaInst>(I) || I->mayReadOrWriteMemory() ||
+        !isSafeToSpeculativelyExecuteWithVariableReplaced(I))
+      return nullptr;
+    SmallVector<Value *> Operands;
+    for (Value *Operand : I->operands())
+      if (!Operands.emplace_back(of(Operand)))
+        return nullptr;
+    Instruction *Again = B.Insert(I->clone());
+    for (auto [Own, Operand] : zip(Again->operands(), Operands))
+      Own.set(Operand);
+    Again->dropPoisonGeneratingAnnotations();
+    Again->dropUBImplyingAttrsAndMetadata();
+    return Made[I] = Again;
+  }
+
+private:
+  IRBuilder<> &B;
+  DenseMap<Value *, Value *> Made;
+};
+
+} // namespace
+
+/// The back end looks for the place from the first use of a saved register on,
+/// and gives up if that is in a loop.
+static void askForPrologue(IRBuilder<> &B) {
+  bool IsX86 = B.GetInsertBlock()->getModule()->getTargetTriple().isX86();
+  B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), false), "",
+                              IsX86 ? "~{rbx}" : "~{x20}",
+                              /*hasSideEffects=*/true))
+      ->setDoesNotThrow();
+}
+
+BasicBlock *Twin::addJump(const DebugLoc &Location) {
+  IRBuilder<> B(BasicBlock::Create(F.getContext(), "lw.twin", &F));
+  B.SetCurrentDebugLocation(Location);
+  CallInst *Jump =
+      B.CreateCall(Copy, to_vector_of<Value *>(make_pointer_range(F.args())));
+  Jump->setCallingConv(F.getCallingConv());
+  Jump->setAttributes(F.getAttributes().removeFnAttributes(F.getContext()));
+  Jump->setTailCallKind(CallInst::TCK_MustTail);
+  Jump->getType()->isVoidTy() ? B.CreateRetVoid() : B.CreateRet(Jump);
+  return B.GetInsertBlock();
+}
+
+void Twin::takeWhatIsDeclined(const Spliced &Arm) {
+  SmallVector<BranchInst *> Tests = Arm.tests();
+  if (Tests.empty())
+    return;
+  BasicBlock *Body = &F.getEntryBlock(),
+             *Entry = BasicBlock::Create(F.getContext(), "lw.entry", &F, Body);
+  IRBuilder<> B(Entry);
+  for (Instruction &I : make_early_inc_range(*Body))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I);
+        Slot && isa<Constant>(Slot->getArraySize()))
+      Slot->moveBefore(*Entry, Entry->end());
+  if (DISubprogram *Scope = F.getSubprogram())
+    B.SetCurrentDebugLocation(
+        DILocation::get(F.getContext(), Scope->getScopeLine(), 0, Scope));
+  BasicBlock *Jump = addJump(B.getCurrentDebugLocation());
+  Recomputer AtEntry(B);
+  SmallVector<WeakTrackingVH> Unused;
+  for (BranchInst *Test : Tests)
+    if (Value *Declines = AtEntry.of(Test->getCondition())) {
+      BasicBlock *Next =
+          BasicBlock::Create(F.getContext(), "lw.taken", &F, Body);
+      B.CreateCondBr(B.CreateFreeze(Declines), Jump, Next,
+                     Test->getMetadata(LLVMContext::MD_prof));
+      B.SetInsertPoint(Next);
+      Unused.emplace_back(Test->getCondition());
+      Test->setCondition(B.getFalse());
+    }
+  if (!Unused.empty())
+    askForPrologue(B);
+  B.CreateBr(Body);
+  removeUnreachableBlocks(F);
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);
+}
+
+} // namespace lanewise

@@ -1,0 +1,40 @@
+// A copy of a small function that is left to LLVM, and takes what an arm
+// declines.
+//
+//   long keep(int *out, const int *in, long n) {
+//     if (n < 64) return keep.stock(out, in, n);   // A jump.
+//     ...
+//
+// Strips and nests need many registers, and the back end saves those at the
+// function's entry, on every path that has a loop. For a call of a few cycles,
+// that is a third more. The jump comes before it.
+#pragma once
+
+#include "emit/Dispatch.h"
+
+namespace lanewise {
+
+bool isTwin(const llvm::Function &F);
+
+class Twin {
+public:
+  /// Whether \p F, which has not been changed yet, could have one.
+  static bool suits(const llvm::Function &F);
+
+  explicit Twin(llvm::Function &F);
+  /// Deletes the copy if nothing calls it.
+  ~Twin();
+  Twin(const Twin &) = delete;
+  Twin &operator=(const Twin &) = delete;
+
+  /// Gives the copy what \p Arm declines, as far as the arguments tell.
+  void takeWhatIsDeclined(const Spliced &Arm);
+
+private:
+  llvm::BasicBlock *addJump(const llvm::DebugLoc &Location);
+
+  llvm::Function &F;
+  llvm::Function *Copy;
+};
+
+} // namespace lanewise
