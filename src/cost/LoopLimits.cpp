@@ -166,6 +166,16 @@ static Uops spillsOf(const Loop &L, Instructions Body, const Target &Machine) {
                  auto Parts = static_cast<int>(vectorRegistersOf(V, Machine));
                  return Parts > 1 && isSplatValue(V) ? 1 : Parts;
                });
+  // An accumulator without a register is stored on every trip, and the
+  // allocator moves others about to make room for it.
+  constexpr double Temporaries = 2, StoresForEach = 1.5;
+  double Carried = Temporaries - Machine.vectorRegisters();
+  for (const PHINode &Phi : L.getHeader()->phis())
+    if (L.isInnermost() && !Phi.getType()->isIntOrIntVectorTy(1))
+      Carried += vectorRegistersOf(&Phi, Machine);
+  double More = std::max(0.0, (StoresForEach * Carried) - VectorStores);
+  VectorStores += More;
+  VectorLoads += More;
   auto [Stores, Loads] = spillsOf(
       L, Body, Machine.Level == Isa::Neon ? 29 : 15, [&](const Value *V) {
         const auto *I = dyn_cast<Instruction>(V);

@@ -126,8 +126,11 @@ void Lowering::shuffle(const ShuffleVectorInst &Shuffle) {
     vector(Shuffle.isZeroEltSplat() ? 0 : registers(&I), Cpu.VectorLatency);
     return;
   }
-  // Lanes of a constant need no moving, only a blend.
   SmallVector<int> Mask(Shuffle.getShuffleMask());
+  // All the parts of a splat are one register.
+  if (all_equal(Mask))
+    Mask.truncate(divideCeil(Mask.size(), vectorRegistersOf(&I, Machine)));
+  // Lanes of a constant need no moving, only a blend.
   bool Blends = false;
   for (int &Index : Mask)
     if (isa<Constant>(I.getOperand(1)) &&

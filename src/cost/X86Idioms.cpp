@@ -57,19 +57,13 @@ std::optional<NarrowOperation> NarrowOperation::around(const Instruction &I) {
   return std::nullopt;
 }
 
-/// Of a value from another block, the back end knows little but its type.
-static bool isKnownToFit(const Value *V, unsigned Bits,
-                         const Instruction &User) {
-  const auto *I = dyn_cast<Instruction>(V);
-  return (!I || I->getParent() == User.getParent() || I->isCast()) &&
-         ComputeMaxSignificantBits(V, User.getDataLayout()) <= Bits;
-}
-
 bool multipliesHalves(const Instruction &I) {
   unsigned Bits = I.getType()->getScalarSizeInBits();
   return I.getOpcode() == Instruction::Mul && Bits >= 32 &&
-         all_of(I.operands(),
-                [&](const Value *V) { return isKnownToFit(V, Bits / 2, I); });
+         all_of(I.operands(), [&](const Value *Factor) {
+           return ComputeMaxSignificantBits(Factor, I.getDataLayout()) <=
+                  Bits / 2;
+         });
 }
 
 bool hasNoHighHalf(const Value *Factor, const DataLayout &DL) {

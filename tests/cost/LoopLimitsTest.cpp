@@ -46,6 +46,14 @@ TEST(LoopLimitsTest, KeepsAWideSplatInOneRegister) {
   EXPECT_EQ(addedTo(loopOf(Steps, 20))[Limit::VectorLoads], 4);
 }
 
+TEST(LoopLimitsTest, StoresEachAccumulatorThatHasNoRegister) {
+  SmallVector<const char *> Steps{
+      "%a{0} = phi <8 x i32> [zeroinitializer, %entry], [%b{0}, %loop]",
+      "%b{0} = add <8 x i32> %a{0}, %a{0}"};
+  EXPECT_EQ(addedTo(loopOf(Steps, 12))[Limit::VectorStores], 0);
+  EXPECT_GE(addedTo(loopOf(Steps, 24))[Limit::VectorStores], 8);
+}
+
 TEST(LoopLimitsTest, ComputesWhereAnInnerLoopsRowStarts) {
   EXPECT_EQ(addedTo(R"(
     define void @f(ptr %p, i1 %done) {
