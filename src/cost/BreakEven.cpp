@@ -26,6 +26,7 @@ SmallVector<Comparison, 0> compareCounts(const Estimate &Ours,
                              Ratio(&CountPrice::Quiet) /
                                  (BranchesOnData ? margin::QuietBranches : 1),
                              Ratio(&CountPrice::Hardest) / margin::HardData});
+    Worst *= Theirs.HasVectors ? 1 : margin::UnlikeCode;
     return Comparison{Use.Counts[Number], Ratio(&CountPrice::Cycles), Worst};
   });
 }

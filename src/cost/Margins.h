@@ -25,6 +25,8 @@ constexpr double Draw = 1.05, ToleratedLoss = 1.15;
 constexpr double WorthAHole = 0.75;
 /// Scalar code whose branches are all predicted beats its price by this much.
 constexpr double QuietBranches = 0.85;
+/// The model's errors cancel between two vector loops, but not against scalars.
+constexpr double UnlikeCode = 1.1;
 /// By how much more we may be behind on data that defeats the predictor.
 constexpr double HardData = 1.1;
 /// What it costs to enter our code beyond its instructions: taken branches,

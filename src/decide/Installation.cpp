@@ -23,25 +23,13 @@ static std::optional<Site> siteOf(const Winner &Won, const Sites &All) {
   return Last ? All.endingWith(*cast<Instruction>(Last)) : std::nullopt;
 }
 
-/// The first winner that needs many registers, unless it leaves work to
-/// another.
-static const Winner *heaviestOf(const Outcome &Decided) {
-  const Winner *Heavy = find_if(Decided.Winners, [](const Winner &Won) {
-    return Won.How.NeedsManyRegisters;
-  });
-  if (Heavy == Decided.Winners.end() ||
-      any_of(Decided.Winners, [&](const Winner &Other) {
-        return is_contained(Decided.Decisions[Other.Decided].Within,
-                            Heavy->Decided);
-      }))
-    return nullptr;
-  return Heavy;
-}
-
 Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
                            const Options &Opts, Outcome &Decided)
     : F(F), Decisions(Decided.Decisions) {
-  if (const Winner *Heavy = heaviestOf(Decided); Heavy && Twin::suits(F)) {
+  if (const Winner *Heavy =
+          find_if(Decided.Winners,
+                  [](const Winner &Won) { return Won.How.NeedsManyRegisters; });
+      Heavy != Decided.Winners.end() && Twin::suits(F)) {
     Untouched.emplace(F);
     Twinned = Heavy->Decided;
   }
@@ -103,8 +91,15 @@ void Installation::finish() {
   Parked.clear();
   removeLosers(F);
   forgetChoiceMarker(*F.getParent());
-  if (Untouched && BesideTwin)
-    Untouched->takeWhatIsDeclined(Arms[*BesideTwin]);
+  if (Untouched && BesideTwin) {
+    SmallVector<BranchInst *> Tests = Arms[*BesideTwin].tests();
+    // Unless it is small, a nest that is declined may have a plan inside.
+    if (Tests.size() > 1 && any_of(Decisions, [&](const Decision &D) {
+          return D.Chosen != StockName && is_contained(D.Within, Twinned);
+        }))
+      Tests.truncate(1);
+    Untouched->takeOver(Tests);
+  }
   Untouched.reset();
   settleArms(F, Arms);
   for (Decision &D : Decisions)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "decide/Contest.h"
+#include "emit/Dispatch.h"
 #include "emit/Twin.h"
 
 namespace lanewise {

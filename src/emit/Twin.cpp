@@ -2,7 +2,9 @@
 #include "emit/Scratch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -107,8 +109,7 @@ BasicBlock *Twin::addJump(const DebugLoc &Location) {
   return B.GetInsertBlock();
 }
 
-void Twin::takeWhatIsDeclined(const Spliced &Arm) {
-  SmallVector<BranchInst *> Tests = Arm.tests();
+void Twin::takeOver(ArrayRef<BranchInst *> Tests) {
   if (Tests.empty())
     return;
   BasicBlock *Body = &F.getEntryBlock(),

@@ -10,7 +10,7 @@
 // that is a third more. The jump comes before it.
 #pragma once
 
-#include "emit/Dispatch.h"
+#include "llvm/IR/Instructions.h"
 
 namespace lanewise {
 
@@ -27,8 +27,8 @@ public:
   Twin(const Twin &) = delete;
   Twin &operator=(const Twin &) = delete;
 
-  /// Gives the copy what \p Arm declines, as far as the arguments tell.
-  void takeWhatIsDeclined(const Spliced &Arm);
+  /// Gives the copy what \p Tests decline, as far as the arguments tell.
+  void takeOver(llvm::ArrayRef<llvm::BranchInst *> Tests);
 
 private:
   llvm::BasicBlock *addJump(const llvm::DebugLoc &Location);
