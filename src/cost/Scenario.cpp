@@ -17,33 +17,48 @@ Scenario::Scenario(const Analyses &A, const Region &R, const SCEV *Count,
       solve(Inner,
             static_cast<int64_t>(A.Observed.tripsOf(Of).value_or(Wanted)));
   solve(Count, this->Wanted);
-  if (valueOf(Count).Value < this->Wanted / 2)
+  if (std::abs(valueOf(Count).Value - this->Wanted) > (this->Wanted + 1) / 2)
     searchLeaves(Count);
   for (Sample &Chosen :
        make_second_range(Leaves)) // "begin" is as real as "end".
     Chosen.Guessed = false;
 }
 
-/// A leaf that occurs twice can defeat solve(). But each is either a start,
-/// which may be 0, or a bound, and there are few enough to try every way.
+/// A leaf that occurs twice, or is narrow, can defeat solve(). But each is a
+/// start, a factor or a bound, and there are few enough to try every way.
 void Scenario::searchLeaves(const SCEV *Count) {
-  constexpr size_t MostLeaves = 5;
-  constexpr int64_t Trial = 1 << 12;
+  constexpr size_t MostLeaves = 4;
   auto Numbers = filter_to_vector(make_first_range(Leaves), [](Value *Leaf) {
     return Leaf->getType()->isIntegerTy() && !Leaf->getType()->isIntegerTy(1);
   });
-  auto CountWith = [&](unsigned Bounds, int64_t Bound) {
-    for (auto [Bit, Leaf] : enumerate(Numbers))
-      Leaves[Leaf] = {Bounds >> Bit & 1 ? Bound : 0};
+  // A digit in base 3 says whether a leaf is the bound, 0 or 1.
+  auto CountWith = [&](unsigned Roles, int64_t Bound) {
+    for (Value *Leaf : Numbers) {
+      unsigned Role = std::exchange(Roles, Roles / 3) % 3;
+      auto Most = static_cast<int64_t>(
+          maxUIntN(std::min(Leaf->getType()->getIntegerBitWidth(), 31U)));
+      Leaves[Leaf] = {Role == 0 ? std::min(Bound, Most) : Role - 1};
+    }
     return valueOf(Count).Value;
   };
-  for (unsigned Bounds = (1U << std::min(Numbers.size(), MostLeaves)) - 1;
-       Bounds > 0; --Bounds)
-    if (int64_t Reached = CountWith(Bounds, Trial);
-        Reached > 2 && Reached < 64 * Trial) {
-      CountWith(Bounds, divideCeilSigned(Wanted * Trial, Reached));
-      return;
+  auto Best = Leaves;
+  int64_t LeastMiss = std::abs(valueOf(Count).Value - Wanted),
+          Far = (64 * Wanted) + 1024;
+  unsigned Ways = 1;
+  for (size_t Left = std::min(Numbers.size(), MostLeaves); Left > 0; --Left)
+    Ways *= 3;
+  for (unsigned Roles = 0; Roles < Ways && LeastMiss > Wanted / 16; ++Roles) {
+    if (CountWith(Roles, Far) < Wanted)
+      continue;
+    int64_t Bound = *partition_point(seq<int64_t>(1, Far + 1), [&](int64_t B) {
+      return CountWith(Roles, B) < Wanted;
+    });
+    if (int64_t Miss = CountWith(Roles, Bound) - Wanted; Miss < LeastMiss) {
+      LeastMiss = Miss;
+      Best = Leaves;
     }
+  }
+  Leaves = std::move(Best);
 }
 
 Sample Scenario::guess(Type *Ty, unsigned Number) {

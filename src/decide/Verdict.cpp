@@ -34,6 +34,8 @@ Estimate Judge::priceTheirs(const Terms &On, const Estimate &Scalar) const {
   // No vector code is this slow: the trace has lost count of a loop.
   constexpr double Absurd = 100;
   Cost.IsReliable &= Cost.LongestCycles < Absurd * (Scalar.LongestCycles + 1);
+  // If the scenarios missed scalar code's count, they miss this one's too.
+  Cost.IsReliable &= Scalar.IsReliable;
   // Without vectors, it is at worst the code that we call scalar.
   if (!Cost.HasVectors && (!Cost.IsReliable || Theirs.IsSplit ||
                            (Scalar.IsReliable && Scalar.Cycles < Cost.Cycles)))
