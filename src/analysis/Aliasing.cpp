@@ -40,6 +40,20 @@ bool mayOverlap(const Analyses &A, const Loop &L, const Instruction *First,
   return !AcrossIterations.isNoAlias(footprint(First, L), footprint(Second, L));
 }
 
+bool mayOverwrite(const Analyses &A, const Loop &L, const Instruction *Load,
+                  const Instruction *Store) {
+  auto Untyped = [&](const Instruction *Access) {
+    MemoryLocation Where = footprint(Access, L);
+    Where.AATags.TBAA = nullptr;
+    return Where;
+  };
+  BatchAAResults AcrossIterations(A.AA);
+  AcrossIterations.enableCrossIterationMode();
+  return isa<LoadInst>(Load) &&
+         !Load->hasMetadata(LLVMContext::MD_invariant_load) &&
+         !AcrossIterations.isNoAlias(Untyped(Load), Untyped(Store));
+}
+
 bool mayBeInPlace(const Analyses &A, const Instruction *Load,
                   const Instruction *Store) {
   if (!isa<LoadInst>(Load) || !isa<StoreInst>(Store) ||

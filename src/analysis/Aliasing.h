@@ -11,8 +11,13 @@ bool mayOverlap(const Analyses &A, const llvm::Loop &L,
                 const llvm::Instruction *First,
                 const llvm::Instruction *Second);
 
-/// Whether \p Store could overwrite what \p Load has read, whatever their types
-/// and "restrict" say: allocated storage takes the type of each store.
+/// Whether \p Store may overwrite what \p Load has read, be it of another type:
+/// allocated storage takes the type of each store.
+bool mayOverwrite(const Analyses &A, const llvm::Loop &L,
+                  const llvm::Instruction *Load,
+                  const llvm::Instruction *Store);
+
+/// Whether it could if the program broke its promise of "restrict".
 bool mayBeInPlace(const Analyses &A, const llvm::Instruction *Load,
                   const llvm::Instruction *Store);
 

@@ -123,7 +123,12 @@ Error Tester::test(unsigned First, unsigned Second) {
     return Error::success();
   }
 
-  if (!mayOverlap(A, *N.Loops[0].Source, X.Source, Y.Source) ||
+  // Types show that a load sees no store, but not that it may wait for one.
+  const Loop &Top = *N.Loops[0].Source;
+  bool MayConvert = X.Form && Y.Form &&
+                    (mayOverwrite(A, Top, X.Source, Y.Source) ||
+                     mayOverwrite(A, Top, Y.Source, X.Source));
+  if ((!MayConvert && !mayOverlap(A, Top, X.Source, Y.Source)) ||
       !Guarded.insert(std::minmax(ArrayOf[First], ArrayOf[Second])))
     return Error::success();
   if (!X.Form || !Y.Form || X.Form->Base->getType() != Y.Form->Base->getType())

@@ -17,8 +17,8 @@ constexpr LikelyCount RowCount[] = {{1, 2},  {2, 2},  {5, 3},  {12, 3},
 constexpr LikelyCount WidthCount[] = {{4, 1},  {8, 1.5}, {13, 1},  {16, 2},
                                       {32, 2}, {71, 3},  {242, 4}, {1021, 6}};
 /// The best plan is also priced at these, to find the counts that it may take.
-constexpr uint64_t OtherCounts[] = {1,  2,  3,  4,   6,   8,   12,   16,  24,
-                                    32, 48, 64, 100, 128, 256, 1021, 1024};
+constexpr uint64_t OtherCounts[] = {1,  2,  3,  4,   6,   8,   12,  16,   24,
+                                    32, 48, 64, 100, 128, 256, 500, 1021, 1024};
 
 /// For each loop of a nest. The largest outgrows the first-level cache.
 constexpr LikelyCount NestCount[] = {
@@ -228,6 +228,24 @@ static bool movesWith(const Analyses &A, const Region &R, const Loop &Around) {
   return true;
 }
 
+static bool updatesOneRow(const Analyses &A, const Region &R,
+                          const Loop &Around) {
+  SmallPtrSet<const SCEV *, 8> Read;
+  for (BasicBlock *Block : R.Blocks)
+    for (Instruction &I : *Block) {
+      Value *Address = getLoadStorePointerOperand(&I);
+      const auto *Walk =
+          Address ? dyn_cast<SCEVAddRecExpr>(A.SE.getSCEV(Address)) : nullptr;
+      if (!Walk || !A.SE.isLoopInvariant(Walk->getStart(), &Around))
+        continue;
+      if (isa<LoadInst>(I))
+        Read.insert(Walk);
+      else if (Read.contains(Walk))
+        return true;
+    }
+  return false;
+}
+
 Surroundings Surroundings::betweenCounts() const {
   Surroundings Others = *this;
   Others.Counts.clear();
@@ -253,6 +271,7 @@ Surroundings Surroundings::of(const Analyses &A, const Region &R,
   estimateReloads(Result, A, R);
   if (Count && Around && isInHeader(Count, *Around))
     Result.NearbyLoad = std::max(Result.NearbyLoad, 0.7);
+  Result.UpdatesOneRow = Result.IsWidth && updatesOneRow(A, R, *Around);
   Result.IsStraightLine = R.isBlock();
   for (; Around && movesWith(A, R, *Around); Around = Around->getParentLoop())
     Result.Repeats = SaturatingMultiply<uint64_t>(

@@ -24,6 +24,8 @@ struct Surroundings {
   uint64_t MostCount = 0;
   /// Whether each trip of a loop around has the same count.
   bool IsWidth = false;
+  /// Whether the next of those trips reads the very row that this one writes.
+  bool UpdatesOneRow = false;
   /// The chance that an entry's count has nothing to do with the one before.
   double Unpredictability = 0;
   /// The chance that a load soon after lies within a vector of the last store:

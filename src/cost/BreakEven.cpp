@@ -48,7 +48,7 @@ static uint64_t stepOfRival(ArrayRef<Comparison> All) {
   Step &= -Step;
   bool LosesLittle = Step >= LeastStep && All.back().Worst <= margin::Draw &&
                      all_of(All, [&](const Comparison &C) {
-                       return C.At.Count % Step || C.Usual > margin::WorthAHole;
+                       return C.At.Count % Step || C.Usual > margin::ClearGain;
                      });
   return LosesLittle ? Step : 0;
 }
@@ -75,7 +75,9 @@ std::optional<CountRange> countsAhead(SmallVector<Comparison, 0> All) {
   // With a test at an end, that may as well leave out what is only a draw.
   if (!Best.empty() &&
       (Best.begin() != All.begin() || Best.front().Worst > margin::Draw))
-    Best = Best.drop_while([](const Comparison &C) { return C.Worst > 1; });
+    Best = Best.drop_while([](const Comparison &C) {
+      return C.Worst > 1 && C.Usual > margin::ClearGain;
+    });
   while (!Best.empty() && Best.back().Usual > margin::Draw)
     Best = Best.drop_back();
   if (Best.empty())

@@ -20,9 +20,9 @@ constexpr double OfScalarCode = 0.85, OfBlocks = 0.9;
 /// Our time over theirs, at one count, that still counts as a draw; and the
 /// most that it may be between counts at which we gain.
 constexpr double Draw = 1.05, ToleratedLoss = 1.15;
-/// If we are no better than this at the multiples of some number, LLVM's code
-/// may have them all.
-constexpr double WorthAHole = 0.75;
+/// A gain on ordinary data that is worth a draw on other data, or at other
+/// counts.
+constexpr double ClearGain = 0.75;
 /// Scalar code whose branches are all predicted beats its price by this much.
 constexpr double QuietBranches = 0.85;
 /// The model's errors cancel between two vector loops, but not against scalars.

@@ -96,6 +96,10 @@ static SmallVector<Shape> endingsFor(const Plan &P, const Target &Machine,
   SmallVector<Shape> Endings;
   for (Tail Rest : {Tail::Overlap, Tail::Scalar, Tail::Masked, Tail::Ladder,
                     Tail::Branchless}) {
+    // A load that spans two stores, as it does after an overlap, waits for
+    // both.
+    if (!All && Rest == Tail::Overlap && Use.UpdatesOneRow)
+      continue;
     bool Hopeless = (Rest == Tail::Masked && !MasksPay) ||
                     (Rest == Tail::Branchless && !Use.countVaries());
     if (All || !Hopeless)

@@ -88,7 +88,7 @@ void Body::emitBehind(Gate Test, ArrayRef<NodeId> Nodes) {
   Value *IsOpen = anyLane(
       P[Test.Mask].Uniform ? AsWanted(E.Once.uniform(Test.Mask))
                            : bothMasks(B, Active, AsWanted(vector(Test.Mask))));
-  // A store that waits is made outside, and so is what comes after it.
+  // A store that waits is made outside.
   ArrayRef<NodeId> Inside = Nodes.take_until(
       [&](NodeId Id) { return W.DeferStores && P[Id].Kind == Op::Store; });
   auto Outside = std::pair(Vectors, Scalars);
@@ -113,8 +113,11 @@ void Body::emitBehind(Gate Test, ArrayRef<NodeId> Nodes) {
     Vectors[Id] = Phi;
     Scalars.erase(Id);
   }
-  for (NodeId Id : Nodes.drop_front(Inside.size()))
-    emitAtSource(Id);
+  Nodes = Nodes.drop_front(Inside.size());
+  if (!Nodes.empty())
+    emitAtSource(Nodes.consume_front());
+  if (!Nodes.empty())
+    emitBehind(Test, Nodes);
 }
 
 /// For "x Holds bound", how to combine several x so that one test does for all.
@@ -377,13 +380,10 @@ Value *Body::compute(const Node &N) {
     if (Value *Mask = maskOf(N))
       Operands[1] = B.CreateSelect(Mask, Operands[1],
                                    ConstantInt::get(Operands[1]->getType(), 1));
-  if (!Active || !mayRaiseInDeadLanes(P, N))
-    return apply(B, N, Operands, W.Lanes, E.A.Machine);
-  calmDeadLanes(B, N, Operands, Active, lastActiveLane());
-  // Of a constant mask, the back end would see that it can drop those choices.
-  if (isa<Constant>(Active))
-    for (Value *&V : Operands)
-      V = keepApart(B, V);
+  if (Value *Live = mayRaiseInDeadLanes(P, N) ? maskOf(N) : nullptr) {
+    calmDeadLanes(B, N, Operands, Live,
+                  N.Mask == NoNode ? lastActiveLane() : nullptr);
+  }
   return apply(B, N, Operands, W.Lanes, E.A.Machine);
 }
 

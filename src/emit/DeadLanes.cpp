@@ -1,5 +1,5 @@
 #include "emit/DeadLanes.h"
-#include "emit/Primitives.h"
+#include "plan/FloatFaults.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -7,43 +7,55 @@ using namespace llvm;
 
 namespace lanewise {
 
-/// Whether some finite operands are outside the operation's domain.
-static bool isPartial(unsigned Opcode, Intrinsic::ID Which) {
-  if (Opcode != Instruction::Call)
-    return is_contained<unsigned>({Instruction::FDiv, Instruction::FRem,
-                                   Instruction::FPToSI, Instruction::FPToUI},
-                                  Opcode);
-  return !is_contained(
-      {Intrinsic::fabs, Intrinsic::copysign, Intrinsic::fma, Intrinsic::fmuladd,
-       Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimum,
-       Intrinsic::maximum, Intrinsic::minimumnum, Intrinsic::maximumnum,
-       Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc, Intrinsic::rint,
-       Intrinsic::nearbyint, Intrinsic::round, Intrinsic::roundeven,
-       Intrinsic::is_fpclass, Intrinsic::arithmetic_fence},
-      Which);
-}
-
 static bool isProduct(unsigned Opcode, Intrinsic::ID Which) {
   return Opcode == Instruction::FMul || Which == Intrinsic::fma ||
          Which == Intrinsic::fmuladd;
 }
 
-/// A factor that all the lanes share may be infinite, and meet a zero.
-static bool mayBeInfinite(const Value *Shared) {
-  const auto *Known = dyn_cast_if_present<ConstantFP>(Shared);
-  return !Known || Known->isInfinity();
+static bool isFinite(const Value *V) {
+  const auto *Known = dyn_cast_if_present<ConstantFP>(V);
+  return Known && Known->getValueAPF().isFinite();
+}
+
+/// Whether \p Id is zero where its loads are.
+static bool followsZeros(const Plan &P, NodeId Id, unsigned Depth = 0) {
+  constexpr unsigned Deepest = 6;
+  const Node &N = P[Id];
+  if (N.Kind == Op::Load)
+    return N.Ty->isFloatingPointTy() && !(N.Form.Step && N.Form.Step->isZero());
+  if (N.Kind != Op::Compute || Depth > Deepest)
+    return false;
+  auto IsZero = [&](NodeId In) { return followsZeros(P, In, Depth + 1); };
+  auto IsZeroOrFinite = [&](NodeId In) {
+    return IsZero(In) || (P[In].Kind == Op::Input && isFinite(P[In].Source));
+  };
+  if (isProduct(N.What.Opcode, N.What.Intrinsic)) {
+    ArrayRef<NodeId> Factors = ArrayRef(N.Operands).take_front(2);
+    return any_of(Factors, IsZero) && all_of(Factors, IsZeroOrFinite) &&
+           (N.Operands.size() == 2 || IsZero(N.Operands[2]));
+  }
+  return is_contained<unsigned>({Instruction::FAdd, Instruction::FSub,
+                                 Instruction::FNeg, Instruction::FPExt,
+                                 Instruction::FPTrunc},
+                                N.What.Opcode) &&
+         all_of(N.Operands, IsZero);
 }
 
 bool mayRaiseInDeadLanes(const Plan &P, const Node &N) {
-  if (N.Kind != Op::Compute || N.Uniform ||
-      !P[N.Operands[0]].Ty->isFloatingPointTy())
+  if (N.Kind != Op::Compute || N.Uniform)
     return false;
+  if (N.is(Instruction::FPTrunc))
+    return !followsZeros(P, N.Operands[0]);
   if (!isProduct(N.What.Opcode, N.What.Intrinsic))
-    return isPartial(N.What.Opcode, N.What.Intrinsic);
-  return !N.What.Flags.noInfs() &&
-         any_of(ArrayRef(N.Operands).take_front(2), [&](NodeId Id) {
-           return P[Id].Uniform && mayBeInfinite(P[Id].Source);
-         });
+    return isPartial(P, N);
+  // Anything else may be huge, or infinite and meet a zero.
+  ArrayRef<NodeId> Factors = ArrayRef(N.Operands).take_front(2);
+  auto IsZero = [&](NodeId Id) { return followsZeros(P, Id); };
+  return none_of(Factors, IsZero) ||
+         (!N.What.Flags.noInfs() && !all_of(Factors, [&](NodeId Id) {
+           return IsZero(Id) ||
+                  (P[Id].Kind == Op::Input && isFinite(P[Id].Source));
+         }));
 }
 
 void calmDeadLanes(Builder &B, const Node &N, MutableArrayRef<Value *> Operands,
@@ -57,27 +69,17 @@ void calmDeadLanes(Builder &B, const Node &N, MutableArrayRef<Value *> Operands,
     // No number is in the domain of every function. And of a one, the back end
     // would move the choice behind the operation.
     Value *Harmless =
-        IsFunction && lanesOf(V) > 1
+        IsFunction && SomeActiveLane && lanesOf(V) > 1
             ? splat(B, B.CreateExtractElement(V, SomeActiveLane), lanesOf(V))
             : ConstantFP::get(V->getType(), 2);
-    V = B.CreateSelect(Active, V, Harmless);
+    // Without the fence, it may also find that those lanes are not used.
+    V = keepApart(B, B.CreateSelect(Active, V, Harmless));
   }
 }
 
 static unsigned lanesInRegisters(const Value *V) {
   return std::max(llvm::bit_ceil(lanesOf(V)),
                   BlockBits / V->getType()->getScalarSizeInBits());
-}
-
-/// The other factor is padded with zeros, if it is a load.
-static void padSharedFactors(Instruction &Product) {
-  Builder B(&Product);
-  for (Use &Factor : make_range(Product.op_begin(), Product.op_begin() + 2))
-    if (const Value *Shared = getSplatValue(Factor);
-        Shared && mayBeInfinite(Shared))
-      Factor.set(
-          slice(B, keepApart(B, resize(B, Factor, lanesInRegisters(Factor))), 0,
-                lanesOf(Factor)));
 }
 
 static void padWithOwnLanes(Instruction &I) {
@@ -121,12 +123,16 @@ void padPartialVectors(Function &F, bool Tuples) {
     // The back end calls a function only for the lanes that are there.
     bool IsFunction = I.getOpcode() == Instruction::FRem ||
                       (isa<CallInst>(I) && Which != Intrinsic::sqrt);
-    if (isProduct(I.getOpcode(), Which)) {
-      if (!Tuples && !I.hasNoInfs())
-        padSharedFactors(I);
-    } else if (!IsFunction && isPartial(I.getOpcode(), Which)) {
+    auto IsTame = [](const Value *V) { // A load pads with zeros.
+      return isa<LoadInst>(V) || isFinite(getSplatValue(V));
+    };
+    if (isProduct(I.getOpcode(), Which) || isa<FPTruncInst>(I)
+            ? !Tuples && !all_of(make_range(I.op_begin(),
+                                            I.op_begin() +
+                                                (isa<FPTruncInst>(I) ? 1 : 2)),
+                                 IsTame)
+            : !IsFunction && isPartial(I.getOpcode(), Which))
       padWithOwnLanes(I);
-    }
   }
 }
 

@@ -11,6 +11,7 @@ namespace lanewise {
 bool mayRaiseInDeadLanes(const Plan &P, const Node &N);
 
 /// Makes the lanes of \p Operands that are not \p Active harmless for \p N.
+/// \p SomeActiveLane may be null.
 void calmDeadLanes(Builder &B, const Node &N,
                    llvm::MutableArrayRef<llvm::Value *> Operands,
                    llvm::Value *Active, llvm::Value *SomeActiveLane);

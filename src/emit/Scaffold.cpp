@@ -105,7 +105,7 @@ void Scaffold::emitLoop(Span Range, OnStop Stopped) {
       B.CreateBr(After);
     } else {
       VectorLoop Loop{B.GetInsertBlock(), Begin,
-                      Code.addBlock(Range.Lanes > 1 ? "lw.body" : "lw.tail")};
+                      Code.addBlock(Iterations > 1 ? "lw.body" : "lw.tail")};
       B.CreateBr(Loop.Header);
       B.SetInsertPoint(Loop.Header);
       PHINode *First = B.CreatePHI(B.getInt64Ty(), 2, "lw.index");

@@ -94,7 +94,7 @@ void Strips::bailIfSumsAreLarge() {
           At.getInt(APInt::getOneBitSet(Bits, Bits - 1 - *C.CheckedAsSigned));
       if (*C.CheckedAsSigned)
         Sum = At.CreateBinaryIntrinsic(Intrinsic::abs, Sum, At.getFalse());
-      Once.bailIf(At.CreateICmpUGE(Sum, Bound));
+      giveUpIf(At.CreateICmpUGE(Sum, Bound));
     }
 }
 

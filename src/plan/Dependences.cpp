@@ -40,13 +40,20 @@ static bool couldWorkInPlace(const Analyses &A, const Plan &P) {
     return false;
   auto KeepPace = [&](const Node &Load, const Node &Store) {
     if (P.Nested)
-      return moveAlike(P, Load, Store);
+      return movesWith(P, Load, Store);
     return Load.Form.Step && !Load.Form.Step->isZero();
   };
   auto CouldMeet = [&](const Node &Load, const Node &Store) {
-    return !Store.Origins.empty() &&
-           mayBeInPlace(A, Load.Origins[0].Access, Store.Origins[0].Access) &&
-           KeepPace(Load, Store);
+    if (Store.Kind != Op::Store || Store.Origins.empty() ||
+        (Load.Form.Step && Load.standsStill()))
+      return false;
+    const Instruction *Read = Load.Origins[0].Access,
+                      *Write = Store.Origins[0].Access;
+    const Loop &L = *P.Where->TheLoop;
+    // Arrays that are known to overlap have a guard.
+    return (mayOverwrite(A, L, Read, Write) &&
+            !mayOverlap(A, L, Read, Write)) ||
+           (mayBeInPlace(A, Read, Write) && KeepPace(Load, Store));
   };
   return any_of(P.liveNodes(), [&](NodeId Id) {
     return P[Id].Kind == Op::Load && !P[Id].Origins.empty() &&
@@ -256,6 +263,18 @@ bool Dependences::isVouchedFor(const Hazard &H, const Shape &S) const {
          });
 }
 
+/// Whether two walks down a column go over the same elements, so that a guard
+/// on their extents could never pass.
+static bool areStepsApart(const Analyses &A, Affine First, Affine Second) {
+  constexpr int64_t MostSteps = 4;
+  if (First.Step != Second.Step || isa<SCEVConstant>(First.Step))
+    return false;
+  const SCEV *Apart = A.SE.getMinusSCEV(First.Start, Second.Start);
+  return any_of(seq_inclusive(-MostSteps, MostSteps), [&](int64_t Steps) {
+    return Apart == A.SE.getMulExpr(A.constant(Steps), First.Step);
+  });
+}
+
 Expected<Guards> Dependences::guardsFor(const Shape &S) const {
   if (P.Nested) {
     if (Error Failure = checkStages(P, Order))
@@ -280,6 +299,8 @@ Expected<Guards> Dependences::guardsFor(const Shape &S) const {
     if (!First.Form.Start || !Second.Form.Start ||
         First.Form.Start->getType() != Second.Form.Start->getType())
       return refusePair(Reason::UnknownDependence, H.Pairs[0]);
+    if (areStepsApart(A, First.Form, Second.Form))
+      return refusePair(Reason::Dependence, H.Pairs[0]);
     if (First.Form.Step == Second.Form.Step && smallConstant(First.Form.Step) &&
         !needsDisjointExtents(H))
       guardDistance(H, S, G);

@@ -152,14 +152,17 @@ const GateSet &GateFinder::over(NodeId Id) {
   return Known[Id].emplace(std::move(Gates));
 }
 
-SmallVector<Gate, 0> findGates(const Plan &P, const Target &Machine) {
-  SmallVector<Gate, 0> Chosen(P.Nodes.size());
+Gating Gating::of(const Plan &P, const Target &Machine) {
+  Gating Result;
+  auto &[Over, Chosen] = Result;
+  Over.resize(P.Nodes.size());
+  Chosen.resize(P.Nodes.size());
   if (P.HasTuples)
-    return Chosen;
+    return Result;
   GateFinder Finder(P);
   SmallVector<std::pair<Gate, SmallVector<NodeId>>, 4> Behind;
   for (NodeId Id : P.liveNodes())
-    for (Gate Some : Finder.over(Id)) {
+    for (Gate Some : Over[Id] = Finder.over(Id)) {
       auto *Own =
           find_if(Behind, [&](auto &Known) { return Known.first == Some; });
       if (Own == Behind.end())
@@ -176,7 +179,7 @@ SmallVector<Gate, 0> findGates(const Plan &P, const Target &Machine) {
       for (NodeId Id : Nodes)
         Chosen[Id] = Some;
   }
-  return Chosen;
+  return Result;
 }
 
 } // namespace lanewise

@@ -17,9 +17,14 @@ struct Gate {
   bool operator==(const Gate &) const = default;
 };
 
-/// For each node, a gate that may skip it, or one without a mask. No lane of
-/// the node is used while the gate is shut.
-llvm::SmallVector<Gate, 0> findGates(const Plan &P, const Target &Machine);
+struct Gating {
+  /// For each node, the gates that are open whenever one of its lanes is used.
+  llvm::SmallVector<llvm::SmallVector<Gate, 4>, 0> Over;
+  /// The one of those that is to skip it, or one without a mask.
+  llvm::SmallVector<Gate, 0> Chosen;
+
+  static Gating of(const Plan &P, const Target &Machine);
+};
 
 /// Whether skipping \p Nodes is worth a branch.
 bool areWorthSkipping(const Plan &P, llvm::ArrayRef<NodeId> Nodes,

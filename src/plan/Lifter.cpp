@@ -1,4 +1,5 @@
 #include "plan/Lifter.h"
+#include "plan/FloatFaults.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 
@@ -42,11 +43,15 @@ NodeId Lifter::liftOperation(Instruction &I, Intrinsic::ID Callee) {
   if (is_contained({Intrinsic::abs, Intrinsic::ctlz, Intrinsic::cttz}, Callee))
     Operands[1] = P.constant(P[Operands[1]].Ty, 0);
   NodeId Id = P.compute(What, I.getType(), Operands, &I);
-  if (P[Id].What.isDivision() && !isSafeToSpeculativelyExecute(&I)) {
+  // A lane whose row has ended must raise no exception.
+  bool MayRaise =
+      P.Nested && isPartial(P, P[Id]) && maskOf(I.getParent()) != NoNode;
+  if (MayRaise ||
+      (P[Id].What.isDivision() && !isSafeToSpeculativelyExecute(&I))) {
     NodeId Mask = maskOf(I.getParent());
     P[Id].Mask = Mask;
   }
-  if (P[Id].What.isDivision() || P[Id].What.isLibraryCall())
+  if (MayRaise || P[Id].What.isDivision() || P[Id].What.isLibraryCall())
     P[Id].Stage = Stage;
   return Id;
 }

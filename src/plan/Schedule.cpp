@@ -1,4 +1,6 @@
 #include "plan/Schedule.h"
+#include "plan/FloatFaults.h"
+#include "llvm/ADT/BitVector.h"
 
 using namespace llvm;
 
@@ -116,6 +118,37 @@ static void findGatedRuns(const Plan &P, ArrayRef<Gate> Gates,
   }
 }
 
+/// A node that is skipped gives zeros, and what is made of those is not used.
+/// But it may be made, and nothing that can fault may be among that.
+static void openUnsafeGates(const Plan &P, const Gating &Gates, Schedule &S) {
+  SmallVector<Gate, 0> Behind(P.Nodes.size());
+  SmallVector<Gate, 4> Tests;
+  for (auto [Place, Id] : enumerate(S.Order))
+    if (auto Run = S.Gated.find(Id); Run != S.Gated.end()) {
+      for (NodeId Member : ArrayRef(S.Order).slice(Place, Run->second.Length))
+        Behind[Member] = Run->second.Test;
+      if (!is_contained(Tests, Run->second.Test))
+        Tests.push_back(Run->second.Test);
+    }
+  for (Gate Test : Tests) {
+    BitVector SeesZeros(P.Nodes.size());
+    bool IsSafe = all_of(S.Order, [&](NodeId Id) {
+      const Node &N = P[Id];
+      SeesZeros[Id] =
+          Behind[Id] == Test ||
+          (is_contained(Gates.Over[Id], Test) &&
+           any_of(N.inputs(), [&](NodeId In) { return SeesZeros[In]; }));
+      return !SeesZeros[Id] || Behind[Id] == Test ||
+             !(N.Kind == Op::Load || N.What.isDivision() || isPartial(P, N));
+    });
+    for (NodeId Id : IsSafe ? ArrayRef<NodeId>() : ArrayRef(S.Order))
+      if (Behind[Id] == Test) {
+        S.Gated.erase(Id);
+        Behind[Id] = {};
+      }
+  }
+}
+
 std::optional<Schedule> Schedule::of(const Plan &P, const Target &Machine) {
   // A node that a strategy added stands where the accesses that it replaced
   // stood, or, if it is no access, just before its first user.
@@ -142,8 +175,8 @@ std::optional<Schedule> Schedule::of(const Plan &P, const Target &Machine) {
 
   // Loads wait for their first user, which keeps few vectors alive, but none
   // waits past a store that followed it.
-  SmallVector<Gate, 0> Gates = findGates(P, Machine);
-  Scheduler S(P, Gates);
+  Gating Gates = Gating::of(P, Machine);
+  Scheduler S(P, Gates.Chosen);
   SmallVector<NodeId> Waiting;
   auto Visit = [&](NodeId Id) { return S.visit(Id); };
   if (!all_of(P.Stops, Visit))
@@ -169,7 +202,8 @@ std::optional<Schedule> Schedule::of(const Plan &P, const Target &Machine) {
       return std::nullopt;
     sortIntoStages(P, S.Result);
   }
-  findGatedRuns(P, Gates, Machine, S.Result);
+  findGatedRuns(P, Gates.Chosen, Machine, S.Result);
+  openUnsafeGates(P, Gates, S.Result);
   return std::move(S.Result);
 }
 

@@ -29,11 +29,12 @@ static SmallVector<NodeId> sharedLoads(const Analyses &A, const Plan &P) {
   });
 }
 
-bool moveAlike(const Plan &P, const Node &X, const Node &Y) {
+bool movesWith(const Plan &P, const Node &X, const Node &Y) {
   return X.Form.Start && Y.Form.Start &&
          all_of(seq<unsigned>(P.Nested->Loops.Loops.size()),
                 [&](unsigned Level) {
-                  return stepIn(P, X, Level) == stepIn(P, Y, Level);
+                  return stepIn(P, Y, Level)->isZero() ||
+                         stepIn(P, X, Level) == stepIn(P, Y, Level);
                 });
 }
 

@@ -14,8 +14,9 @@ namespace lanewise {
 /// Whether neighbouring rows load some of the same data.
 bool rowsShareLoads(const Analyses &A, const Plan &P);
 
-/// Whether the accesses \p X and \p Y take the same step in every loop.
-bool moveAlike(const Plan &P, const Node &X, const Node &Y);
+/// Whether the access \p X takes the same step as \p Y, wherever that takes
+/// one.
+bool movesWith(const Plan &P, const Node &X, const Node &Y);
 
 /// The sizes of the blocks, in iterations. Null or 0 for a loop that is whole.
 struct Blocking {

@@ -2,6 +2,7 @@
 // conditions are computed for every lane, also for those past an exit. This
 // checks that doing so is harmless. Everything else waits for the answer.
 #include "analysis/Aliasing.h"
+#include "plan/FloatFaults.h"
 #include "plan/Granules.h"
 #include "plan/MaskLogic.h"
 #include "plan/Ranges.h"
@@ -185,6 +186,8 @@ Error prepareStrips(const Analyses &A, Plan &P) {
     if (N.Kind == Op::Load) {
       if (Error Failure = checkLoad(A, P, Id))
         return Failure;
+    } else if (isPartial(P, N)) { // A program may trap on its exceptions.
+      return refuse(Reason::UnsafeBeforeExit, Source);
     } else if ((N.What.isDivision() || N.What.isLibraryCall() ||
                 N.Kind == Op::Identity) &&
                !isSafeToSpeculativelyExecute(Source)) {
