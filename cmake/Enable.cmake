@@ -90,6 +90,11 @@ function(_lanewise_load_in_linker target directory languages plugin)
   if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
     set(scope INTERFACE)
   endif()
-  set(options "SHELL:-fuse-ld=lld -Xlinker \"--load-pass-plugin=${plugin}\"")
+  # The keys of ThinLTO's cache leave out the plugin and its options, which may differ in each
+  # build, so the cache is turned off. The "$" puts that flag after all of the project's.
+  set(no_cache "${CMAKE_BINARY_DIR}/CMakeFiles/lanewise-no-lto-cache.cfg")
+  file(CONFIGURE OUTPUT "${no_cache}" CONTENT "$-Wl,--thinlto-cache-dir=\n")
+  set(options
+    "SHELL:-fuse-ld=lld -Xlinker \"--load-pass-plugin=${plugin}\" \"--config=${no_cache}\"")
   target_link_options(${target} ${scope} "$<BUILD_INTERFACE:$<$<OR:${signs}>:${options}>>")
 endfunction()
