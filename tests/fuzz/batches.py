@@ -11,6 +11,7 @@ from random import Random
 from building import NULL_IS_VALID, Build, Workspace
 from campaign import Campaign, Settings
 from compiling import InvalidProgramError, StepError
+from forms import forms_in
 from kernel import Kernel
 from programs import generate
 from running import Outcome, build_and_run
@@ -28,8 +29,11 @@ class Tally:
     vector_bodies: int = 0
     only_compiled: int = 0
     plan_words: Counter[str] = field(default_factory=Counter)
+    forms: Counter[str] = field(default_factory=Counter)
 
     def add(self, build: Build, outcomes: dict[str, Outcome]) -> None:
+        if outcomes:
+            self.forms.update(forms_in(build.optimized_ir.read_text("latin-1")))
         for kernel in build.kernels:
             plans = build.plans.get(kernel.name, [])
             bodies = outcomes[kernel.name].vector_bodies if outcomes else 0
@@ -46,9 +50,11 @@ class Tally:
         for shape in sorted(self.generated):
             lines.append(f"{shape:28}" + "".join(f"{column[shape]:10}" for column in columns))
         lines.append(f"{'total':28}" + "".join(f"{column.total():10}" for column in columns))
-        words = ", ".join(f"{word} {count}" for word, count in self.plan_words.most_common())
         lines.append(f"only compiled and inspected: {self.only_compiled}")
-        lines += [f"vector bodies run: {self.vector_bodies}", f"plan words: {words or 'none'}"]
+        lines.append(f"vector bodies run: {self.vector_bodies}")
+        for title, counts in (("plan words", self.plan_words), ("forms", self.forms)):
+            listed = ", ".join(f"{name} {count}" for name, count in counts.most_common())
+            lines.append(f"{title}: {listed or 'none'}")
         return "\n".join(lines)
 
 

@@ -59,13 +59,15 @@ struct Region {
 enum Placement {
   EndAtGuard,
   BeginAtGuard,
+  // A masked tail moves back from the end of a page, in all arrays at once.
+  EitherAtGuard,
   // These two catch a store of a byte's old value, which no comparison can.
   WrittenEndAtReadOnly,
   WrittenBeginAtReadOnly,
 };
 static const char *const PlacementNames[] = {
-    "guard page after", "guard page before", "read-only after the last store",
-    "read-only before the first store"};
+    "guard page after", "guard page before", "guard pages on mixed sides",
+    "read-only after the last store", "read-only before the first store"};
 
 static struct {
   const struct Kernel *Kernel;
@@ -408,11 +410,15 @@ static void protect(void *Begin, size_t Size, int Protection) {
 /// The offset in the arena of the region's origin.
 static int64_t placeOrigin(const struct Region *R) {
   struct Span Stores = isEmpty(R->Written) ? R->Touched : R->Written;
+  int64_t AtEnd = Window - roundUp(R->Touched.End, R->Alignment);
+  int64_t AtBegin = -roundDown(R->Touched.Begin, R->Alignment);
   switch (Case.Placement) {
   case EndAtGuard:
-    return Window - roundUp(R->Touched.End, R->Alignment);
+    return AtEnd;
   case BeginAtGuard:
-    return -roundDown(R->Touched.Begin, R->Alignment);
+    return AtBegin;
+  case EitherAtGuard:
+    return choose(0, 1) ? AtEnd : AtBegin;
   case WrittenEndAtReadOnly:
     return Window / 2 - roundUp(Stores.End, R->Alignment);
   case WrittenBeginAtReadOnly:
@@ -630,6 +636,7 @@ static void testCount(int64_t Count) {
   runReference();
   runSubject(EndAtGuard);
   runSubject(BeginAtGuard);
+  runSubject(EitherAtGuard);
   runSubject(choose(WrittenEndAtReadOnly, WrittenBeginAtReadOnly));
 
   struct Span TouchedApart[MaxArrays];

@@ -30,6 +30,8 @@ X86_FLAGS: Odds = {
 }
 AARCH64_FLAGS: Odds = {("-mstrict-align", "-mbranch-protection=standard", "-ffixed-x18"): 0.15}
 LTO_ODDS = 0.15
+# A forced plan takes every count, and leaves none to a twin or to unswitched rows.
+BY_COST_ODDS = 0.35
 # Only code that will not be run may use the intrinsics of instructions that the host lacks.
 COMPILE_ONLY_ODDS = 0.4
 
@@ -64,7 +66,7 @@ def some_configuration(rng: Random, settings: Settings, number: int) -> Configur
         lto = lto or (rng.choice(["full", "thin"]) if rng.random() < LTO_ODDS else None)
         is_run &= not (target.needs_retargeting and rng.random() < COMPILE_ONLY_ODDS)
     random_plans = f"random:{rng.randrange(10**9)}"
-    chooses_by_cost = rng.random() < 0.2
+    chooses_by_cost = rng.random() < BY_COST_ODDS
     return Configuration(
         target=target,
         flags=(*flags, *settings.flags),

@@ -2,10 +2,10 @@
 
 from contextlib import ExitStack
 
-from expressions import some_constant
+from expressions import condition, some_constant
 from kernel import Array, Kernel
 from loops import index_type, loop
-from shapes.registry import shape, weight
+from shapes.registry import hazard, shape, weight
 from statements import accumulator, fold, maybe_predicated, store, with_invariant
 from values import I32, I64, U8, U32, U64, Type, Value, constant
 
@@ -115,3 +115,24 @@ def contiguous_rows(k: Kernel) -> None:
             k.emit(fold(k, accumulator(k, inputs[0].type), leaves))
         else:
             store(k, k.array()[position], leaves)
+
+
+@weight(2)
+@hazard
+def unswitched_rows(k: Kernel) -> None:
+    """The width is in memory, so a test before all rows, and no twin, gives it to LLVM."""
+    k.max_count = 12
+    type_, inputs = k.pick([I32, I64, I64, U64]), k.inputs(2)
+    width = k.local(k.array(type_, (0, k.pick([20, 70, 140])))[0])
+    total = accumulator(k, inputs[0].type) if k.chance(0.5) else None
+    with loop(k, k.count(type_), plain=True) as row:
+        chosen_rows = maybe_predicated(k, [row.index, k.scalar(type_)], 0.2)
+        with chosen_rows, loop(k, width, plain=True) as column:
+            position = f"{row.index} * {width.high + 3} + {column.index}"
+            leaves = [array[position] for array in inputs]
+            if total:
+                k.emit(fold(k, total, leaves))
+            if not total or k.chance(0.3):
+                store(k, k.array()[position], leaves)
+        if k.chance(0.3):
+            k.emit(f"if {condition(k, [row.at(k.array())])} {k.pick(['break', 'return -1'])};")

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from expressions import condition, expression
 from grids import Axis, axis, grid, some_sizes, sweep
 from kernel import Kernel
+from loops import index_type
 from semirings import Semiring
-from shapes.registry import shape, weight
+from shapes.registry import hazard, shape, weight
 from statements import fold, maybe_predicated, with_invariant
-from values import U32, U64, Value, arithmetic, cast, constant, masked, value
+from values import I64, U32, U64, Value, arithmetic, cast, constant, masked, value
 
 
 @dataclass(frozen=True)
@@ -242,3 +243,50 @@ def outer_siblings(k: Kernel) -> None:
 def outer_dependent(k: Kernel) -> None:
     link = k.pick(["matrix", "matrix", "matrix", "memory", "scalar"])
     _outer_loop(k, [_skewed_recurrence if link == "matrix" else k.pick(ANY)], link=link)
+
+
+def _carry_across_rows(k: Kernel, c: Column) -> None:
+    """Something that the code which takes over from the vectors must start from."""
+    kind = k.pick(["fold", "fold", "latest", "best", "counter", "cursor"])
+    if kind == "fold":
+        k.emit(fold(k, k.variable(constant(1, c.state.type)), [c.state]))
+    elif kind == "counter":
+        counter = k.variable(k.scalar(k.pick([U32, U64])))
+        k.assign(c.state, arithmetic(c.state, "+", counter))
+        k.emit(f"{counter} {k.pick('+-')}= {k.between(1, 5)};")
+    elif kind == "cursor":
+        k.emit(f"*{k.cursor(k.array(c.state.type, disjoint=True))}++ = {c.state};")
+    else:
+        kept, where = k.variable(constant(1, c.state.type)), k.variable(constant(-1, I64))
+        beats = f"({c.state} {k.pick(['<', '>', '>='])} {kept})"
+        with k.block(f"if {beats if kind == 'best' else condition(k, [c.state, c.seed])}"):
+            k.assign(kept, c.state)
+            if k.chance(0.6):
+                k.assign(where, c.i.index)
+
+
+@weight(2)
+@hazard
+def outer_uneven(k: Kernel) -> None:
+    """Mostly empty rows and a few long ones, so that LLVM's code takes over midway."""
+    k.max_count, longest, type_ = 130, 60, k.main_type
+    i = axis(k, k.count(index_type(k)))
+    keys = k.array(i.index.type, (0, longest))
+    least_long = k.scalar_among(keys.type, [30, 50, 56, 56, 59])
+    with sweep(k, i):
+        key, seed = k.local(keys[i]), k.local(k.array(type_)[i])
+        short = k.pick(["0", "0", f"{key} & 1"])
+        length = k.local(key.with_text(f"({key} >= {least_long} ? {key} : {short})"))
+        width, height = (constant(size, keys.type) for size in (k.max_count, longest))
+        column = Column(i, width, height, seed, k.local(seed).unbounded())
+        j = axis(k, length)
+        with sweep(k, j):
+            if k.chance(0.5):
+                _live_work(k, column, j.index, arithmetic(length, "-", j.index))
+            else:
+                square = arithmetic(column.state, "*", column.state)
+                k.assign(column.state, arithmetic(square, "+", seed))
+        for _ in range(k.between(0, 2)):
+            _carry_across_rows(k, column)
+        if not k.kept or k.chance(0.6):
+            k.assign(k.array(type_)[i], column.state)

@@ -1,10 +1,12 @@
 """One piece of memory under two names, which alias analysis takes for two pieces."""
 
+from contextlib import AbstractContextManager
+
 from expressions import expression
 from kernel import Kernel
 from loops import index_type, loop
 from shapes.registry import hazard, weight
-from values import FLOATS, I64, INTEGERS, Type, Value, arithmetic, cast, constant, value
+from values import F32, FLOATS, I64, INTEGERS, Type, Value, arithmetic, cast, constant, value
 
 
 def _hidden(k: Kernel, pointer: str, type_: Type) -> str:
@@ -34,7 +36,50 @@ def _convert(k: Kernel, count: Value, to: Value, source: Value) -> None:
         k.assign(to.with_text(f"{to}[{j}]"), new)
 
 
-@weight(2)
+def _counted(k: Kernel, name: str, end: Value) -> AbstractContextManager[None]:
+    return k.block(f"for ({end.type} {name} = 0; {name} < {end}; {name}++)")
+
+
+def _convert_rows(k: Kernel, count: Value, to: Value, source: Value) -> Value:
+    """A nest that stores each element, or a sum for each row or column. Returns how many."""
+    width = k.scalar(count.type, (1, 40))
+    height = k.local(count.with_text(f"{count} / {width}"))
+    width = k.local(width.with_text(f"{height} ? {width} : 0"))
+    y, x, kind = k.fresh("j"), k.fresh("j"), k.pick(["running", "rows", "columns"])
+    outer, inner = ((x, width), (y, height)) if kind == "columns" else ((y, height), (x, width))
+    position = f"{y} * {width} + {x}"
+    with _counted(k, *outer):
+        total = k.local(constant(0, to.type)).unbounded()
+        with _counted(k, *inner):
+            carried = arithmetic(total, "*", constant(3)) if k.chance(0.5) else total
+            k.assign(total, arithmetic(carried, "+", source.with_text(f"{source}[{position}]")))
+            if kind == "running":
+                k.assign(to.with_text(f"{to}[{position}]"), total)
+        if kind != "running":
+            k.assign(to.with_text(f"{to}[{outer[0]}]"), total)
+    return count.with_text(f"({height} * {width})") if kind == "running" else outer[1]
+
+
+def _convert_from_ahead(k: Kernel, count: Value, to: Value, source: Value) -> Value:
+    """Reads an element that no store has reached yet. Returns how many it stores."""
+    j, less_one = k.fresh("j"), f"{count} - ({count} > 0)"
+    ways = [(f"{j} | 1", f"{count} & ~1"), (f"{j} * 5 >> 2", f"{count} * 4 / 5")]
+    stores_first = k.chance(0.35)
+    index, end = (f"{j} + 1", less_one) if stores_first else k.pick(ways)
+    stored = k.local(count.with_text(end))
+    new, old = to.with_text(f"{to}[{j}]"), source.with_text(f"{source}[{index}]")
+    with _counted(k, j, stored):
+        if stores_first:
+            k.assign(new, count.with_text(j))
+            k.assign(k.array(old.type, disjoint=True)[j], old)
+        else:
+            # The division makes a gather pay.
+            real = k.local(cast(old, F32))
+            k.assign(new, real.with_text(f"(({to.type})({real} / ({real} + 1) * 99))"))
+    return stored
+
+
+@weight(4)
 @hazard
 def retyped_in_place(k: Kernel) -> None:
     """Allocated storage takes the type of each store."""
@@ -51,9 +96,13 @@ def retyped_in_place(k: Kernel) -> None:
     target = _hidden(k, source, new)
     if k.chance(0.3):
         source, target = _hidden(k, source, old), f"(({new} *){source})"
-    _convert(k, count, value(target, new), value(source, old, (0, 99)))
+    operands, stored = (value(target, new), value(source, old, (0, 99))), count
+    if new.size <= old.size and k.chance(0.6):
+        stored = k.pick([_convert_rows, _convert_from_ahead])(k, count, *operands)
+    else:
+        _convert(k, count, *operands)
     if is_allocated:
-        _copy(k, count, k.array(new), _hidden(k, source, new))
+        _copy(k, stored, k.array(new), _hidden(k, source, new))
         k.emit(f"__builtin_free({source});")
 
 
