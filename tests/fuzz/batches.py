@@ -10,9 +10,9 @@ from random import Random
 
 from building import NULL_IS_VALID, Build, Workspace
 from campaign import Campaign, Settings
-from compiling import InvalidProgramError, StepError
+from compiling import Configuration, InvalidProgramError, StepError
 from forms import forms_in
-from kernel import Kernel
+from kernel import FloatMode, Kernel
 from programs import generate
 from running import Outcome, build_and_run
 from triage import Triage
@@ -64,17 +64,24 @@ def _may_get_double_from_call(k: Kernel) -> bool:
     return has_double and any(k.mentions(word) for word in ("__builtin_", "helper", "_Complex"))
 
 
+def _may_be_refused(k: Kernel, setup: Configuration) -> bool:
+    """By clang, whose error would cost the whole batch."""
+    keeps_exceptions = any(flag.startswith("-ffp-exception-behavior") for flag in setup.flags)
+    if keeps_exceptions and k.float_mode == FloatMode.FAST:
+        return True
+    return not setup.target.has_usual_abi and _may_get_double_from_call(k)
+
+
 def make_batch(settings: Settings, number: int, size: int, directory: Path) -> Build:
     """The same settings and number give the same batch, whatever the job count."""
     rng = Random(f"{settings.seed}:{number}")
     setup = some_configuration(rng, settings, number)
     strict_aliasing = "-fno-strict-aliasing" not in setup.flags
     dialect = (strict_aliasing, NULL_IS_VALID in setup.flags)
-    if setup.target.has_usual_abi:
-        kernels = generate(rng, settings.shapes, size, *dialect)
-    else:
+    kernels = generate(rng, settings.shapes, size, *dialect)
+    if any(_may_be_refused(kernel, setup) for kernel in kernels):
         drawn = generate(rng, settings.shapes, 20 * size, *dialect)
-        kernels = [kernel for kernel in drawn if not _may_get_double_from_call(kernel)][:size]
+        kernels = [kernel for kernel in drawn if not _may_be_refused(kernel, setup)][:size]
     for kernel in kernels if settings.varies else []:
         vary_function(rng, kernel, setup)
     return Build(directory, setup, kernels)
