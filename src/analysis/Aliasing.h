@@ -17,6 +17,13 @@ bool mayOverwrite(const Analyses &A, const llvm::Loop &L,
                   const llvm::Instruction *Load,
                   const llvm::Instruction *Store);
 
+/// Whether it may, though \p Load never reads what \p Store wrote.
+inline bool differOnlyInType(const Analyses &A, const llvm::Loop &L,
+                             const llvm::Instruction *Load,
+                             const llvm::Instruction *Store) {
+  return !mayOverlap(A, L, Load, Store) && mayOverwrite(A, L, Load, Store);
+}
+
 /// Whether it could if the program broke its promise of "restrict".
 bool mayBeInPlace(const Analyses &A, const llvm::Instruction *Load,
                   const llvm::Instruction *Store);

@@ -23,6 +23,8 @@ constexpr uint64_t OtherCounts[] = {1,  2,  3,  4,   6,   8,   12,  16,   24,
 /// For each loop of a nest. The largest outgrows the first-level cache.
 constexpr LikelyCount NestCount[] = {
     {6, 0.05}, {21, 0.15}, {75, 0.3}, {301, 0.5}};
+/// At these, LLVM's rows need no tail.
+constexpr uint64_t OtherNestCounts[] = {8, 16, 32};
 
 /// More iterations change no price, and a trace cannot follow many more.
 constexpr uint64_t LongestCount = 1 << 24;
@@ -246,10 +248,10 @@ static bool updatesOneRow(const Analyses &A, const Region &R,
   return false;
 }
 
-Surroundings Surroundings::betweenCounts() const {
+Surroundings Surroundings::betweenCounts(bool OfNest) const {
   Surroundings Others = *this;
   Others.Counts.clear();
-  for (uint64_t Count : OtherCounts)
+  for (uint64_t Count : OfNest ? ArrayRef(OtherNestCounts) : OtherCounts)
     if (Count <= MostCount && none_of(Counts, [&](LikelyCount Likely) {
           return Likely.Count == Count;
         }))

@@ -43,7 +43,7 @@ struct Surroundings {
 
   bool countVaries() const { return Unpredictability >= 0.25; }
   /// The same, with other counts that programs have, and no weight on them.
-  Surroundings betweenCounts() const;
+  Surroundings betweenCounts(bool OfNest) const;
 
   /// \p Count is the region's count of iterations, or of bytes for a call.
   /// It is null if the region has none.

@@ -13,13 +13,16 @@ SmallVector<Comparison, 0> compareCounts(const Estimate &Ours,
   return map_to_vector<0>(seq(Use.Counts.size()), [&](size_t Number) {
     const CountPrice &Own = Ours.AtCount[Number],
                      &Other = Theirs.AtCount[Number];
-    // A count that keeps changing is never a program's only one.
-    auto Fixed = [&](const CountPrice &Some) {
-      return margin::CallCycles +
-             (Use.countVaries() ? Some.EntryStalls : Some.ReloadStalls);
-    };
     auto Ratio = [&](double CountPrice::*Data) {
-      return (Own.*Data + Fixed(Own)) / (Other.*Data + Fixed(Other));
+      auto With = [&](double CountPrice::*Stalls) {
+        return (Own.*Data + Own.*Stalls + margin::CallCycles) /
+               (Other.*Data + Other.*Stalls + margin::CallCycles);
+      };
+      // A count that keeps changing may gain by its mispredictions. What it
+      // loses by them is in the mean.
+      return std::min(With(&CountPrice::ReloadStalls),
+                      Use.countVaries() ? With(&CountPrice::EntryStalls)
+                                        : HUGE_VAL);
     };
     bool BranchesOnData = !Theirs.HasVectors && Other.Quiet < Other.Steady;
     double Worst = std::max({Ratio(&CountPrice::Steady),

@@ -225,6 +225,10 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
     Work[Limit::VectorLoads] += extraLoadSlots(Levels[L], Lowered, T, Cpu);
   }
   Bill Each = demands(Work);
+  if (IsLoop && L->isInnermost())
+    Result.LatencyOverThroughput =
+        std::max(Result.LatencyOverThroughput,
+                 Own.Chain / std::max(1.0, Each[Each.largest()]));
   // Trips overlap only as far as their waiting operations fit in the scheduler.
   Each[Limit::Chain] =
       std::max(Own.Chain, Own.Depth * std::min(1.0, Work[Limit::Vector] /

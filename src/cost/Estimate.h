@@ -37,6 +37,8 @@ struct Estimate {
   double LongestCycles = 0;
   llvm::SmallVector<CountPrice, 0> AtCount;
   Limit Bottleneck = Limit::Issue;
+  /// By how much chains slow the innermost loops down.
+  double LatencyOverThroughput = 1;
   /// Instructions, whether or not they run.
   double Size = 0;
   bool HasVectors = false;

@@ -34,8 +34,6 @@ constexpr double HardData = 1.1;
 constexpr double EntryCycles = 1.5, LongEntryCycles = 8;
 /// Below this count, no guard is worth its time.
 constexpr uint64_t LeastGuardedCount = 4;
-/// Nor are the loops of a nest worth setting up.
-constexpr uint64_t LeastNestCount = 5;
 /// LLVM's code is seldom more than this behind scalar code. Where it seems to
 /// be, the model may well be wrong.
 constexpr double MostBehindScalar = 1.3;

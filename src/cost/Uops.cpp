@@ -104,7 +104,8 @@ void Lowering::maskedAccess(const IntrinsicInst &Call) {
         testMask(Mask);
       integer(Lanes);
       U[Limit::Branches] += Lanes;
-      U[Limit::Microcode] += Lanes * 1.5;
+      // Each load is blended into the one vector, behind its branch.
+      U[Limit::Microcode] += Lanes * (IsStore || Lanes == 1 ? 1.5 : 3);
     }
   } else if (IsIndexed) {
     access(Data, IsStore, Lanes);
@@ -199,6 +200,10 @@ void Lowering::resize() {
     return vector(isa<ZExtInst>(I) ? registers(&I) : 0, Cpu.VectorLatency);
   if (isa<TruncInst>(I))
     return truncate();
+  if (FromBits > ToBits) { // A mask of wide lanes.
+    pack(FromBits, ToBits);
+    return vector(isa<ZExtInst>(I) ? registers(&I) : 0, Cpu.VectorLatency);
+  }
   extend(From, FromBits, ToBits);
 }
 
@@ -296,7 +301,7 @@ void Lowering::integerOperation() {
     return vector(Products, Cpu.MultiplyLatency * Depth, Limit::Multiplies);
   }
   vector(Count, Cpu.VectorLatency * Depth,
-         I.isShift() ? Limit::Shuffles : Limit::Vector);
+         I.isShift() && Depth < 3 ? Limit::Shuffles : Limit::Vector);
 }
 
 void Lowering::reduction(const IntrinsicInst &Call) {

@@ -279,6 +279,10 @@ bool Lowering::x86Scalar() {
   case Intrinsic::ssub_sat: // The bound comes from the sign of the sum.
     integer(6, 4);
     return true;
+  case Intrinsic::ctpop:
+  case Intrinsic::bitreverse: // There may be no instruction for these.
+    integer(tabled(), tabled());
+    return true;
   default: // pextrb and pextrw extend.
     return match(&I, m_ZExt(m_ExtractElt(m_Value(), m_Value()))) &&
            !I.getOperand(0)->getType()->isIntegerTy(1);
@@ -350,6 +354,10 @@ bool Lowering::fitMasks() {
     transfers(registersFor(Mask, 8));
     integer(2 * (registersFor(Mask, 8) - 1));
     return true;
+  } else if (Machine.Level == Isa::Avx512 &&
+             match(&I, m_ZExtOrSExt(m_Value(Mask))) &&
+             Mask->getType()->isIntOrIntVectorTy(1)) {
+    fitMask(Mask, laneBits(&I, Machine));
   } else if (match(&I, m_Select(m_Value(Mask), m_Value(), m_Value())) ||
              match(&I, m_MaskedLoad(m_Value(), m_Value(Mask), m_Value())) ||
              match(&I,

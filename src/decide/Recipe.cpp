@@ -56,7 +56,7 @@ std::unique_ptr<Arm> Recipe::follow(const Analyses &A, const Region &R,
   if (Namesakes >= Alike.size())
     return nullptr;
   const Plan &P = *Alike[Namesakes];
-  std::optional<Schedule> Order = Schedule::of(P, A.Machine);
+  std::optional<Schedule> Order = Schedule::of(A, P);
   std::optional<Guards> G =
       Order ? expectedToOptional(Dependences(A, P, *Order).guardsFor(S))
             : std::nullopt;
@@ -64,8 +64,8 @@ std::unique_ptr<Arm> Recipe::follow(const Analyses &A, const Region &R,
       (!Taken.isAll() && !mayShareCounts(A, P)))
     return nullptr;
 
-  std::unique_ptr<Arm> Code = makeArm(
-      A, {P, *Order, S, *G, Opts.CountBodies, Taken, BreakEvenLanes}, FAM);
+  std::unique_ptr<Arm> Code =
+      makeArm(A, {P, *Order, S, *G, Opts.CountBodies, Taken, Even}, FAM);
   if (A.F.hasProfileData())
     Scales(A, R, *All, Surroundings::of(A, R, All->Count, All->InnerCounts),
            FAM.getResult<TargetIRAnalysis>(A.F))

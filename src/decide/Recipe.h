@@ -17,7 +17,7 @@ struct Recipe {
   bool NeedsManyRegisters = false;
   /// As in Blueprint.
   CountRange Taken;
-  double BreakEvenLanes = 0;
+  std::optional<BreakEvenLanes> Even;
 
   static Recipe of(const Plan &P, llvm::ArrayRef<Plan> Proposed, Shape S);
 

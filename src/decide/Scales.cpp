@@ -1,6 +1,7 @@
 #include "decide/Scales.h"
 #include "cost/Margins.h"
 #include "cost/Weights.h"
+#include "emit/LeadIn.h"
 #include "emit/Occupancy.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/InstIterator.h"
@@ -87,6 +88,20 @@ Estimate Scales::priceScalar(Arm &Emitted, const Region &R) {
   return Scalar;
 }
 
+static bool isAllOfOuterLoop(const Analyses &A, const Region &R) {
+  constexpr size_t FewInstructions = 16;
+  const Loop *Around = A.LI.getLoopFor(R.Preheader);
+  if (!Around || A.F.hasProfileData())
+    return false;
+  size_t Others = 0;
+  for (BasicBlock *Block : Around->blocks())
+    if (!R.contains(Block))
+      Others += count_if(Block->instructionsWithoutDebug(), [](Instruction &I) {
+        return !isa<PHINode>(I) && !I.isTerminator();
+      });
+  return Others <= FewInstructions;
+}
+
 Estimate Scales::price(Arm &Emitted, const Plan &P) {
   Estimate Cost = estimate(Emitted);
   Cost.IsReliable &= ScenariosWork;
@@ -96,6 +111,11 @@ Estimate Scales::price(Arm &Emitted, const Plan &P) {
   for (CountPrice &Price : Cost.AtCount)
     if (!Price.Declines && P.Where->TheLoop)
       Price.add({.Steady = Entry, .Quiet = Entry, .Hardest = Entry});
+  // Such a loop may well end at once each time, as in a sort of sorted data. A
+  // search loses less then, and stands to gain more.
+  if (!P.Effects.empty() && isAllOfOuterLoop(A, *P.Where) && LeadIn::of(A, P))
+    for (auto [Price, Plain] : zip(Cost.AtCount, Scalar.AtCount))
+      Price.Quiet = std::max(Price.Quiet, 2 * Plain.Quiet);
   if (P.MayEndHalfway)
     Cost.averageWith(Scalar);
   if (P.diverges()) {

@@ -68,6 +68,7 @@ private:
   /// Lists the legal candidates that the search passed over.
   void priceTheRest();
   void sweepCounts(Arm &Scalar);
+  BreakEvenLanes breakEvenLanes(const Estimate &Scalar) const;
 
   const Analyses &A;
   const Region &R;
@@ -134,7 +135,7 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
     Replayed.emplace_back(A, Ran, std::move(Cases), TTI);
   }
   for (const Plan &P : All.Plans)
-    if (std::optional<Schedule> Order = Schedule::of(P, A.Machine))
+    if (std::optional<Schedule> Order = Schedule::of(A, P))
       Forms.emplace_back(A, P, std::move(*Order)).Untried =
           shapesFor(A, P, Result.On.Use, Asked, Opts);
 }
@@ -329,13 +330,22 @@ void Searcher::priceTheRest() {
 }
 
 void Searcher::sweepCounts(Arm &Scalar) {
-  Surroundings Others = Result.On.Use.betweenCounts();
+  Surroundings Others = Result.On.Use.betweenCounts(Result.IsNest);
   if (Others.Counts.empty())
     return;
   Scales Between(A, R, All, std::move(Others), TTI);
   Estimate Plain = Between.priceScalar(Scalar, R);
   Result.Between = {Between.terms(), Plain,
                     Between.price(*Result.Code, Best.value().Of->P)};
+}
+
+BreakEvenLanes Searcher::breakEvenLanes(const Estimate &Scalar) const {
+  double Lanes = Best.value().S.Lanes * Best.value().S.Unroll;
+  double Even = Lanes * Result.Best.Cost.LongestCycles / SlowestOverMean /
+                (Scalar.LongestCycles + 1);
+  double InLongRows = std::clamp(Even, 1.0, Lanes / 2);
+  return {InLongRows, std::clamp(Even * Scalar.LatencyOverThroughput,
+                                 InLongRows, 2 * Lanes)};
 }
 
 Offer Searcher::run() {
@@ -358,20 +368,14 @@ Offer Searcher::run() {
                                              : Reason::DisabledByOption;
   if (Best && (Forced || isClearlyBetter(Best->Cost, Plain.Cost))) {
     Result.How = Recipe::of(Best->Of->P, All.Plans, Best->S);
-    if (Best->Of->P.diverges()) {
-      double Lanes = Best->S.Lanes * Best->S.Unroll;
-      Result.How.BreakEvenLanes =
-          std::clamp(Lanes * Result.Best.Cost.LongestCycles / SlowestOverMean /
-                         (Plain.Cost.LongestCycles + 1),
-                     1.0, Lanes / 2);
-    }
+    if (Best->Of->P.diverges())
+      Result.How.Even = breakEvenLanes(Plain.Cost);
     Result.How.NeedsManyRegisters |= A.LI.getLoopFor(R.Preheader) != nullptr;
     Result.IsNest = Best->Of->P.Nested != nullptr;
     Result.IsBet = Best->Of->P.IsBet;
     Result.SharesCounts =
         mayShare(Best->Of->P) && !Forced; // A forced plan takes every count.
-    if (Result.SharesCounts && !Result.On.Use.countVaries() &&
-        !Best->Of->P.Nested)
+    if (Result.SharesCounts && !Result.On.Use.countVaries())
       sweepCounts(*Scalar);
     return std::move(Result);
   }

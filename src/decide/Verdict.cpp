@@ -1,6 +1,7 @@
 #include "decide/Verdict.h"
 #include "cost/BreakEven.h"
 #include "cost/Margins.h"
+#include "machine/PortableMath.h"
 
 using namespace llvm;
 
@@ -66,13 +67,17 @@ std::optional<CountRange> Judge::countsToTake(const Estimate &Own,
                                       More->On.Use));
   }
   std::optional<CountRange> Taken = countsAhead(std::move(All));
+  if (!Taken || (Ours.SharesCounts && !Ours.IsNest))
+    return Taken;
+  // A nest tests only for the least count, and a plan that shares none for
+  // nothing.
+  if (Taken->isBounded() || Taken->ExceptMultiplesOf)
+    return std::nullopt;
+  if (!Ours.SharesCounts)
+    return CountRange();
   // Nothing shorter than the first count has been priced.
-  if (Taken && Ours.SharesCounts && Ours.IsNest && !Taken->isBounded())
-    return CountRange{
-        std::max(Taken->Least, std::min(Ours.On.Use.Counts.front().Count,
-                                        margin::LeastNestCount))};
-  if (Taken && (!Ours.SharesCounts || Ours.IsNest))
-    return Taken->isBounded() ? std::nullopt : std::optional(CountRange());
+  Taken->Least = std::max(
+      Taken->Least, std::min(Ours.On.Use.Counts.front().Count, LeastNestCount));
   return Taken;
 }
 
@@ -114,6 +119,10 @@ void Judge::decide(Decision &D, bool MayDecline) const {
   bool StockStays = MayDecline || (Taken && !Taken->isAll());
   double Growth = Own.Size - (StockStays ? 0 : Stock.Cost.Size);
   double Share = Own.Cycles / Stock.Cost.Cycles;
+  // Where other counts are declined, the loop is hot only with the long ones.
+  if (Taken && Taken->Least && !Taken->isBounded())
+    Share = std::min(Share, portable::cbrt(Share * Share * Own.LongestCycles /
+                                           Stock.Cost.LongestCycles));
   // If LLVM has vectors, it has made the same bet.
   if (Ours.IsBet && !Stock.Cost.HasVectors)
     Share = (Share + 1) / 2;

@@ -124,6 +124,8 @@ private:
   llvm::Value *addressOf(const Node &N, unsigned Lane);
   llvm::Value *lowestAddress(const Node &N);
   llvm::Value *addressVector(const Node &N);
+  llvm::Value *presentIfEmpty(llvm::Value *Address, llvm::Type *Ty,
+                              llvm::Value *Mask, bool ForStores);
   llvm::Value *avoidAbsentPage(const Node &N, llvm::Value *Address);
   bool gathersInHardware(const Node &N) const;
   llvm::Value *load(NodeId Id);

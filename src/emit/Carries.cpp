@@ -241,9 +241,10 @@ Value *Body::accessAtCursor(NodeId Id) {
     Value *Moves = movesBefore(C, First),
           *Mask = slice(B, vector(C.Term), First, Chunk);
     if (N.Kind == Op::Load) {
-      Loaded.push_back(expand(B, withLanes(N.Ty, Chunk),
-                              E.Carried.cursorAddress(B, N, Moves), Mask,
-                              E.A.Machine));
+      Type *Ty = withLanes(N.Ty, Chunk);
+      Value *Address = presentIfEmpty(E.Carried.cursorAddress(B, N, Moves), Ty,
+                                      Mask, /*ForStores=*/false);
+      Loaded.push_back(expand(B, Ty, Address, Mask, E.A.Machine));
       continue;
     }
     // Whole vectors go to the buffer, whose spare lanes are nobody else's.

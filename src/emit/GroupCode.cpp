@@ -13,17 +13,33 @@ static Value *asVector(Builder &B, Value *V) {
   return V->getType()->isVectorTy() ? V : B.CreateVectorSplat(1, V);
 }
 
+/// x86 would pad these to 16 bytes. A lane that is off, but lies past the array
+/// in a page that is absent, takes some 200 ns.
+static bool goesByLane(Builder &B, Type *Ty) {
+  return Ty->isVectorTy() && cast<FixedVectorType>(Ty)->getNumElements() == 2 &&
+         Ty->getScalarSizeInBits() == 32 &&
+         B.GetInsertBlock()->getModule()->getTargetTriple().isX86();
+}
+
 Value *loadLanes(Builder &B, Type *Ty, Value *Address, Align Alignment,
                  Value *Mask) {
   if (!Mask)
     return B.CreateAlignedLoad(Ty, Address, Alignment);
+  if (goesByLane(B, Ty))
+    return concatenate(B, map_to_vector(seq(2U), [&](unsigned Lane) {
+                         Type *One = Ty->getScalarType();
+                         return loadLanes(
+                             B, One, B.CreateConstGEP1_64(One, Address, Lane),
+                             commonAlignment(Alignment, 4),
+                             laneOf(B, Mask, Lane));
+                       }));
   if (Ty->isVectorTy()) // See DeadLanes.h.
     return B.CreateMaskedLoad(
         Ty, Address, Alignment, Mask,
         Ty->isFPOrFPVectorTy() ? Constant::getNullValue(Ty) : nullptr);
-  return B.CreateExtractElement(B.CreateMaskedLoad(FixedVectorType::get(Ty, 1),
-                                                   Address, Alignment,
-                                                   asVector(B, Mask)),
+  return B.CreateExtractElement(loadLanes(B, FixedVectorType::get(Ty, 1),
+                                          Address, Alignment,
+                                          asVector(B, Mask)),
                                 uint64_t{0});
 }
 
@@ -31,6 +47,14 @@ void storeLanes(Builder &B, Value *V, Value *Address, Align Alignment,
                 Value *Mask) {
   if (!Mask) {
     B.CreateAlignedStore(V, Address, Alignment);
+    return;
+  }
+  if (goesByLane(B, V->getType())) {
+    for (unsigned Lane : seq(2U))
+      storeLanes(
+          B, laneOf(B, V, Lane),
+          B.CreateConstGEP1_64(V->getType()->getScalarType(), Address, Lane),
+          commonAlignment(Alignment, 4), laneOf(B, Mask, Lane));
     return;
   }
   Value *Vector = asVector(B, V);

@@ -37,16 +37,16 @@ static Value *isTooClose(Setup &Once, const DistanceGuard &G) {
                          B.getInt64(G.High - G.Low - 1));
 }
 
-/// The first byte of \p E and the one past its last. Adds to \p Fails the test
-/// that they are computed without overflow: a count may be far larger than the
-/// iterations that touch memory.
+/// The offsets of the first byte of \p E and of the one past its last. Adds to
+/// \p Fails the test that they are computed without overflow: a count may be
+/// far larger than the iterations that touch memory.
 static std::pair<Value *, Value *> boundsOf(Setup &Once, const Extent &E,
                                             Value *First, Value *Count,
                                             SmallVectorImpl<Value *> &Fails) {
   constexpr int64_t MostIterations = int64_t{1} << 32,
                     LargestStep = int64_t{1} << 28;
   Builder &B = Once.B;
-  Value *Start = Once.expand(E.Form.Start), *Step = Once.expand(E.Form.Step);
+  Value *Step = Once.expand(E.Form.Step);
   Value *Low = B.getInt64(E.Begin), *High = B.getInt64(E.End);
   if (!E.Form.Step->isZero()) {
     Fails.push_back(B.CreateICmpUGT(Count, B.getInt64(MostIterations)));
@@ -58,26 +58,46 @@ static std::pair<Value *, Value *> boundsOf(Setup &Once, const Extent &E,
     Low = B.CreateAdd(B.CreateSelect(Falls, Travel, Behind), Low);
     High = B.CreateAdd(B.CreateSelect(Falls, Behind, Travel), High);
   }
-  return {B.CreatePtrAdd(Start, Low), B.CreatePtrAdd(Start, High)};
+  return {Low, High};
+}
+
+static Value *extentsMeet(Setup &Once, const ExtentGuard &G, Value *From,
+                          Value *End, SmallVectorImpl<Value *> &Fails) {
+  Builder &B = Once.B;
+  auto [FirstLow, FirstHigh] = boundsOf(Once, G.First, From, End, Fails);
+  auto [SecondLow, SecondHigh] = boundsOf(Once, G.Second, From, End, Fails);
+  Value *First = Once.expand(G.First.Form.Start),
+        *Second = Once.expand(G.Second.Form.Start);
+  if (!G.MayTrail &&
+      !B.GetInsertBlock()->getDataLayout().isNonIntegralPointerType(
+          First->getType())) {
+    // All but three instructions are the same for each row of a nest.
+    Value *Least =
+        B.CreateAdd(B.CreateSub(FirstLow, SecondHigh), B.getInt64(1));
+    Value *Range = B.CreateSub(B.CreateSub(FirstHigh, SecondLow), Least);
+    Value *Distance = B.CreatePtrDiff(B.getInt8Ty(), Second, First);
+    return B.CreateICmpULT(B.CreateSub(Distance, Least), Range);
+  }
+  Value *Begin = B.CreatePtrAdd(Second, SecondLow);
+  Value *Before =
+      G.MayTrail ? B.CreateICmpULT(
+                       B.CreatePtrAdd(First, B.getInt64(G.First.Begin)), Begin)
+                 : B.CreateICmpULT(B.CreatePtrAdd(First, FirstLow),
+                                   B.CreatePtrAdd(Second, SecondHigh));
+  return B.CreateAnd(Before,
+                     B.CreateICmpULT(Begin, B.CreatePtrAdd(First, FirstHigh)));
 }
 
 Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,
                           Value *End) {
   Builder &B = Once.B;
   SmallVector<Value *> Fails;
+  auto Meetings = map_to_vector(G.Extents, [&](const ExtentGuard &Two) {
+    return extentsMeet(Once, Two, From, End, Fails);
+  });
+  append_range(Fails, Meetings);
   for (const DistanceGuard &Distance : G.Distances)
     Fails.push_back(isTooClose(Once, Distance));
-  for (const auto &[First, Second, MayTrail] : G.Extents) {
-    auto [FirstBegin, FirstEnd] = boundsOf(Once, First, From, End, Fails);
-    auto [SecondBegin, SecondEnd] = boundsOf(Once, Second, From, End, Fails);
-    Value *Before = B.CreateICmpULT(FirstBegin, SecondEnd);
-    if (MayTrail)
-      Before = B.CreateICmpULT(B.CreatePtrAdd(Once.expand(First.Form.Start),
-                                              B.getInt64(First.Begin)),
-                               SecondBegin);
-    Fails.push_back(
-        B.CreateAnd(Before, B.CreateICmpULT(SecondBegin, FirstEnd)));
-  }
   // Signed, since an extent that overshoots may reach below address zero.
   for (const auto &[First, Second] : G.Ranges) {
     Value *Before =

@@ -59,18 +59,26 @@ Value *Body::addressVector(const Node &N) {
 /// An array that no lane ever takes may have no pages, and an access with an
 /// empty mask brings none in. On x86 each then takes a microcode assist. A
 /// branch around it would be mispredicted where few lanes are on.
-Value *Body::avoidAbsentPage(const Node &N, Value *Address) {
+Value *Body::presentIfEmpty(Value *Address, Type *Ty, Value *Mask,
+                            bool ForStores) {
   const Target &Machine = E.A.Machine;
-  if (N.Mask == NoNode || N.Mask == OpenMask || N.ReadsAhead || W.Lanes == 1 ||
-      Machine.Level == Isa::Neon || Address->getType() != B.getPtrTy() ||
-      !Machine.hasMaskedAccess(E.A.F.getDataLayout().getTypeSizeInBits(N.Ty)))
+  const DataLayout &DL = E.A.F.getDataLayout();
+  if (!Ty->isVectorTy() || Machine.Level == Isa::Neon ||
+      Address->getType() != B.getPtrTy() ||
+      !Machine.hasMaskedAccess(DL.getTypeSizeInBits(Ty->getScalarType())))
     return Address;
   constexpr int64_t MostBytes = 64; // The rest of a long vector may overlap.
-  auto Bytes = static_cast<int64_t>(
-      W.Lanes * E.A.F.getDataLayout().getTypeStoreSize(N.Ty));
+  auto Bytes = static_cast<int64_t>(DL.getTypeStoreSize(Ty));
   return selectWithoutBranch(
-      B, anyLane(maskOf(N)), Address,
-      E.Code.presentPlace(std::min(Bytes, MostBytes), N.Kind == Op::Store));
+      B, anyLane(Mask), Address,
+      E.Code.presentPlace(std::min(Bytes, MostBytes), ForStores));
+}
+
+Value *Body::avoidAbsentPage(const Node &N, Value *Address) {
+  if (N.Mask == NoNode || N.Mask == OpenMask || N.ReadsAhead)
+    return Address;
+  return presentIfEmpty(Address, withLanes(N.Ty, W.Lanes), maskOf(N),
+                        N.Kind == Op::Store);
 }
 
 /// Without a gather, a lane costs a load and an insert, and often an extract.

@@ -9,6 +9,8 @@ namespace lanewise {
 constexpr int64_t PartsOfTrip = 8;
 /// A few short rows are no evidence.
 constexpr int64_t Opening = 64 * PartsOfTrip;
+/// The CPU's window holds several rows of fewer trips.
+constexpr int64_t LongRow = 48;
 
 bool mayHandOver(const Plan &P) {
   auto IsKnownBetweenTrips = [&](const PHINode &Phi) {
@@ -26,9 +28,8 @@ bool mayHandOver(const Plan &P) {
          all_of(P.Where->TheLoop->getHeader()->phis(), IsKnownBetweenTrips);
 }
 
-Occupancy::Occupancy(Builder &B, Arm &Code, unsigned Lanes, double BreakEven)
-    : PriceOfTrip(std::llround(BreakEven * PartsOfTrip)),
-      Balance(Code.addSlot(B.getInt64Ty())),
+Occupancy::Occupancy(Builder &B, Arm &Code, unsigned Lanes, BreakEvenLanes Even)
+    : Even(Even), Balance(Code.addSlot(B.getInt64Ty())),
       Trips(Code.addSlot(B.getInt64Ty())),
       Busy(Code.addSlot(withLanes(B.getInt32Ty(), Lanes))) {
   B.CreateStore(B.getInt64(Opening), Balance);
@@ -59,9 +60,15 @@ Value *Occupancy::hasLost(Builder &B, unsigned Rows) const {
                                                         valueOf(B, Busy))),
                                B.getInt64Ty()),
                   B.getInt64(Rows));
-  Value *Gain =
-      B.CreateSub(B.CreateMul(Work, B.getInt64(PartsOfTrip)),
-                  B.CreateMul(valueOf(B, Trips), B.getInt64(PriceOfTrip)));
+  auto InParts = [&](double Lanes) {
+    return B.getInt64(std::llround(Lanes * PartsOfTrip));
+  };
+  Value *Made = valueOf(B, Trips);
+  Value *Price =
+      selectWithoutBranch(B, B.CreateICmpULT(Made, B.getInt64(LongRow)),
+                          InParts(Even.InShortRows), InParts(Even.InLongRows));
+  Value *Gain = B.CreateSub(B.CreateMul(Work, B.getInt64(PartsOfTrip)),
+                            B.CreateMul(Made, Price));
   Value *Now = B.CreateAdd(valueOf(B, Balance), Gain);
   B.CreateStore(Now, Balance);
   reset(B);

@@ -13,11 +13,16 @@ namespace lanewise {
 /// Whether LLVM's code can take over from \p P between two trips.
 bool mayHandOver(const Plan &P);
 
+/// For a trip of an inner loop, how many lanes must be busy to match scalar
+/// code. That overlaps short rows, and so takes less time for each trip.
+struct BreakEvenLanes {
+  double InLongRows, InShortRows;
+};
+
 class Occupancy {
 public:
-  /// Opens the account at \p B. A trip of an inner loop takes as long as
-  /// \p BreakEven of its lanes would alone.
-  Occupancy(Builder &B, Arm &Code, unsigned Lanes, double BreakEven);
+  /// Opens the account at \p B.
+  Occupancy(Builder &B, Arm &Code, unsigned Lanes, BreakEvenLanes Even);
 
   /// For a trip of an inner loop, after which the lanes of \p Masks go on.
   void noteTrip(Builder &B, llvm::ArrayRef<llvm::Value *> Masks) const;
@@ -27,7 +32,7 @@ public:
 private:
   void reset(Builder &B) const;
 
-  int64_t PriceOfTrip;
+  BreakEvenLanes Even;
   llvm::AllocaInst *Balance, *Trips, *Busy;
 };
 

@@ -18,6 +18,11 @@ void Scaffold::declineSmallNest() {
       Work = Least == 1 ? Count : At.CreateMul(Work, Count);
       Least *= Taken.Least;
     }
+  // Rows that are too narrow lose however many they are.
+  if (Taken.Least > LeastNestCount &&
+      P.LaneLevel + 1 == P.Nested->Loops.Loops.size())
+    Once.declineIf(
+        At.CreateICmpULT(Once.expand(P.Count), At.getInt64(Taken.Least)));
   // If the product wraps, the answer may be wrong, but either way is right.
   Once.declineIf(At.CreateICmpULT(Work, At.getInt64(Least)));
 }
@@ -84,7 +89,15 @@ void Scaffold::emitTrip(Span Range, Value *First, VectorLoop *Loop,
   if (P.Stops.empty())
     return;
   Value *Stops = Body::stopsIn(Copies);
-  when(B.CreateOrReduce(Stops), "lw.stop", [&] {
+  // A mask with more lanes than a register has bytes would go to another block
+  // bit by bit.
+  bool IsWide = Range.Copies == 1 &&
+                !is_contained({Isa::Neon, Isa::Avx512}, E.A.Machine.Level) &&
+                lanesOf(Stops) > E.A.Machine.VectorBits / 8;
+  Value *Any = IsWide ? B.CreateIsNotNull(
+                            B.CreateBitCast(Stops, B.getIntNTy(lanesOf(Stops))))
+                      : B.CreateOrReduce(Stops);
+  when(Any, "lw.stop", [&] {
     markUnlikely(B.GetInsertBlock()->getSinglePredecessor()->getTerminator());
     Stopped(First, Stops);
     B.CreateBr(After);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/Arm.h"
+#include "emit/Occupancy.h"
 #include "plan/CountRange.h"
 #include "plan/Dependences.h"
 
@@ -22,8 +23,8 @@ struct Blueprint {
   const Guards &G;
   bool CountBodies;
   CountRange Taken;
-  /// If not 0, the code watches its lanes: see Occupancy.h.
-  double BreakEvenLanes = 0;
+  /// If given, the code watches its lanes.
+  std::optional<BreakEvenLanes> Even;
 };
 
 std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What);

@@ -214,7 +214,18 @@ std::pair<Value *, Value *> Strips::emitSetup() {
     MayPassLater ? Once.bailIf(Fails) : giveUpIf(Fails);
   };
   BailIf({.Distances = DistancesOfStrip}, P.Piece);
-  BailIf({.Extents = G.Extents}, P.Piece || P.GuardsEachStrip);
+  if (P.GuardsEachStrip && !P.Piece) {
+    // The copy that has no budget is the faster.
+    Value *Fails =
+        emitArraysConflict(Once, {.Extents = G.Extents}, First, Reach);
+    BasicBlock *Crossing = Code.addBlock("lw.crossing");
+    B.SetInsertPoint(Crossing);
+    B.CreateCondBr(B.CreateICmpEQ(Room, Left), ToEnd, BackOff);
+    Code.MayStayScalar = true;
+    Once.bailIf(Fails, Crossing);
+  } else {
+    BailIf({.Extents = G.Extents}, P.Piece);
+  }
   Value *Length = At.CreateSub(End, First);
   B.SetInsertPoint(Once.finish());
   return {First, Length};

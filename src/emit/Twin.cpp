@@ -97,6 +97,32 @@ static void askForPrologue(IRBuilder<> &B) {
       ->setDoesNotThrow();
 }
 
+/// An argument that lives long gets a saved register from the entry on. So from
+/// here, a copy stands for it, and the two are alive at once to stay apart.
+static void copyArguments(IRBuilder<> &B, Function &F,
+                          function_ref<bool(Use &)> IsLater) {
+  for (Argument &Own : F.args()) {
+    Type *Ty = Own.getType();
+    if (Own.use_empty() ||
+        !(Ty->isPointerTy() || Ty->isIntegerTy(32) || Ty->isIntegerTy(64)))
+      continue;
+    CallInst *Again =
+        B.CreateCall(InlineAsm::get(FunctionType::get(Ty, Ty, false), "",
+                                    "=r,0", /*hasSideEffects=*/true),
+                     &Own);
+    Own.replaceUsesWithIf(
+        Again, [&](Use &U) { return U.getUser() != Again && IsLater(U); });
+    Again->setName(Own.getName() + ".copy");
+    if (Own.hasAttribute(Attribute::NoUndef))
+      Again->addRetAttr(Attribute::NoUndef);
+    Again->setDoesNotThrow();
+    B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), Ty, false), "",
+                                "r", /*hasSideEffects=*/true),
+                 &Own)
+        ->setDoesNotThrow();
+  }
+}
+
 BasicBlock *Twin::addJump(const DebugLoc &Location) {
   IRBuilder<> B(BasicBlock::Create(F.getContext(), "lw.twin", &F));
   B.SetCurrentDebugLocation(Location);
@@ -125,6 +151,7 @@ void Twin::takeOver(ArrayRef<BranchInst *> Tests) {
   BasicBlock *Jump = addJump(B.getCurrentDebugLocation());
   Recomputer AtEntry(B);
   SmallVector<WeakTrackingVH> Unused;
+  SmallPtrSet<BasicBlock *, 4> Early{Entry, Jump};
   for (BranchInst *Test : Tests)
     if (Value *Declines = AtEntry.of(Test->getCondition())) {
       BasicBlock *Next =
@@ -132,11 +159,16 @@ void Twin::takeOver(ArrayRef<BranchInst *> Tests) {
       B.CreateCondBr(B.CreateFreeze(Declines), Jump, Next,
                      Test->getMetadata(LLVMContext::MD_prof));
       B.SetInsertPoint(Next);
+      Early.insert(Next);
       Unused.emplace_back(Test->getCondition());
       Test->setCondition(B.getFalse());
     }
-  if (!Unused.empty())
+  if (!Unused.empty()) {
     askForPrologue(B);
+    copyArguments(B, F, [&](Use &U) {
+      return !Early.contains(cast<Instruction>(U.getUser())->getParent());
+    });
+  }
   B.CreateBr(Body);
   removeUnreachableBlocks(F);
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);

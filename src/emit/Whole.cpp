@@ -20,7 +20,7 @@ namespace {
 class Whole : Scaffold {
 public:
   Whole(const Analyses &A, const Blueprint &What, Arm &Code)
-      : Scaffold(A, What, Code), BreakEvenLanes(What.BreakEvenLanes) {}
+      : Scaffold(A, What, Code), Even(What.Even) {}
 
   void emit();
 
@@ -37,6 +37,10 @@ private:
   }
   Value *isUneven() {
     return B.CreateIsNotNull(B.CreateAnd(Count, S.Lanes - 1));
+  }
+  bool isWidthOfRows() const {
+    const Loop *Around = E.A.LI.getLoopFor(P.Where->Preheader);
+    return Around && !P.Where->Call && E.A.SE.isLoopInvariant(P.Count, Around);
   }
   void emitSetup();
   /// Runs \p Then if \p Test holds, and then the region is done.
@@ -55,7 +59,7 @@ private:
   Value *lastValue(NodeId Id, Value *Last);
   void emitResults();
 
-  double BreakEvenLanes;
+  std::optional<BreakEvenLanes> Even;
   Value *Count = nullptr;
   /// The first iteration that has not run yet.
   Value *Done = nullptr;
@@ -104,11 +108,19 @@ void Whole::emitPair(Value *First, unsigned Lanes) {
   Value *Last = B.CreateSub(Count, constant(Lanes));
   Value *Repeated = B.CreateSub(B.CreateAdd(First, constant(Lanes)), Last);
   Body Front(E, B, {.First = First, .Lanes = Lanes, .DeferStores = true});
-  Body Back(E, B,
-            {.First = Last,
-             .Lanes = Lanes,
-             .Repeated = Repeated,
-             .DeferStores = true});
+  Window Rest{
+      .First = Last, .Lanes = Lanes, .Repeated = Repeated, .DeferStores = true};
+  // The width of rows is often a power of two, and a test of it is predicted.
+  if (First == constant(0) && isWidthOfRows()) {
+    when(B.CreateIsNotNull(Last), "lw.last", [&] {
+      Body Back(E, B, Rest);
+      fenceLoads();
+      Back.storeDeferred();
+    });
+    fenceLoads();
+    return Front.storeDeferred();
+  }
+  Body Back(E, B, Rest);
   fenceLoads();
   Front.storeDeferred();
   Back.storeDeferred();
@@ -142,7 +154,7 @@ void Whole::emitSizeClasses(unsigned Least, unsigned Limit) {
 }
 
 void Whole::runWhileLanesPay(Value *End) {
-  Occupancy Account(B, Code, S.Lanes, BreakEvenLanes);
+  Occupancy Account(B, Code, S.Lanes, Even.value());
   auto HandOverIfLost = [&](Value *First) {
     when(Account.hasLost(B, S.Lanes * S.Unroll), "lw.uneven", [&] {
       markUnlikely(B.GetInsertBlock()->getSinglePredecessor()->getTerminator());
@@ -176,7 +188,7 @@ void Whole::emitMainLoops() {
         B, isUneven(), B.CreateSub(Count, constant(S.Lanes)), Count);
   Carried.open(B, S.Lanes, S.Unroll);
   Value *End = roundDown(Available, S.Lanes * S.Unroll);
-  if (BreakEvenLanes > 0 && S.CacheBytes == 0 && mayHandOver(P))
+  if (Even && S.CacheBytes == 0 && mayHandOver(P))
     runWhileLanesPay(End);
   else
     runUntil(End, S.Lanes, S.Unroll);

@@ -5,6 +5,9 @@
 
 namespace lanewise {
 
+/// Below this count in each, the loops of a nest are not worth setting up.
+constexpr uint64_t LeastNestCount = 5;
+
 struct CountRange {
   uint64_t Least = 0;
   uint64_t Most = UINT64_MAX;

@@ -51,14 +51,31 @@ static bool couldWorkInPlace(const Analyses &A, const Plan &P) {
                       *Write = Store.Origins[0].Access;
     const Loop &L = *P.Where->TheLoop;
     // Arrays that are known to overlap have a guard.
-    return (mayOverwrite(A, L, Read, Write) &&
-            !mayOverlap(A, L, Read, Write)) ||
+    return differOnlyInType(A, L, Read, Write) ||
            (mayBeInPlace(A, Read, Write) && KeepPace(Load, Store));
   };
   return any_of(P.liveNodes(), [&](NodeId Id) {
     return P[Id].Kind == Op::Load && !P[Id].Origins.empty() &&
            any_of(P.Effects,
                   [&](NodeId Effect) { return CouldMeet(P[Id], P[Effect]); });
+  });
+}
+
+bool Dependences::mayConflict(StreamAccess X, StreamAccess Y) const {
+  if (Order.Time[X.Id] > Order.Time[Y.Id])
+    std::swap(X, Y);
+  // Types keep a load from reading a store, not from being overtaken by it.
+  bool StoresFirst =
+      Order.Time[X.Id] && P[X.Id].Kind == Op::Store && P[Y.Id].Kind == Op::Load;
+  const Loop *L = P.Where->TheLoop;
+  return any_of(originsOf(X), [&](const Origin &First) {
+    return any_of(originsOf(Y), [&](const Origin &Second) {
+      if (P.Where->isBlock())
+        return !A.AA.isNoAlias(MemoryLocation::get(First.Access),
+                               MemoryLocation::get(Second.Access));
+      return mayOverlap(A, *L, First.Access, Second.Access) ||
+             (StoresFirst && mayOverwrite(A, *L, Second.Access, First.Access));
+    });
   });
 }
 
@@ -77,17 +94,6 @@ Dependences::Dependences(const Analyses &A, const Plan &P,
       Accesses.push_back(C.Seed);
   Streams = streamsOf(A, P, Accesses);
 
-  auto MayConflict = [&](const StreamAccess &X, const StreamAccess &Y) {
-    return any_of(originsOf(X), [&](const Origin &First) {
-      return any_of(originsOf(Y), [&](const Origin &Second) {
-        return P.Where->isBlock()
-                   ? !A.AA.isNoAlias(MemoryLocation::get(First.Access),
-                                     MemoryLocation::get(Second.Access))
-                   : mayOverlap(A, *P.Where->TheLoop, First.Access,
-                                Second.Access);
-      });
-    });
-  };
   for (unsigned First : seq<unsigned>(Streams.size()))
     for (unsigned Second : seq<unsigned>(First, Streams.size())) {
       Hazard H{First, Second};
@@ -99,7 +105,7 @@ Dependences::Dependences(const Analyses &A, const Plan &P,
               (P[X.Id].Kind == Op::Load && P[Y.Id].Kind == Op::Load))
             continue;
           // Once one pair needs a guard, the others ride along for free.
-          if (First == Second || !H.Pairs.empty() || MayConflict(X, Y))
+          if (First == Second || !H.Pairs.empty() || mayConflict(X, Y))
             H.Pairs.emplace_back(X, Y);
         }
       if (!H.Pairs.empty())

@@ -74,6 +74,7 @@ private:
   using Reversals = llvm::SmallVector<std::pair<int64_t, int64_t>, 3>;
 
   llvm::ArrayRef<Origin> originsOf(const StreamAccess &Access) const;
+  bool mayConflict(StreamAccess X, StreamAccess Y) const;
   Reversals reversals(const Pair &Two, const Shape &S) const;
   bool isKeptInRegisters(const StreamAccess &Access) const;
   bool needsDisjointExtents(const Hazard &H) const;

@@ -1,4 +1,5 @@
 #include "plan/Schedule.h"
+#include "analysis/Aliasing.h"
 #include "plan/FloatFaults.h"
 #include "llvm/ADT/BitVector.h"
 
@@ -149,7 +150,17 @@ static void openUnsafeGates(const Plan &P, const Gating &Gates, Schedule &S) {
   }
 }
 
-std::optional<Schedule> Schedule::of(const Plan &P, const Target &Machine) {
+/// Such a load never reads the store, but the store's later lanes could
+/// overwrite what its earlier lanes are to read.
+static bool mustGoFirst(const Analyses &A, const Plan &P, const Node &Load,
+                        const Node &Store) {
+  return P.Where->TheLoop && !P.Nested && Load.Kind == Op::Load &&
+         !Load.Origins.empty() && !Store.Origins.empty() &&
+         differOnlyInType(A, *P.Where->TheLoop, Load.Origins[0].Access,
+                          Store.Origins[0].Access);
+}
+
+std::optional<Schedule> Schedule::of(const Analyses &A, const Plan &P) {
   // A node that a strategy added stands where the accesses that it replaced
   // stood, or, if it is no access, just before its first user.
   SmallVector<std::pair<unsigned, NodeId>> Roots;
@@ -175,7 +186,7 @@ std::optional<Schedule> Schedule::of(const Plan &P, const Target &Machine) {
 
   // Loads wait for their first user, which keeps few vectors alive, but none
   // waits past a store that followed it.
-  Gating Gates = Gating::of(P, Machine);
+  Gating Gates = Gating::of(P, A.Machine);
   Scheduler S(P, Gates.Chosen);
   SmallVector<NodeId> Waiting;
   auto Visit = [&](NodeId Id) { return S.visit(Id); };
@@ -183,7 +194,11 @@ std::optional<Schedule> Schedule::of(const Plan &P, const Target &Machine) {
     return std::nullopt;
   S.Result.Eager = S.Result.Order.size();
   S.Result.EagerTime = S.Clock;
-  for (NodeId Id : make_second_range(Roots)) {
+  for (auto [Place, Id] : enumerate(make_second_range(Roots))) {
+    if (P[Id].Kind == Op::Store)
+      for (NodeId Later : drop_begin(make_second_range(Roots), Place + 1))
+        if (!S.Result.Time[Later] && mustGoFirst(A, P, P[Later], P[Id]))
+          Waiting.push_back(Later);
     Waiting.push_back(Id);
     if (P[Id].Kind != Op::Store)
       continue;
@@ -202,7 +217,7 @@ std::optional<Schedule> Schedule::of(const Plan &P, const Target &Machine) {
       return std::nullopt;
     sortIntoStages(P, S.Result);
   }
-  findGatedRuns(P, Gates.Chosen, Machine, S.Result);
+  findGatedRuns(P, Gates.Chosen, A.Machine, S.Result);
   openUnsafeGates(P, Gates, S.Result);
   return std::move(S.Result);
 }

@@ -7,7 +7,8 @@ namespace lanewise {
 
 /// The source's order, except that a node waits for its inputs, a previous
 /// value waits for the current one, a group is loaded with its first member
-/// and stored with its last. Whether memory allows that is findGuards' affair.
+/// and stored with its last, and a load goes before stores of another type.
+/// Whether memory allows that is the affair of Dependences.
 struct Schedule {
   /// Live nodes, but not the uniform ones, nor members of packs: those are
   /// emitted where they are used.
@@ -36,7 +37,7 @@ struct Schedule {
   }
 
   /// Nothing if no order gives every node its inputs.
-  static std::optional<Schedule> of(const Plan &P, const Target &Machine);
+  static std::optional<Schedule> of(const Analyses &A, const Plan &P);
 };
 
 } // namespace lanewise

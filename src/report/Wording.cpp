@@ -228,8 +228,8 @@ std::string summary(const Decision &D) {
     Best = D.find(D.Challenger);
   if (D.LosesOnSomeData)
     return formatv(
-        "left to LLVM: {0} ({1} cycles) would be slower than stock "
-        "LLVM ({2}) where its branches go always one way, or at random",
+        "left to LLVM: {0} ({1} cycles) is ahead of stock LLVM ({2}) on "
+        "average, but would be slower at some counts or on some data",
         Best->Name, cyclesOf(Best), Stock);
   return formatv(
       "left to LLVM: {0} ({1} cycles, bound by {2}) is not clearly faster than "

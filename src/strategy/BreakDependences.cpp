@@ -1,5 +1,6 @@
 // Three ways round a dependence through memory.
 
+#include "analysis/Aliasing.h"
 #include "plan/Recurrences.h"
 #include "plan/Streams.h"
 #include "strategy/Cycles.h"
@@ -77,6 +78,8 @@ std::optional<Plan> splitRange(const Analyses &A, Plan P) {
       if (Affine From = P[Load].Form, To = P[Store].Form;
           From.Step != To.Step &&
           A.SE.getPointerBase(From.Start) == A.SE.getPointerBase(To.Start) &&
+          mayOverlap(A, *P.Where->TheLoop, P[Load].Origins[0].Access,
+                     P[Store].Origins[0].Access) &&
           !staysBelow(A, P, Load, Store) && !staysBelow(A, P, Store, Load)) {
         P.runInStrips(Iterations);
         P.GuardsEachStrip = true;

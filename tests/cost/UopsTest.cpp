@@ -80,6 +80,8 @@ constexpr Case Cases[] = {
 /// These are checked at every level of x86.
 constexpr Case X86Cases[] = {
   {"Distance", 8, "[i8]", "i32", "%x = zext [i8] %a to [i16]  %y = zext [i8] %b to [i16]  %d = sub [i16] %x, %y  %m = call [i16] @llvm.abs([i16] %d, i1 false)  %w = zext [i16] %m to [i32]  %r = call i32 @llvm.vector.reduce.add([i32] %w)"},
+  {"FlagsToBytes", 8, "[i32]", "[i8]", "%c = icmp eq [i32] %a, %b  %r = zext [i1] %c to [i8]"},
+  {"ScalarCountBits", 64, "i64", "i64", "%r = call i64 @llvm.ctpop(i64 %a)"},
   {"DistanceOfEight", 8, "<8 x i8>", "i32", "%x = zext <8 x i8> %a to <8 x i32>  %y = zext <8 x i8> %b to <8 x i32>  %d = sub <8 x i32> %x, %y  %m = call <8 x i32> @llvm.abs(<8 x i32> %d, i1 true)  %r = call i32 @llvm.vector.reduce.add(<8 x i32> %m)"},
   {"SumWidenedBytes", 8, "[i8]", "i32", "%x = zext [i8] %a to [i32]  %r = call i32 @llvm.vector.reduce.add([i32] %x)"},
   {"DotShorts", 16, "[i16]", "i32", "%x = sext [i16] %a to [i32]  %y = sext [i16] %b to [i32]  %m = mul [i32] %x, %y  %r = call i32 @llvm.vector.reduce.add([i32] %m)"},

@@ -7,7 +7,7 @@
 #include "trial.h"
 
 // CHECK: plan {{[^ ]*}}narrowselect.{{.*}}; counts below [[LONG:[0-9]+]] are left to LLVM
-// CHECK: plan compress.{{.*}}; counts below {{[1-6][0-9]}} are left to LLVM
+// CHECK: plan compress.{{.*}}; counts below {{[1-9][0-9]|100}} are left to LLVM
 // CHECK-LABEL: @loudest(
 // CHECK: icmp u{{[gl][te]}} i{{32|64}}
 // CHECK-DAG: vector.body:

@@ -1,12 +1,14 @@
 // Reading past an exit needs inline assembly, since no ordinary load may leave
-// its object. Sanitizers would object, so there it is off. For memory tagging,
-// see aarch64/granules.c.
+// its object. Sanitizers would object, so there it is off, as it is by an
+// option for Valgrind. For memory tagging, see aarch64/granules.c.
 //
 // REQUIRES: avx2
 // RUN: %force(exit.v32.x1) -march=znver3
 // RUN: %check
 // RUN: %compare
 // RUN: %force(exit) -march=znver3 -fsanitize=address
+// RUN: cat %t.remarks %t.ll | FileCheck %s --check-prefix=OFF
+// RUN: %force(no-read-ahead,exit) -march=znver3
 // RUN: cat %t.remarks %t.ll | FileCheck %s --check-prefix=OFF
 #include "trial.h"
 

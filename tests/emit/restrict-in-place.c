@@ -39,10 +39,32 @@ KERNEL void evaluate(const uint32_t *restrict x, const uint32_t *restrict terms,
   }
 }
 
+uint32_t history[4096];
+
+KERNEL void from_global(uint32_t *restrict out, long n) {
+  for (long i = 0; i < n; i++)
+    out[i] = (history[i] * 3) + 1;
+}
+
+KERNEL void sum_columns(uint32_t *restrict out, const uint32_t *restrict in,
+                        long rows, long width) {
+  for (long x = 0; x < width; x++) {
+    uint32_t sum = 0;
+    for (long y = 0; y < rows; y++)
+      sum = (sum * 3) + in[(y * width) + x];
+    out[x] = sum;
+  }
+}
+
 void trial(long n) {
   // The optimizer must not see that the arguments are one.
   uint32_t *volatile data = ARRAY(uint32_t, 2 * n);
   add_row(data, ARRAY(uint32_t, n), data, n);
   halve(data, data, n);
   evaluate(data, ARRAY(uint32_t, 9), data, 5 + (n % 4), n);
+  sum_columns(data, data, 2, n);
+  data = history;
+  from_global(data, n % 4096);
+  for (long i = 0; i < n % 4096; i++)
+    RESULT(history[i]);
 }

@@ -129,7 +129,7 @@ static Tally enumerateLoops(unsigned Seeds, int Farthest, bool Grouped) {
     if (Grouped && !(P = groupAccesses(T.A, *P)))
       continue;
     // Grouping may make a cycle, which is a rejection too.
-    std::optional<Schedule> Order = Schedule::of(*P, T.A.Machine);
+    std::optional<Schedule> Order = Schedule::of(T.A, *P);
     if (!Order)
       continue;
     Dependences Memory(T.A, *P, *Order);
