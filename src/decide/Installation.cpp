@@ -68,12 +68,19 @@ Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
 void Installation::markFallbacks() const {
   DominatorTree DT(F);
   LoopInfo Loops(DT);
-  for (const Dispatch &Fork : make_second_range(Parked))
-    if (std::optional<BasicBlockEdge> Edge = Fork.stockEdge();
-        Edge && Fork.mayDecline())
-      for (Loop *L : Loops.getLoopsInPreorder())
-        if (DT.dominates(*Edge, L->getHeader()))
-          addStringMetadataToLoop(L, FallbackMark, 1);
+  for (const Dispatch &Fork : make_second_range(Parked)) {
+    std::optional<BasicBlockEdge> Edge = Fork.stockEdge();
+    if (!Edge || !(Fork.mayDecline() || Fork.handsOver()))
+      continue;
+    for (Loop *L : Loops.getLoopsInPreorder())
+      if (Fork.handsOver() ? DT.dominates(Edge->getEnd(), L->getHeader())
+                           : DT.dominates(*Edge, L->getHeader())) {
+        addStringMetadataToLoop(L, FallbackMark, 1);
+        // Short rows end up there, in a loop that must not straddle a line.
+        if (Fork.handsOver())
+          addStringMetadataToLoop(L, "llvm.loop.align", 32);
+      }
+  }
 }
 
 void Installation::finish() {

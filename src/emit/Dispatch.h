@@ -37,6 +37,7 @@ public:
   bool isInStockArm(const llvm::BasicBlock *Block) const;
   /// Whether the original region stays even if the arm wins.
   bool mayDecline() const { return Code->declining() != nullptr; }
+  bool handsOver() const { return Code->handsOver(); }
 
   /// Folds the branch. If the arm is kept, it is moved into the function.
   Spliced resolve(bool KeepOurs);
