@@ -26,10 +26,11 @@ static std::optional<Site> siteOf(const Winner &Won, const Sites &All) {
 Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
                            const Options &Opts, Outcome &Decided)
     : F(F), Decisions(Decided.Decisions) {
+  // A forced plan takes every count that it can.
   if (const Winner *Heavy =
           find_if(Decided.Winners,
                   [](const Winner &Won) { return Won.How.NeedsManyRegisters; });
-      Heavy != Decided.Winners.end() && Twin::suits(F)) {
+      Heavy != Decided.Winners.end() && !Opts.Force && Twin::suits(F)) {
     Untouched.emplace(F);
     Twinned = Heavy->Decided;
   }
@@ -57,6 +58,8 @@ Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
       takeBack(D);
       continue;
     }
+    if (Won.Decided == Twinned)
+      TwinnedHasOneExit = !R.TheLoop || R.TheLoop->getExitingBlock();
     if (!Code->declining() && !Code->handsOver())
       Final.insert(Won.Decided);
     Parked.emplace_back(Won.Decided,
@@ -83,7 +86,7 @@ void Installation::markFallbacks() const {
   }
 }
 
-void Installation::finish() {
+Function &Installation::finish() {
   markFallbacks();
   SmallVector<Spliced, 0> Arms;
   std::optional<size_t> BesideTwin;
@@ -98,6 +101,7 @@ void Installation::finish() {
   Parked.clear();
   removeLosers(F);
   forgetChoiceMarker(*F.getParent());
+  Function *Holder = &F;
   if (Untouched && BesideTwin) {
     SmallVector<BranchInst *> Tests = Arms[*BesideTwin].tests();
     // Unless it is small, a nest that is declined may have a plan inside.
@@ -105,15 +109,16 @@ void Installation::finish() {
           return D.Chosen != StockName && is_contained(D.Within, Twinned);
         }))
       Tests.truncate(1);
-    Untouched->takeOver(Tests);
+    Holder = &Untouched->takeOver(Tests, TwinnedHasOneExit);
   }
   Untouched.reset();
-  settleArms(F, Arms);
+  settleArms(*Holder, Arms);
   for (Decision &D : Decisions)
     if (any_of(D.Within, [&](size_t Nest) {
           return Decisions[Nest].Chosen != StockName;
         }))
       D.Grounds = Decision::Basis::InsideNest;
+  return *Holder;
 }
 
 bool Installation::replaces(const BasicBlock *Block) const {

@@ -14,8 +14,9 @@ public:
   Installation(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                const Options &Opts, Outcome &Decided);
 
-  /// Moves the arms in, after LLVM's passes.
-  void finish();
+  /// Moves the arms in, after LLVM's passes. Returns the function that they
+  /// end up in.
+  llvm::Function &finish();
 
   /// Whether \p Block is LLVM's code for a region that an arm has won.
   bool replaces(const llvm::BasicBlock *Block) const;
@@ -29,6 +30,7 @@ private:
   std::optional<Twin> Untouched;
   /// The decision whose arm declines to that.
   size_t Twinned = 0;
+  bool TwinnedHasOneExit = true;
 };
 
 } // namespace lanewise

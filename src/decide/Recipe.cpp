@@ -31,7 +31,7 @@ Recipe Recipe::of(const Plan &P, ArrayRef<Plan> Proposed, Shape S) {
     return Other.Words == P.Words;
   });
   return {false, P.Words, static_cast<unsigned>(Namesakes), S,
-          P.Strip || P.Nested};
+          P.Strip || P.Nested || P.Resumes};
 }
 
 static void dropFlagsOfRegrouped(const Analyses &A, const Plan &P) {

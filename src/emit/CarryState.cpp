@@ -166,6 +166,8 @@ void CarryState::join(Builder &B, unsigned Copy,
       continue;
     }
     auto [LeftWhen, RightWhen] = Sides(P.Carries[*S.When]);
+    if (!RightWhen)
+      continue;
     Value *TakeRight = S.LastWins ? B.CreateICmpUGT(RightWhen, LeftWhen)
                                   : B.CreateICmpULT(RightWhen, LeftWhen);
     if (S.Key) {
@@ -190,6 +192,35 @@ void CarryState::merge(Builder &B, unsigned Lanes, unsigned Copies) {
       });
 }
 
+/// Finds the best key of all lanes, and then the best iteration that has it.
+/// Returns false if \p S has more than those, or its key is no integer.
+bool CarryState::foldSelection(Builder &B, const Selection &S, unsigned Lanes) {
+  if (!S.When || any_of(S.Carries, [&](unsigned Index) {
+        const Carry &C = P.Carries[Index];
+        return C.Kind == Role::Selected &&
+               ((Index != S.When && Index != S.Key) ||
+                !P[C.Next].Ty->isIntegerTy() || P[C.Next].Members > 1);
+      }))
+    return false;
+  Folding Order{S.LastWins ? RecurKind::UMax : RecurKind::UMin};
+  Value *When = read(B, P.Carries[*S.When], Lanes);
+  if (S.Key) {
+    bool IsLeast = ICmpInst::isLT(S.Beats);
+    Folding Extremum{ICmpInst::isSigned(S.Beats)
+                         ? (IsLeast ? RecurKind::SMin : RecurKind::SMax)
+                         : (IsLeast ? RecurKind::UMin : RecurKind::UMax)};
+    Value *Keys = read(B, P.Carries[*S.Key], Lanes),
+          *Best = foldLanes(B, Extremum, Keys);
+    write(B, P.Carries[*S.Key], Best);
+    Value *HasIt = B.CreateICmpEQ(Keys, splat(B, Best, Lanes));
+    When = B.CreateSelect(
+        HasIt, When,
+        splat(B, identityOf(Order, When->getType()->getScalarType()), Lanes));
+  }
+  write(B, P.Carries[*S.When], foldLanes(B, Order, When));
+  return true;
+}
+
 void CarryState::narrow(Builder &B, unsigned From, unsigned To) {
   // In one step, a reduction gets the target's best horizontal operation.
   auto InOneStep = [&](const Carry &C) {
@@ -201,8 +232,14 @@ void CarryState::narrow(Builder &B, unsigned From, unsigned To) {
             slice(B, read(B, C, From), (From - To) * Members, To * Members));
     else if (hasIndependentLanes(C) && InOneStep(C))
       write(B, C, foldLanes(B, C.Fold, read(B, C, From)));
+  SmallPtrSet<const Carry *, 2> Folded;
+  for (const Selection &S : P.Selections)
+    if (To == 1 && From > 2 && foldSelection(B, S, From))
+      Folded.insert(&P.Carries[S.When.value()]);
   for (unsigned Lanes = From; Lanes > To; Lanes /= 2)
     join(B, 0, [&](const Carry &C) {
+      if (Folded.contains(&C))
+        return Pair();
       Value *All = read(B, C, Lanes);
       unsigned Half = lanesOf(All) / 2;
       return InOneStep(C) || Half == 0

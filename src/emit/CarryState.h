@@ -60,6 +60,7 @@ private:
   void join(Builder &B, unsigned Copy,
             llvm::function_ref<Pair(const Carry &)> Sides);
   void emptyBuffer(Builder &B, NodeId Store, llvm::Value *Kept);
+  bool foldSelection(Builder &B, const Selection &S, unsigned Lanes);
   void closeOne(Builder &B, const Carry &C);
   void noteTies(Builder &B, llvm::Value *Left, llvm::Value *Right);
 

@@ -1,4 +1,5 @@
 #include "emit/Scaffold.h"
+#include "analysis/CheapBound.h"
 
 using namespace llvm;
 
@@ -25,6 +26,17 @@ void Scaffold::declineSmallNest() {
         At.CreateICmpULT(Once.expand(P.Count), At.getInt64(Taken.Least)));
   // If the product wraps, the answer may be wrong, but either way is right.
   Once.declineIf(At.CreateICmpULT(Work, At.getInt64(Least)));
+}
+
+void Scaffold::declineShortCountsEarly() {
+  if (P.Nested || !Taken.Least)
+    return;
+  if (std::optional<CheapBound> Test =
+          cheapBound(E.A, *P.Where, P.SourceCount, Taken.Least)) {
+    Value *Part = Once.expand(Test->Part);
+    Once.declineIf(Once.B.CreateICmpULT(
+        Part, ConstantInt::get(Part->getType(), Test->Below)));
+  }
 }
 
 void Scaffold::declineOtherCounts() {

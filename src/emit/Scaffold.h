@@ -29,6 +29,8 @@ protected:
   }
   /// Leaves the counts that the plan does not take to LLVM's code.
   void declineOtherCounts();
+  /// Those of them that are cheap to tell, before anything is loaded.
+  void declineShortCountsEarly();
   /// Whether the one store may wait for the loads of later iterations.
   bool storeMayWait() const {
     return G.InputsStay && G.size() == 0 && P.Effects.size() == 1;

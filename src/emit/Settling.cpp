@@ -84,6 +84,20 @@ static void hoistInvariants(BasicBlock &Block, const DominatorTree &DT,
       I.moveBefore(Before->getTerminator()->getIterator());
 }
 
+static bool isLikelyToDecline(const BranchInst &Test) {
+  uint64_t Declines = 0, GoesOn = 0;
+  return extractBranchWeights(Test, Declines, GoesOn) && Declines >= GoesOn;
+}
+
+/// Later passes would merge the tests, and so make a short count pay for all.
+static void keepTestsApart(const Spliced &Arm) {
+  for (BranchInst *Test : Arm.tests())
+    if (isLikelyToDecline(*Test))
+      IRBuilder<>(Test->getSuccessor(1),
+                  Test->getSuccessor(1)->getFirstInsertionPt())
+          .CreateIntrinsic(Intrinsic::sideeffect, {});
+}
+
 void settleArms(Function &F, ArrayRef<Spliced> Arms) {
   DominatorTree DT(F);
   LoopInfo Loops(DT);
@@ -102,10 +116,8 @@ void settleArms(Function &F, ArrayRef<Spliced> Arms) {
     SmallVector<BranchInst *> Tests = Arm.tests();
     erase_if(Tests, [&](BranchInst *Test) {
       // A guard that is not expected to fail is not worth a copy of the loop.
-      uint64_t Declines = 0, GoesOn = 0;
       bool Changed = false;
-      return !extractBranchWeights(*Test, Declines, GoesOn) ||
-             Declines < GoesOn ||
+      return !isLikelyToDecline(*Test) ||
              !L->makeLoopInvariant(Test->getCondition(), Changed);
     });
     if (Tests.empty())
@@ -114,6 +126,7 @@ void settleArms(Function &F, ArrayRef<Spliced> Arms) {
     DT.recalculate(F);
     Loops = LoopInfo(DT);
   }
+  for_each(Arms, keepTestsApart);
   for (const Spliced &Arm : Arms)
     for (Value *Block : Arm.Blocks)
       if (Block)

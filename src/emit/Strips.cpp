@@ -122,6 +122,7 @@ void Strips::connectScalarCode() {
     Initial[&Phi] =
         Code.input(Phi.getIncomingValueForBlock(P.Where->Preheader));
 
+  declineShortCountsEarly();
   declineOtherCounts();
   checkAtEntry();
   B.SetInsertPoint(Once.B.GetInsertBlock());

@@ -1,7 +1,7 @@
 #include "emit/Twin.h"
 #include "emit/Scratch.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
@@ -35,14 +35,18 @@ bool Twin::suits(const Function &F) {
          none_of(F, std::mem_fn(&BasicBlock::hasAddressTaken));
 }
 
+static void makeLocal(Function &Part, Function &Owner) {
+  Part.setLinkage(GlobalValue::InternalLinkage);
+  Part.setDLLStorageClass(GlobalValue::DefaultStorageClass);
+  Part.setComdat(Owner.getComdat());
+}
+
 Twin::Twin(Function &F) : F(F) {
   // At the module's end, it is still to come for the passes that are running.
   ValueToValueMapTy Copies;
   Copy = CloneFunction(&F, Copies);
   Copy->setName(F.getName() + ".stock");
-  Copy->setLinkage(GlobalValue::InternalLinkage);
-  Copy->setDLLStorageClass(GlobalValue::DefaultStorageClass);
-  Copy->setComdat(F.getComdat());
+  makeLocal(*Copy, F);
   Copy->addFnAttr(TwinMark);
 }
 
@@ -123,55 +127,94 @@ static void copyArguments(IRBuilder<> &B, Function &F,
   }
 }
 
-BasicBlock *Twin::addJump(const DebugLoc &Location) {
-  IRBuilder<> B(BasicBlock::Create(F.getContext(), "lw.twin", &F));
-  B.SetCurrentDebugLocation(Location);
+/// Ends the block at \p B, which is in \p From.
+static void jump(IRBuilder<> &B, Function &From, Function &To) {
   CallInst *Jump =
-      B.CreateCall(Copy, to_vector_of<Value *>(make_pointer_range(F.args())));
-  Jump->setCallingConv(F.getCallingConv());
-  Jump->setAttributes(F.getAttributes().removeFnAttributes(F.getContext()));
+      B.CreateCall(&To, to_vector_of<Value *>(make_pointer_range(From.args())));
+  Jump->setCallingConv(From.getCallingConv());
+  Jump->setAttributes(From.getAttributes().removeFnAttributes(B.getContext()));
   Jump->setTailCallKind(CallInst::TCK_MustTail);
   Jump->getType()->isVoidTy() ? B.CreateRetVoid() : B.CreateRet(Jump);
-  return B.GetInsertBlock();
 }
 
-void Twin::takeOver(ArrayRef<BranchInst *> Tests) {
+/// Moves all but the \p Early blocks of \p F into a new function.
+static Function &moveOut(Function &F,
+                         const SmallPtrSetImpl<BasicBlock *> &Early) {
+  // In front of F, the passes that are running have been there.
+  Function *Rest =
+      Function::Create(F.getFunctionType(), F.getLinkage(), F.getAddressSpace(),
+                       F.getName() + ".lanewise");
+  F.getParent()->getFunctionList().insert(F.getIterator(), Rest);
+  Rest->copyAttributesFrom(&F);
+  makeLocal(*Rest, F);
+  Rest->setMetadata(LLVMContext::MD_prof, F.getMetadata(LLVMContext::MD_prof));
+  for (BasicBlock &Block : make_early_inc_range(F))
+    if (!Early.contains(&Block))
+      Rest->splice(Rest->end(), &F, Block.getIterator());
+  DISubprogram *Scope = F.getSubprogram();
+  stripDebugInfo(F);
+  Rest->setSubprogram(Scope);
+  // Debug records may refer to the arguments too.
+  ValueToValueMapTy Arguments;
+  for (auto [Old, New] : zip(F.args(), Rest->args())) {
+    New.setName(Old.getName());
+    Arguments[&Old] = &New;
+  }
+  remapInstructionsInBlocks(to_vector(make_pointer_range(*Rest)), Arguments);
+  return *Rest;
+}
+
+Function &Twin::takeOver(ArrayRef<BranchInst *> Tests, bool HasOneWayOut) {
   if (Tests.empty())
-    return;
+    return F;
   BasicBlock *Body = &F.getEntryBlock(),
-             *Entry = BasicBlock::Create(F.getContext(), "lw.entry", &F, Body);
-  IRBuilder<> B(Entry);
-  for (Instruction &I : make_early_inc_range(*Body))
-    if (auto *Slot = dyn_cast<AllocaInst>(&I);
-        Slot && isa<Constant>(Slot->getArraySize()))
-      Slot->moveBefore(*Entry, Entry->end());
+             *Entry = BasicBlock::Create(F.getContext(), "lw.entry", &F, Body),
+             *ToTwin = BasicBlock::Create(F.getContext(), "lw.twin", &F);
+  IRBuilder<> B(ToTwin);
   if (DISubprogram *Scope = F.getSubprogram())
     B.SetCurrentDebugLocation(
         DILocation::get(F.getContext(), Scope->getScopeLine(), 0, Scope));
-  BasicBlock *Jump = addJump(B.getCurrentDebugLocation());
+  jump(B, F, *Copy);
+  B.SetInsertPoint(Entry);
   Recomputer AtEntry(B);
   SmallVector<WeakTrackingVH> Unused;
-  SmallPtrSet<BasicBlock *, 4> Early{Entry, Jump};
+  SmallPtrSet<BasicBlock *, 4> Early{Entry, ToTwin};
   for (BranchInst *Test : Tests)
     if (Value *Declines = AtEntry.of(Test->getCondition())) {
       BasicBlock *Next =
           BasicBlock::Create(F.getContext(), "lw.taken", &F, Body);
-      B.CreateCondBr(B.CreateFreeze(Declines), Jump, Next,
+      B.CreateCondBr(B.CreateFreeze(Declines), ToTwin, Next,
                      Test->getMetadata(LLVMContext::MD_prof));
       B.SetInsertPoint(Next);
+      B.CreateIntrinsic(Intrinsic::sideeffect, {}); // Keeps the tests apart.
       Early.insert(Next);
       Unused.emplace_back(Test->getCondition());
       Test->setCondition(B.getFalse());
     }
-  if (!Unused.empty()) {
-    askForPrologue(B);
-    copyArguments(B, F, [&](Use &U) {
-      return !Early.contains(cast<Instruction>(U.getUser())->getParent());
-    });
+
+  constexpr size_t ArgumentsInRegisters = 6;
+  Function *Holder = &F;
+  if (!Unused.empty() &&
+      (!HasOneWayOut || F.arg_size() > ArgumentsInRegisters)) {
+    Holder = &moveOut(F, Early);
+    B.SetCurrentDebugLocation({});
+    jump(B, F, *Holder);
+  } else {
+    for (Instruction &I : make_early_inc_range(*Body))
+      if (auto *Slot = dyn_cast<AllocaInst>(&I);
+          Slot && isa<Constant>(Slot->getArraySize()))
+        Slot->moveBefore(*Entry, Entry->begin());
+    if (!Unused.empty()) {
+      askForPrologue(B);
+      copyArguments(B, F, [&](Use &U) {
+        return !Early.contains(cast<Instruction>(U.getUser())->getParent());
+      });
+    }
+    B.CreateBr(Body);
   }
-  B.CreateBr(Body);
-  removeUnreachableBlocks(F);
+  removeUnreachableBlocks(*Holder);
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);
+  return *Holder;
 }
 
 } // namespace lanewise

@@ -7,7 +7,9 @@
 //
 // Strips and nests need many registers, and the back end saves those at the
 // function's entry, on every path that has a loop. For a call of a few cycles,
-// that is a third more. The jump comes before it.
+// that is a third more. The jump comes before it. Where the back end
+// cannot put off saving them, as in a loop with several exits, the rest of the
+// function becomes keep.lanewise.
 #pragma once
 
 #include "llvm/IR/Instructions.h"
@@ -28,11 +30,11 @@ public:
   Twin &operator=(const Twin &) = delete;
 
   /// Gives the copy what \p Tests decline, as far as the arguments tell.
-  void takeOver(llvm::ArrayRef<llvm::BranchInst *> Tests);
+  /// Returns the function that then has the arms.
+  llvm::Function &takeOver(llvm::ArrayRef<llvm::BranchInst *> Tests,
+                           bool HasOneWayOut);
 
 private:
-  llvm::BasicBlock *addJump(const llvm::DebugLoc &Location);
-
   llvm::Function &F;
   llvm::Function *Copy;
 };

@@ -361,6 +361,7 @@ void Whole::emitResults() {
 }
 
 void Whole::emitSetup() {
+  declineShortCountsEarly();
   Once.loadEarly();
   declineOtherCounts();
   Count = Once.expand(P.Count);

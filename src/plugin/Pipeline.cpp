@@ -102,10 +102,9 @@ struct EndPass : PassInfoMixin<EndPass> {
       return PreservedAnalyses::all();
     const Options &Opts = State->Opts;
     bool Changes = State->Parked.has_value();
-    if (State->Parked) {
-      State->Parked->finish();
-      avoidSse4a(F, /*MayStillInline=*/State->IsBeforeLto);
-    }
+    if (State->Parked)
+      avoidSse4a(State->Parked->finish(),
+                 /*MayStillInline=*/State->IsBeforeLto);
     State->Held.reset();
     State->Parked.reset();
     Outcome Decided = *std::exchange(State->Open, std::nullopt);

@@ -41,6 +41,19 @@ KERNEL long keep_positive(int *out, const int *in, long n) {
   return kept;
 }
 
+// With several exits, the back end would save them at the entry all the same.
+// CHECK-LABEL: @add_checked.lanewise(
+// CHECK: lw.body{{.*}}:
+// ASM-LABEL: add_checked:
+// ASM-NOT: push
+// ASM: .Lfunc_end
+KERNEL uint64_t add_checked(const uint32_t *counts, uint64_t total, long n) {
+  for (long i = 0; i < n; i++)
+    if (__builtin_add_overflow(total, counts[i], &total))
+      __builtin_trap();
+  return total;
+}
+
 // Once lanes have waited too long for one row, scalar code takes the others.
 // CHECK-LABEL: @iterate(
 // CHECK: for.body.preheader{{.*}} preds = {{.*}}%lw.after
@@ -69,6 +82,17 @@ KERNEL int block_distance(const uint8_t *a, const uint8_t *b, long stride,
   return total;
 }
 
+// The exact count would take longer to compute than a few iterations to run.
+// CHECK-LABEL: @reverse(
+// CHECK-NOT: umax
+// CHECK: icmp ult i64 %n,
+KERNEL void reverse(int *first, long n) {
+  for (int *last = first + n - 1; first < last; first++, last--) {
+    int kept = *first;
+    *first = *last, *last = kept;
+  }
+}
+
 // BET: declining.c:[[#@LINE+3]]:{{.*}} with plan {{[^ ]*}}unitstride
 KERNEL void scale(unsigned *restrict out, const unsigned *in, long stride,
                   long n) {
@@ -86,5 +110,7 @@ __attribute__((optnone)) void trial(long n) {
   RESULT(iterate(ARRAY(float, n), ARRAY(float, n), steps, n));
   RESULT(block_distance(ARRAY(uint8_t, 20 * n), ARRAY(uint8_t, 20 * n), 20,
                         (int)n));
+  reverse(ARRAY(int, n + 1), n + 1);
+  RESULT(add_checked(ARRAY(uint32_t, n), n, n));
   scale(ARRAY(unsigned, n), ARRAY(unsigned, 3 * n), 1 + (n % 3), n);
 }

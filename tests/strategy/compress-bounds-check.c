@@ -9,7 +9,7 @@
 
 // CHECK: with plan {{[^ ]*}}compress.
 // CHECK-LABEL: @keep_positive(
-// CHECK: @llvm.usub.sat.i64(i64 %room.copy,
+// CHECK: @llvm.usub.sat.i64(i64 %room,
 // CHECK: @llvm.x86.avx2.perm
 // CHECK-LABEL: @trial(
 KERNEL long keep_positive(int *restrict out, size_t room, const int *in,
