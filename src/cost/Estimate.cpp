@@ -5,6 +5,7 @@
 #include "cost/Traffic.h"
 #include "machine/PortableMath.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 
@@ -465,6 +466,7 @@ void Estimate::changeFallback(const Estimate &Old, const Estimate &New,
 Estimate estimate(const Code &C, ArrayRef<Seeds> Scenarios,
                   const Surroundings &Use, const Target &Machine,
                   const TargetTransformInfo &TTI, const Estimate *Fallback) {
+  TimeTraceScope Phase("LanewisePrice");
   return Pricer(C, Use, Machine, TTI).run(Scenarios, Fallback);
 }
 

@@ -7,6 +7,7 @@
 #include "decide/Verdict.h"
 #include "emit/Dispatch.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/InjectTLIMappings.h"
 
 using namespace llvm;
@@ -331,7 +332,10 @@ Outcome Contest::run(FunctionPassManager &StockPasses) {
   parkOffers();
   if (!Entries.empty()) {
     FAM.invalidate(Trial, PreservedAnalyses::none());
-    StockPasses.run(Trial, FAM);
+    {
+      TimeTraceScope Phase("LanewiseRival");
+      StockPasses.run(Trial, FAM);
+    }
     judgeAll();
   }
   Copy.reset();

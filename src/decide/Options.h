@@ -32,6 +32,8 @@ struct Options {
   PointerIntrinsics Identities;
   /// explain=text|json: print each module's decisions to standard output.
   std::optional<ReportFormat> Explain;
+  /// dump=plans: print each region's plans to standard error.
+  bool DumpPlans = false;
   /// price-all: price the candidates that the search passes over too.
   bool PriceAll = false;
   /// plans=FILE
@@ -49,7 +51,7 @@ struct Options {
   std::string SurveyPath;
   /// no-read-ahead: read no byte that the source does not.
   bool NoReadAhead = false;
-  /// strict: an invalid arm is an error.
+  /// strict: an invalid plan or arm is an error.
   bool Strict = false;
   /// count-bodies: count executed vector bodies in lanewise_vector_bodies.
   bool CountBodies = false;

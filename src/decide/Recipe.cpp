@@ -5,6 +5,7 @@
 #include "emit/Cleanup.h"
 #include "emit/MaskShifts.h"
 #include "emit/NarrowingStores.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 
@@ -20,6 +21,7 @@ std::unique_ptr<Arm> makeScalarArm(const Region &R,
 
 std::unique_ptr<Arm> makeArm(const Analyses &A, const Blueprint &What,
                              FunctionAnalysisManager &FAM) {
+  TimeTraceScope Phase("LanewiseEmit");
   std::unique_ptr<Arm> Code = emitPlan(A, What);
   cleanUp(*Code, FAM, /*IsNest=*/What.P.Nested != nullptr);
   balancePipes(Code->function(), A.Machine);
@@ -60,7 +62,7 @@ std::unique_ptr<Arm> Recipe::follow(const Analyses &A, const Region &R,
   std::optional<Guards> G =
       Order ? expectedToOptional(Dependences(A, P, *Order).guardsFor(S))
             : std::nullopt;
-  if (!G || !fitsShape(A, P, S, *G) ||
+  if (!G || !verifyPlan(P, Opts, errs()) || !fitsShape(A, P, S, *G) ||
       (!Taken.isAll() && !mayShareCounts(A, P)))
     return nullptr;
 

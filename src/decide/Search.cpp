@@ -1,8 +1,10 @@
 #include "decide/Search.h"
+#include "analysis/SourceNames.h"
 #include "cost/BreakEven.h"
 #include "cost/Margins.h"
 #include "decide/Fingerprints.h"
 #include "decide/ShapeSpace.h"
+#include "decide/Verification.h"
 #include "emit/LeadIn.h"
 #include "machine/PortableMath.h"
 #include "llvm/Support/xxhash.h"
@@ -402,6 +404,18 @@ Offer Searcher::run() {
   return std::move(Result);
 }
 
+static void dump(const Region &R, ArrayRef<Plan> Plans) {
+  std::string Text; // One write, since ThinLTO's threads share the stream.
+  raw_string_ostream Out(Text);
+  Out << "; " << sourceName(stableName(*R.Preheader->getParent()));
+  if (DebugLoc Where = R.location())
+    Out << ", line " << Where.getLine();
+  Out << '\n';
+  for (const Plan &P : Plans)
+    P.print(Out);
+  errs() << Text;
+}
+
 Expected<Offer> search(const Analyses &A, const Region &R, const Hints &Asked,
                        Importance Worth, const Options &Opts, Budget &Work,
                        FunctionAnalysisManager &FAM, ArrayRef<Sighting> Seen) {
@@ -409,11 +423,17 @@ Expected<Offer> search(const Analyses &A, const Region &R, const Hints &Asked,
     return refuse(Reason::OverBudget);
   for (const BasicBlock *Block : R.Blocks)
     Work.spend(Block->sizeWithoutDebug());
-  Expected<Proposals> Plans = proposePlans(A, R, Opts.Disabled);
+  Expected<Proposals> Plans =
+      proposePlans(A, R, Opts.Disabled, [&](const Plan &P) {
+        if (Opts.Strict)
+          verifyPlan(P, Opts, errs());
+      });
   if (!Plans)
     return Plans.takeError();
   for (const Plan &P : Plans->Plans)
     Work.spend(P.Nodes.size());
+  if (Opts.DumpPlans)
+    dump(R, Plans->Plans);
   return Searcher(A, R, Asked, Worth, Opts, Work, FAM, *Plans, Seen).run();
 }
 

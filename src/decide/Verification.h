@@ -3,7 +3,7 @@
 #pragma once
 
 #include "decide/Options.h"
-#include "llvm/IR/Function.h"
+#include "plan/Plan.h"
 
 namespace lanewise {
 
@@ -13,5 +13,8 @@ namespace lanewise {
 bool verifyArm(const llvm::Function &Code, const llvm::Function &Parent,
                llvm::StringRef Plan, const Options &Opts,
                llvm::raw_ostream &Out);
+
+/// The same for a plan.
+bool verifyPlan(const Plan &P, const Options &Opts, llvm::raw_ostream &Out);
 
 } // namespace lanewise

@@ -42,6 +42,12 @@ private:
     const Loop *Around = E.A.LI.getLoopFor(P.Where->Preheader);
     return Around && !P.Where->Call && E.A.SE.isLoopInvariant(P.Count, Around);
   }
+  /// Otherwise a later iteration's store must come later.
+  bool storesNeverCollide() const {
+    return all_of(P.Effects, [&](NodeId Id) {
+      return smallConstant(P[Id].Form.Step).value_or(0) != 0;
+    });
+  }
   void emitSetup();
   /// Runs \p Then if \p Test holds, and then the region is done.
   void finishIf(Value *Test, const Twine &Name, function_ref<void()> Then);
@@ -111,7 +117,7 @@ void Whole::emitPair(Value *First, unsigned Lanes) {
   Window Rest{
       .First = Last, .Lanes = Lanes, .Repeated = Repeated, .DeferStores = true};
   // The width of rows is often a power of two, and a test of it is predicted.
-  if (First == constant(0) && isWidthOfRows()) {
+  if (First == constant(0) && isWidthOfRows() && storesNeverCollide()) {
     when(B.CreateIsNotNull(Last), "lw.last", [&] {
       Body Back(E, B, Rest);
       fenceLoads();

@@ -233,41 +233,4 @@ bool Plan::isIndex(NodeId Id) const {
   return Cone.contains(Id);
 }
 
-static StringRef mnemonic(const Node &N) {
-  constexpr StringLiteral Kinds[] = {
-      "input",    "induction", "carried", "compute", "load",      "store",
-      "identity", "tuple",     "rowfold", "scan",    "overflows", "rowbits",
-      "lookup",   "looping",   "final",   "member"};
-  if (N.Kind != Op::Compute)
-    return Kinds[static_cast<int>(N.Kind)];
-  return N.What.Intrinsic ? Intrinsic::getBaseName(N.What.Intrinsic)
-                          : Instruction::getOpcodeName(N.What.Opcode);
-}
-
-void Plan::print(raw_ostream &OS) const {
-  OS << "plan " << join(Words, ".") << ": " << *Count << " iterations"
-     << (Resumes ? ", then scalar code resumes\n" : "\n");
-  for (NodeId Id : liveNodes()) {
-    const Node &N = Nodes[Id];
-    OS << "  n" << Id << " = " << mnemonic(N) << ' ' << *N.Ty;
-    if (N.Members > 1)
-      OS << " x" << N.Members;
-    if (N.Kind == Op::Input)
-      N.Source->printAsOperand(OS << ' ', /*PrintType=*/false);
-    for (NodeId Operand : N.Operands)
-      OS << " n" << Operand;
-    if (N.Form.Start)
-      OS << ' ' << *N.Form.Start << " step " << *N.Form.Step;
-    if (N.Mask != NoNode)
-      OS << " if n" << N.Mask;
-    if (N.Group)
-      OS << " in group " << *N.Group;
-    if (const Carry *C = carryOf(Id))
-      OS << " next n" << C->Next;
-    OS << '\n';
-  }
-  for (NodeId Stop : Stops)
-    OS << "  stop if n" << Stop << '\n';
-}
-
 } // namespace lanewise

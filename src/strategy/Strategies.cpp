@@ -2,6 +2,7 @@
 #include "plan/Lift.h"
 #include "plan/Tiling.h"
 #include "strategy/Cycles.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 
@@ -11,8 +12,9 @@ namespace {
 
 class Proposer {
 public:
-  Proposer(const Analyses &A, ArrayRef<std::string> Disabled)
-      : A(A), Disabled(Disabled) {}
+  Proposer(const Analyses &A, ArrayRef<std::string> Disabled,
+           function_ref<void(const Plan &)> Check)
+      : A(A), Disabled(Disabled), Check(Check) {}
 
   /// Adds every plan that can be made of \p Lifted.
   void addVariants(Plan Lifted);
@@ -33,12 +35,19 @@ private:
   void improve(Plan &P, std::optional<Plan> Better) const {
     if (Better && !is_contained(Disabled, Better->Words.back()))
       P = std::move(*Better);
+    check(P);
   }
+  void check(const Plan &P) const {
+    if (Check)
+      Check(P);
+  }
+  void keep(Plan P) { check(Plans.emplace_back(std::move(P))); }
   void addLayouts(std::optional<Plan> Base);
   void add(std::optional<Plan> P, bool MayGroup = true);
 
   const Analyses &A;
   ArrayRef<std::string> Disabled;
+  function_ref<void(const Plan &)> Check;
 };
 
 } // namespace
@@ -46,15 +55,16 @@ private:
 void Proposer::add(std::optional<Plan> P, bool MayGroup) {
   if (!P)
     return;
+  check(*P);
   if (MayGroup)
     improve(*P, groupAccesses(A, *P));
   improve(*P, lookUpInRegisters(A, *P));
   improve(*P, narrowLanes(*P));
   if (std::optional<Plan> Sums = sumNarrowly(A, *P);
       Sums && fitInnerLanes(A, *Sums))
-    Plans.push_back(std::move(*Sums));
+    keep(std::move(*Sums));
   if (fitInnerLanes(A, *P))
-    Plans.push_back(std::move(*P));
+    keep(std::move(*P));
 }
 
 /// Adds the ways to lay \p Base out in lanes.
@@ -80,13 +90,14 @@ void Proposer::addLayouts(std::optional<Plan> Base) {
 }
 
 void Proposer::addVariants(Plan Lifted) {
+  check(Lifted);
   if (!Lifted.Where->Call)
     for (Plan &Tuples : packTuples(A, Lifted)) {
       if (std::optional<Plan> Shorter = shortenChains(Tuples))
-        Plans.push_back(std::move(*Shorter));
+        keep(std::move(*Shorter));
       improve(Tuples, narrowLanes(Tuples));
       foldTupleResults(Tuples);
-      Plans.push_back(std::move(Tuples));
+      keep(std::move(Tuples));
     }
   if (Lifted.Where->isBlock())
     return;
@@ -124,6 +135,7 @@ void Proposer::addVariants(Plan Lifted) {
 }
 
 void Proposer::addNest(Plan Arranged) {
+  check(Arranged);
   breakCycles(A, Arranged);
   if (!succeeds(splitOffSerialPart(Arranged)))
     return;
@@ -160,10 +172,12 @@ static Instruction *findScalableCode(const Region &R) {
 }
 
 Expected<Proposals> proposePlans(const Analyses &A, const Region &R,
-                                 ArrayRef<std::string> Disabled) {
+                                 ArrayRef<std::string> Disabled,
+                                 function_ref<void(const Plan &)> Check) {
+  TimeTraceScope Phase("LanewisePropose");
   if (Instruction *Scalable = findScalableCode(R))
     return refuse(Reason::UnsupportedOperation, Scalable);
-  Proposer All(A, Disabled);
+  Proposer All(A, Disabled, Check);
   const SCEV *Count = nullptr;
   if (std::optional<Plan> Flat = flattenNest(A, R)) {
     Count = Flat->Count;

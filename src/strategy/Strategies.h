@@ -22,9 +22,11 @@ struct Proposals {
 
 /// Every plan worth pricing for \p R, or why there is none. A strategy that is
 /// \p Disabled replaces no plan, so that the one without it is there too.
+/// \p Check sees each plan that a step has made.
 llvm::Expected<Proposals>
 proposePlans(const Analyses &A, const Region &R,
-             llvm::ArrayRef<std::string> Disabled = {});
+             llvm::ArrayRef<std::string> Disabled = {},
+             llvm::function_ref<void(const Plan &)> Check = nullptr);
 
 /// A nest whose rows follow each other in memory, as one long loop.
 std::optional<Plan> flattenNest(const Analyses &A, const Region &Nest);
