@@ -87,20 +87,22 @@ void Nest::findInvariants() {
   });
 }
 
-/// The most that the count \p S gets to in the nest, or null.
-const SCEV *Nest::boundOf(const SCEV *S, const BasicBlock *At) {
+/// Finds how far \p Taken, the last iteration of \p L, gets in the nest.
+void Nest::bound(NestLoop &L, const SCEV *Taken) {
   SmallVector<Condition> Needed;
-  std::optional<NestForm> Form = formOf(S, At, &Needed);
+  std::optional<NestForm> Form =
+      formOf(Taken, L.Source->getLoopPreheader(), &Needed);
   std::optional<Interval> Reach = Form ? reachOf(*Form, Needed) : std::nullopt;
   if (!Reach) {
-    APInt Most = A.SE.getUnsignedRangeMax(S);
-    return Most.isIntN(24)
-               ? A.constant(static_cast<int64_t>(Most.getZExtValue()))
-               : nullptr;
+    if (APInt Most = A.SE.getUnsignedRangeMax(Taken); Most.isIntN(24))
+      L.Last = A.constant(static_cast<int64_t>(Most.getZExtValue()));
+    return;
   }
   for (const Condition &One : Needed)
     require(A, Conditions, One);
-  return A.SE.getAddExpr(Form->Base, Reach->High);
+  L.Last = A.SE.getAddExpr(Form->Base, Reach->High);
+  if (Form->Steps[0]->isOne() && L.Source->getParentLoop() == &top())
+    L.FirstLast = Form->Base;
 }
 
 void Nest::count(NestLoop &L) {
@@ -139,7 +141,7 @@ void Nest::count(NestLoop &L) {
     L.Diverges = !OnlyLatchExits;
   } else if (OnlyLatchExits) {
     // With no other way out, a count that wrapped would never end.
-    L.Last = boundOf(Taken, L.Source->getLoopPreheader());
+    bound(L, Taken);
   }
 }
 

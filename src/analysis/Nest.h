@@ -16,6 +16,9 @@ namespace lanewise {
 bool require(const Analyses &A, llvm::SmallVectorImpl<Condition> &All,
              Condition Needed);
 
+/// A nest is guarded for loops of no more iterations.
+constexpr int64_t LongestLoop = int64_t{1} << 28;
+
 /// Base, plus for each loop of the nest its step times its iteration.
 struct NestForm {
   const llvm::SCEV *Base = nullptr;
@@ -37,6 +40,9 @@ struct NestLoop {
   const llvm::SCEV *Count = nullptr;
   /// No iteration has a higher number. May be null.
   const llvm::SCEV *Last = nullptr;
+  /// If each iteration of the nest's top loop makes it one longer, the number
+  /// of its last iteration in the first. That may be negative.
+  const llvm::SCEV *FirstLast = nullptr;
   /// Whether it can end other than after Count iterations.
   bool Diverges = false;
 };
@@ -86,7 +92,7 @@ private:
   void findInvariants();
   std::optional<unsigned> likelySide(const llvm::BranchInst &Branch) const;
   void count(NestLoop &L);
-  const llvm::SCEV *boundOf(const llvm::SCEV *S, const llvm::BasicBlock *At);
+  void bound(NestLoop &L, const llvm::SCEV *Taken);
   bool assumeAlways(llvm::Value *Test, bool Wanted,
                     const llvm::Instruction &At);
   llvm::Error settleExits();

@@ -36,14 +36,17 @@ public:
 private:
   void findAccesses();
   NestAccess describe(Instruction &I);
+  bool meetInOneIteration(const NestAccess &X, const NestAccess &Y);
   Error test(unsigned First, unsigned Second);
-  std::optional<Interval> extentOf(unsigned Array);
+  std::optional<Interval> extentOf(unsigned First, ArrayRef<unsigned> FirstOf);
 
   const Analyses &A;
   const Nest &N;
   /// For each access, the first that is a known number of steps away.
   SmallVector<unsigned> ArrayOf;
-  SmallSetVector<std::pair<unsigned, unsigned>, 8> Guarded;
+  /// And the first that is some of the nest's sizes away.
+  SmallVector<unsigned> ObjectOf;
+  SmallSetVector<std::tuple<unsigned, unsigned, unsigned>, 8> Guarded;
 };
 
 } // namespace
@@ -73,27 +76,43 @@ void Tester::findAccesses() {
       if (!isa<LoadInst, StoreInst, MemSetInst>(I) || N.isInvariant(&I))
         continue;
       NestAccess New = describe(I);
-      auto *Related = find_if(Found.Accesses, [&](const NestAccess &Earlier) {
-        return New.Form && Earlier.Form &&
-               areWholeStepsApart(A, *Earlier.Form, *New.Form);
+      auto Join = [&](SmallVectorImpl<unsigned> &FirstOf, auto AreRelated) {
+        auto *Related = find_if(Found.Accesses, [&](const NestAccess &Earlier) {
+          return New.Form && Earlier.Form &&
+                 AreRelated(*Earlier.Form, *New.Form);
+        });
+        size_t Index = Related - Found.Accesses.begin();
+        FirstOf.push_back(Index < FirstOf.size() ? FirstOf[Index] : Index);
+      };
+      Join(ArrayOf,
+           [&](auto &X, auto &Y) { return areWholeStepsApart(A, X, Y); });
+      Join(ObjectOf, [&](auto &X, auto &Y) {
+        return areWholeStepsApart(A, X, Y) || areSizesApart(A, N, X, Y);
       });
-      size_t Index = Related - Found.Accesses.begin();
-      ArrayOf.push_back(Index < ArrayOf.size() ? ArrayOf[Index] : Index);
       Found.Accesses.push_back(std::move(New));
     }
 }
 
-std::optional<Interval> Tester::extentOf(unsigned Array) {
+std::optional<Interval> Tester::extentOf(unsigned First,
+                                         ArrayRef<unsigned> FirstOf) {
   ScalarEvolution &SE = A.SE;
-  const SCEV *Base = Found.Accesses[Array].Form->Base;
+  const SCEV *Base = Found.Accesses[First].Form->Base;
   SmallVector<const SCEV *> Lows, Highs;
-  for (auto [Access, Own] : zip(Found.Accesses, ArrayOf)) {
-    if (Own != Array)
+  for (auto [Access, Own] : zip(Found.Accesses, FirstOf)) {
+    if (Own != First)
       continue;
     std::optional<Interval> Reach = N.reachOf(*Access.Form, Found.Conditions);
     if (!Reach)
       return std::nullopt;
+    // That of an access which never runs could be anything.
+    constexpr int64_t Farthest = int64_t{1} << 58;
     const SCEV *Offset = SE.getMinusSCEV(Access.Form->Base, Base);
+    if (!areWholeStepsApart(A, *Found.Accesses[First].Form, *Access.Form) &&
+        !require(A, Found.Conditions,
+                 {CmpInst::ICMP_ULE,
+                  SE.getAddExpr(Offset, A.constant(Farthest)),
+                  A.constant(2 * Farthest)}))
+      return std::nullopt;
     Lows.push_back(SE.getAddExpr(Offset, Reach->Low));
     Highs.push_back(
         SE.getAddExpr(Offset, Reach->High,
@@ -101,6 +120,25 @@ std::optional<Interval> Tester::extentOf(unsigned Array) {
   }
   return Interval{SE.getAddExpr(Base, SE.getSMinExpr(Lows)),
                   SE.getAddExpr(Base, SE.getSMaxExpr(Highs))};
+}
+
+/// Sweeps in both directions cover the same elements, so their extents meet.
+/// Returns whether the test could settle the two by their subscripts.
+bool Tester::meetInOneIteration(const NestAccess &X, const NestAccess &Y) {
+  unsigned Level = N.levelOf(X.Source->getParent());
+  if ((Level > 0 && Level == N.levelOf(Y.Source->getParent())) ||
+      !areSizesApart(A, N, *X.Form, *Y.Form))
+    return false;
+  SmallVector<Condition> Needed = Found.Conditions;
+  if (!N.reachOf(*X.Form, Needed) || !N.reachOf(*Y.Form, Needed))
+    return false;
+  std::optional<Conflict> Meeting = solveSubscripts(A, N, X, Y, Needed);
+  if (Meeting && Meeting->Distances[0] != 0)
+    return false;
+  if (Meeting)
+    Found.Conflicts.push_back(std::move(*Meeting));
+  Found.Conditions = std::move(Needed);
+  return true;
 }
 
 Error Tester::test(unsigned First, unsigned Second) {
@@ -123,18 +161,24 @@ Error Tester::test(unsigned First, unsigned Second) {
     return Error::success();
   }
 
+  if (X.Form && Y.Form && meetInOneIteration(X, Y))
+    return Error::success();
+
   // Types show that a load sees no store, but not that it may wait for one.
   const Loop &Top = *N.Loops[0].Source;
   bool MayConvert = X.Form && Y.Form &&
                     (mayOverwrite(A, Top, X.Source, Y.Source) ||
                      mayOverwrite(A, Top, Y.Source, X.Source));
+  bool InOneObject = ObjectOf[First] == ObjectOf[Second];
+  ArrayRef<unsigned> FirstOf = InOneObject ? ArrayOf : ObjectOf;
   if ((!MayConvert && !mayOverlap(A, Top, X.Source, Y.Source)) ||
-      !Guarded.insert(std::minmax(ArrayOf[First], ArrayOf[Second])))
+      !Guarded.insert({std::min(FirstOf[First], FirstOf[Second]),
+                       std::max(FirstOf[First], FirstOf[Second]), InOneObject}))
     return Error::success();
   if (!X.Form || !Y.Form || X.Form->Base->getType() != Y.Form->Base->getType())
     return Unknown();
-  std::optional<Interval> OfX = extentOf(ArrayOf[First]),
-                          OfY = extentOf(ArrayOf[Second]);
+  std::optional<Interval> OfX = extentOf(FirstOf[First], FirstOf),
+                          OfY = extentOf(FirstOf[Second], FirstOf);
   if (!OfX || !OfY)
     return Unknown();
   // Within one object they are offsets, which the cost model can follow.

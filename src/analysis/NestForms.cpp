@@ -44,7 +44,7 @@ bool Nest::isFixed(const SCEV *S) const {
 
 std::optional<Interval>
 Nest::reachOf(const NestForm &Form, SmallVectorImpl<Condition> &Assumed) const {
-  constexpr int64_t LargestStep = int64_t{1} << 30, Longest = int64_t{1} << 28;
+  constexpr int64_t LargestStep = int64_t{1} << 30;
   ScalarEvolution &SE = A.SE;
   const SCEV *Zero = A.constant(0);
   Interval Reach{Zero, Zero};
@@ -53,7 +53,7 @@ Nest::reachOf(const NestForm &Form, SmallVectorImpl<Condition> &Assumed) const {
       continue;
     if (!L.Last ||
         !require(A, Assumed,
-                 {CmpInst::ICMP_ULE, L.Last, A.constant(Longest)}) ||
+                 {CmpInst::ICMP_ULE, L.Last, A.constant(LongestLoop)}) ||
         !require(A, Assumed,
                  {CmpInst::ICMP_ULE,
                   SE.getAddExpr(Step, A.constant(LargestStep)),

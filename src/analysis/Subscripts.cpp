@@ -1,4 +1,5 @@
 #include "analysis/Subscripts.h"
+#include "llvm/Analysis/ScalarEvolutionDivision.h"
 
 using namespace llvm;
 
@@ -35,13 +36,20 @@ bool areWholeStepsApart(const Analyses &A, const NestForm &X,
 
 namespace {
 
+/// What a term's number says of a loop.
+struct Meaning {
+  enum class Of : uint8_t { Distance, IterationOfX, IterationOfY };
+  unsigned Level;
+  Of What = Of::Distance;
+  /// The number is this times that.
+  int64_t Sign = 1;
+};
+
 /// Step times some number in Range.
 struct Term {
   const SCEV *Step;
   Interval Range;
-  /// If set, that number is Sign times the distance in this loop.
-  std::optional<unsigned> Level;
-  int64_t Sign = 1;
+  std::optional<Meaning> Tells;
 };
 
 /// Gap + the terms = Y's address - X's.
@@ -53,31 +61,49 @@ public:
 
 private:
   void add(Term New);
+  void takeStepsFromGap();
   Term takeLargest();
   Interval rest() const;
   void divideAmongOthers(const Term &Large);
+  void learn(Meaning About, int64_t Number);
 
   const Analyses &A;
   ScalarEvolution &SE;
   const NestAccess &X, &Y;
   const SCEV *Gap;
   SmallVector<Term> Terms;
+  /// For a loop in which the iteration of only one access is known so far.
+  SmallDenseMap<unsigned, int64_t, 2> PartsOfDistance;
+  /// The numbers of steps that were taken from the gap.
+  SmallVector<const SCEV *, 2> Multiples;
   Conflict Result;
 };
 
 } // namespace
+
+/// A step that is not a constant is taken to be larger than one that is, and a
+/// product to be larger than its factors. A wrong guess only fails a guard.
+static bool isLarger(const SCEV *First, const SCEV *Second) {
+  auto Size = [](const SCEV *Step) {
+    std::optional<int64_t> Known = smallConstant(Step);
+    return std::pair(!Known,
+                     std::abs(Known.value_or(Step->getExpressionSize())));
+  };
+  return Size(First) > Size(Second);
+}
 
 void Equation::add(Term New) {
   if (New.Step->isZero())
     return;
   const SCEV *Opposite = SE.getNegativeSCEV(New.Step);
   if (smallConstant(New.Step).value_or(0) < 0 ||
-      any_of(Terms, [&](const Term &T) { return T.Step == Opposite; }))
-    New = {
-        Opposite,
-        {SE.getNegativeSCEV(New.Range.High), SE.getNegativeSCEV(New.Range.Low)},
-        New.Level,
-        -New.Sign};
+      any_of(Terms, [&](const Term &T) { return T.Step == Opposite; })) {
+    New.Step = Opposite;
+    New.Range = {SE.getNegativeSCEV(New.Range.High),
+                 SE.getNegativeSCEV(New.Range.Low)};
+    if (New.Tells)
+      New.Tells->Sign *= -1;
+  }
   auto *Same = find_if(Terms, [&](auto &T) { return T.Step == New.Step; });
   if (Same == Terms.end())
     Terms.push_back(New);
@@ -85,6 +111,44 @@ void Equation::add(Term New) {
     *Same = {New.Step,
              {SE.getAddExpr(Same->Range.Low, New.Range.Low),
               SE.getAddExpr(Same->Range.High, New.Range.High)}};
+}
+
+/// A walk that starts from a row's far end, or in the last row, has a gap of so
+/// many steps. Their number is a term whose range is one value.
+void Equation::takeStepsFromGap() {
+  if (areWholeStepsApart(A, *X.Form, *Y.Form))
+    return;
+  SmallVector<const SCEV *> Parts(isa<SCEVAddExpr>(Gap) ? Gap->operands()
+                                                        : Gap);
+  for (const SCEV *Part :
+       make_filter_range(Parts, std::not_fn(IsaPred<SCEVConstant>))) {
+    // The largest step that divides it.
+    const SCEV *Step = nullptr, *Times = nullptr;
+    for (const SCEV *Some :
+         concat<const SCEV *const>(X.Form->Steps, Y.Form->Steps)) {
+      const SCEV *Quotient = nullptr, *Remainder = nullptr;
+      if (Some->isZero() || (Step && !isLarger(Some, Step)))
+        continue;
+      SCEVDivision::divide(SE, Part, Some, &Quotient, &Remainder);
+      if (Remainder->isZero() && SE.getMulExpr(Quotient, Some) == Part)
+        Step = Some, Times = Quotient;
+    }
+    if (!Step)
+      continue;
+    Multiples.push_back(Times);
+    add({Step, {Times, Times}});
+    Gap = SE.getMinusSCEV(Gap, Part);
+  }
+}
+
+/// Whether two steps differ by less than either is.
+static bool areAlike(ScalarEvolution &SE, const SCEV *First,
+                     const SCEV *Second) {
+  auto Size = [](const SCEV *S) {
+    return std::abs(smallConstant(S).value_or(INT64_MAX));
+  };
+  return Size(SE.getMinusSCEV(First, Second)) <
+         std::min(Size(First), Size(Second));
 }
 
 Equation::Equation(const Analyses &A, const Nest &N, const NestAccess &X,
@@ -105,23 +169,26 @@ Equation::Equation(const Analyses &A, const Nest &N, const NestAccess &X,
       add({SE.getMinusSCEV(OfY, OfX), Own});
       continue;
     }
+    auto Number = static_cast<unsigned>(Level);
+    if (!areAlike(SE, OfX, OfY)) { // A row and a column cross in one place.
+      add({OfY, Own, {{Number, Meaning::Of::IterationOfY}}});
+      add({OfX,
+           {SE.getNegativeSCEV(L.Last), A.constant(0)},
+           {{Number, Meaning::Of::IterationOfX, -1}}});
+      continue;
+    }
     // OfY * y - OfX * x = OfY * (y - x) + (OfY - OfX) * x
-    add({OfY, {SE.getNegativeSCEV(L.Last), L.Last}, Level});
+    add({OfY, {SE.getNegativeSCEV(L.Last), L.Last}, {{Number}}});
     add({SE.getMinusSCEV(OfY, OfX), Own});
   }
+  takeStepsFromGap();
   if (!X.Extra->isZero() || !Y.Extra->isZero())
     add({A.constant(1), {SE.getNegativeSCEV(X.Extra), Y.Extra}});
 }
 
-/// A step that is not a constant is taken to be larger than one that is, and a
-/// product to be larger than its factors. A wrong guess only fails a guard.
 Term Equation::takeLargest() {
   auto *Largest = max_element(Terms, [](const Term &S, const Term &T) {
-    auto Size = [](const SCEV *Step) {
-      std::optional<int64_t> Known = smallConstant(Step);
-      return std::pair(!Known, Known.value_or(Step->getExpressionSize()));
-    };
-    return Size(S.Step) < Size(T.Step);
+    return isLarger(T.Step, S.Step);
   });
   Term Taken = *Largest;
   Terms.erase(Largest);
@@ -152,12 +219,31 @@ void Equation::divideAmongOthers(const Term &Large) {
   add({Next.Step,
        {SE.getMulExpr(Times, Large.Range.Low),
         SE.getMulExpr(Times, Large.Range.High)}});
-  add({A.constant(Step % Divisor), Large.Range, Large.Level, Large.Sign});
+  add({A.constant(Step % Divisor), Large.Range, Large.Tells});
+}
+
+void Equation::learn(Meaning About, int64_t Number) {
+  if (About.What == Meaning::Of::Distance) {
+    Result.Distances[About.Level] = Number;
+    return;
+  }
+  int64_t Part = About.What == Meaning::Of::IterationOfY ? Number : -Number;
+  if (auto [Other, IsFirst] = PartsOfDistance.try_emplace(About.Level, Part);
+      !IsFirst)
+    Result.Distances[About.Level] = Part + Other->second;
 }
 
 std::optional<Conflict> Equation::solve(SmallVectorImpl<Condition> &Assumed) {
   // Each division loosens the ranges, which must stay far from overflowing.
   unsigned Divisions = 2;
+  if (!Multiples.empty() && !isa<SCEVConstant>(Gap))
+    return Result;
+  for (const SCEV *Times : Multiples)
+    if (!require(A, Assumed,
+                 {CmpInst::ICMP_ULE,
+                  SE.getAddExpr(Times, A.constant(LongestLoop)),
+                  A.constant(2 * LongestLoop)}))
+      return Result;
   while (!Terms.empty()) {
     Term Large = takeLargest();
     Interval Rest = rest();
@@ -181,8 +267,8 @@ std::optional<Conflict> Equation::solve(SmallVectorImpl<Condition> &Assumed) {
     // With no distance left to find, only a proof that needs no guard is of
     // use.
     SmallVector<Condition, 1> Unwanted;
-    bool FindsDistance = Large.Level || any_of(Terms, [](auto &T) {
-                           return T.Level.has_value();
+    bool FindsDistance = Large.Tells || any_of(Terms, [](auto &T) {
+                           return T.Tells.has_value();
                          });
     if (!require(A, FindsDistance ? Assumed : Unwanted,
                  {CmpInst::ICMP_SGE, Size, SE.getSMaxExpr(Above, Below)}) ||
@@ -195,14 +281,30 @@ std::optional<Conflict> Equation::solve(SmallVectorImpl<Condition> &Assumed) {
     if (smallConstant(Large.Range.Low).value_or(-Times) > -Times ||
         smallConstant(Large.Range.High).value_or(-Times) < -Times)
       return std::nullopt;
-    if (Large.Level)
-      Result.Distances[*Large.Level] = -Times * Large.Sign;
+    if (Large.Tells)
+      learn(*Large.Tells, -Times * Large.Tells->Sign);
     Gap = Left;
   }
   int64_t Apart = smallConstant(Gap).value_or(0);
   if (Apart >= X.Bytes || Apart <= -Y.Bytes)
     return std::nullopt;
   return Result;
+}
+
+bool areSizesApart(const Analyses &A, const Nest &N, const NestForm &X,
+                   const NestForm &Y) {
+  if (X.Base->getType() != Y.Base->getType())
+    return false;
+  const SCEV *Gap = A.SE.getMinusSCEV(Y.Base, X.Base);
+  auto IsForeign = [&](const SCEV *Part) {
+    auto Holds = [&](const SCEV *S) {
+      return S && SCEVExprContains(
+                      S, [&](const SCEV *Some) { return Some == Part; });
+    };
+    return isa<SCEVUnknown, SCEVAddRecExpr>(Part) && none_of(X.Steps, Holds) &&
+           none_of(N.Loops, [&](const NestLoop &L) { return Holds(L.Last); });
+  };
+  return !isa<SCEVCouldNotCompute>(Gap) && !SCEVExprContains(Gap, IsForeign);
 }
 
 std::optional<Conflict> solveSubscripts(const Analyses &A, const Nest &N,

@@ -9,6 +9,11 @@ namespace lanewise {
 bool areWholeStepsApart(const Analyses &A, const NestForm &X,
                         const NestForm &Y);
 
+/// Whether they differ by what only the nest's sizes make up, as the two ends
+/// of a row do.
+bool areSizesApart(const Analyses &A, const Nest &N, const NestForm &X,
+                   const NestForm &Y);
+
 /// Where \p X and \p Y can meet, or nothing if they never do. The answer rests
 /// on what this adds to \p Assumed, and on the bounds of Nest::reachOf().
 std::optional<Conflict>

@@ -248,6 +248,15 @@ static bool updatesOneRow(const Analyses &A, const Region &R,
   return false;
 }
 
+void Surroundings::limitCounts(uint64_t Most) {
+  if (Counts.size() == 1)
+    return;
+  MostCount = std::min(MostCount, Most);
+  for (; Counts.size() > 1 && Counts.end()[-2].Count >= Most; Counts.pop_back())
+    Counts.end()[-2].Weight += Counts.back().Weight;
+  Counts.back().Count = std::min(Counts.back().Count, Most);
+}
+
 Surroundings Surroundings::betweenCounts(bool OfNest) const {
   Surroundings Others = *this;
   Others.Counts.clear();

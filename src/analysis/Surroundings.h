@@ -42,6 +42,8 @@ struct Surroundings {
   llvm::SmallVector<std::pair<int64_t, int64_t>, 0> PendingStores;
 
   bool countVaries() const { return Unpredictability >= 0.25; }
+  /// Gives the weight of any longer count to \p Most.
+  void limitCounts(uint64_t Most);
   /// The same, with other counts that programs have, and no weight on them.
   Surroundings betweenCounts(bool OfNest) const;
 

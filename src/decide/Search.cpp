@@ -104,8 +104,29 @@ static void favourShortCounts(MutableArrayRef<LikelyCount> Counts) {
     Likely.Weight /= Total;
 }
 
+/// With more iterations, a loop would run on into the next row of an array.
+static uint64_t longestRow(const NestFacts &Facts) {
+  // Steps that differ less are those of a sliding window.
+  constexpr int64_t ShortestRow = 32, Border = 4;
+  uint64_t Longest = UINT64_MAX;
+  for (const NestAccess &X :
+       make_filter_range(Facts.Memory.Accesses,
+                         [](auto &Some) { return Some.Form.has_value(); }))
+    for (auto [Step, L] : zip(X.Form->Steps, Facts.Loops.Loops))
+      for (const SCEV *Other : X.Form->Steps) {
+        int64_t Element = std::abs(smallConstant(Step).value_or(0)),
+                Row = std::abs(smallConstant(Other).value_or(0));
+        if (Element && Row >= ShortestRow * Element &&
+            !isa_and_present<SCEVConstant>(L.Count))
+          Longest = std::min<uint64_t>(Longest, (Row / Element) - Border);
+      }
+  return Longest;
+}
+
 Surroundings Searcher::expectedUse() const {
   Surroundings Use = Surroundings::of(A, R, All.Count, All.InnerCounts);
+  if (const Plan &Last = All.Plans.back(); Last.Nested)
+    Use.limitCounts(longestRow(*Last.Nested));
   Use.IsUncounted |=
       any_of(All.Plans, [](const Plan &P) { return P.diverges(); });
   if ((Worth.isMinor() || A.LI.getLoopFor(R.Preheader)) &&

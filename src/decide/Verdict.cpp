@@ -17,8 +17,7 @@ public:
 
 private:
   Estimate priceTheirs(const Terms &On, const Estimate &Scalar) const;
-  std::optional<CountRange> countsToTake(const Estimate &Own,
-                                         const Estimate &Stock) const;
+  std::optional<CountRange> countsToTake(const Estimate &Stock) const;
   bool wins(const Estimate &Own, const Estimate &Stock) const;
 
   const Offer &Ours;
@@ -55,17 +54,19 @@ static Estimate believably(Estimate Stock, const Estimate &Scalar) {
   return Stock;
 }
 
-std::optional<CountRange> Judge::countsToTake(const Estimate &Own,
-                                              const Estimate &Stock) const {
-  SmallVector<Comparison, 0> All = compareCounts(
-      Own, believably(Stock, Ours.Candidates[0].Cost), Ours.On.Use);
-  if (const std::optional<Sweep> &More = Ours.Between) {
-    Estimate Other = priceTheirs(More->On, More->Scalar), Best = More->Best;
-    Best.changeFallback(More->Scalar, Other, More->On.Use.Counts);
-    if (Best.IsReliable && Other.IsReliable)
-      append_range(All, compareCounts(Best, believably(Other, More->Scalar),
-                                      More->On.Use));
-  }
+std::optional<CountRange> Judge::countsToTake(const Estimate &Stock) const {
+  auto Compare = [](Estimate Best, const Estimate &Scalar, Estimate Other,
+                    const Surroundings &Use) {
+    Other = believably(std::move(Other), Scalar);
+    Best.changeFallback(Scalar, Other, Use.Counts);
+    return compareCounts(Best, Other, Use);
+  };
+  SmallVector<Comparison, 0> All =
+      Compare(Ours.Best.Cost, Ours.Candidates[0].Cost, Stock, Ours.On.Use);
+  if (const std::optional<Sweep> &More = Ours.Between)
+    if (Estimate Other = priceTheirs(More->On, More->Scalar);
+        More->Best.IsReliable && Other.IsReliable)
+      append_range(All, Compare(More->Best, More->Scalar, Other, More->On.Use));
   std::optional<CountRange> Taken = countsAhead(std::move(All));
   if (!Taken || (Ours.SharesCounts && !Ours.IsNest))
     return Taken;
@@ -106,7 +107,7 @@ void Judge::decide(Decision &D, bool MayDecline) const {
 
   Estimate Own = Ours.Best.Cost;
   Own.changeFallback(Scalar.Cost, Stock.Cost, Use.Counts);
-  std::optional<CountRange> Taken = countsToTake(Own, Stock.Cost);
+  std::optional<CountRange> Taken = countsToTake(Stock.Cost);
   if (Taken && MayDecline && Ours.SharesCounts && !Use.countVaries() &&
       Taken->Most >= margin::LeastGuardedCount)
     Taken->Least = std::max(Taken->Least, margin::LeastGuardedCount);

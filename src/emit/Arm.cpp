@@ -171,6 +171,20 @@ BasicBlock *Arm::scalarCode() {
   return FromStart;
 }
 
+void Arm::startAnotherCopy(
+    const Loop &Inner,
+    function_ref<Value *(IRBuilder<> &, PHINode &, Value *)> Start) {
+  ValueToValueMapTy Copies;
+  copyRegion(Copies);
+  auto *Before = cast<BasicBlock>(Copies[Inner.getLoopPreheader()]);
+  IRBuilder<> B(Before->getTerminator());
+  for (PHINode &Original : Inner.getHeader()->phis()) {
+    auto *Phi = cast<PHINode>(Copies[&Original]);
+    Phi->setIncomingValueForBlock(
+        Before, Start(B, Original, Phi->getIncomingValueForBlock(Before)));
+  }
+}
+
 void Arm::runWithout(const Loop &Inner, BasicBlock *From, BasicBlock *Then) {
   ValueToValueMapTy Copies;
   copyRegion(Copies);

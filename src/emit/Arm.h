@@ -71,6 +71,13 @@ public:
   Interruption interruptScalarCode(llvm::Value *Iterations);
   /// From here on, scalarCode() and resume() lead to a new copy.
   void startAnotherCopy() { FromStart = nullptr; }
+  /// The same, but each phi of \p Inner starts from what \p Start makes of its
+  /// first value.
+  void startAnotherCopy(
+      const llvm::Loop &Inner,
+      llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &, llvm::PHINode &,
+                                       llvm::Value *)>
+          Start);
 
   /// Turns the inputs into arguments and the outputs into a returned struct:
   /// the number of the exit, then a field for each phi of each exit. To decline

@@ -173,20 +173,38 @@ void Lockstep::emitStages(unsigned First, unsigned Last,
   }
 }
 
-void Lockstep::emit(Emission &E, Builder &B, const TilePlace &Place,
-                    ArrayRef<Window> Vectors) {
-  Lockstep Tile(E, B, Place);
+void Lockstep::run(ArrayRef<Window> Vectors) {
   for (unsigned Row : seq(Place.Rows))
     for (Window W : Vectors) {
       W.Iterations = Place.Iterations;
       W.Row = Row;
       if (Place.Origin)
         W.First = offsetFrom(B, Place.Origin, W.First);
-      Tile.Bodies.emplace_back(E, B, W);
+      Bodies.emplace_back(E, B, W);
     }
-  Tile.emitStages(0, 2 * E.P.Inner.size(), nullptr);
-  for (Body &One : Tile.Bodies)
+  emitStages(0, 2 * P.Inner.size(), nullptr);
+  for (Body &One : Bodies)
     One.updateCarries();
+}
+
+void Lockstep::emit(Emission &E, Builder &B, const TilePlace &Place,
+                    ArrayRef<Window> Vectors) {
+  Lockstep(E, B, Place).run(Vectors);
+}
+
+SmallVector<std::pair<PHINode *, Value *>>
+Lockstep::emitForResults(Emission &E, Builder &B, const TilePlace &Place,
+                         ArrayRef<Window> Vectors) {
+  Lockstep Tile(E, B, Place);
+  Tile.run(Vectors);
+  SmallVector<std::pair<PHINode *, Value *>> Results;
+  for (auto [Phi, Id] : E.P.Results)
+    if (E.P[Id].Kind != Op::Induction)
+      Results.emplace_back(
+          Phi, concatenate(B, map_to_vector(Tile.Bodies, [&](Body &One) {
+                             return One.vector(Id);
+                           })));
+  return Results;
 }
 
 } // namespace lanewise

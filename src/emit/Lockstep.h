@@ -26,11 +26,16 @@ public:
   /// Emits the tile that has each of \p Vectors in each row.
   static void emit(Emission &E, Builder &B, const TilePlace &Place,
                    llvm::ArrayRef<Window> Vectors);
+  /// The same, and returns the lanes of each result that an inner loop carries.
+  static llvm::SmallVector<std::pair<llvm::PHINode *, llvm::Value *>>
+  emitForResults(Emission &E, Builder &B, const TilePlace &Place,
+                 llvm::ArrayRef<Window> Vectors);
 
 private:
   Lockstep(Emission &E, Builder &B, const TilePlace &Place)
       : E(E), P(E.P), B(B), Place(Place), Live(P.liveNodes()) {}
 
+  void run(llvm::ArrayRef<Window> Vectors);
   void emitStages(unsigned First, unsigned Last, const InnerLoop *Current);
   void emitLoop(const InnerLoop &L);
   void emitTrip(const InnerLoop &L, llvm::Value *Iteration);

@@ -1,4 +1,4 @@
-// What the two skeletons are built from: branches, and loops of bodies.
+// What the skeletons are built from: branches, and loops of bodies.
 #pragma once
 
 #include "emit/Branches.h"
@@ -71,5 +71,7 @@ private:
 void emitWhole(const Analyses &A, const Blueprint &What, Arm &Code);
 /// The skeleton of a loop that takes turns with scalar code.
 void emitStrips(const Analyses &A, const Blueprint &What, Arm &Code);
+/// The skeleton of a nest whose rows end in scalar code.
+void emitTriangles(const Analyses &A, const Blueprint &What, Arm &Code);
 
 } // namespace lanewise

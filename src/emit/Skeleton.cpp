@@ -45,6 +45,8 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
   if (P.HasTuples ? !fitsTuples(P, S) : S.Lanes == 1)
     return false;
 
+  if (P.isTriangle() && S.Rest != Tail::Scalar)
+    return false;
   if (P.Nested && (S.ShortPath || S.RepeatLast || S.Prefetch ||
                    S.Rest == Tail::Branchless ||
                    (S.Rest == Tail::Overlap && !G.isRepeatable()) ||
@@ -105,7 +107,10 @@ bool mayShareCounts(const Analyses &A, const Plan &P) {
 std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What) {
   const Plan &P = What.P;
   auto Code = std::make_unique<Arm>(*P.Where);
-  (P.Strip ? emitStrips : emitWhole)(A, What, *Code);
+  if (P.isTriangle())
+    emitTriangles(A, What, *Code);
+  else
+    (P.Strip ? emitStrips : emitWhole)(A, What, *Code);
   Code->seal();
   if (runsBackward(P))
     sinkReversals(Code->function());

@@ -17,6 +17,8 @@ struct Arrangement {
   llvm::SmallVector<unsigned, 2> Around;
   unsigned Lanes;
   llvm::SmallVector<unsigned, 2> Inside;
+  /// As in InnerLoop, for the only inner loop that the facts have blocks of.
+  bool EndsInScalarCode = false;
 };
 
 /// A nest whose other loops stay loops. Whether memory allows the arrangement

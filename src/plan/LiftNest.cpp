@@ -48,7 +48,9 @@ private:
   void begin(unsigned Level, NodeId Entered);
   NodeId keptOnLeaving(NodeId Id, NodeId Staying);
   Error connectExits(NodeId Staying);
+  void closeCarries();
   Error end();
+  Expected<Plan> endInScalarCode();
 
   const Nest &N;
   const NestDependences &Memory;
@@ -291,11 +293,33 @@ Error NestLifter::connectExits(NodeId Staying) {
   return Error::success();
 }
 
-Error NestLifter::end() {
-  Loop &L = *source().Source;
+void NestLifter::closeCarries() {
+  BasicBlock *Latch = source().Source->getLoopLatch();
   for (Carry &C : current().Carries)
     if (auto *Phi = cast_if_present<PHINode>(P[C.Phi].Source))
-      C.Next = nodeOf(Phi->getIncomingValueForBlock(L.getLoopLatch()));
+      C.Next = nodeOf(Phi->getIncomingValueForBlock(Latch));
+}
+
+Expected<Plan> NestLifter::endInScalarCode() {
+  closeCarries();
+  for (PHINode &Phi : source().Source->getHeader()->phis()) {
+    NodeId Id = nodeOf(&Phi);
+    const Carry *C = P.carryOf(Id);
+    P.Results.push_back({&Phi, C ? finalValue(Id, C->Next) : Id});
+  }
+  for (PHINode &Phi : N.Loops[0].Source->getHeader()->phis())
+    P.Phis.push_back({&Phi, nodeOf(&Phi)});
+  current().LastStage = Stage;
+  current().EndsInScalarCode = true;
+  P.Effects.clear();
+  if (Error Failure = checkManagedPointers(P, A.F.getDataLayout()))
+    return Failure;
+  return std::move(P);
+}
+
+Error NestLifter::end() {
+  Loop &L = *source().Source;
+  closeCarries();
   NodeId Staying = NoNode;
   if (NodeId Active = Loops.back().Active; Active != NoNode) {
     Type *Ty = P[Active].Ty;
@@ -330,6 +354,8 @@ Expected<Plan> NestLifter::run() {
             liftFrom(IsExit ? Block->getFirstNonPHIIt() : Block->begin()))
       return Failure;
   }
+  if (Order.EndsInScalarCode)
+    return endInScalarCode();
   while (!Loops.empty())
     if (Error Failure = end())
       return Failure;

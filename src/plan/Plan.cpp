@@ -137,6 +137,9 @@ SmallVector<NodeId> Plan::liveNodes() const {
     for (NodeId Mask : {L.Entered, L.Continues})
       if (Mask != NoNode)
         Pending.push_back(Mask);
+  for (Result Own : isTriangle() ? ArrayRef(Results) : ArrayRef<Result>())
+    if (Nodes[Own.Value].Kind != Op::Induction)
+      Pending.push_back(Own.Value);
   BitVector Live(Nodes.size());
   while (!Pending.empty())
     if (NodeId Id = Pending.pop_back_val(); !Live[Id]) {

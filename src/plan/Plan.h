@@ -294,6 +294,9 @@ struct InnerLoop {
   unsigned Batch = 1;
   /// With Lanes, whether its last vector is masked, and does not overlap.
   bool MasksTail = false;
+  /// Whether the lanes run only the iterations that all of them have, and store
+  /// nothing. Scalar code runs each row, with this loop's phis in Results.
+  bool EndsInScalarCode = false;
 
   bool holds(const Node &N) const {
     return FirstStage <= N.Stage && N.Stage <= LastStage;
@@ -426,6 +429,9 @@ struct Plan {
   bool holdsRecords() const {
     return llvm::any_of(
         Carries, [](const Carry &C) { return C.Kind == Carry::Role::Held; });
+  }
+  bool isTriangle() const {
+    return !Inner.empty() && Inner[0].EndsInScalarCode;
   }
   bool hasInnerLanes() const {
     return llvm::any_of(Inner, [](const InnerLoop &L) { return L.Lanes > 1; });

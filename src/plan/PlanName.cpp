@@ -14,6 +14,8 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"flatten", "the rows of the nest are taken as one long loop"},
     {"outer",
      "the lanes are an outer loop's, and go through the inner loops together"},
+    {"triangle",
+     "rows start together in lanes, and end one by one in scalar code"},
     {"interchange", "the loops of the nest change places"},
     {"distribute", "what prepares each row runs first, for all the rows"},
     {"jam", "several rows run together, and share their loads"},

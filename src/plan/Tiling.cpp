@@ -105,6 +105,8 @@ Expected<Guards> guardsForTiles(const Analyses &A, const Plan &P,
 
   const NestDependences &Memory = P.Nested->Memory;
   Guards G{.Ranges = Memory.Ranges};
+  if (P.isTriangle()) // Its stores are all made by scalar code, in order.
+    return G;
   for (const Conflict &C : Memory.Conflicts) {
     if (!keepsOrder(C, Order))
       return refuseConflict(C.First, C.Second);

@@ -130,7 +130,10 @@ Expected<SmallVector<Plan, 0>> arrangeNest(const Analyses &A, const Region &R) {
   SmallVector<Plan, 0> Plans;
   if (std::optional<NestFacts> Rest = splitOffPreamble(Facts))
     consumeError(addArrangements(A, R, std::move(*Rest), Plans));
+  std::optional<Plan> Triangle = startRowsTogether(A, R, Facts);
   Error Failure = addArrangements(A, R, std::move(Facts), Plans);
+  if (Triangle)
+    Plans.push_back(std::move(*Triangle));
   if (Plans.empty())
     return Failure;
   consumeError(std::move(Failure));

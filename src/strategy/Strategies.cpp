@@ -153,7 +153,8 @@ void Proposer::addNest(Plan Arranged) {
                                      ? !rowsShareLoads(A, Arranged)
                                      : all_of(Arranged.Effects, Gathers)))
     return;
-  add(foldInnerLoops(A, Arranged));
+  if (!Arranged.isTriangle())
+    add(foldInnerLoops(A, Arranged));
   std::optional<Plan> Transposed = transposeRows(Arranged);
   bool Replaces = Transposed && !is_contained(Disabled, "transpose");
   add(Replaces ? std::move(Transposed) : std::move(Arranged),

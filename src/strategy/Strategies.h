@@ -35,6 +35,11 @@ std::optional<Plan> flattenNest(const Analyses &A, const Region &Nest);
 llvm::Expected<llvm::SmallVector<Plan, 0>> arrangeNest(const Analyses &A,
                                                        const Region &R);
 
+/// For a nest in which each row is one iteration longer than the one before,
+/// and may need its result.
+std::optional<Plan> startRowsTogether(const Analyses &A, const Region &R,
+                                      const NestFacts &Whole);
+
 /// The nest without what comes before its last inner loop, if that can run
 /// first.
 std::optional<NestFacts> splitOffPreamble(NestFacts Facts);

@@ -237,6 +237,17 @@ TEST_F(NestDependencesTest, CoversEveryMeetingWhereItsGuardsPass) {
     EXPECT_GT(Seen, 1000U);
 }
 
+TEST_F(NestDependencesTest, FindsWhereARowCrossesAColumn) {
+  // a[1][j] = a[j][1] meets only at j = 1, in the same iteration.
+  Shape S{{0, 2}, {{4}, {{100}, {0}}}, {{100}, {{4}, {0}}}};
+  TestFunction T(S.text(), "znver3");
+  Nest N = cantFail(Nest::of(T.A, **T.LI.begin()));
+  NestDependences Found = cantFail(NestDependences::of(T.A, N));
+  EXPECT_EQ(Found.Conflicts.front().Distances[0], 0);
+  EXPECT_TRUE(guardsPass(T, Found, {0, 0, 25}));
+  EXPECT_FALSE(guardsPass(T, Found, {0, 0, 27}));
+}
+
 TEST_F(NestDependencesTest, RecoversSubscriptsAndGuardsTheRowLength) {
   // a[i][j] = a[i - 1][j + 1], with rows %ld bytes apart.
   Shape S{{0, 0}, {{4, -1}, {{0, 1}, {4}}}, {{}, {{0, 1}, {4}}}};

@@ -26,6 +26,7 @@ from shapes import (
     simple,
     storage,
     tiles,
+    triangles,
     tuples,
 )
 from shapes.registry import HAZARDS, SHAPES, WEIGHTS
@@ -59,5 +60,6 @@ __all__ = [
     "simple",
     "storage",
     "tiles",
+    "triangles",
     "tuples",
 ]

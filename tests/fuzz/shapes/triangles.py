@@ -1,0 +1,82 @@
+"""Nests in which a row needs earlier rows, meets a column, or is swept in both directions."""
+
+from dataclasses import replace
+
+from expressions import condition
+from grids import axis, grid, some_sizes, sweep
+from kernel import Kernel
+from shapes.registry import shape, weight
+from statements import fold, maybe_predicated
+from values import Value, arithmetic, constant
+
+
+@weight(3)
+@shape
+def substitution(k: Kernel) -> None:
+    """A triangular solve, and near misses in which a row needs too much too soon."""
+    (size,), type_ = some_sizes(k, 1, work=10, allows_long=False), k.main_type
+    i = replace(axis(k, size), descends=k.chance(0.05))
+    matrix, solved = grid(k, k.array(type_), size), k.array(type_)
+    given = solved if k.chance(0.3) else k.array(type_)
+    total = k.variable(constant(1, type_)) if k.chance(0.3) else None
+    with sweep(k, i):
+        own = solved[i + k.pick([0, 0, 0, 1, 2])]
+        in_memory = k.chance(0.4)
+        state = own.unbounded() if in_memory else k.local(given[i]).unbounded()
+        if in_memory and k.chance(0.7):
+            k.assign(state, k.pick([given[i], total or given[i]]))
+        other = k.local(constant(2, type_)).unbounded() if k.chance(0.25) else None
+        first = str(k.pick([0, 0, 0, 1, 3]))
+        j = replace(axis(k, size), first=first, end=i + k.pick([0, 0, 0, 0, 1, 2]))
+        with maybe_predicated(k, [given[i], i.index], 0.1), sweep(k, j):
+            factor = matrix.at(i, j) if k.chance(0.6) else matrix.at(j, i)
+            earlier = solved[j + k.pick([0, 0, 0, 0, 1])]
+            with maybe_predicated(k, [factor, earlier], 0.15):
+                k.assign(state, arithmetic(state, k.pick("-+"), arithmetic(factor, "*", earlier)))
+            if other:
+                k.assign(other, arithmetic(other, "+", k.pick([factor, state, j.index])))
+            if k.chance(0.05):
+                k.assign(factor, state)
+        k.assign(own, arithmetic(state, "*", other or matrix.at(i, i)))
+        if total:
+            k.emit(fold(k, total, [state]))
+        if k.chance(0.05):
+            k.emit(f"if {condition(k, [state])} break;")
+
+
+@shape
+def mirrored(k: Kernel) -> None:
+    """Each result goes to a row and to a column."""
+    (size, depth), type_ = some_sizes(k, 2, work=20, allows_long=False), k.main_type
+    i, data, out = axis(k, size), grid(k, k.array(type_), size), grid(k, k.array(type_), size)
+    with sweep(k, i):
+        j = replace(axis(k, size), first=k.pick(["0", str(i), i + 1]))
+        with sweep(k, j):
+            start = k.pick([constant(0, type_), out.at(i, j), out.at(j, i)])
+            state, along = k.local(start).unbounded(), axis(k, depth)
+            with sweep(k, along):
+                term = arithmetic(data.at(along, i), "*", data.at(along, j))
+                k.assign(state, arithmetic(state, "+", term))
+            for place in k.maybe_shuffled([out.at(i, j), out.at(j + k.pick([0, 0, 0, 1]), i)]):
+                k.assign(place, state)
+                k.assign(state, arithmetic(state, "+", constant(1, type_)))
+
+
+@shape
+def there_and_back(k: Kernel) -> None:
+    """Each line is swept forward, gets its far end, and is swept backward."""
+    (lines, length), type_ = some_sizes(k, 2, work=3, allows_long=False), k.main_type
+    by_rows = k.chance(0.5)
+    i, cells = axis(k, lines, 1), grid(k, k.array(type_), length if by_rows else lines)
+
+    def cell(place: object, beside: int = 0) -> Value:
+        line = i + beside
+        return cells.at(line, place) if by_rows else cells.at(place, line)
+
+    with k.block(f"if ({length} > 1)"), sweep(k, i):
+        for descends in (False, True):
+            j = replace(axis(k, length, 1), descends=descends)
+            k.assign(cell(f"({length} - 1)" if descends else 0), k.array(type_)[i])
+            with sweep(k, j):
+                before = cell(j + (1 if descends else -1), k.pick([0] * 8 + [-1, 1]))
+                k.assign(cell(j), arithmetic(arithmetic(before, "*", constant(3)), "+", cell(j)))
