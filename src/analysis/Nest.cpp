@@ -58,6 +58,8 @@ void Nest::findInvariants() {
         Skipped.insert({Block, To});
       return true;
     }
+    if (IsCertain)
+      Certain.insert(Block);
     for (Instruction &I : *Block) {
       auto *Load = dyn_cast<LoadInst>(&I);
       if (isa<PHINode>(I) ||

@@ -19,13 +19,17 @@ bool require(const Analyses &A, llvm::SmallVectorImpl<Condition> &All,
 /// A nest is guarded for loops of no more iterations.
 constexpr int64_t LongestLoop = int64_t{1} << 28;
 
-/// Base, plus for each loop of the nest its step times its iteration.
+/// Base, plus for each loop of the nest its step times its iteration. A loop
+/// that picks a row has no step: Base itself changes with its iterations.
 struct NestForm {
   const llvm::SCEV *Base = nullptr;
   llvm::SmallVector<const llvm::SCEV *, 4> Steps;
 
   bool operator==(const NestForm &) const = default;
 };
+
+/// The loop that picks a row, if there is one among those with these \p Steps.
+std::optional<unsigned> rowLevel(llvm::ArrayRef<const llvm::SCEV *> Steps);
 
 /// The integers from Low to High.
 struct Interval {
@@ -52,11 +56,16 @@ public:
   static llvm::Expected<Nest> of(const Analyses &A, llvm::Loop &Top);
 
   bool isInvariant(const llvm::Value *V) const;
+  bool isFixed(const llvm::SCEV *S) const;
   /// The form of \p V where \p At uses it. It may rest on what this adds to
   /// \p Assumed, and without that argument rests on nothing.
   std::optional<NestForm>
   formOf(llvm::Value *V, const llvm::Instruction &At,
          llvm::SmallVectorImpl<Condition> *Assumed = nullptr) const;
+  /// For an address that has no such form, one in which a loop picks a row.
+  std::optional<NestForm>
+  rowFormOf(llvm::LoadInst &Load,
+            llvm::SmallVectorImpl<Condition> &Assumed) const;
   /// How far from its base \p Form gets. Adds to \p Assumed the bounds under
   /// which sums of a dozen such intervals cannot overflow.
   std::optional<Interval>
@@ -81,7 +90,12 @@ private:
   explicit Nest(const Analyses &A) : A(A) {}
 
   llvm::Loop &top() const { return *Loops[0].Source; }
-  bool isFixed(const llvm::SCEV *S) const;
+  static constexpr unsigned LargestExpression = 128;
+
+  bool followsOnly(const llvm::SCEV *S, const llvm::Loop &L) const;
+  std::optional<NestForm>
+  rowFormOf(const llvm::SCEV *S, const llvm::BasicBlock *At, unsigned Level,
+            llvm::SmallVectorImpl<Condition> &Assumed) const;
   std::optional<NestForm>
   formOf(const llvm::SCEV *S, const llvm::BasicBlock *At,
          llvm::SmallVectorImpl<Condition> *Assumed) const;
@@ -99,6 +113,8 @@ private:
 
   const Analyses &A;
   llvm::SmallPtrSet<const llvm::Value *, 8> Invariants;
+  /// The blocks that every iteration of their loops gets to.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Certain;
 };
 
 } // namespace lanewise

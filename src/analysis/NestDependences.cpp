@@ -34,7 +34,9 @@ public:
   NestDependences Found;
 
 private:
+  bool areInOneRow(const NestForm &X, const NestForm &Y) const;
   void findAccesses();
+  Error checkRowStarts() const;
   NestAccess describe(Instruction &I);
   bool meetInOneIteration(const NestAccess &X, const NestAccess &Y);
   Error test(unsigned First, unsigned Second);
@@ -55,8 +57,12 @@ NestAccess Tester::describe(Instruction &I) {
   auto *Fill = dyn_cast<MemSetInst>(&I);
   if (!Fill) {
     TypeSize Bytes = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
-    return {&I, N.formOf(getLoadStorePointerOperand(&I), I, &Found.Conditions),
-            static_cast<int64_t>(Bytes.getKnownMinValue()), A.constant(0)};
+    std::optional<NestForm> Form =
+        N.formOf(getLoadStorePointerOperand(&I), I, &Found.Conditions);
+    if (auto *Load = dyn_cast<LoadInst>(&I); Load && !Form)
+      Form = N.rowFormOf(*Load, Found.Conditions);
+    return {&I, Form, static_cast<int64_t>(Bytes.getKnownMinValue()),
+            A.constant(0)};
   }
   std::optional<NestForm> Length = N.isInvariant(Fill->getLength())
                                        ? N.formOf(Fill->getLength(), I)
@@ -70,6 +76,10 @@ NestAccess Tester::describe(Instruction &I) {
   return {&I, N.formOf(Fill->getRawDest(), I, &Found.Conditions), 1, Extra};
 }
 
+bool Tester::areInOneRow(const NestForm &X, const NestForm &Y) const {
+  return X.Steps == Y.Steps && smallConstant(A.SE.getMinusSCEV(X.Base, Y.Base));
+}
+
 void Tester::findAccesses() {
   for (BasicBlock *Block : N.Blocks)
     for (Instruction &I : *Block) {
@@ -78,8 +88,11 @@ void Tester::findAccesses() {
       NestAccess New = describe(I);
       auto Join = [&](SmallVectorImpl<unsigned> &FirstOf, auto AreRelated) {
         auto *Related = find_if(Found.Accesses, [&](const NestAccess &Earlier) {
-          return New.Form && Earlier.Form &&
-                 AreRelated(*Earlier.Form, *New.Form);
+          if (!New.Form || !Earlier.Form)
+            return false;
+          return New.isInRow() || Earlier.isInRow()
+                     ? areInOneRow(*Earlier.Form, *New.Form)
+                     : AreRelated(*Earlier.Form, *New.Form);
         });
         size_t Index = Related - Found.Accesses.begin();
         FirstOf.push_back(Index < FirstOf.size() ? FirstOf[Index] : Index);
@@ -107,7 +120,8 @@ std::optional<Interval> Tester::extentOf(unsigned First,
     // That of an access which never runs could be anything.
     constexpr int64_t Farthest = int64_t{1} << 58;
     const SCEV *Offset = SE.getMinusSCEV(Access.Form->Base, Base);
-    if (!areWholeStepsApart(A, *Found.Accesses[First].Form, *Access.Form) &&
+    if (!Access.isInRow() &&
+        !areWholeStepsApart(A, *Found.Accesses[First].Form, *Access.Form) &&
         !require(A, Found.Conditions,
                  {CmpInst::ICMP_ULE,
                   SE.getAddExpr(Offset, A.constant(Farthest)),
@@ -161,7 +175,8 @@ Error Tester::test(unsigned First, unsigned Second) {
     return Error::success();
   }
 
-  if (X.Form && Y.Form && meetInOneIteration(X, Y))
+  if (X.Form && Y.Form && !X.isInRow() && !Y.isInRow() &&
+      meetInOneIteration(X, Y))
     return Error::success();
 
   // Types show that a load sees no store, but not that it may wait for one.
@@ -185,7 +200,22 @@ Error Tester::test(unsigned First, unsigned Second) {
   if (A.SE.getPointerBase(OfX->Low) == A.SE.getPointerBase(OfY->Low))
     for (const SCEV **End : {&OfX->Low, &OfX->High, &OfY->Low, &OfY->High})
       *End = A.SE.removePointerBase(*End);
-  Found.Ranges.push_back({*OfX, *OfY});
+  Found.Ranges.push_back(
+      {*OfX, *OfY, rowLevel((X.isInRow() ? X : Y).Form->Steps)});
+  return Error::success();
+}
+
+/// The guards read where each row starts, so the nest must not change that.
+Error Tester::checkRowStarts() const {
+  for (const Conflict &C : Found.Conflicts)
+    for (const NestAccess &X : Found.Accesses)
+      if (X.isInRow() && SCEVExprContains(X.Form->Base, [&](const SCEV *Part) {
+            const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+            return Leaf && (Leaf->getValue() == C.First ||
+                            Leaf->getValue() == C.Second);
+          }))
+        return refuse(Reason::UnknownDependence,
+                      isa<LoadInst>(C.First) ? C.Second : C.First, X.Source);
   return Error::success();
 }
 
@@ -199,7 +229,7 @@ Error Tester::run() {
       if (Error Failure = test(First, Second))
         return Failure;
   return Found.Ranges.size() > MostGuards ? refuse(Reason::TooManyGuards)
-                                          : Error::success();
+                                          : checkRowStarts();
 }
 
 Expected<NestDependences> NestDependences::of(const Analyses &A,

@@ -19,6 +19,8 @@ struct NestAccess {
   int64_t Bytes;
   /// A memset is an access of one byte, at any offset up to this.
   const llvm::SCEV *Extra;
+
+  bool isInRow() const { return Form && rowLevel(Form->Steps); }
 };
 
 /// Two accesses, of which one is a store, that may touch the same byte.
@@ -32,6 +34,8 @@ struct Conflict {
 /// Fails if the bytes from Low up to High of the two have one in common.
 struct RangeGuard {
   Interval First, Second;
+  /// If set, the test is made for each row that this loop picks.
+  std::optional<unsigned> RowLevel;
 };
 
 struct NestDependences {

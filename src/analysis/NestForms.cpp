@@ -49,7 +49,7 @@ Nest::reachOf(const NestForm &Form, SmallVectorImpl<Condition> &Assumed) const {
   const SCEV *Zero = A.constant(0);
   Interval Reach{Zero, Zero};
   for (auto [Step, L] : zip(Form.Steps, Loops)) {
-    if (Step->isZero())
+    if (Step->isZero() || isa<SCEVCouldNotCompute>(Step))
       continue;
     if (!L.Last ||
         !require(A, Assumed,
@@ -183,7 +183,6 @@ struct SizeUnifier : SCEVRewriteVisitor<SizeUnifier> {
 std::optional<NestForm>
 Nest::formOf(Value *V, const Instruction &At,
              SmallVectorImpl<Condition> *Assumed) const {
-  constexpr unsigned LargestExpression = 128;
   if (!A.SE.isSCEVable(V->getType()) ||
       A.SE.getTypeSizeInBits(V->getType()) > 64)
     return std::nullopt;

@@ -275,9 +275,12 @@ static Value *stride(Builder &B, Value *Step, unsigned Iterations,
 
 Value *Body::evaluate(const Node &N, Value *Iteration) {
   Affine Form = N.Form;
-  Value *Drift = nullptr;
+  Value *Drift = nullptr, *Row = nullptr;
+  if (std::optional<unsigned> Level = rowLevel(N.Steps))
+    Row = E.Once.expandAt(B, std::exchange(Form.Start, E.A.constant(0)),
+                          W.Iterations[*Level]);
   for (auto [Step, Number] : zip(N.Steps, W.Iterations)) {
-    if (Step->isZero())
+    if (Step->isZero() || isa<SCEVCouldNotCompute>(Step))
       continue;
     Value *Part = B.CreateMul(B.CreateTrunc(Number, Step->getType()),
                               E.Once.expand(Step));
@@ -291,7 +294,8 @@ Value *Body::evaluate(const Node &N, Value *Iteration) {
         SE.getMulExpr(
             Step, SE.getTruncateOrNoop(E.A.constant(W.Row), Step->getType())));
   }
-  return E.Once.evaluate(B, Form, Iteration, Drift);
+  Value *Place = E.Once.evaluate(B, Form, Iteration, Drift);
+  return Row ? B.CreatePtrAdd(Row, Place) : Place;
 }
 
 Value *Body::induction(NodeId Id) {

@@ -1,4 +1,5 @@
 #include "emit/GuardCode.h"
+#include "emit/Branches.h"
 
 using namespace llvm;
 
@@ -88,6 +89,38 @@ static Value *extentsMeet(Setup &Once, const ExtentGuard &G, Value *From,
                      B.CreateICmpULT(Begin, B.CreatePtrAdd(First, FirstHigh)));
 }
 
+static Value *rangesMeet(Builder &B, const RangeGuard &G,
+                         function_ref<Value *(const SCEV *)> Expand) {
+  // Signed, since an extent that overshoots may reach below address zero.
+  auto IsBelow = [&](const SCEV *Low, const SCEV *High) {
+    Value *Left = Expand(Low);
+    return B.CreateICmpSLT(Left, Expand(High));
+  };
+  Value *Before = IsBelow(G.First.Low, G.Second.High);
+  return B.CreateAnd(Before, IsBelow(G.Second.Low, G.First.High));
+}
+
+void bailIfRowsConflict(Setup &Once, Arm &Code, const Plan &P,
+                        const Guards &G) {
+  SmallMapVector<unsigned, SmallVector<RangeGuard, 2>, 1> ByLoop;
+  for (const RangeGuard &Two : G.Ranges)
+    if (Two.RowLevel)
+      ByLoop[*Two.RowLevel].push_back(Two);
+  Builder &B = Once.B;
+  for (const auto &[Level, Pairs] : ByLoop) {
+    Counter Rows{B.getInt64(0), Once.expand(P.loopAt(Level).Count),
+                 B.getInt64(1)};
+    emitCounted(B, Code, Rows, "lw.row.guard", [&](Value *Row) -> Value * {
+      auto InRow = [&](const SCEV *End) { return Once.expandAt(B, End, Row); };
+      Once.bailIf(B.CreateFreeze(
+          anyOf(B, map_to_vector(Pairs, [&](const RangeGuard &Two) {
+                  return rangesMeet(B, Two, InRow);
+                }))));
+      return nullptr;
+    });
+  }
+}
+
 Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,
                           Value *End) {
   Builder &B = Once.B;
@@ -98,14 +131,10 @@ Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,
   append_range(Fails, Meetings);
   for (const DistanceGuard &Distance : G.Distances)
     Fails.push_back(isTooClose(Once, Distance));
-  // Signed, since an extent that overshoots may reach below address zero.
-  for (const auto &[First, Second] : G.Ranges) {
-    Value *Before =
-        B.CreateICmpSLT(Once.expand(First.Low), Once.expand(Second.High));
-    Fails.push_back(
-        B.CreateAnd(Before, B.CreateICmpSLT(Once.expand(Second.Low),
-                                            Once.expand(First.High))));
-  }
+  for (const RangeGuard &Two : G.Ranges)
+    if (!Two.RowLevel)
+      Fails.push_back(rangesMeet(
+          B, Two, [&](const SCEV *End) { return Once.expand(End); }));
   // A pointer that scalar code never uses may be poison.
   return Fails.empty() ? B.getFalse()
                        : B.CreateFreeze(anyOf(B, Fails), "lw.overlap");

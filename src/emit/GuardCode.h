@@ -15,4 +15,8 @@ llvm::Value *emitConditionsFail(Builder &B, Setup &Once,
 llvm::Value *emitArraysConflict(Setup &Once, const Guards &G, llvm::Value *From,
                                 llvm::Value *End);
 
+/// Makes the tests that emitArraysConflict() leaves out, since they take a loop
+/// over the rows. The plan's conditions must have been tested.
+void bailIfRowsConflict(Setup &Once, Arm &Code, const Plan &P, const Guards &G);
+
 } // namespace lanewise

@@ -56,9 +56,9 @@ Value *Setup::expandSum(const SCEVAddExpr *Sum) {
   return Total;
 }
 
-Value *Setup::expandOperation(const SCEV *S) {
-  auto Operands =
-      map_to_vector(S->operands(), [&](const SCEV *Op) { return expand(Op); });
+/// \p S, given its \p Operands. It is no sum.
+static Value *operate(Builder &B, const SCEV *S,
+                      SmallVector<Value *> Operands) {
   auto Fold = [&](auto Combine) {
     Value *Total = Operands.pop_back_val();
     for (Value *Next : reverse(Operands))
@@ -123,7 +123,9 @@ Value *Setup::expand(const SCEV *S) {
   } else if (const auto *Sum = dyn_cast<SCEVAddExpr>(S)) {
     V = expandSum(Sum);
   } else {
-    V = expandOperation(S);
+    V = operate(B, S, map_to_vector(S->operands(), [&](const SCEV *Op) {
+                  return expand(Op);
+                }));
   }
   return Known[S] = V;
 }
@@ -134,6 +136,33 @@ static Value *advance(Builder &At, Value *Start, Value *Step,
       At.CreateMul(At.CreateTrunc(Iteration, Step->getType()), Step);
   return Start->getType()->isPointerTy() ? At.CreatePtrAdd(Start, Distance)
                                          : At.CreateAdd(Start, Distance);
+}
+
+Value *Setup::expandAt(Builder &At, const SCEV *S, Value *Iteration) {
+  if (P.Nested->Loops.isFixed(S))
+    return expand(S);
+  if (const auto *Leaf = dyn_cast<SCEVUnknown>(S)) {
+    auto *Load = cast<LoadInst>(Leaf->getValue());
+    Value *Address =
+        expandAt(At, A.SE.getSCEV(Load->getPointerOperand()), Iteration);
+    Value *V = At.CreateAlignedLoad(Load->getType(), Address, Load->getAlign());
+    return V->getType()->isIntegerTy() ? At.CreateFreeze(V) : V;
+  }
+  auto Operands = map_to_vector(S->operands(), [&](const SCEV *Op) {
+    return expandAt(At, Op, Iteration);
+  });
+  if (isa<SCEVAddRecExpr>(S))
+    return advance(At, Operands[0], Operands[1], Iteration);
+  if (!isa<SCEVAddExpr>(S))
+    return operate(At, S, Operands);
+  // SCEV puts constants first. Added last, they fold into addresses.
+  std::ranges::stable_partition(
+      Operands, [](Value *V) { return !V->getType()->isPointerTy(); });
+  Value *Total = Operands.pop_back_val();
+  for (Value *Term : reverse(Operands))
+    Total = Total->getType()->isPointerTy() ? At.CreatePtrAdd(Total, Term)
+                                            : At.CreateAdd(Total, Term);
+  return Total;
 }
 
 Value *offsetFrom(Builder &B, Value *Origin, Value *Offset) {

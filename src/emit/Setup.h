@@ -17,6 +17,9 @@ public:
   llvm::Value *uniform(NodeId Id);
   /// \p S, computed so that it is never poison and never traps.
   llvm::Value *expand(const llvm::SCEV *S);
+  /// The same at \p At, for a row that a nest's loop picks in \p Iteration.
+  llvm::Value *expandAt(Builder &At, const llvm::SCEV *S,
+                        llvm::Value *Iteration);
 
   /// Gives something that the loop changes its value where a strip starts.
   void bind(const llvm::Value *Varying, llvm::Value *V) { Known[Varying] = V; }
@@ -51,7 +54,6 @@ public:
   Builder B;
 
 private:
-  llvm::Value *expandOperation(const llvm::SCEV *S);
   llvm::Value *expandSum(const llvm::SCEVAddExpr *Sum);
 
   const Analyses &A;

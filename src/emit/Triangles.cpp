@@ -100,6 +100,7 @@ void Triangles::emit() {
   Once.declineIf(Once.B.CreateICmpULE(Count, constant(Rows)));
   Once.bailIf(emitConditionsFail(Once.B, Once, P.Conditions));
   Once.bailIf(emitArraysConflict(Once, G, constant(0), Count));
+  bailIfRowsConflict(Once, Code, P, G);
   B.SetInsertPoint(Once.finish());
   for (auto [Phi, Id] : P.Phis)
     if (P[Id].Kind != Op::Induction)

@@ -384,6 +384,7 @@ void Whole::emitSetup() {
   if (!P.Where->Call)
     Once.bailIf(emitConditionsFail(Once.B, Once, P.Conditions));
   Once.bailIf(emitArraysConflict(Once, G, constant(0), Count));
+  bailIfRowsConflict(Once, Code, P, G);
   B.SetInsertPoint(Once.finish());
   for (const Carry &C : P.Carries)
     if (C.Initial != NoNode)

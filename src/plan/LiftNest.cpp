@@ -84,7 +84,9 @@ bool NestLifter::findForm(Node &Of, Value *V) {
   std::optional<NestForm> Form = Of.isAccess() && !isInvariant(&At)
                                      ? Memory.accessOf(&At).Form
                                      : N.formOf(V, At);
-  if (!Form)
+  // A row must be the same for the whole tile.
+  std::optional<unsigned> Row = Form ? rowLevel(Form->Steps) : std::nullopt;
+  if (!Form || (Row && (Row == P.LaneLevel || is_contained(P.Around, *Row))))
     return false;
   const SCEV *&Own = Form->Steps[P.LaneLevel];
   Of.Form = {Form->Base, std::exchange(Own, A.SE.getZero(Own->getType()))};

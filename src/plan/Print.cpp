@@ -44,7 +44,9 @@ static void printNode(raw_ostream &OS, const Plan &P, NodeId Id) {
   if (N.Form.Start)
     OS << ' ' << *N.Form.Start << " step " << *N.Form.Step;
   for (auto [Level, Step] : enumerate(N.Steps))
-    if (!Step->isZero())
+    if (Level == rowLevel(N.Steps))
+      OS << ", a row of loop " << Level;
+    else if (!Step->isZero())
       OS << ", " << *Step << " in loop " << Level;
   printReference(OS, " if", N.Mask);
   if (N.Group)

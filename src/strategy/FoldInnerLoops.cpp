@@ -38,7 +38,7 @@ static bool foldAlong(const Analyses &A, Plan &P, InnerLoop &L) {
   bool Gains = false;
   for (NodeId Id : Own) {
     const Node &N = P[Id];
-    if (N.Kind == Op::Store)
+    if (N.Kind == Op::Store || rowLevel(N.Steps))
       return false;
     Gains |= N.Kind == Op::Load && N.Form.Start && !P.isContiguous(Id) &&
              !N.Steps[L.Level]->isZero() && IsNear(Id, N.Steps[L.Level]) &&
