@@ -91,7 +91,7 @@ Estimate Scales::priceScalar(Arm &Emitted, const Region &R) {
 static bool isAllOfOuterLoop(const Analyses &A, const Region &R) {
   constexpr size_t FewInstructions = 16;
   const Loop *Around = A.LI.getLoopFor(R.Preheader);
-  if (!Around || A.F.hasProfileData())
+  if (!Around)
     return false;
   size_t Others = 0;
   for (BasicBlock *Block : Around->blocks())
@@ -100,6 +100,20 @@ static bool isAllOfOuterLoop(const Analyses &A, const Region &R) {
         return !isa<PHINode>(I) && !I.isTerminator();
       });
   return Others <= FewInstructions;
+}
+
+/// Whether a loop that the data ends is of a kind that hardly ever runs long,
+/// so that a few cycles at its start are a loss.
+static bool mayAlwaysEndAtOnce(const Analyses &A, const Plan &P) {
+  // Its author has already taken eight bytes at a time, for short matches.
+  auto ReadsBytesAsWord = [&](NodeId Id) {
+    return P[Id].Kind == Op::Load && P[Id].Eager && P[Id].Ty->isIntegerTy(64) &&
+           P[Id].Alignment == 1;
+  };
+  // The other kind is the inner loop of an insertion sort.
+  return !A.F.hasProfileData() &&
+         (any_of(P.liveNodes(), ReadsBytesAsWord) ||
+          (!P.Effects.empty() && isAllOfOuterLoop(A, *P.Where)));
 }
 
 Estimate Scales::price(Arm &Emitted, const Plan &P) {
@@ -111,9 +125,7 @@ Estimate Scales::price(Arm &Emitted, const Plan &P) {
   for (CountPrice &Price : Cost.AtCount)
     if (!Price.Declines && P.Where->TheLoop)
       Price.add({.Steady = Entry, .Quiet = Entry, .Hardest = Entry});
-  // Such a loop may well end at once each time, as in a sort of sorted data. A
-  // search loses less then, and stands to gain more.
-  if (!P.Effects.empty() && isAllOfOuterLoop(A, *P.Where) && LeadIn::of(A, P))
+  if (LeadIn::of(A, P) && mayAlwaysEndAtOnce(A, P))
     for (auto [Price, Plain] : zip(Cost.AtCount, Scalar.AtCount))
       Price.Quiet = std::max(Price.Quiet, 2 * Plain.Quiet);
   if (P.MayEndHalfway)
