@@ -79,11 +79,13 @@ Nest::rowFormOf(LoadInst &Load, SmallVectorImpl<Condition> &Assumed) const {
       Address->getExpressionSize() > LargestExpression)
     return std::nullopt;
   for (auto [Level, L] : enumerate(Loops)) {
+    // The count of a loop that may be skipped could be anything.
+    bool VisitsEachRow =
+        L.Count && !L.Diverges && Certain.contains(L.Source->getHeader());
     SmallVector<Condition> Needed;
-    std::optional<NestForm> Form =
-        L.Count && !L.Diverges && L.Source->contains(At)
-            ? rowFormOf(Address, At, Level, Needed)
-            : std::nullopt;
+    std::optional<NestForm> Form = VisitsEachRow && L.Source->contains(At)
+                                       ? rowFormOf(Address, At, Level, Needed)
+                                       : std::nullopt;
     if (!Form)
       continue;
     const SCEV *Own =

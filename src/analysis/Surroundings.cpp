@@ -248,6 +248,17 @@ static bool updatesOneRow(const Analyses &A, const Region &R,
   return false;
 }
 
+static bool readsFreshStore(const Region &R, const Loop &Around) {
+  SmallPtrSet<const Value *, 4> Read, Written;
+  for (BasicBlock *Block : Around.blocks())
+    for (Instruction &I : *Block)
+      if (R.contains(Block) ? isa<LoadInst>(I) : isa<StoreInst>(I))
+        (R.contains(Block) ? Read : Written)
+            .insert(getUnderlyingObject(getLoadStorePointerOperand(&I)));
+  return any_of(Read,
+                [&](const Value *Array) { return Written.contains(Array); });
+}
+
 void Surroundings::limitCounts(uint64_t Most) {
   if (Counts.size() == 1)
     return;
@@ -283,6 +294,8 @@ Surroundings Surroundings::of(const Analyses &A, const Region &R,
   if (Count && Around && isInHeader(Count, *Around))
     Result.NearbyLoad = std::max(Result.NearbyLoad, 0.7);
   Result.UpdatesOneRow = Result.IsWidth && updatesOneRow(A, R, *Around);
+  Result.ReadsFreshStore = Around && R.TheLoop && R.TheLoop->isInnermost() &&
+                           readsFreshStore(R, *Around);
   Result.IsStraightLine = R.isBlock();
   for (; Around && movesWith(A, R, *Around); Around = Around->getParentLoop())
     Result.Repeats = SaturatingMultiply<uint64_t>(

@@ -26,6 +26,8 @@ struct Surroundings {
   bool IsWidth = false;
   /// Whether the next of those trips reads the very row that this one writes.
   bool UpdatesOneRow = false;
+  /// Whether a loop around stores to an array that the region then reads.
+  bool ReadsFreshStore = false;
   /// The chance that an entry's count has nothing to do with the one before.
   double Unpredictability = 0;
   /// The chance that a load soon after lies within a vector of the last store:

@@ -17,6 +17,9 @@ constexpr double DataRandomness = 0.15;
 /// Even on data that is, the predictor has the other branches to go by.
 constexpr double MostRandomness = 0.6;
 
+/// How many operations are in flight for each that waits in the scheduler.
+constexpr double WindowOverScheduler = 2;
+
 /// Cycles, by what they were spent waiting for.
 struct Bill {
   std::array<double, static_cast<size_t>(Limit::Memory) + 1> Cycles{};
@@ -230,6 +233,13 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
     Result.LatencyOverThroughput =
         std::max(Result.LatencyOverThroughput,
                  Own.Chain / std::max(1.0, Each[Each.largest()]));
+  // So short a loop may overlap with its next entry.
+  if (&Limits == &QuietLimits && IsLoop && L->isInnermost() &&
+      !Use.ReadsFreshStore)
+    Own.Chain *=
+        std::min(1.0, static_cast<double>(T.Trips.lookup(L->getHeader())) *
+                          Work[Limit::Issue] /
+                          (WindowOverScheduler * Cpu.SchedulerEntries));
   // Trips overlap only as far as their waiting operations fit in the scheduler.
   Each[Limit::Chain] =
       std::max(Own.Chain, Own.Depth * std::min(1.0, Work[Limit::Vector] /
@@ -376,7 +386,7 @@ CountPrice Pricer::priceOf(const Trace &T, Bill &Usual) {
                    .Hardest =
                        Steady + (Stalls * MostRandomness / DataRandomness),
                    .Declines = T.Runs.lookup(C.Declines) > 0};
-  if (T.Toss.empty() && !HasHiddenBranches)
+  if (T.Toss.empty() && !HasHiddenBranches && Result.LatencyOverThroughput == 1)
     return Price;
   auto Along = [&](double Sign) {
     return alongLightestPaths(C, T, [&](const BasicBlock *Block) {

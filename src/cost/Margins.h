@@ -32,6 +32,8 @@ constexpr double HardData = 1.1;
 /// What it costs to enter our code beyond its instructions: taken branches,
 /// constants and, for strips and nests, registers to save.
 constexpr double EntryCycles = 1.5, LongEntryCycles = 8;
+/// The latency of folding a vector's lanes, where something waits for that.
+constexpr double FoldCycles = 20;
 /// Below this count, no guard is worth its time.
 constexpr uint64_t LeastGuardedCount = 4;
 /// LLVM's code is seldom more than this behind scalar code. Where it seems to

@@ -24,17 +24,18 @@ static std::optional<Site> siteOf(const Winner &Won, const Sites &All) {
 }
 
 Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
-                           const Options &Opts, Outcome &Decided)
-    : F(F), Decisions(Decided.Decisions) {
+                           const Options &Opts, Outcome &Decided,
+                           bool IsBeforeLto)
+    : F(F), Machine(targetOf(F, FAM, Opts).value()),
+      Decisions(Decided.Decisions) {
   // A forced plan takes every count that it can.
   if (const Winner *Heavy =
           find_if(Decided.Winners,
                   [](const Winner &Won) { return Won.How.NeedsManyRegisters; });
       Heavy != Decided.Winners.end() && !Opts.Force && Twin::suits(F)) {
-    Untouched.emplace(F);
+    Untouched.emplace(F, IsBeforeLto);
     Twinned = Heavy->Decided;
   }
-  Target Machine = targetOf(F, FAM, Opts).value();
   InjectTLIMappings().run(F, FAM);
   Sites All(F, FAM, Opts, Machine);
   All.rejoinFilters([&](const Loop &L) {
@@ -80,7 +81,7 @@ void Installation::markFallbacks() const {
                            : DT.dominates(*Edge, L->getHeader())) {
         addStringMetadataToLoop(L, FallbackMark, 1);
         // Short rows end up there, in a loop that must not straddle a line.
-        if (Fork.handsOver())
+        if (Fork.handsOver() && Machine.MayAlignLoops)
           addStringMetadataToLoop(L, "llvm.loop.align", 32);
       }
   }

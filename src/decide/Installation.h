@@ -12,7 +12,7 @@ class Installation {
 public:
   /// Parks the arms. A decision that cannot be carried out is taken back.
   Installation(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
-               const Options &Opts, Outcome &Decided);
+               const Options &Opts, Outcome &Decided, bool IsBeforeLto);
 
   /// Moves the arms in, after LLVM's passes. Returns the function that they
   /// end up in.
@@ -25,6 +25,7 @@ private:
   void markFallbacks() const;
 
   llvm::Function &F;
+  Target Machine;
   llvm::MutableArrayRef<Decision> Decisions;
   llvm::SmallVector<std::pair<size_t, Dispatch>, 0> Parked;
   std::optional<Twin> Untouched;

@@ -122,9 +122,15 @@ Estimate Scales::price(Arm &Emitted, const Plan &P) {
   // No trace shows the rest.
   double Entry =
       P.Strip || P.Nested ? margin::LongEntryCycles : margin::EntryCycles;
+  // A vector waits for a narrower store, and the next row for the lanes' fold.
+  double Wait =
+      Own.Use.ReadsFreshStore && !P.Carries.empty() && P.Effects.empty()
+          ? A.Machine.Cpu->FailedForwardCycles + margin::FoldCycles
+          : 0;
   for (CountPrice &Price : Cost.AtCount)
     if (!Price.Declines && P.Where->TheLoop)
-      Price.add({.Steady = Entry, .Quiet = Entry, .Hardest = Entry});
+      Price.add({Wait, Entry + Wait, Entry + Wait, Entry + Wait});
+  Cost.summarize(Own.Use.Counts);
   if (LeadIn::of(A, P) && mayAlwaysEndAtOnce(A, P))
     for (auto [Price, Plain] : zip(Cost.AtCount, Scalar.AtCount))
       Price.Quiet = std::max(Price.Quiet, 2 * Plain.Quiet);

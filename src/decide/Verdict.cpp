@@ -79,6 +79,7 @@ std::optional<CountRange> Judge::countsToTake(const Estimate &Stock) const {
   // Nothing shorter than the first count has been priced.
   Taken->Least = std::max(
       Taken->Least, std::min(Ours.On.Use.Counts.front().Count, LeastNestCount));
+  Taken->ExceptFewLongRows = Stock.HasVectors;
   return Taken;
 }
 
@@ -111,6 +112,10 @@ void Judge::decide(Decision &D, bool MayDecline) const {
   if (Taken && MayDecline && Ours.SharesCounts && !Use.countVaries() &&
       Taken->Most >= margin::LeastGuardedCount)
     Taken->Least = std::max(Taken->Least, margin::LeastGuardedCount);
+  // Less than a vector would all be our scalar loop, which is not unrolled.
+  if (const Shape &S = Ours.How.S; Taken && Taken->Least && !Ours.IsNest &&
+      !S.ShortPath && is_contained({Tail::Scalar, Tail::Overlap}, S.Rest))
+    Taken->Least = std::clamp<uint64_t>(S.Lanes, Taken->Least, Taken->Most);
   if (Taken)
     Own = sharedPrice(Own, *Taken, Stock.Cost, Use, *Theirs.Machine.Cpu);
   bool Wins = wins(Own, Stock.Cost);

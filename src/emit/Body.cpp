@@ -409,7 +409,20 @@ Value *Body::lanesBelow(Value *Limit, Value *Skipped) {
   Type *Ty = B.getIntNTy(std::clamp(E.A.Machine.VectorBits / W.Lanes, 8U, 32U));
   Value *Numbers = laneNumbers(Ty, W.Lanes);
   auto InEachLane = [&](Value *V) {
-    return splat(B, B.CreateTrunc(V, Ty), W.Lanes);
+    if (Ty->isIntegerTy(32) || isa<Constant>(V) ||
+        E.A.Machine.Level == Isa::Neon)
+      return splat(B, B.CreateTrunc(V, Ty), W.Lanes);
+    // x86 would compute it in a part of a register, and wait for the rest.
+    Value *Word = keepApart(
+        B,
+        B.CreateInsertElement(
+            Constant::getNullValue(withLanes(B.getInt32Ty(), BlockBits / 32)),
+            B.CreateTrunc(V, B.getInt32Ty()), uint64_t{0}));
+    return permute(
+        B,
+        B.CreateBitCast(Word,
+                        withLanes(Ty, BlockBits / Ty->getIntegerBitWidth())),
+        SmallVector<int>(W.Lanes, 0));
   };
   if (!Skipped)
     return B.CreateICmpSLT(Numbers, InEachLane(Limit));

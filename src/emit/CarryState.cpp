@@ -146,7 +146,7 @@ Value *CarryState::hasTie(Builder &B) {
 }
 
 void CarryState::join(Builder &B, unsigned Copy,
-                      function_ref<Pair(const Carry &)> Sides) {
+                      function_ref<Pair(const Carry &)> Sides, bool NotesTies) {
   for (const Carry &C : P.Carries)
     if (C.Kind == Role::Reduction || C.Kind == Role::NarrowSum)
       if (auto [Left, Right] = Sides(C); Right)
@@ -162,7 +162,8 @@ void CarryState::join(Builder &B, unsigned Copy,
               ? combine(B, Key.Fold, Left, Right)
               : B.CreateSelect(B.CreateCmp(S.Beats, Right, Left), Right, Left),
           Copy);
-      noteTies(B, Left, Right);
+      if (NotesTies)
+        noteTies(B, Left, Right);
       continue;
     }
     auto [LeftWhen, RightWhen] = Sides(P.Carries[*S.When]);
@@ -237,15 +238,24 @@ void CarryState::narrow(Builder &B, unsigned From, unsigned To) {
     if (To == 1 && From > 2 && foldSelection(B, S, From))
       Folded.insert(&P.Carries[S.When.value()]);
   for (unsigned Lanes = From; Lanes > To; Lanes /= 2)
-    join(B, 0, [&](const Carry &C) {
-      if (Folded.contains(&C))
-        return Pair();
-      Value *All = read(B, C, Lanes);
-      unsigned Half = lanesOf(All) / 2;
-      return InOneStep(C) || Half == 0
-                 ? Pair()
-                 : Pair{slice(B, All, 0, Half), slice(B, All, Half, Half)};
-    });
+    join(
+        B, 0,
+        [&](const Carry &C) {
+          if (Folded.contains(&C))
+            return Pair();
+          Value *All = read(B, C, Lanes);
+          unsigned Half = lanesOf(All) / 2;
+          return InOneStep(C) || Half == 0
+                     ? Pair()
+                     : Pair{slice(B, All, 0, Half), slice(B, All, Half, Half)};
+        },
+        /*NotesTies=*/To > 1);
+  // Only a tie with the winner matters.
+  for (const Selection &S : P.Selections)
+    if (!S.When && To == 1 && From > 1) {
+      const Carry &Key = P.Carries[S.Key.value()];
+      noteTies(B, read(B, Key, From), splat(B, read(B, Key, 1), From));
+    }
 }
 
 Value *CarryState::cursorAfter(Builder &B, const Carry &C, Value *Moves) {

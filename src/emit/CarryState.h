@@ -58,7 +58,8 @@ private:
   /// Combines the two states that \p Sides gives for each carry whose lanes are
   /// independent, and makes that the state.
   void join(Builder &B, unsigned Copy,
-            llvm::function_ref<Pair(const Carry &)> Sides);
+            llvm::function_ref<Pair(const Carry &)> Sides,
+            bool NotesTies = true);
   void emptyBuffer(Builder &B, NodeId Store, llvm::Value *Kept);
   bool foldSelection(Builder &B, const Selection &S, unsigned Lanes);
   void closeOne(Builder &B, const Carry &C);

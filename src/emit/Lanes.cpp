@@ -141,24 +141,31 @@ static Value *callLibrary(Builder &B, CallInst &Call,
   return concatenate(B, Parts);
 }
 
+bool extendsInteger(unsigned Opcode) {
+  return is_contained<unsigned>({Instruction::ZExt, Instruction::SExt,
+                                 Instruction::UIToFP, Instruction::SIToFP},
+                                Opcode);
+}
+
 static Value *applyOperation(Builder &B, Operation What, Type *Ty,
                              ArrayRef<Value *> Operands) {
   if (What.Intrinsic)
     return B.CreateIntrinsic(Ty, What.Intrinsic, Operands);
   // A field that was cut out of a wider integer need not leave it.
   if (auto *Cut = dyn_cast<TruncInst>(Operands[0]);
-      Cut &&
-      (What.Opcode == Instruction::ZExt || What.Opcode == Instruction::SExt) &&
-      Cut->getSrcTy()->isVectorTy() &&
+      Cut && extendsInteger(What.Opcode) && Cut->getSrcTy()->isVectorTy() &&
+      (Ty->isIntOrIntVectorTy() ||
+       Cut->getSrcTy()->getScalarSizeInBits() <= 32) &&
       Cut->getSrcTy()->getScalarSizeInBits() <= Ty->getScalarSizeInBits()) {
     unsigned Kept = Cut->getDestTy()->getScalarSizeInBits(),
              Spare = Cut->getSrcTy()->getScalarSizeInBits() - Kept;
     Value *Wide = Cut->getOperand(0);
-    return What.Opcode == Instruction::ZExt
-               ? B.CreateZExt(
-                     B.CreateAnd(Wide, maskTrailingOnes<uint64_t>(Kept)), Ty)
-               : B.CreateSExt(B.CreateAShr(B.CreateShl(Wide, Spare), Spare),
-                              Ty);
+    bool IsSigned = is_contained<unsigned>(
+        {Instruction::SExt, Instruction::SIToFP}, What.Opcode);
+    Wide = IsSigned ? B.CreateAShr(B.CreateShl(Wide, Spare), Spare)
+                    : B.CreateAnd(Wide, maskTrailingOnes<uint64_t>(Kept));
+    return Ty->isFPOrFPVectorTy() ? B.CreateSIToFP(Wide, Ty)
+                                  : B.CreateIntCast(Wide, Ty, IsSigned);
   }
   if (Instruction::isCast(What.Opcode))
     return B.CreateCast(static_cast<Instruction::CastOps>(What.Opcode),

@@ -31,6 +31,8 @@ llvm::Value *bothMasks(Builder &B, llvm::Value *Outer, llvm::Value *Inner);
 llvm::Value *selectWithoutBranch(Builder &B, llvm::Value *Test,
                                  llvm::Value *IfTrue, llvm::Value *IfFalse);
 
+/// Whether the cast takes an integer to a wider one, or to a float.
+bool extendsInteger(unsigned Opcode);
 /// Whether operand \p Index of the Compute \p N stays scalar if it is uniform.
 bool prefersScalar(const Node &N, unsigned Index);
 

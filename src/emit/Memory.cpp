@@ -180,8 +180,9 @@ bool Body::loadRecordsAsIntegers(const Group &G) {
     return false;
   auto Users = P.users();
   auto Widens = [&](NodeId User) {
-    return (P[User].is(Instruction::ZExt) || P[User].is(Instruction::SExt)) &&
-           8 * P.bytesOf(User) >= RecordBits;
+    return P[User].Kind == Op::Compute && extendsInteger(P[User].What.Opcode) &&
+           8 * P.bytesOf(User) >= RecordBits &&
+           (P[User].Ty->isIntegerTy() || RecordBits <= 32);
   };
   if (!all_of(G.Members, [&](NodeId Id) {
         return Id == NoNode ||

@@ -1,32 +1,10 @@
 #include "emit/Scaffold.h"
 #include "analysis/CheapBound.h"
+#include "emit/NestShapes.h"
 
 using namespace llvm;
 
 namespace lanewise {
-
-/// A nest is short if it has less work than it would with the least count in
-/// each of its loops.
-void Scaffold::declineSmallNest() {
-  constexpr uint64_t Plenty = 1 << 16;
-  Builder &At = Once.B;
-  Value *Work = At.getInt64(1);
-  uint64_t Least = 1;
-  for (const NestLoop &L : P.Nested->Loops.Loops)
-    if (L.Count && !isa<SCEVConstant>(L.Count) &&
-        Least * Taken.Least < Plenty) {
-      Value *Count = Once.expand(L.Count);
-      Work = Least == 1 ? Count : At.CreateMul(Work, Count);
-      Least *= Taken.Least;
-    }
-  // Rows that are too narrow lose however many they are.
-  if (Taken.Least > LeastNestCount &&
-      P.LaneLevel + 1 == P.Nested->Loops.Loops.size())
-    Once.declineIf(
-        At.CreateICmpULT(Once.expand(P.Count), At.getInt64(Taken.Least)));
-  // If the product wraps, the answer may be wrong, but either way is right.
-  Once.declineIf(At.CreateICmpULT(Work, At.getInt64(Least)));
-}
 
 void Scaffold::declineShortCountsEarly() {
   if (P.Nested || !Taken.Least)
@@ -43,7 +21,7 @@ void Scaffold::declineOtherCounts() {
   if (Taken.isAll())
     return;
   if (P.Nested)
-    return declineSmallNest();
+    return declinePoorShapes(Once, P, S, Taken);
   Builder &At = Once.B;
   Value *Count = Once.expand(P.SourceCount), *Least = At.getInt64(Taken.Least);
   Once.declineIf(Taken.isBounded()

@@ -61,7 +61,6 @@ protected:
   TilePlace Place;
 
 private:
-  void declineSmallNest();
   void emitTrip(Span Range, llvm::Value *First, VectorLoop *Loop,
                 llvm::BasicBlock *After, OnStop Stopped);
   void emitPrefetches(llvm::Value *First, unsigned Iterations);

@@ -3,6 +3,7 @@
 #include "emit/EvenOdd.h"
 #include "emit/Mirror.h"
 #include "emit/Scaffold.h"
+#include "emit/SignExtension.h"
 #include "emit/SveFitting.h"
 #include "plan/Granules.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -116,6 +117,7 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What) {
     sinkReversals(Code->function());
   padPartialVectors(Code->function(), P.HasTuples);
   widenEvenAndOddLanes(Code->function(), A.Machine);
+  spellOutSignExtensions(Code->function(), A.Machine);
   fitToSve(Code->function(), A.Machine);
   return Code;
 }

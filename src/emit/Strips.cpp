@@ -97,7 +97,8 @@ void Strips::addPlainScalarCode() {
   B.SetInsertPoint(ToEnd);
   Code.startAnotherCopy();
   resumeScalarCode(load(Position));
-  alignScalarCode();
+  if (E.A.Machine.MayAlignLoops)
+    alignScalarCode();
 }
 
 void Strips::connectScalarCode() {

@@ -35,18 +35,19 @@ bool Twin::suits(const Function &F) {
          none_of(F, std::mem_fn(&BasicBlock::hasAddressTaken));
 }
 
-static void makeLocal(Function &Part, Function &Owner) {
+static void makeLocal(Function &Part, Comdat *Group) {
   Part.setLinkage(GlobalValue::InternalLinkage);
   Part.setDLLStorageClass(GlobalValue::DefaultStorageClass);
-  Part.setComdat(Owner.getComdat());
+  Part.setComdat(Group);
 }
 
-Twin::Twin(Function &F) : F(F) {
+Twin::Twin(Function &F, bool IsBeforeLto) : F(F) {
   // At the module's end, it is still to come for the passes that are running.
   ValueToValueMapTy Copies;
   Copy = CloneFunction(&F, Copies);
   Copy->setName(F.getName() + ".stock");
-  makeLocal(*Copy, F);
+  // LTO may inline a copy of F that lost to another, and drop its group.
+  makeLocal(*Copy, IsBeforeLto ? nullptr : F.getComdat());
   Copy->addFnAttr(TwinMark);
 }
 
@@ -138,7 +139,7 @@ static void jump(IRBuilder<> &B, Function &From, Function &To) {
 }
 
 /// Moves all but the \p Early blocks of \p F into a new function.
-static Function &moveOut(Function &F,
+static Function &moveOut(Function &F, Comdat *Group,
                          const SmallPtrSetImpl<BasicBlock *> &Early) {
   // In front of F, the passes that are running have been there.
   Function *Rest =
@@ -146,7 +147,7 @@ static Function &moveOut(Function &F,
                        F.getName() + ".lanewise");
   F.getParent()->getFunctionList().insert(F.getIterator(), Rest);
   Rest->copyAttributesFrom(&F);
-  makeLocal(*Rest, F);
+  makeLocal(*Rest, Group);
   Rest->setMetadata(LLVMContext::MD_prof, F.getMetadata(LLVMContext::MD_prof));
   for (BasicBlock &Block : make_early_inc_range(F))
     if (!Early.contains(&Block))
@@ -196,7 +197,7 @@ Function &Twin::takeOver(ArrayRef<BranchInst *> Tests, bool HasOneWayOut) {
   Function *Holder = &F;
   if (!Unused.empty() &&
       (!HasOneWayOut || F.arg_size() > ArgumentsInRegisters)) {
-    Holder = &moveOut(F, Early);
+    Holder = &moveOut(F, Copy->getComdat(), Early);
     B.SetCurrentDebugLocation({});
     jump(B, F, *Holder);
   } else {

@@ -23,7 +23,7 @@ public:
   /// Whether \p F, which has not been changed yet, could have one.
   static bool suits(const llvm::Function &F);
 
-  explicit Twin(llvm::Function &F);
+  Twin(llvm::Function &F, bool IsBeforeLto);
   /// Deletes the copy if nothing calls it.
   ~Twin();
   Twin(const Twin &) = delete;

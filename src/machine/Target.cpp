@@ -91,6 +91,7 @@ std::optional<Target> Target::of(const Function &F,
                      : describeAArch64(Result, *Subtarget, F)))
     return std::nullopt;
   Result.WritesIntelSyntax = Arch.isX86() && writesIntelSyntax(*BackEnd, Arch);
+  Result.MayAlignLoops = !(Arch.isAArch64() && Arch.isOSWindows());
 
   StringRef Compromise = compromiseFor(Result.Level);
   Result.Cpu = &Profile::forCpu(Tuning, Compromise);

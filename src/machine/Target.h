@@ -29,6 +29,8 @@ struct Target {
   bool HasMaskRegisters = false;
   /// Whether an assembler will expect Intel's syntax around inline code.
   bool WritesIntelSyntax = false;
+  /// Unwind tables for Windows on Arm need a function's length before layout.
+  bool MayAlignLoops = true;
   /// sdot and udot; usdot.
   bool HasDotProduct = false;
   bool HasMixedDotProduct = false;

@@ -14,6 +14,9 @@ struct CountRange {
   /// If not 0, a power of two. LLVM's code is at its best where it needs no
   /// tail.
   uint64_t ExceptMultiplesOf = 0;
+  /// Of a nest whose inner loop LLVM vectorizes: a few long rows are its best
+  /// case, and are mostly tail for us.
+  bool ExceptFewLongRows = false;
 
   bool contains(uint64_t Count) const {
     return Least <= Count && Count <= Most &&

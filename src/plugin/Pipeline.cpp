@@ -55,7 +55,8 @@ struct StartPass : PassInfoMixin<StartPass> {
         State->Open.emplace(holdContest(F, FAM, Opts, Describe, *Stock));
     if (Decided.Winners.empty())
       return PreservedAnalyses::all();
-    Held.watch(State->Parked.emplace(F, FAM, Opts, Decided));
+    Held.watch(
+        State->Parked.emplace(F, FAM, Opts, Decided, State->IsBeforeLto));
     return PreservedAnalyses::none();
   }
 
@@ -206,7 +207,7 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
   Builder.registerOptimizerLastEPCallback([=](ModulePassManager &Passes,
                                               OptimizationLevel Level,
                                               ThinOrFullLTOPhase Phase) {
-    State->IsBeforeLto = Phase == ThinOrFullLTOPhase::FullLTOPreLink;
+    State->IsBeforeLto |= Phase == ThinOrFullLTOPhase::FullLTOPreLink;
     if (IsOn(Level))
       AddLast(Passes);
   });

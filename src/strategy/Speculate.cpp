@@ -186,11 +186,10 @@ Error prepareStrips(const Analyses &A, Plan &P) {
     if (N.Kind == Op::Load) {
       if (Error Failure = checkLoad(A, P, Id))
         return Failure;
-    } else if (isPartial(P, N)) { // A program may trap on its exceptions.
-      return refuse(Reason::UnsafeBeforeExit, Source);
-    } else if ((N.What.isDivision() || N.What.isLibraryCall() ||
-                N.Kind == Op::Identity) &&
-               !isSafeToSpeculativelyExecute(Source)) {
+    } else if (isPartial(P, N) || // A program may trap on its exceptions.
+               ((N.What.isDivision() || N.What.isLibraryCall() ||
+                 N.Kind == Op::Identity) &&
+                !isSafeToSpeculativelyExecute(Source))) {
       return refuse(Reason::UnsafeBeforeExit, Source);
     }
   }

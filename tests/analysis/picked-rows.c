@@ -55,11 +55,24 @@ KERNEL void accumulate(unsigned *out, unsigned *const *rows, long count,
       out[x] = (out[x] * 3) + rows[k][x];
 }
 
+// Where the loop over the rows is skipped, its count means nothing.
+KERNEL void blur_marked(float *out, const float *image, const int *marks,
+                        long rows, long last, long n) {
+  for (long x = 0; x < n; x++) {
+    float sum = 0;
+    if ((marks[x] > 0) & (rows > 0))
+      for (long k = 0; k < rows; k++)
+        sum += image[((k < last ? k : last) * n) + x];
+    out[x] = sum;
+  }
+}
+
 __attribute__((optnone)) void trial(long n) {
   float *planes[] = {ARRAY(float, n), ARRAY(float, n + 1), ARRAY(float, n)};
   float gains[] = {0.5F, 2, 1};
   mix(ARRAY(float, n), planes, gains, (int)(n % 4), n);
   mix(planes[1] + 1, planes, gains, 3, n);
+  blur_marked(ARRAY(float, n), planes[0], ARRAY(int, n), -1, 0, n);
 
   uint8_t *image = ARRAY(uint8_t, 4 * n + 1);
   blur_row(ARRAY(uint8_t, n), image, n % 4, 2, 4, n);

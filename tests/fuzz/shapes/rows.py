@@ -19,7 +19,8 @@ def _some_rows(k: Kernel, array: Array, height: Value, width: Value) -> Rows:
         return lambda row, column: f"{array}[(i64){order[row]} * {pitch} + {column}]"
     if kind == "clamp":
         last, shift = k.scalar(I32, (0, 9)), k.between(0, 3)
-        clamped = f"__builtin_elementwise_min(__builtin_elementwise_max((i32){{}} - {shift}, 0), {last})"
+        at_least = f"__builtin_elementwise_max((i32){{}} - {shift}, 0)"
+        clamped = f"__builtin_elementwise_min({at_least}, {last})"
         return lambda row, column: f"{array}[(i64){clamped.format(row)} * {pitch} + {column}]"
     table, each = k.fresh("m"), k.fresh("j")
     k.emit(f"{array.type} *{table}[{height.high + 1}];")
