@@ -38,6 +38,18 @@ static void takeLightestPath(const Code &C, const Loop &L, Trace &T,
     T.Runs[Block] = Trips;
 }
 
+bool isBehindGate(const BasicBlock *Block) {
+  const BasicBlock *Test = Block->getSinglePredecessor(),
+                   *Join = Block->getSingleSuccessor();
+  return Test && Join && is_contained(successors(Test), Join) &&
+         any_of(Join->phis(),
+                [&](const PHINode &Phi) {
+                  return isa<ConstantAggregateZero>(
+                      Phi.getIncomingValueForBlock(Test));
+                }) &&
+         Join->hasNPredecessors(2);
+}
+
 Trace alongLightestPaths(const Code &C, Trace T,
                          function_ref<double(const BasicBlock *)> Weight) {
   SmallPtrSet<const Loop *, 4> Done;
@@ -46,6 +58,10 @@ Trace alongLightestPaths(const Code &C, Trace T,
                                                    L && L->isInnermost() &&
                                                    Done.insert(L).second)
       takeLightestPath(C, *L, T, Weight);
+  for (const BasicBlock *Block : C.Blocks)
+    if (C.Loops.getLoopFor(Block) == C.Around && isBehindGate(Block) &&
+        Weight(Block) > 0)
+      T.Runs[Block] = 0;
   T.Toss.clear();
   return T;
 }

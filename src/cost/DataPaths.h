@@ -6,8 +6,11 @@
 
 namespace lanewise {
 
-/// \p T, but with every trip of each innermost loop going the way on which the
-/// blocks have the least \p Weight.
+/// Whether \p Block is skipped where no lane needs it.
+bool isBehindGate(const llvm::BasicBlock *Block);
+
+/// \p T, but with every trip of each innermost loop, and every gate, going the
+/// way on which the blocks have the least \p Weight.
 Trace alongLightestPaths(
     const Code &C, Trace T,
     llvm::function_ref<double(const llvm::BasicBlock *)> Weight);

@@ -386,7 +386,8 @@ CountPrice Pricer::priceOf(const Trace &T, Bill &Usual) {
                    .Hardest =
                        Steady + (Stalls * MostRandomness / DataRandomness),
                    .Declines = T.Runs.lookup(C.Declines) > 0};
-  if (T.Toss.empty() && !HasHiddenBranches && Result.LatencyOverThroughput == 1)
+  if (T.Toss.empty() && !HasHiddenBranches &&
+      Result.LatencyOverThroughput == 1 && none_of(C.Blocks, isBehindGate))
     return Price;
   auto Along = [&](double Sign) {
     return alongLightestPaths(C, T, [&](const BasicBlock *Block) {

@@ -2,6 +2,7 @@
 #include "emit/Hoisting.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LoopLoadElimination.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Mem2Reg.h"
@@ -27,8 +28,29 @@ void cleanUp(Arm &Code, FunctionAnalysisManager &FAM, bool IsNest) {
   run(Code.function(), FAM, EarlyCSEPass());
 }
 
+/// Whether \p L loads what its only store wrote in the iteration before.
+static bool reloadsLastResult(const Loop &L, Function &F,
+                              FunctionAnalysisManager &FAM) {
+  BasicBlock &Body = *L.getHeader();
+  auto Stores = filter_to_vector(make_pointer_range(Body), IsaPred<StoreInst>);
+  if (L.getNumBlocks() > 1 || Stores.size() != 1)
+    return false;
+  auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  const SCEV *To = SE.getSCEV(getLoadStorePointerOperand(Stores[0]));
+  return any_of(Body, [&](Instruction &I) {
+    const auto *From =
+        isa<LoadInst>(I) ? dyn_cast<SCEVAddRecExpr>(SE.getSCEV(I.getOperand(0)))
+                         : nullptr;
+    return From && From->getPostIncExpr(SE) == To;
+  });
+}
+
 void unrollScalarCode(Arm &Code, FunctionAnalysisManager &FAM, bool Unroll) {
   Function &F = Code.function();
+  if (Unroll && any_of(FAM.getResult<LoopAnalysis>(F), [&](const Loop *L) {
+        return reloadsLastResult(*L, F, FAM);
+      }))
+    FAM.invalidate(F, LoopLoadEliminationPass().run(F, FAM));
   if (Unroll)
     run(F, FAM, LoopUnrollPass(), EarlyCSEPass(), ADCEPass());
   DominatorTree DT(F);

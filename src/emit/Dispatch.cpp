@@ -43,6 +43,36 @@ static void describeArm(CallInst &Call, const Region &R) {
               Call.getContext(), CaptureInfo(CaptureComponents::Address)));
 }
 
+/// The load that \p V is, or extends, if nothing after it in \p Fork writes.
+static LoadInst *lateLoadIn(const BasicBlock &Fork, Value *V) {
+  auto *Load = dyn_cast<LoadInst>(
+      isa<CastInst>(V) ? cast<CastInst>(V)->getOperand(0) : V);
+  return Load && Load->isSimple() && Load->getParent() == &Fork &&
+                 !Load->getType()->isPointerTy() &&
+                 none_of(
+                     make_range(BasicBlock::const_iterator(Load), Fork.end()),
+                     std::mem_fn(&Instruction::mayWriteToMemory))
+             ? Load
+             : nullptr;
+}
+
+/// SLP pairs up a loop's coefficients only if nothing else uses their loads. So
+/// the arm gets its own, in \p Ours, and LLVM's code is what it would have
+/// been.
+static void loadAgain(MutableArrayRef<Value *> Arguments,
+                      const BasicBlock &Fork, BasicBlock &Ours) {
+  if (count_if(Arguments, [&](Value *V) { return lateLoadIn(Fork, V); }) < 2)
+    return;
+  IRBuilder<> B(&Ours);
+  for (Value *&V : Arguments)
+    if (LoadInst *Load = lateLoadIn(Fork, V)) {
+      Value *Own = B.Insert(Load->clone());
+      V = V == Load
+              ? Own
+              : B.CreateCast(cast<CastInst>(V)->getOpcode(), Own, V->getType());
+    }
+}
+
 Dispatch::Dispatch(const Analyses &A, const Region &R,
                    std::unique_ptr<Arm> Candidate)
     : Code(std::move(Candidate)) {
@@ -60,6 +90,7 @@ Dispatch::Dispatch(const Analyses &A, const Region &R,
       BasicBlock::Create(A.F.getContext(), "lw.ours", &A.F, Stock);
   if (Loop *Around = A.LI.getLoopFor(Fork))
     Around->addBasicBlockToLoop(Ours, A.LI);
+  loadAgain(Arguments, *Fork, *Ours);
   Fork->getTerminator()->eraseFromParent();
   IRBuilder<> B(Fork);
   B.SetCurrentDebugLocation(R.location());

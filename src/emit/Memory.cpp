@@ -75,7 +75,12 @@ Value *Body::presentIfEmpty(Value *Address, Type *Ty, Value *Mask,
 }
 
 Value *Body::avoidAbsentPage(const Node &N, Value *Address) {
-  if (N.Mask == NoNode || N.Mask == OpenMask || N.ReadsAhead)
+  // An inner loop runs only if some lane enters it.
+  auto MasksOnlyEntry = [&](const InnerLoop &L) {
+    return L.holds(N) && L.Entered == N.Mask;
+  };
+  if (N.Mask == NoNode || N.Mask == OpenMask || N.ReadsAhead ||
+      any_of(P.Inner, MasksOnlyEntry))
     return Address;
   return presentIfEmpty(Address, withLanes(N.Ty, W.Lanes), maskOf(N),
                         N.Kind == Op::Store);
