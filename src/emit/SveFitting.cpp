@@ -54,8 +54,7 @@ static Value *inBlocks(Builder &B, IntrinsicInst &Access,
            Bits = Access.getDataLayout().getTypeSizeInBits(
                Data->getType()->getScalarType());
   if (!is_contained({8U, 16U, 32U, 64U}, Bits) || Lanes * Bits == BlockBits ||
-      (Lanes == 1) != Machine.hasWideSve() ||
-      (!IsStore && !isa<PoisonValue>(Access.getArgOperand(2))))
+      (Lanes == 1) != Machine.hasWideSve())
     return nullptr;
   unsigned Block = BlockBits / Bits;
   Value *Mask = Access.getArgOperand(IsStore + 1);
@@ -76,13 +75,15 @@ static Value *inBlocks(Builder &B, IntrinsicInst &Access,
     Align Alignment =
         commonAlignment(Access.getParamAlign(IsStore).valueOrOne(), Bits / 8);
     Value *Wanted = B.CreateIsNotNull(Part(Mask));
-    if (IsStore)
+    if (IsStore) {
       Parts.push_back(
           B.CreateMaskedStore(Part(Data), Address, Alignment, Wanted));
-    else
-      Parts.push_back(
-          B.CreateMaskedLoad(withLanes(Data->getType()->getScalarType(), Block),
-                             Address, Alignment, Wanted));
+      continue;
+    }
+    Value *Unread = Access.getArgOperand(2);
+    Parts.push_back(B.CreateMaskedLoad(
+        withLanes(Data->getType()->getScalarType(), Block), Address, Alignment,
+        Wanted, isa<PoisonValue>(Unread) ? nullptr : Part(Unread)));
   }
   return IsStore ? Parts.back()
                  : B.CreateShuffleVector(concatenate(B, Parts),

@@ -32,7 +32,7 @@ KERNEL void correlate(unsigned *restrict out, const unsigned *x, int lags,
 
 __attribute__((optnone)) void trial(long n) {
   for (int few = 1; few < 100; few *= 3) {
-    split(ARRAY(uint8_t, few * n), ARRAY(uint8_t, few * n), few, (int)n);
+    split(ARRAY(uint8_t, few *n), ARRAY(uint8_t, few *n), few, (int)n);
     correlate(ARRAY(unsigned, few), ARRAY(unsigned, n + few), few, (int)n);
   }
 }
