@@ -112,13 +112,14 @@ void Judge::decide(Decision &D, bool MayDecline) const {
   if (Taken && MayDecline && Ours.SharesCounts && !Use.countVaries() &&
       Taken->Most >= margin::LeastGuardedCount)
     Taken->Least = std::max(Taken->Least, margin::LeastGuardedCount);
-  // Less than a vector would all be our scalar loop, which is not unrolled.
+  if (Taken)
+    Own = sharedPrice(Own, *Taken, Stock.Cost, Use, *Theirs.Machine.Cpu);
+  // Less than a vector would all be our scalar loop. The model prices that as
+  // LLVM's, but LLVM's is unrolled.
   if (const Shape &S = Ours.How.S;
       Taken && Taken->Least && !Ours.IsNest && !S.ShortPath &&
       is_contained({Tail::Scalar, Tail::Overlap}, S.Rest))
     Taken->Least = std::clamp<uint64_t>(S.Lanes, Taken->Least, Taken->Most);
-  if (Taken)
-    Own = sharedPrice(Own, *Taken, Stock.Cost, Use, *Theirs.Machine.Cpu);
   bool Wins = wins(Own, Stock.Cost);
   D.LosesOnSomeData = Wins && !Taken;
   Wins &= Taken.has_value();
