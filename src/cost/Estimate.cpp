@@ -245,6 +245,7 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
       std::max(Own.Chain, Own.Depth * std::min(1.0, Work[Limit::Vector] /
                                                         Cpu.SchedulerEntries));
   Each[Limit::Forwarding] = Own.Forwarding;
+  Result.FailsToForward |= Own.FailsToForward;
   double Footprint = Own.NewBytes * Runs * static_cast<double>(Use.Repeats);
   if (IsLoop &&
       (T.Sampled.contains(L) || T.Sampled.contains(L->getParentLoop()))) {
@@ -415,6 +416,12 @@ Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
                                Use.IsUncounted ? std::optional(Likely.Count)
                                                : std::nullopt));
   for (auto [Number, T] : enumerate(Traces)) {
+    // Rows that are a count apart stop meeting as the count grows.
+    for (KnownLimits *Limits : {&UsualLimits, &QuietLimits})
+      for (const Loop *L : make_first_range(Levels))
+        if (Limits->lookup(L).Forwarding > 0)
+          Limits->erase(L);
+    Result.FailsToForward = false;
     Bill Total = charge(T, UsualLimits);
     CountPrice &Price = Result.AtCount.emplace_back(priceOf(T, Total));
     if (Price.Declines) {

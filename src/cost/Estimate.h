@@ -42,6 +42,8 @@ struct Estimate {
   /// Instructions, whether or not they run.
   double Size = 0;
   bool HasVectors = false;
+  /// As in LoopLimits, at the longest count.
+  bool FailsToForward = false;
   bool IsReliable = true;
 
   /// For code that is as likely as not to leave the work to \p Fallback.

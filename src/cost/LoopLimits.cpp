@@ -70,15 +70,22 @@ struct PendingStore {
   Fact To;
   int64_t Bytes;
 };
+
+/// Cycles a trip that a load loses to a store: as a chain back to that store,
+/// or by blocking other loads.
+struct ForwardingDelay {
+  double Chain = 0, Blocking = 0;
+  bool Fails = false;
+};
 } // namespace
 
-/// Cycles a trip that \p Load loses to the youngest store that it overlaps: as
-/// a chain back to that store, or as a failure to forward, which blocks others.
-/// The first \p Earlier of \p Stores come before it in the body.
-static std::pair<double, double>
-forwardingDelay(const Instruction *Load, Instructions Body,
-                ArrayRef<PendingStore> Stores, size_t Earlier,
-                const UopTable &Lowered, const Trace &T, const Profile &Cpu) {
+/// What \p Load loses to the youngest store that it overlaps. The first
+/// \p Earlier of \p Stores come before it in the body.
+static ForwardingDelay forwardingDelay(const Instruction *Load,
+                                       Instructions Body,
+                                       ArrayRef<PendingStore> Stores,
+                                       size_t Earlier, const UopTable &Lowered,
+                                       const Trace &T, const Profile &Cpu) {
   // An older store has reached the cache.
   constexpr int64_t OldestTrip = 8, OldestStore = 128;
   Fact From = T.Addresses.at(Load);
@@ -100,9 +107,10 @@ forwardingDelay(const Instruction *Load, Instructions Body,
                     : Cpu.VectorForwardCycles;
       double Path = latenciesFrom(Load, Body, Lowered).lookup_or(Store, -1);
       if (Path < 0)
-        return {0, Forwards ? 0 : Delay / static_cast<double>(Trips + 1)};
+        return {0, Forwards ? 0 : Delay / static_cast<double>(Trips + 1),
+                !Forwards};
       return {(Delay + Path) / static_cast<double>(std::max<int64_t>(Trips, 1)),
-              0};
+              0, !Forwards};
     }
   return {};
 }
@@ -283,9 +291,10 @@ LoopLimits LoopLimits::of(const Loop &L, Instructions Body,
       ++Earlier;
       continue;
     }
-    auto [Chain, Failure] =
+    auto [Chain, Blocking, Fails] =
         forwardingDelay(I, Body, Stores, Earlier, Lowered, T, *Machine.Cpu);
-    Blocked += Failure;
+    Blocked += Blocking;
+    Result.FailsToForward |= Fails;
     Result.Forwarding = std::max({Result.Forwarding, Chain, Blocked});
   }
   return Result;

@@ -12,6 +12,8 @@ struct LoopLimits {
   /// Cycles a trip: the longest chain through registers, and through memory.
   double Chain = 0;
   double Forwarding = 0;
+  /// Whether a load has to wait until a store has reached the cache.
+  bool FailsToForward = false;
   /// What the back end adds: the loads and stores of values that do not fit in
   /// the registers, and the arithmetic for an inner loop's addresses.
   Uops Spills;

@@ -5,6 +5,15 @@ using namespace llvm;
 
 namespace lanewise {
 
+/// With more lanes' updates in a trip, Zen 3 stops passing a bin from one to
+/// the next in a register, and a run of equal elements takes four times as
+/// long.
+constexpr unsigned MostUpdates = 8;
+
+static bool hasUpdates(const Plan &P) {
+  return any_of(P.Effects, [&](NodeId Id) { return P[Id].isUpdate(); });
+}
+
 /// One iteration, and as many as fill the registers.
 static SmallVector<unsigned> widthsForTuples(const Plan &P,
                                              const Target &Machine, bool All) {
@@ -56,6 +65,8 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
     Least /= All ? 4 : 2;
   if (Machine.hasWideSve()) // NEON has the better shuffles.
     Least = std::min(Least, BlockBits / Widest);
+  if (hasUpdates(P))
+    Least = std::min(Least, MostUpdates);
   if (P.hasInnerLanes()) { // A lane is a row, with a register of its own.
     Least = 2;
     Most = 8;
@@ -171,6 +182,9 @@ SmallVector<Shape, 0> shapesFor(const Analyses &A, const Plan &P,
         S.Unroll = Body.Unroll;
         S.Rows = Body.Rows;
         S.CacheBytes = Body.CacheBytes;
+        if (!All && !Asked.Forced && S.Lanes * S.Unroll > MostUpdates &&
+            hasUpdates(P))
+          continue;
         std::string Name = IsFiltered ? planName(P.Words, S) : "";
         if (Asked.MaskedTail.value_or(S.Rest == Tail::Masked) ==
                 (S.Rest == Tail::Masked) &&

@@ -88,12 +88,18 @@ bool Judge::wins(const Estimate &Own, const Estimate &Stock) const {
   if (!Stock.IsReliable || !Own.IsReliable || !isClearlyBetter(Own, Stock) ||
       (IsBlock && Own.Cycles >= margin::OfBlocks * Stock.Cycles))
     return false;
+  if (!Ours.How.IsScalar)
+    return true;
+  // Scalar code has the same chain through memory, and takes five times its
+  // price on a core that guesses wrong which store feeds which load.
+  if (!IsBlock && Stock.Bottleneck == Limit::Forwarding &&
+      !Stock.FailsToForward)
+    return false;
   // A hardware gather stays as it is priced.
-  return !Ours.How.IsScalar ||
-         (Stock.HasVectors &&
-          (Stock.Bottleneck == Limit::Microcode ||
-           Own.Cycles < margin::OfScalarCode * Stock.Cycles) &&
-          (!IsBlock || Stock.Bottleneck == Limit::Forwarding));
+  return Stock.HasVectors &&
+         (Stock.Bottleneck == Limit::Microcode ||
+          Own.Cycles < margin::OfScalarCode * Stock.Cycles) &&
+         (!IsBlock || Stock.Bottleneck == Limit::Forwarding);
 }
 
 void Judge::decide(Decision &D, bool MayDecline) const {

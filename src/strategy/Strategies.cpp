@@ -122,6 +122,7 @@ void Proposer::addVariants(Plan Lifted) {
       add(std::move(Tally), /*MayGroup=*/false);
     }
     addLayouts(assumeUnitStrides(A, Lifted));
+    declineUnitStrides(A, Lifted);
     addLayouts(keepLagsInRegisters(A, Lifted));
     addLayouts(reorderStatements(A, Lifted));
     // A guard on the whole range would be cheaper, but is likely to fail.

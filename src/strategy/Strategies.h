@@ -58,6 +58,8 @@ bool fitInnerLanes(const Analyses &A, Plan &P);
 
 /// Bets that each stride which is only known at run time is one element.
 std::optional<Plan> assumeUnitStrides(const Analyses &A, Plan P);
+/// Leaves the case in which they all are to LLVM, which makes the same bet.
+void declineUnitStrides(const Analyses &A, Plan &P);
 
 /// Drops the masks of loads from elements that every path touches.
 void unmaskCommonLoads(Plan &P);
