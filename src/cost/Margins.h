@@ -15,7 +15,11 @@ constexpr double OverVectors = 0.9;
 constexpr double OverMemory = 0.75;
 /// The back end often improves on code that LLVM scalarized, and redoes much of
 /// SLP's gathering. The model sees neither.
-constexpr double OfScalarCode = 0.85, OfBlocks = 0.9;
+constexpr double OfScalarCode = 0.7, OfBlocks = 0.9;
+/// It cannot help a load that spans several recent stores.
+constexpr double OfFailedForwards = 0.85;
+/// A plan whose guard may fail must gain this much where it passes.
+constexpr double OfGuardedCode = 0.9;
 
 /// Our time over theirs, at one count, that still counts as a draw; and the
 /// most that it may be between counts at which we gain.

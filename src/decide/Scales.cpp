@@ -73,7 +73,7 @@ Estimate Scales::estimate(Arm &Emitted) {
 /// Whether the time of \p Scalar follows the count, as it must if the scenarios
 /// have found the inputs that set it.
 static bool followsCount(const Estimate &Scalar, ArrayRef<LikelyCount> Counts) {
-  constexpr double FastestIteration = 0.1;
+  constexpr double FastestIteration = 0.25;
   auto Shortest = static_cast<double>(Counts.front().Count),
        Longest = static_cast<double>(Counts.back().Count);
   return Scalar.LongestCycles >= FastestIteration * Longest &&

@@ -83,23 +83,30 @@ std::optional<CountRange> Judge::countsToTake(const Estimate &Stock) const {
   return Taken;
 }
 
+/// Whether LLVM's vectors are behind scalar code for a reason that the back end
+/// cannot remove.
+static bool isScalarAhead(const Estimate &Scalar, const Estimate &Stock,
+                          bool IsBlock) {
+  if (!Stock.HasVectors)
+    return false;
+  double Share = Scalar.Cycles / Stock.Cycles;
+  if (IsBlock)
+    return Stock.Bottleneck == Limit::Forwarding &&
+           Share < margin::OfScalarCode;
+  // Where loads do forward, scalar code has the same chain, and takes five
+  // times its price on a core that guesses wrong which store feeds which.
+  if (Stock.Bottleneck == Limit::Forwarding)
+    return Stock.FailsToForward && Share < margin::OfFailedForwards;
+  // A hardware gather stays as it is priced.
+  return Stock.Bottleneck == Limit::Microcode || Share < margin::OfScalarCode;
+}
+
 bool Judge::wins(const Estimate &Own, const Estimate &Stock) const {
   bool IsBlock = Ours.On.Use.IsStraightLine;
   if (!Stock.IsReliable || !Own.IsReliable || !isClearlyBetter(Own, Stock) ||
       (IsBlock && Own.Cycles >= margin::OfBlocks * Stock.Cycles))
     return false;
-  if (!Ours.How.IsScalar)
-    return true;
-  // Scalar code has the same chain through memory, and takes five times its
-  // price on a core that guesses wrong which store feeds which load.
-  if (!IsBlock && Stock.Bottleneck == Limit::Forwarding &&
-      !Stock.FailsToForward)
-    return false;
-  // A hardware gather stays as it is priced.
-  return Stock.HasVectors &&
-         (Stock.Bottleneck == Limit::Microcode ||
-          Own.Cycles < margin::OfScalarCode * Stock.Cycles) &&
-         (!IsBlock || Stock.Bottleneck == Limit::Forwarding);
+  return !Ours.How.IsScalar || isScalarAhead(Own, Stock, IsBlock);
 }
 
 void Judge::decide(Decision &D, bool MayDecline) const {
@@ -126,7 +133,11 @@ void Judge::decide(Decision &D, bool MayDecline) const {
       Taken && Taken->Least && !Ours.IsNest && !S.ShortPath &&
       is_contained({Tail::Scalar, Tail::Overlap}, S.Rest))
     Taken->Least = std::clamp<uint64_t>(S.Lanes, Taken->Least, Taken->Most);
-  bool Wins = wins(Own, Stock.Cost);
+  bool Wins =
+      wins(Own, Stock.Cost) &&
+      (!MayDecline || std::min(Own.Cycles / Stock.Cost.Cycles,
+                               Own.LongestCycles / Stock.Cost.LongestCycles) <
+                          margin::OfGuardedCode);
   D.LosesOnSomeData = Wins && !Taken;
   Wins &= Taken.has_value();
 
