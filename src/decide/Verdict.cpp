@@ -106,6 +106,8 @@ bool Judge::wins(const Estimate &Own, const Estimate &Stock) const {
   if (!Stock.IsReliable || !Own.IsReliable || !isClearlyBetter(Own, Stock) ||
       (IsBlock && Own.Cycles >= margin::OfBlocks * Stock.Cycles))
     return false;
+  if (Ours.MayStayScalar && Own.Cycles >= margin::ClearGain * Stock.Cycles)
+    return false;
   return !Ours.How.IsScalar || isScalarAhead(Own, Stock, IsBlock);
 }
 
