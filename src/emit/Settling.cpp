@@ -1,4 +1,5 @@
 #include "emit/Settling.h"
+#include "emit/OddVectors.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -131,6 +132,10 @@ void settleArms(Function &F, ArrayRef<Spliced> Arms) {
     for (Value *Block : Arm.Blocks)
       if (Block)
         hoistInvariants(*cast<BasicBlock>(Block), DT, Loops);
+  for (const Spliced &Arm : Arms)
+    for (Value *Block : Arm.Blocks)
+      if (Block)
+        padOddVectors(*cast<BasicBlock>(Block));
 }
 
 } // namespace lanewise

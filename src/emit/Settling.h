@@ -13,6 +13,8 @@
 
 namespace lanewise {
 
+/// Last, it pads the arms' odd vectors, since hoisting takes some across
+/// blocks.
 void settleArms(llvm::Function &F, llvm::ArrayRef<Spliced> Arms);
 
 } // namespace lanewise
