@@ -74,19 +74,16 @@ def managed(k: Kernel) -> None:
 
 
 @hazard
-def own_length_overwritten(k: Kernel) -> None:
+def managed_length_overwritten(k: Kernel) -> None:
     """Its stores set how far it runs, so calls that are timed side by side would meet."""
     length = k.pick([I32, I64])
-    target = Header(k, length, length, aliases_length=True)
-    index = value("j", length)
-    with k.block(f"for ({length} j = 0; j < {target.length}; j++)"):
-        source = k.array()[index] if k.chance(0.5) else k.scalar(I32)
-        k.assign(target[index], masked(source, 127))
-
-
-@shape
-def managed_length_overwritten(k: Kernel) -> None:
-    length = k.pick([I32, I64])
+    if k.chance(0.3):
+        target = Header(k, length, length, aliases_length=True)
+        index = value("j", length)
+        with k.block(f"for ({length} j = 0; j < {target.length}; j++)"):
+            source = k.array()[index] if k.chance(0.5) else k.scalar(I32)
+            k.assign(target[index], masked(source, 127))
+        return
     element = k.pick([U8, length, length.unsigned] if k.strict_aliasing else INTEGERS)
     sources = [Header(k, element, length) for _ in range(k.between(0, 1))]
     _checked_loop(k, Header(k, element, length, aliases_length=True), sources)
