@@ -20,9 +20,12 @@ SmallVector<Comparison, 0> compareCounts(const Estimate &Ours,
       };
       // A count that keeps changing may gain by its mispredictions. What it
       // loses by them is in the mean.
-      return std::min(With(&CountPrice::ReloadStalls),
-                      Use.countVaries() ? With(&CountPrice::EntryStalls)
-                                        : HUGE_VAL);
+      double Steady = With(&CountPrice::ReloadStalls);
+      if (!Use.countVaries())
+        return Steady;
+      return std::clamp(With(&CountPrice::EntryStalls),
+                        Ours.HasCarries ? Steady / margin::SteadyCount : 0,
+                        Steady);
     };
     bool BranchesOnData = !Theirs.HasVectors && Other.Quiet < Other.Steady;
     double Worst = std::max({Ratio(&CountPrice::Steady),

@@ -42,6 +42,8 @@ struct Estimate {
   /// Instructions, whether or not they run.
   double Size = 0;
   bool HasVectors = false;
+  /// Whether it is of a plan that carries values, and so ends by folding lanes.
+  bool HasCarries = false;
   /// As in LoopLimits, at the longest count.
   bool FailsToForward = false;
   bool IsReliable = true;

@@ -15,9 +15,9 @@ constexpr double OverVectors = 0.9;
 constexpr double OverMemory = 0.75;
 /// The back end often improves on code that LLVM scalarized, and redoes much of
 /// SLP's gathering. The model sees neither.
-constexpr double OfScalarCode = 0.7, OfBlocks = 0.9;
-/// It cannot help a load that spans several recent stores.
-constexpr double OfFailedForwards = 0.85;
+constexpr double OfScalarCode = 0.85, OfBlocks = 0.9;
+/// That a block's loads meet recent stores is only a guess.
+constexpr double OfScalarBlocks = 0.7;
 /// A plan whose guard may fail must gain this much where it passes.
 constexpr double OfGuardedCode = 0.9;
 
@@ -33,6 +33,8 @@ constexpr double QuietBranches = 0.85;
 constexpr double UnlikeCode = 1.1;
 /// By how much more we may be behind on data that defeats the predictor.
 constexpr double HardData = 1.1;
+/// The same for a reduction, where a count that was expected to vary does not.
+constexpr double SteadyCount = 1.3;
 /// What it costs to enter our code beyond its instructions: taken branches,
 /// constants and, for strips and nests, registers to save.
 constexpr double EntryCycles = 1.5, LongEntryCycles = 8;

@@ -118,7 +118,10 @@ static bool mayAlwaysEndAtOnce(const Analyses &A, const Plan &P) {
 
 Estimate Scales::price(Arm &Emitted, const Plan &P) {
   Estimate Cost = estimate(Emitted);
-  Cost.IsReliable &= ScenariosWork;
+  // No scenario sets the length of a loop that neither a count nor the data
+  // ends, such as one whose narrow index may wrap before its bound.
+  Cost.IsReliable &= ScenariosWork && (P.IsCounted || P.HasDataExits);
+  Cost.HasCarries = !P.Carries.empty();
   // No trace shows the rest.
   double Entry =
       P.Strip || P.Nested ? margin::LongEntryCycles : margin::EntryCycles;

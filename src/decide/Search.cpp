@@ -396,7 +396,6 @@ Offer Searcher::run() {
     Result.How.NeedsManyRegisters |= A.LI.getLoopFor(R.Preheader) != nullptr;
     Result.IsNest = Best->Of->P.Nested != nullptr;
     Result.IsBet = Best->Of->P.IsBet;
-    Result.MayStayScalar = Best->Of->P.holdsRecords();
     Result.SharesCounts =
         mayShare(Best->Of->P) && !Forced; // A forced plan takes every count.
     if (Result.SharesCounts && !Result.On.Use.countVaries())

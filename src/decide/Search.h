@@ -38,9 +38,6 @@ struct Offer {
   bool StreamsCross = false;
   /// As in Plan.
   bool IsBet = false, IsNest = false;
-  /// Whether some data leaves all the work to a scalar copy, which may well be
-  /// slower than LLVM's.
-  bool MayStayScalar = false;
 };
 
 /// If the region was \p Seen to run, every candidate is priced, and at those

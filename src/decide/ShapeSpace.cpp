@@ -104,6 +104,8 @@ static SmallVector<Shape> endingsFor(const Plan &P, const Target &Machine,
       Machine.hasMaskedAccess(32) &&
       (Machine.Level == Isa::Neon || !Use.IsWidth ||
        none_of(P.Nodes, [](auto &N) { return N.Kind == Op::Load; }));
+  // A load that follows waits until every rung knows where it stores.
+  bool RungsPay = Use.countVaries() && Use.NearbyLoad < 0.5;
   SmallVector<Shape> Endings;
   for (Tail Rest : {Tail::Overlap, Tail::Scalar, Tail::Masked, Tail::Ladder,
                     Tail::Branchless}) {
@@ -112,7 +114,7 @@ static SmallVector<Shape> endingsFor(const Plan &P, const Target &Machine,
     if (!All && Rest == Tail::Overlap && Use.UpdatesOneRow)
       continue;
     bool Hopeless = (Rest == Tail::Masked && !MasksPay) ||
-                    (Rest == Tail::Branchless && !Use.countVaries());
+                    (Rest == Tail::Branchless && !RungsPay);
     if (All || !Hopeless)
       Endings.push_back({.Rest = Rest});
     if (All || (Rest == Tail::Overlap && Use.Counts.size() > 1))

@@ -92,11 +92,11 @@ static bool isScalarAhead(const Estimate &Scalar, const Estimate &Stock,
   double Share = Scalar.Cycles / Stock.Cycles;
   if (IsBlock)
     return Stock.Bottleneck == Limit::Forwarding &&
-           Share < margin::OfScalarCode;
+           Share < margin::OfScalarBlocks;
   // Where loads do forward, scalar code has the same chain, and takes five
   // times its price on a core that guesses wrong which store feeds which.
-  if (Stock.Bottleneck == Limit::Forwarding)
-    return Stock.FailsToForward && Share < margin::OfFailedForwards;
+  if (Stock.Bottleneck == Limit::Forwarding && !Stock.FailsToForward)
+    return false;
   // A hardware gather stays as it is priced.
   return Stock.Bottleneck == Limit::Microcode || Share < margin::OfScalarCode;
 }
@@ -105,8 +105,6 @@ bool Judge::wins(const Estimate &Own, const Estimate &Stock) const {
   bool IsBlock = Ours.On.Use.IsStraightLine;
   if (!Stock.IsReliable || !Own.IsReliable || !isClearlyBetter(Own, Stock) ||
       (IsBlock && Own.Cycles >= margin::OfBlocks * Stock.Cycles))
-    return false;
-  if (Ours.MayStayScalar && Own.Cycles >= margin::ClearGain * Stock.Cycles)
     return false;
   return !Ours.How.IsScalar || isScalarAhead(Own, Stock, IsBlock);
 }
