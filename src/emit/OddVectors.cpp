@@ -7,8 +7,7 @@ namespace lanewise {
 
 static bool isOdd(const Instruction &I) {
   auto *Ty = dyn_cast<FixedVectorType>(I.getType());
-  return Ty && !isPowerOf2_32(Ty->getNumElements()) &&
-         I.getDataLayout().getTypeSizeInBits(Ty) > BlockBits;
+  return Ty && !isPowerOf2_32(Ty->getNumElements());
 }
 
 static Value *withLength(Value *V, unsigned Lanes, Instruction *Before) {

@@ -1,5 +1,5 @@
-// The back end moves a vector such as <12 x float> from one block to another as
-// twelve scalars, unless it fits one register. So it travels as <16 x float>.
+// The back end moves a vector such as <12 x float> or <3 x i8> from one block
+// to another as scalars. So it travels padded to a power of two.
 #pragma once
 
 #include "llvm/IR/BasicBlock.h"

@@ -7,8 +7,15 @@
 #include "trial.h"
 
 // CHECK: remark: left to LLVM: fixup.{{.*}}(unknown cycles
-void drain(const double *restrict limits, double *restrict levels, unsigned n) {
-  for (uint16_t i = 0; i < n; i++)
-    if (limits[i + 3] <= 1)
-      levels[i + 7] = levels[i + 3] - 255;
+void mix(const double *restrict signs, const double *restrict low,
+         const double *in, double *out, int n) {
+  for (uint16_t i = 0; i < (n & ~3); i++, out += 3, signs++, low++, in++)
+    if (*signs > 0) {
+      out[2] = *in - *low;
+      out[1] = *in + *in;
+      out[0] = *in <= *low ? *in : *low;
+    } else {
+      out[1] = 1 / *in;
+      out[2] = *low;
+    }
 }

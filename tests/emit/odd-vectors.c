@@ -1,4 +1,4 @@
-// A tuple of twelve floats stays in vector registers from one trip to the next.
+// A tuple of twelve floats, or six bytes, stays in vector registers from one trip to the next.
 //
 // REQUIRES: avx2
 // RUN: %force(tuple.v1.x1) -O3 -march=znver3
@@ -18,6 +18,19 @@ KERNEL void smooth(float *restrict state, const float *restrict rates,
       state[c] = (state[c] * rates[c]) + frames[(12 * i) + c];
 }
 
+// CHECK-LABEL: running_colour:
+// CHECK: %lw.{{tail|body}}
+// CHECK-NOT: vpinsrb
+// CHECK: j{{[a-z]+}} .LBB
+KERNEL void running_colour(uint8_t *restrict state, const uint8_t *pixels,
+                           long n) {
+  for (long i = 0; i < n; i++)
+#pragma unroll
+    for (int c = 0; c < 6; c++)
+      state[c] = (state[c] >> 1) + pixels[(6 * i) + c];
+}
+
 void trial(long n) {
+  running_colour(ARRAY(uint8_t, 6), ARRAY(uint8_t, 6 * n), n);
   smooth(ARRAY(float, 12), ARRAY(float, 12), ARRAY(float, 12 * n), n);
 }
