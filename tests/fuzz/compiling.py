@@ -140,6 +140,8 @@ class Compilation:
             options.append("-pass-remarks=lanewise")
         if set(NO_VECTORIZERS) <= set(setup.flags):
             options += ["-vectorize-loops=false", "-vectorize-slp=false"]
+        if "-masm=intel" in setup.flags:  # The linker's IR is printed in that dialect too.
+            options.append("-x86-asm-syntax=intel")
         link += [f"-mllvm={option}" for option in options]
         done = self.step(*self._environment(), *link, "callees.o", "callers.o", "-o", "linked.o")
         modules = sorted(path.name for path in self.directory.glob("*.precodegen.bc"))
