@@ -34,8 +34,9 @@ static void declineThinLoops(Setup &Once, const Plan &P, const Shape &S) {
     const SCEV *Count = P.loopAt(L.Level).Count;
     declineIfBelow(Once, Count,
                    std::max(L.Batch, L.Level < P.Band ? LeastMovedInside : 1));
-    // A long row has paid for its own fold, and LLVM unrolls it further.
-    if (L.Lanes > 1 && S.Lanes < 4 && !isa<SCEVConstant>(Count))
+    // A long row has paid for its own fold, and LLVM unrolls it further. But
+    // the rows of a tile also share their loads.
+    if (L.Lanes > 1 && S.Lanes < 4 && S.Rows == 1 && !isa<SCEVConstant>(Count))
       Once.declineIf(Once.B.CreateICmpUGT(
           Once.expand(Count), Once.B.getInt64(MostVectorsInRow * L.Lanes)));
   }
