@@ -127,7 +127,7 @@ def retarget(name):
     config.available_features.update(["avx2", "retargeted"])
     config.substitutions[:0] = [
         (r"-march=(x86|znver|skylake|%level)\S*", aarch64[name]),
-        (r"-mprefer-vector-width=\d+", ""),
+        (r"-mprefer-vector-width=\d+|-mno-avx512\w+", ""),
         # A vector that reads ahead has few widths to choose from.
         (r"(?<=%force\(exit)[^)]*", ""),
         ("%check|FileCheck", "true"),

@@ -88,6 +88,8 @@ def main() -> None:
     for function, callee in library_calls(assembly):
         if function.startswith(tuple(sys.argv[1:])):
             sys.exit(f"{function} calls {callee}, but may use no library")
+    # After an entry block with no source line, LLVM 22 names a file 1 that it has not declared.
+    assembly = re.sub(r"(?m)^\t\.loc\t1 0 0 .*\n", "", assembly)
     Path("limited.s").write_text(with_feature_limits(assembly, ir, is_aarch64), "latin-1")
 
 
