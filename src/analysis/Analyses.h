@@ -3,7 +3,7 @@
 
 #include "analysis/Frequencies.h"
 #include "analysis/PointerIntrinsics.h"
-#include "machine/Target.h"
+#include "target/Target.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -2,7 +2,7 @@
 #include "analysis/PointerIntrinsics.h"
 #include "analysis/SourceNames.h"
 #include "cost/Trace.h"
-#include "machine/Scalable.h"
+#include "target/Scalable.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"

@@ -1,7 +1,7 @@
 // Groups of IR instructions that AArch64's back end turns into one.
 #pragma once
 
-#include "machine/Target.h"
+#include "target/Target.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 namespace lanewise {

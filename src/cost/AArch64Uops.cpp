@@ -1,9 +1,9 @@
 // The instructions that AArch64 lowers otherwise than x86 does.
 #include "cost/AArch64Idioms.h"
 #include "cost/Lowering.h"
-#include "machine/Narrowing.h"
-#include "machine/PortableMath.h"
-#include "machine/ShuffleCost.h"
+#include "target/Narrowing.h"
+#include "target/PortableMath.h"
+#include "target/ShuffleCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/PatternMatch.h"

@@ -1,6 +1,6 @@
 #include "cost/BreakEven.h"
 #include "cost/Margins.h"
-#include "machine/PortableMath.h"
+#include "target/PortableMath.h"
 #include <numeric>
 
 using namespace llvm;

@@ -3,7 +3,7 @@
 #include "cost/LoopLimits.h"
 #include "cost/Lowering.h"
 #include "cost/Traffic.h"
-#include "machine/PortableMath.h"
+#include "target/PortableMath.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Support/TimeProfiler.h"
 

@@ -1,5 +1,5 @@
 #include "cost/Facts.h"
-#include "machine/Scalable.h"
+#include "target/Scalable.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/SaveAndRestore.h"

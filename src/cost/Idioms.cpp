@@ -1,5 +1,5 @@
 #include "cost/Idioms.h"
-#include "machine/Narrowing.h"
+#include "target/Narrowing.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 

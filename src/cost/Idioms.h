@@ -1,7 +1,7 @@
 // Groups of IR instructions that the back end turns into one.
 #pragma once
 
-#include "machine/Target.h"
+#include "target/Target.h"
 #include "llvm/IR/Instructions.h"
 
 namespace lanewise {

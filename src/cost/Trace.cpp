@@ -1,6 +1,6 @@
 #include "cost/Trace.h"
 #include "cost/Idioms.h"
-#include "machine/Scalable.h"
+#include "target/Scalable.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include <cmath>
 

@@ -3,7 +3,7 @@
 // the layer between the two.
 #pragma once
 
-#include "machine/Target.h"
+#include "target/Target.h"
 #include <array>
 #include <cmath>
 

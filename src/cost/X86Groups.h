@@ -3,7 +3,7 @@
 // their size, and shares work between the members.
 #pragma once
 
-#include "machine/Target.h"
+#include "target/Target.h"
 #include "llvm/IR/Instructions.h"
 
 namespace lanewise {

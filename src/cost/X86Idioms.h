@@ -2,7 +2,7 @@
 // makes of the bits that it knows.
 #pragma once
 
-#include "machine/Target.h"
+#include "target/Target.h"
 #include "llvm/IR/Instructions.h"
 
 namespace lanewise {

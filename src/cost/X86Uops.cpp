@@ -3,7 +3,7 @@
 #include "cost/Lowering.h"
 #include "cost/X86Idioms.h"
 #include "cost/X86Sums.h"
-#include "machine/Narrowing.h"
+#include "target/Narrowing.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/PatternMatch.h"

@@ -3,7 +3,7 @@
 // as x + y does, and runs on the other half.
 #pragma once
 
-#include "machine/Target.h"
+#include "target/Target.h"
 
 namespace lanewise {
 

@@ -1,6 +1,6 @@
 #include "emit/EvenOdd.h"
 #include "emit/Lanes.h"
-#include "machine/Narrowing.h"
+#include "target/Narrowing.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 

@@ -4,7 +4,7 @@
 // mask or a shift away.
 #pragma once
 
-#include "machine/Target.h"
+#include "target/Target.h"
 
 namespace lanewise {
 

@@ -3,7 +3,7 @@
 // comparison of eight bytes is, it shifts in that one's lanes instead.
 #pragma once
 
-#include "machine/Target.h"
+#include "target/Target.h"
 
 namespace lanewise {
 

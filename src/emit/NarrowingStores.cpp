@@ -1,6 +1,6 @@
 #include "emit/NarrowingStores.h"
 #include "emit/Lanes.h"
-#include "machine/ShuffleCost.h"
+#include "target/ShuffleCost.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"

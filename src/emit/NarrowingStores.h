@@ -3,7 +3,7 @@
 // width, over the bytes beyond.
 #pragma once
 
-#include "machine/Target.h"
+#include "target/Target.h"
 
 namespace lanewise {
 

@@ -1,6 +1,6 @@
 #include "emit/Primitives.h"
 #include "emit/AArch64Primitives.h"
-#include "emit/GroupCode.h"
+#include "emit/shuffle/GroupCode.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicsX86.h"

@@ -3,7 +3,7 @@
 // previous vector's result, and so chains the whole loop.
 #pragma once
 
-#include "machine/Target.h"
+#include "target/Target.h"
 #include "llvm/IR/Function.h"
 
 namespace lanewise {

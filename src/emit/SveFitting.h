@@ -3,7 +3,7 @@
 // crashes.
 #pragma once
 
-#include "machine/Target.h"
+#include "target/Target.h"
 
 namespace lanewise {
 

@@ -1,13 +1,13 @@
 #include "plugin/Pipeline.h"
-#include "decide/Bisection.h"
-#include "decide/Probes.h"
-#include "emit/AsmParsers.h"
-#include "emit/Attributes.h"
-#include "machine/ProfileFile.h"
+#include "contest/Bisection.h"
+#include "emit/arm/AsmParsers.h"
+#include "emit/arm/Attributes.h"
+#include "feedback/Probes.h"
 #include "report/Explain.h"
 #include "report/IgnoredPlans.h"
 #include "report/Remarks.h"
 #include "report/Survey.h"
+#include "target/ProfileFile.h"
 #include "llvm/Passes/PassBuilder.h"
 #include <mutex>
 

@@ -1,7 +1,7 @@
 // The one entry point of every host: the plugin, and the command-line tool.
 #pragma once
 
-#include "decide/Options.h"
+#include "search/Options.h"
 
 namespace llvm {
 class PassBuilder;

@@ -1,5 +1,5 @@
 #include "report/Explain.h"
-#include "decide/Fingerprints.h"
+#include "feedback/Fingerprints.h"
 #include "report/ExplainReport.h"
 #include "report/Wording.h"
 #include "llvm/ADT/MapVector.h"

@@ -1,8 +1,8 @@
 // The report of "lanewise explain". docs/explain.md has both formats.
 #pragma once
 
-#include "decide/Decision.h"
-#include "decide/Options.h"
+#include "search/Decision.h"
+#include "search/Options.h"
 
 namespace lanewise {
 

@@ -1,8 +1,8 @@
-#include "decide/Decision.h"
 #include "plan/PlanName.h"
 #include "report/Listing.h"
 #include "report/Pages.h"
 #include "report/Ranking.h"
+#include "search/Decision.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,8 +1,8 @@
 // Remarks on the entries of a plan file that a build could not follow.
 #pragma once
 
-#include "decide/Contest.h"
-#include "decide/PlanFile.h"
+#include "contest/Contest.h"
+#include "feedback/PlanFile.h"
 
 namespace lanewise {
 

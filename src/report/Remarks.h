@@ -2,7 +2,7 @@
 // code that lost.
 #pragma once
 
-#include "decide/Installation.h"
+#include "contest/Installation.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
 namespace lanewise {

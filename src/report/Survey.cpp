@@ -1,5 +1,5 @@
 #include "report/Survey.h"
-#include "decide/Fingerprints.h"
+#include "feedback/Fingerprints.h"
 #include "report/Wording.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/LineIterator.h"

@@ -2,8 +2,8 @@
 // The compilers of a build append to one file, a line of JSON for a region.
 #pragma once
 
-#include "decide/Decision.h"
 #include "report/Fields.h"
+#include "search/Decision.h"
 #include <map>
 
 namespace lanewise {

@@ -1,7 +1,7 @@
 // Decisions in words. Remarks, text and JSON all say the same things.
 #pragma once
 
-#include "decide/Decision.h"
+#include "search/Decision.h"
 
 namespace lanewise {
 

@@ -1,7 +1,7 @@
 #include "strategy/Strategies.h"
-#include "plan/Lift.h"
-#include "plan/Tiling.h"
-#include "strategy/Cycles.h"
+#include "legal/Tiling.h"
+#include "lift/Lift.h"
+#include "strategy/carry/Cycles.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;

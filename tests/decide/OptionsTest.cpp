@@ -1,4 +1,4 @@
-#include "decide/Options.h"
+#include "search/Options.h"
 #include <gtest/gtest.h>
 
 using namespace llvm;

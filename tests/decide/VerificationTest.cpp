@@ -1,4 +1,4 @@
-#include "decide/Verification.h"
+#include "search/Verification.h"
 #include "TestFunction.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include <gtest/gtest.h>

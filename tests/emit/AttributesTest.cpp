@@ -1,4 +1,4 @@
-#include "emit/Attributes.h"
+#include "emit/arm/Attributes.h"
 #include "TestFunction.h"
 #include <gtest/gtest.h>
 

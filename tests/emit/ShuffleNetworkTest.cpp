@@ -1,5 +1,5 @@
 // Runs each network on the numbers of the elements, instead of their values.
-#include "emit/ShuffleNetwork.h"
+#include "emit/shuffle/ShuffleNetwork.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <gtest/gtest.h>

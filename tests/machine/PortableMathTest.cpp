@@ -1,4 +1,4 @@
-#include "machine/PortableMath.h"
+#include "target/PortableMath.h"
 #include "gtest/gtest.h"
 
 using namespace lanewise;

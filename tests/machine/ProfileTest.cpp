@@ -1,4 +1,4 @@
-#include "machine/Profile.h"
+#include "target/Profile.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"

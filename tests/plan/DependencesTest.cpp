@@ -1,8 +1,8 @@
 // Random loops of loads and stores, checked by enumerating every pair of their
 // accesses: a plan that is let through must reorder no two that share a byte.
-#include "plan/Dependences.h"
+#include "legal/Dependences.h"
 #include "TestFunction.h"
-#include "plan/Lift.h"
+#include "lift/Lift.h"
 #include "strategy/Strategies.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <gtest/gtest.h>

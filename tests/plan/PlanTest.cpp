@@ -1,5 +1,5 @@
 #include "TestFunction.h"
-#include "plan/Lift.h"
+#include "lift/Lift.h"
 #include "plan/Verify.h"
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Parse.h"
-#include "decide/Options.h"
+#include "search/Options.h"
 #include "llvm/Passes/OptimizationLevel.h"
 
 namespace lanewise {

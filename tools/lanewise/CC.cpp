@@ -2,7 +2,7 @@
 #include "Fingerprint.h"
 #include "ForLLD.h"
 #include "Launch.h"
-#include "decide/Options.h"
+#include "search/Options.h"
 
 using namespace llvm;
 using namespace lanewise;

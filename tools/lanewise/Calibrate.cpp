@@ -8,7 +8,7 @@
 #include "ScratchDirectory.h"
 #include "Statistics.h"
 #include "Subcommands.h"
-#include "machine/ProfileFile.h"
+#include "target/ProfileFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Host.h"

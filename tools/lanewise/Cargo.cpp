@@ -1,8 +1,8 @@
 // `lanewise cargo` and `lanewise rustc`.
 #include "Launch.h"
-#include "decide/Options.h"
 #include "rust/CargoLine.h"
 #include "rust/Rustc.h"
+#include "search/Options.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

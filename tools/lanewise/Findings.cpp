@@ -1,5 +1,5 @@
 #include "Findings.h"
-#include "decide/Fingerprints.h"
+#include "feedback/Fingerprints.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,8 +1,8 @@
 // What the reports of bench, tune and calibrate have in common.
 #pragma once
 
-#include "decide/Options.h"
 #include "report/Survey.h"
+#include "search/Options.h"
 #include "llvm/Support/JSON.h"
 
 namespace lanewise {

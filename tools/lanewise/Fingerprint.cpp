@@ -1,6 +1,6 @@
 #include "Fingerprint.h"
 #include "Clang.h"
-#include "decide/Options.h"
+#include "search/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"

@@ -1,6 +1,6 @@
 #include "JsonFile.h"
 #include "Input.h"
-#include "machine/JsonText.h"
+#include "target/JsonText.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -2,7 +2,7 @@
 // probes' counts.
 #pragma once
 
-#include "decide/Counts.h"
+#include "feedback/Counts.h"
 #include "report/Survey.h"
 
 namespace lanewise {

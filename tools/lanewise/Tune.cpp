@@ -3,7 +3,7 @@
 #include "Findings.h"
 #include "OutputFile.h"
 #include "Subcommands.h"
-#include "machine/JsonText.h"
+#include "target/JsonText.h"
 #include "tune/Summary.h"
 
 using namespace llvm;

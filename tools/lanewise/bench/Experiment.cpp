@@ -2,7 +2,7 @@
 #include "Clang.h"
 #include "OutputFile.h"
 #include "Process.h"
-#include "decide/Options.h"
+#include "search/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/ThreadPool.h"

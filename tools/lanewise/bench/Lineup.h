@@ -2,7 +2,7 @@
 #pragma once
 
 #include "RegionsRun.h"
-#include "decide/PlanFile.h"
+#include "feedback/PlanFile.h"
 
 namespace lanewise {
 

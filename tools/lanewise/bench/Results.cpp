@@ -1,6 +1,6 @@
 #include "bench/Results.h"
 #include "Findings.h"
-#include "machine/Profile.h"
+#include "target/Profile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Host.h"

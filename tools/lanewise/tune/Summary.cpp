@@ -1,6 +1,6 @@
 #include "tune/Summary.h"
 #include "Findings.h"
-#include "decide/Fingerprints.h"
+#include "feedback/Fingerprints.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Host.h"

@@ -1,7 +1,7 @@
 #include "tune/UserProgram.h"
 #include "OutputFile.h"
 #include "Statistics.h"
-#include "decide/Options.h"
+#include "search/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include <cmath>
 

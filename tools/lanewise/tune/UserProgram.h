@@ -4,8 +4,8 @@
 
 #include "Process.h"
 #include "ScratchDirectory.h"
-#include "decide/Counts.h"
-#include "decide/PlanFile.h"
+#include "feedback/Counts.h"
+#include "feedback/PlanFile.h"
 #include "report/Survey.h"
 
 namespace lanewise {

@@ -1,0 +1,383 @@
+#include "contest/Contest.h"
+#include "analysis/SourceNames.h"
+#include "contest/Bisection.h"
+#include "contest/Dispatch.h"
+#include "contest/StandIn.h"
+#include "contest/Verdict.h"
+#include "feedback/PlanFile.h"
+#include "feedback/Probes.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/Utils/InjectTLIMappings.h"
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// The fingerprints of a function's sites, and so of its loops.
+struct SitePrints {
+  SitePrints() = default;
+  SitePrints(ArrayRef<Site> All, const LoopInfo &Loops) {
+    Fingerprinter Printer(Loops);
+    for (const Site &Next : All) {
+      OfSites.push_back(
+          std::visit([&](auto &Where) { return Printer.of(Where); }, Next));
+      if (Loop *const *L = std::get_if<Loop *>(&Next))
+        OfLoops[*L] = OfSites.back();
+    }
+  }
+
+  SmallVector<Fingerprint, 0> OfSites;
+  DenseMap<const Loop *, Fingerprint> OfLoops;
+};
+
+class Contest {
+public:
+  Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
+          bool Describe)
+      : F(F), FAM(FAM), Opts(Opts), Describe(Describe),
+        Machine(targetOf(F, FAM, Opts)), Work(Opts.Steps), Room(Opts.Steps) {}
+
+  Outcome run(FunctionPassManager &StockPasses);
+
+private:
+  struct Entry {
+    Winner Claim;
+    Offer Ours;
+    Dispatch Fork;
+    bool WasInnermost, WasRejoined;
+  };
+
+  void refuseAll(const Refusal &Why);
+  void parkOffers();
+  /// What the plan file asks for, if the region can take it; else our best.
+  Expected<Offer> offerFor(const Analyses &A, const Region &R,
+                           const Hints &Asked, Importance Worth);
+  /// The plan file's entry for the region at hand, if any.
+  const PlanEntry *pinnedPlan() const;
+  /// Whether it parked an arm.
+  bool consider(const Sites &All, const Region &R, Importance Worth);
+  Decision &record(const Region &R, const LoopInfo &Loops);
+  void recordRefusal(Decision &D, const Refusal &Why) const;
+  void judgeAll();
+  void judgeOne(Entry &E, const DominatorTree &DT, const LoopInfo &Loops);
+
+  Function &F;
+  FunctionAnalysisManager &FAM;
+  const Options &Opts;
+  bool Describe;
+  std::optional<Target> Machine;
+  Budget Work;
+  GrowthBudget Room;
+  Outcome Result;
+  SitePrints Prints;
+  /// The region at hand: its place in the function itself, its name in a
+  /// bisection, and its fingerprint.
+  decltype(Winner::Where) Place;
+  std::string Bits;
+  Fingerprint Print = 0;
+  DenseMap<const Loop *, size_t> Nests;
+  SmallVector<Entry, 0> Entries;
+  /// It calls the entries' arms, and so must go first.
+  std::optional<StandIn> Copy;
+};
+
+} // namespace
+
+Decision &Contest::record(const Region &R, const LoopInfo &Loops) {
+  StringRef Kind = "block";
+  if (R.Call)
+    Kind = isa<MemSetInst>(R.Call) ? "memset" : "memcpy";
+  else if (R.TheLoop)
+    Kind = R.TheLoop->isInnermost() ? "loop" : "loop nest";
+  Decision &D = Result.Decisions.emplace_back(
+      Decision{Describe ? sourceName(F) : "",
+               Describe ? inUsersCode(R.location()) : R.location(), Kind,
+               Machine ? Machine->Cpu->Name : ""});
+  D.Fingerprint = Print;
+  for (const Loop *Around = Loops.getLoopFor(R.Blocks.front()); Around;
+       Around = Around->getParentLoop())
+    if (auto Nest = Nests.find(Around); Nest != Nests.end())
+      D.Within.push_back(Nest->second);
+  return D;
+}
+
+void Contest::recordRefusal(Decision &D, const Refusal &Why) const {
+  D.Grounds = Decision::Basis::Refused;
+  D.Refused = {Why.Why, describe(Describe ? Why.At : nullptr),
+               describe(Describe ? Why.Other : nullptr)};
+}
+
+/// The pragmas of a nest are those of its innermost loop too.
+static Expected<Hints> hintsFor(const Region &R) {
+  Hints Own;
+  for (const Loop *L :
+       R.TheLoop ? R.TheLoop->getLoopsInPreorder() : SmallVector<Loop *, 4>()) {
+    Expected<Hints> Asked = Hints::of(*L);
+    if (!Asked)
+      return Asked;
+    if (L == R.TheLoop)
+      Own = *Asked;
+    else if (Asked->Forced || Asked->Unroll || isVectorizerOutput(*L))
+      return refuse(Reason::UnsupportedPragma);
+  }
+  return Own;
+}
+
+const PlanEntry *Contest::pinnedPlan() const {
+  return Opts.heedsPlanFile() ? Opts.Plans->find(Print) : nullptr;
+}
+
+Expected<Offer> Contest::offerFor(const Analyses &A, const Region &R,
+                                  const Hints &Asked, Importance Worth) {
+  if (const PlanEntry *Pinned = pinnedPlan()) {
+    Options Forcing = Opts;
+    Forcing.Force = Pinned->pattern();
+    // A measured plan is worth its search, whatever other regions have spent.
+    Budget Own(Budget::DefaultSteps);
+    Expected<Offer> Ours = search(A, R, Asked, Worth, Forcing, Own, FAM, {});
+    if (!Ours)
+      return Ours;
+    Ours->FollowsPlanFile = Ours->Code && !Ours->Refused;
+    if (Ours->FollowsPlanFile)
+      return Ours;
+  }
+  if (!Room.admitsOneIn(A.LI.getLoopFor(R.Preheader)))
+    return refuse(Reason::OverBudget);
+  return search(
+      A, R, Asked, Worth, Opts, Work, FAM,
+      sightingsOf(Opts.countedRuns(), Print, R.TheLoop, Prints.OfLoops));
+}
+
+bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
+  const Analyses &A = All.analyses();
+  const PlanEntry *Pinned = pinnedPlan();
+  if (Pinned && hasWord(Pinned->Plan, StockName)) {
+    Decision &D = record(R, A.LI);
+    D.Grounds = Decision::Basis::Option;
+    D.FollowsPlanFile = true;
+    return false;
+  }
+  Expected<Hints> Asked = !Pinned && All.isCold(R.Blocks.front())
+                              ? refuse(Reason::Cold)
+                              : hintsFor(R);
+  Expected<Offer> Ours =
+      Asked ? offerFor(A, R, *Asked, Worth) : Asked.takeError();
+  bool IsNest = R.TheLoop && !R.TheLoop->isInnermost();
+  if (!Ours) {
+    // Most outer loops are no candidates, and their inner loops speak for them.
+    Refusal Why = Refusal::from(Ours.takeError());
+    if (!R.isBlock() && (!IsNest || is_contained({Reason::UnknownDependence,
+                                                  Reason::TooManyGuards},
+                                                 Why.Why)))
+      recordRefusal(record(R, A.LI), Why);
+    return false;
+  }
+  if (R.isBlock() && !Ours->Code)
+    return false;
+  Decision &D = record(R, A.LI);
+  D.Counts = Ours->On.Use.Counts;
+  D.Bits = Bits;
+  D.Candidates = Ours->Candidates;
+  D.FollowsPlanFile = Ours->FollowsPlanFile;
+  if (Ours->Refused)
+    recordRefusal(D, *Ours->Refused);
+  else if (Opts.Force || Opts.RandomSeed || D.FollowsPlanFile)
+    D.Grounds = Decision::Basis::Option;
+  else if (Asked->Forced)
+    D.Grounds = Decision::Basis::Pragma;
+  if (R.Call && !Ours->Code) { // LLVM leaves the call as it is.
+    D.Candidates.push_back(D.Candidates[0]);
+    D.Candidates.back().Name = StockName;
+    D.ChosenInRuns = D.Candidates[0].InRuns;
+  }
+  if (!Ours->Code)
+    return false;
+
+  size_t Decided = Result.Decisions.size() - 1;
+  if (IsNest)
+    Nests[R.TheLoop] = Decided;
+  if (!Ours->How.IsScalar)
+    Room.add(A.LI.getLoopFor(R.Preheader),
+             Ours->Code->function().getInstructionCount());
+  Dispatch Fork(A, R, std::move(Ours->Code));
+  Entries.push_back({{Decided, Place, Ours->How},
+                     std::move(*Ours),
+                     std::move(Fork),
+                     R.TheLoop && !IsNest,
+                     All.wasRejoined(R.TheLoop)});
+  return true;
+}
+
+void Contest::parkOffers() {
+  Function &Trial = Copy.value().function();
+  InjectTLIMappings().run(Trial, FAM);
+  Sites All(Trial, FAM, Opts, Machine.value());
+  const Analyses &A = All.analyses();
+  All.rejoinFilters([](const Loop &) { return true; });
+  SmallVector<Site, 0> Found = All.find();
+  if (Found.empty())
+    return;
+  if (Describe || Opts.Plans || Opts.Counts)
+    Prints = SitePrints(Found, A.LI);
+  Result.Prints = Prints.OfSites;
+  TimeShares Shares(A);
+  auto Worths = map_to_vector(Found, [&](const Site &Next) {
+    Loop *const *L = std::get_if<Loop *>(&Next);
+    return L ? Shares.of(**L) : Shares.of(*firstBlockOf(Next));
+  });
+
+  for (auto [Number, Next, Worth] : enumerate(Found, Worths)) {
+    Print = Prints.OfSites.empty() ? 0 : Prints.OfSites[Number];
+    if (Opts.Bisect &&
+        !(Bits = bisectionName(F, Number)).starts_with(*Opts.Bisect))
+      continue;
+    Region R = All.isolate(Next);
+    if (std::optional<unsigned> Own =
+            R.TheLoop ? All.numberOf(R.TheLoop) : std::nullopt)
+      Place = *Own;
+    else
+      Place =
+          WeakVH(Copy->originalOf(R.Blocks[0]->getTerminator()->getPrevNode()));
+    if (!consider(All, R, Worth) && R.isBlock())
+      Statements::rejoin(R, A);
+  }
+}
+
+void Contest::judgeOne(Entry &E, const DominatorTree &DT,
+                       const LoopInfo &Loops) {
+  std::optional<BasicBlockEdge> Edge = E.Fork.stockEdge();
+  if (!Edge)
+    return;
+  Function &Trial = Copy.value().function();
+  const BasicBlock *Fork = Edge->getStart();
+  Code Stock{{}, Loops, Loops.getLoopFor(Fork), Fork};
+  SmallPtrSet<BasicBlock *, 16> Skipped;
+  for (BasicBlock &Block : Trial)
+    if (!DT.dominates(*Edge, &Block) ||
+        (Stock.Around && !Stock.Around->contains(&Block)))
+      Skipped.insert(&Block);
+  for (BasicBlock *Block :
+       post_order_ext(const_cast<BasicBlock *>(Edge->getEnd()), Skipped))
+    Stock.Blocks.push_back(Block);
+  std::ranges::reverse(Stock.Blocks);
+
+  bool IsSplit =
+      E.WasInnermost && any_of(Stock.Blocks, [&](BasicBlock *Block) {
+        return Loops.getLoopDepth(Block) > Loops.getLoopDepth(Fork) + 1;
+      });
+  judge(Result.Decisions[E.Claim.Decided], E.Ours, E.Fork.mayDecline(),
+        {Stock, IsSplit, E.WasRejoined, Machine.value(),
+         FAM.getResult<TargetIRAnalysis>(Trial)});
+}
+
+/// Inner regions are settled first, so that a nest meets their winners.
+void Contest::judgeAll() {
+  Function &Trial = Copy.value().function();
+  auto DecisionOn = [&](const Entry &E) -> Decision & {
+    return Result.Decisions[E.Claim.Decided];
+  };
+  size_t Deepest = 0;
+  for (const Entry &E : Entries)
+    Deepest = std::max(Deepest, DecisionOn(E).Within.size());
+  for (size_t Depth : reverse(seq_inclusive<size_t>(0, Deepest))) {
+    auto Round = make_filter_range(Entries, [&](const Entry &E) {
+      return DecisionOn(E).Within.size() == Depth;
+    });
+    DominatorTree DT(Trial);
+    LoopInfo Loops(DT);
+    for (Entry &E : Round)
+      judgeOne(E, DT, Loops);
+    if (Depth == 0)
+      break;
+    for (Entry &E : Round)
+      E.Fork.resolve(DecisionOn(E).Chosen != StockName);
+    removeLosers(Trial);
+  }
+  for (Entry &E : Entries)
+    if (DecisionOn(E).Chosen != StockName) {
+      E.Claim.How.Taken = DecisionOn(E).Taken;
+      Result.Winners.push_back(E.Claim);
+    }
+}
+
+void Contest::refuseAll(const Refusal &Why) {
+  Result.IsBarred = true;
+  DominatorTree DT(F);
+  LoopInfo Loops(DT);
+  for (Loop *L : Loops.getLoopsInPreorder())
+    if (L->isInnermost() && !isVectorizerOutput(*L))
+      recordRefusal(record(Region::of(*L), Loops), Why);
+}
+
+static Error checkFunction(const Function &F, bool HasTarget,
+                           const Options &Opts) {
+  if (Error Barred = checkAttributes(F))
+    return Barred;
+  if (!HasTarget)
+    return refuse(Reason::UnsupportedTarget);
+  if (Opts.DisableAll ||
+      (Opts.Force && is_contained(Opts.Force->Words, StockName)))
+    return refuse(Reason::DisabledByOption);
+  return Error::success();
+}
+
+Outcome Contest::run(FunctionPassManager &StockPasses) {
+  if (Error Barred = checkFunction(F, Machine.has_value(), Opts)) {
+    refuseAll(Refusal::from(std::move(Barred)));
+    return std::move(Result);
+  }
+  Function &Trial = Copy.emplace(F, FAM, Describe).function();
+  parkOffers();
+  if (!Entries.empty()) {
+    FAM.invalidate(Trial, PreservedAnalyses::none());
+    {
+      TimeTraceScope Phase("LanewiseRival");
+      StockPasses.run(Trial, FAM);
+    }
+    judgeAll();
+  }
+  Copy.reset();
+  forgetChoiceMarker(*F.getParent());
+  return std::move(Result);
+}
+
+std::optional<Target> targetOf(Function &F, FunctionAnalysisManager &FAM,
+                               const Options &Opts) {
+  std::optional<Target> Machine =
+      Target::of(F, FAM.getResult<TargetIRAnalysis>(F));
+  if (Machine && Opts.Cpu)
+    Machine->Cpu = Opts.Cpu.get();
+  if (Machine)
+    Machine->AvoidsWideIntrinsics = Opts.PortableIr;
+  return Machine;
+}
+
+Outcome holdContest(Function &F, FunctionAnalysisManager &FAM,
+                    const Options &Opts, bool Describe,
+                    FunctionPassManager &StockPasses) {
+  return mayHaveSites(F) ? Contest(F, FAM, Opts, Describe).run(StockPasses)
+                         : Outcome();
+}
+
+void addProbes(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
+  std::optional<Target> Machine = targetOf(F, FAM, Opts);
+  if (errorToBool(checkFunction(F, Machine.has_value(), Opts)))
+    return;
+  InjectTLIMappings().run(F, FAM);
+  Sites All(F, FAM, Opts, Machine.value());
+  const LoopInfo &Loops = All.analyses().LI;
+  All.rejoinFilters([](const Loop &) { return true; });
+  SmallVector<Site, 0> Found = All.find();
+  SitePrints Prints(Found, Loops);
+  for (auto [Next, Own] : zip(Found, Prints.OfSites)) {
+    const Loop *Around = Loops.getLoopFor(firstBlockOf(Next));
+    if (std::holds_alternative<Loop *>(Next))
+      Around = Around->getParentLoop();
+    ProbeLabel Label{Own, Prints.OfLoops.lookup(Around)};
+    std::visit([&](auto &Where) { addProbe(Where, Label); }, Next);
+  }
+}
+
+} // namespace lanewise

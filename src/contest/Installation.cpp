@@ -1,0 +1,130 @@
+#include "contest/Installation.h"
+#include "analysis/Hints.h"
+#include "contest/Settling.h"
+#include "llvm/Transforms/Utils/InjectTLIMappings.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static void takeBack(Decision &D) {
+  D.Chosen = StockName;
+  D.Taken = {};
+  D.FollowsPlanFile = false;
+}
+
+static std::optional<Site> siteOf(const Winner &Won, const Sites &All) {
+  if (const auto *Number = std::get_if<unsigned>(&Won.Where)) {
+    Loop *L = All.loopNumbered(*Number);
+    return L ? std::optional<Site>(L) : std::nullopt;
+  }
+  Value *Last = std::get<WeakVH>(Won.Where);
+  return Last ? All.endingWith(*cast<Instruction>(Last)) : std::nullopt;
+}
+
+Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
+                           const Options &Opts, Outcome &Decided,
+                           bool IsBeforeLto)
+    : F(F), Machine(targetOf(F, FAM, Opts).value()),
+      Decisions(Decided.Decisions) {
+  // A forced plan takes every count that it can.
+  if (const Winner *Heavy =
+          find_if(Decided.Winners,
+                  [](const Winner &Won) { return Won.How.NeedsManyRegisters; });
+      Heavy != Decided.Winners.end() && !Opts.Force && Twin::suits(F)) {
+    Untouched.emplace(F, IsBeforeLto);
+    Twinned = Heavy->Decided;
+  }
+  InjectTLIMappings().run(F, FAM);
+  Sites All(F, FAM, Opts, Machine);
+  All.rejoinFilters([&](const Loop &L) {
+    return any_of(Decided.Winners, [&](const Winner &Won) {
+      const auto *Number = std::get_if<unsigned>(&Won.Where);
+      return Number && All.loopNumbered(*Number) == &L;
+    });
+  });
+  // An arm that is parked is a call, and changes what counts as a site.
+  auto Found = map_to_vector(
+      Decided.Winners, [&](const Winner &Won) { return siteOf(Won, All); });
+  SmallDenseSet<size_t> Final;
+  for (auto [Won, Where] : zip(Decided.Winners, Found)) {
+    Decision &D = Decisions[Won.Decided];
+    if (any_of(D.Within, [&](size_t Nest) { return Final.contains(Nest); }))
+      continue;
+    Region R = Where ? All.isolate(*Where) : Region();
+    std::unique_ptr<Arm> Code =
+        Where ? Won.How.follow(All.analyses(), R, Opts, FAM) : nullptr;
+    if (!Code) {
+      takeBack(D);
+      continue;
+    }
+    if (Won.Decided == Twinned)
+      TwinnedHasOneExit = !R.TheLoop || R.TheLoop->getExitingBlock();
+    if (!Code->declining() && !Code->handsOver())
+      Final.insert(Won.Decided);
+    Parked.emplace_back(Won.Decided,
+                        Dispatch(All.analyses(), R, std::move(Code)));
+  }
+}
+
+/// Full LTO runs the pass again, which must not plan for these anew.
+void Installation::markFallbacks() const {
+  DominatorTree DT(F);
+  LoopInfo Loops(DT);
+  for (const Dispatch &Fork : make_second_range(Parked)) {
+    std::optional<BasicBlockEdge> Edge = Fork.stockEdge();
+    if (!Edge || !(Fork.mayDecline() || Fork.handsOver()))
+      continue;
+    for (Loop *L : Loops.getLoopsInPreorder())
+      if (Fork.handsOver() ? DT.dominates(Edge->getEnd(), L->getHeader())
+                           : DT.dominates(*Edge, L->getHeader())) {
+        addStringMetadataToLoop(L, FallbackMark, 1);
+        // Short rows end up there, in a loop that must not straddle a line.
+        if (Fork.handsOver() && Machine.MayAlignLoops)
+          addStringMetadataToLoop(L, "llvm.loop.align", 32);
+      }
+  }
+}
+
+Function &Installation::finish() {
+  markFallbacks();
+  SmallVector<Spliced, 0> Arms;
+  std::optional<size_t> BesideTwin;
+  for (auto &[Number, Fork] : reverse(Parked)) {
+    bool IsKept = Fork.stockEdge().has_value();
+    if (!IsKept)
+      takeBack(Decisions[Number]);
+    if (Untouched && Number == Twinned)
+      BesideTwin = Arms.size();
+    Arms.push_back(Fork.resolve(IsKept));
+  }
+  Parked.clear();
+  removeLosers(F);
+  forgetChoiceMarker(*F.getParent());
+  Function *Holder = &F;
+  if (Untouched && BesideTwin) {
+    SmallVector<BranchInst *> Tests = Arms[*BesideTwin].tests();
+    // Unless it is small, a nest that is declined may have a plan inside.
+    if (Tests.size() > 1 && any_of(Decisions, [&](const Decision &D) {
+          return D.Chosen != StockName && is_contained(D.Within, Twinned);
+        }))
+      Tests.truncate(1);
+    Holder = &Untouched->takeOver(Tests, TwinnedHasOneExit);
+  }
+  Untouched.reset();
+  settleArms(*Holder, Arms);
+  for (Decision &D : Decisions)
+    if (any_of(D.Within, [&](size_t Nest) {
+          return Decisions[Nest].Chosen != StockName;
+        }))
+      D.Grounds = Decision::Basis::InsideNest;
+  return *Holder;
+}
+
+bool Installation::replaces(const BasicBlock *Block) const {
+  return any_of(make_second_range(Parked),
+                [&](const Dispatch &Fork) { return Fork.isInStockArm(Block); });
+}
+
+} // namespace lanewise

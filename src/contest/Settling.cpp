@@ -1,0 +1,141 @@
+#include "contest/Settling.h"
+#include "emit/OddVectors.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/ProfDataUtils.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static bool mayCopy(const Loop &L, const Spliced &Arm) {
+  constexpr size_t MostCopied = 600;
+  SmallPtrSet<const Value *, 32> Own(from_range, Arm.Blocks);
+  size_t Copied = 0;
+  for (const BasicBlock *Block : L.blocks()) {
+    if (Block->hasAddressTaken() ||
+        !isa<BranchInst, SwitchInst>(Block->getTerminator()))
+      return false;
+    for (const Instruction &I : *Block)
+      if (const auto *Call = dyn_cast<CallBase>(&I);
+          I.getType()->isTokenTy() ||
+          (Call && (Call->isConvergent() || Call->isInlineAsm()) &&
+           !Own.contains(Block)))
+        return false;
+    Copied += Own.contains(Block) ? 0 : Block->sizeWithoutDebug();
+  }
+  return Copied <= MostCopied && L.isSafeToClone();
+}
+
+/// Leaves \p L with the arm, and makes a copy in which that always declines.
+static void unswitch(Loop &L, ArrayRef<BranchInst *> Tests, DominatorTree &DT,
+                     LoopInfo &Loops) {
+  formLCSSARecursively(L, DT, &Loops, nullptr);
+  BasicBlock *Fork = L.getLoopPreheader();
+  BasicBlock *Ours = SplitBlock(Fork, Fork->getTerminator(), &DT, &Loops);
+  SmallVector<BasicBlock *> Exits, Blocks;
+  L.getUniqueExitBlocks(Exits);
+  ValueToValueMapTy Copies;
+  Loop *Theirs = cloneLoopWithPreheader(Ours, Fork, &L, Copies, ".stock",
+                                        &Loops, &DT, Blocks);
+  remapInstructionsInBlocks(Blocks, Copies);
+  for (BasicBlock *Exit : Exits)
+    for (PHINode &Phi : Exit->phis())
+      for (unsigned Index : seq(Phi.getNumIncomingValues()))
+        if (BasicBlock *From = Phi.getIncomingBlock(Index); L.contains(From)) {
+          Value *V = Phi.getIncomingValue(Index), *Copy = Copies.lookup(V);
+          Phi.addIncoming(Copy ? Copy : V, cast<BasicBlock>(Copies[From]));
+        }
+
+  Fork->getTerminator()->eraseFromParent();
+  IRBuilder<> B(Fork);
+  B.SetCurrentDebugLocation(Tests[0]->getDebugLoc());
+  // A trip that never reaches the arm may have poison in them.
+  Value *Declines = B.CreateOr(map_to_vector(Tests, [&](BranchInst *Test) {
+    return B.CreateFreeze(Test->getCondition());
+  }));
+  B.CreateCondBr(Declines, Theirs->getLoopPreheader(), Ours);
+  auto *First = cast<BranchInst>(Copies[Tests[0]]);
+  First->setCondition(B.getTrue());
+  ConstantFoldTerminator(First->getParent());
+  for (BranchInst *Test : Tests) {
+    Test->setCondition(B.getFalse());
+    ConstantFoldTerminator(Test->getParent());
+  }
+  removeUnreachableBlocks(*Fork->getParent());
+}
+
+static void hoistInvariants(BasicBlock &Block, const DominatorTree &DT,
+                            const LoopInfo &Loops) {
+  Loop *Around = Loops.getLoopFor(&Block);
+  BasicBlock *Before = Around ? Around->getLoopPredecessor() : nullptr;
+  if (!Before || !isa<BranchInst>(Before->getTerminator()))
+    return;
+  // Hoisting a scalar from a path that may not be taken only costs a register.
+  BasicBlock *Latch = Around->getLoopLatch();
+  bool AlwaysRuns = !Latch || DT.dominates(&Block, Latch);
+  for (Instruction &I : make_early_inc_range(Block))
+    if ((AlwaysRuns || I.getType()->isVectorTy()) &&
+        Around->hasLoopInvariantOperands(&I) &&
+        (!isa<CallBase>(I) || isa<IntrinsicInst>(I)) &&
+        !I.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&I))
+      I.moveBefore(Before->getTerminator()->getIterator());
+}
+
+static bool isLikelyToDecline(const BranchInst &Test) {
+  uint64_t Declines = 0, GoesOn = 0;
+  return extractBranchWeights(Test, Declines, GoesOn) && Declines >= GoesOn;
+}
+
+/// Later passes would merge the tests, and so make a short count pay for all.
+static void keepTestsApart(const Spliced &Arm) {
+  for (BranchInst *Test : Arm.tests())
+    if (isLikelyToDecline(*Test))
+      IRBuilder<>(Test->getSuccessor(1),
+                  Test->getSuccessor(1)->getFirstInsertionPt())
+          .CreateIntrinsic(Intrinsic::sideeffect, {});
+}
+
+void settleArms(Function &F, ArrayRef<Spliced> Arms) {
+  DominatorTree DT(F);
+  LoopInfo Loops(DT);
+  for (const Spliced &Arm : Arms) {
+    Loop *L =
+        Arm.Declined && Arm.entry() ? Loops.getLoopFor(Arm.entry()) : nullptr;
+    // With another arm in the loop, there would be four versions.
+    if (!L || !mayCopy(*L, Arm) || any_of(Arms, [&](const Spliced &Other) {
+          return &Other != &Arm && Other.entry() && L->contains(Other.entry());
+        }))
+      continue;
+    if (!L->getLoopPreheader() &&
+        !InsertPreheaderForLoop(L, &DT, &Loops, nullptr,
+                                /*PreserveLCSSA=*/false))
+      continue;
+    SmallVector<BranchInst *> Tests = Arm.tests();
+    erase_if(Tests, [&](BranchInst *Test) {
+      // A guard that is not expected to fail is not worth a copy of the loop.
+      bool Changed = false;
+      return !isLikelyToDecline(*Test) ||
+             !L->makeLoopInvariant(Test->getCondition(), Changed);
+    });
+    if (Tests.empty())
+      continue;
+    unswitch(*L, Tests, DT, Loops);
+    DT.recalculate(F);
+    Loops = LoopInfo(DT);
+  }
+  for_each(Arms, keepTestsApart);
+  for (const Spliced &Arm : Arms)
+    for (Value *Block : Arm.Blocks)
+      if (Block)
+        hoistInvariants(*cast<BasicBlock>(Block), DT, Loops);
+  for (const Spliced &Arm : Arms)
+    for (Value *Block : Arm.Blocks)
+      if (Block)
+        padOddVectors(*cast<BasicBlock>(Block));
+}
+
+} // namespace lanewise

@@ -1,0 +1,124 @@
+#include "contest/Sites.h"
+#include "analysis/Hints.h"
+#include "contest/Filters.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+bool mayHaveSites(Function &F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  return !BackEdges.empty() || any_of(F, [](BasicBlock &Block) {
+    return hasPromisingStatements(Block) ||
+           any_of(Block, [](const Instruction &I) {
+             const auto *Call = dyn_cast<MemIntrinsic>(&I);
+             return Call && !isa<Constant>(Call->getLength());
+           });
+  });
+}
+
+Sites::Sites(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
+             const Target &Machine)
+    : A{.F = F,
+        .LI = FAM.getResult<LoopAnalysis>(F),
+        .DT = FAM.getResult<DominatorTreeAnalysis>(F),
+        .SE = FAM.getResult<ScalarEvolutionAnalysis>(F),
+        .AA = FAM.getResult<AAManager>(F),
+        .AC = FAM.getResult<AssumptionAnalysis>(F),
+        .TLI = FAM.getResult<TargetLibraryAnalysis>(F),
+        .Identities = Opts.Identities,
+        .Machine = Machine,
+        .IsWatched = Opts.NoReadAhead},
+      Opts(Opts) {
+  for (Loop *L : to_vector(A.LI))
+    simplifyLoop(L, &A.DT, &A.LI, &A.SE, &A.AC, nullptr,
+                 /*PreserveLCSSA=*/false);
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
+    if (A.LI.isLoopHeader(Block))
+      Numbered.push_back(A.LI.getLoopFor(Block));
+}
+
+std::optional<unsigned> Sites::numberOf(const Loop *L) const {
+  const auto *Found = llvm::find(Numbered, L);
+  if (Found == Numbered.end())
+    return std::nullopt;
+  return Found - Numbered.begin();
+}
+
+void Sites::rejoinFilters(function_ref<bool(const Loop &)> IsWanted) {
+  auto Nests =
+      filter_to_vector(Numbered, [](Loop *L) { return !L->isInnermost(); });
+  lanewise::rejoinFilters(A, IsWanted);
+  SmallPtrSet<Loop *, 16> Left(from_range, A.LI.getLoopsInPreorder());
+  for (Loop *&L : Numbered)
+    L = Left.contains(L) ? L : nullptr;
+  for (Loop *L : Nests)
+    if (Left.contains(L) && L->isInnermost())
+      Rejoined.insert(L);
+  A.Observed = Frequencies::of(A);
+}
+
+bool Sites::isCold(const BasicBlock *Block) const {
+  return A.Observed.isCold(Block) && !Opts.Force && !Opts.RandomSeed;
+}
+
+SmallVector<Site, 0> Sites::find() const {
+  SmallVector<Site, 0> Found;
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&A.F)) {
+    if (Loop *L = A.LI.getLoopFor(Block);
+        L && L->getHeader() == Block && !isVectorizerOutput(*L))
+      Found.emplace_back(L);
+    if (isCold(Block))
+      continue;
+    SmallVector<Statements, 1> Runs = findStatements(*Block, A);
+    for (Instruction &I : *Block)
+      if (isShortCallCandidate(I, A))
+        Found.emplace_back(cast<MemIntrinsic>(&I));
+      else if (auto *Run =
+                   find_if(Runs, [&](auto &Some) { return Some.First == &I; });
+               Run != Runs.end())
+        Found.emplace_back(*Run);
+  }
+  return Found;
+}
+
+std::optional<Site> Sites::endingWith(Instruction &Last) const {
+  if (auto *Call = dyn_cast<MemIntrinsic>(&Last))
+    return Call;
+  for (Statements Run : findStatements(*Last.getParent(), A))
+    if (Run.Last == &Last)
+      return Run;
+  return std::nullopt;
+}
+
+Region Sites::isolate(const Site &Where) const {
+  return std::visit(
+      makeVisitor(
+          [&](Loop *L) {
+            // Parking the nest around a loop may have added an edge to its
+            // exit.
+            formDedicatedExitBlocks(L, &A.DT, &A.LI, nullptr,
+                                    /*PreserveLCSSA=*/false);
+            formLCSSARecursively(*L, A.DT, &A.LI, &A.SE);
+            return Region::of(*L);
+          },
+          [&](MemIntrinsic *Call) { return Region::isolate(*Call, A); },
+          [&](const Statements &Run) { return Run.isolate(A); }),
+      Where);
+}
+
+BasicBlock *firstBlockOf(const Site &Where) {
+  return std::visit(
+      makeVisitor([](Loop *L) { return L->getHeader(); },
+                  [](MemIntrinsic *Call) { return Call->getParent(); },
+                  [](const Statements &Run) { return Run.First->getParent(); }),
+      Where);
+}
+
+} // namespace lanewise

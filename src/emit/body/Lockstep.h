@@ -1,0 +1,57 @@
+// A tile of a nest: bodies for several rows and vectors, which go through the
+// plan's inner loops together. That is unroll-and-jam; the loads that they have
+// in common are merged when the arm is cleaned up.
+#pragma once
+
+#include "emit/body/Body.h"
+#include "emit/body/Occupancy.h"
+
+namespace lanewise {
+
+/// Where a tile lies in the loops that do not supply the lanes.
+struct TilePlace {
+  /// For each loop of the nest that is around the tile, its iteration.
+  llvm::SmallVector<llvm::Value *, 4> Iterations;
+  unsigned Rows = 1;
+  /// The first iteration of the current block of lanes, if there are blocks.
+  llvm::Value *Origin = nullptr;
+  /// The current block of the first inner loop, if there are blocks.
+  llvm::Value *InnerBegin = nullptr, *InnerEnd = nullptr;
+  /// If set, it is told of each trip that some lanes may sit out.
+  const Occupancy *Account = nullptr;
+};
+
+class Lockstep {
+public:
+  /// Emits the tile that has each of \p Vectors in each row.
+  static void emit(Emission &E, Builder &B, const TilePlace &Place,
+                   llvm::ArrayRef<Window> Vectors);
+  /// The same, and returns the lanes of each result that an inner loop carries.
+  static llvm::SmallVector<std::pair<llvm::PHINode *, llvm::Value *>>
+  emitForResults(Emission &E, Builder &B, const TilePlace &Place,
+                 llvm::ArrayRef<Window> Vectors);
+
+private:
+  Lockstep(Emission &E, Builder &B, const TilePlace &Place)
+      : E(E), P(E.P), B(B), Place(Place), Live(P.liveNodes()) {}
+
+  void run(llvm::ArrayRef<Window> Vectors);
+  void emitStages(unsigned First, unsigned Last, const InnerLoop *Current);
+  void emitLoop(const InnerLoop &L);
+  void emitTrip(const InnerLoop &L, llvm::Value *Iteration);
+  void emitBatch(const InnerLoop &L, llvm::Value *First, unsigned Batch);
+  void setIteration(const InnerLoop &L, llvm::Value *Iteration);
+  void noteOccupancy(const InnerLoop &L);
+  void emitAlong(const InnerLoop &L);
+  llvm::Value *anyLane(NodeId Mask);
+  llvm::SmallVector<const Carry *> carriesOf(const InnerLoop &L) const;
+
+  Emission &E;
+  const Plan &P;
+  Builder &B;
+  const TilePlace &Place;
+  llvm::SmallVector<NodeId> Live;
+  llvm::SmallVector<Body, 0> Bodies;
+};
+
+} // namespace lanewise

@@ -1,0 +1,143 @@
+#include "emit/skeleton/GuardCode.h"
+#include "emit/arm/Branches.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static Value *anyOf(Builder &B, ArrayRef<Value *> Tests) {
+  return Tests.empty() ? B.getFalse() : B.CreateOr(Tests);
+}
+
+Value *emitConditionsFail(Builder &B, Setup &Once,
+                          ArrayRef<Condition> Conditions) {
+  return anyOf(B, map_to_vector(Conditions, [&](const Condition &C) {
+                 Value *Left = Once.expand(C.Left);
+                 return B.CreateICmp(CmpInst::getInversePredicate(C.Holds),
+                                     Left, Once.expand(C.Right));
+               }));
+}
+
+static Value *isTooClose(Setup &Once, const DistanceGuard &G) {
+  Builder &B = Once.B;
+  Value *Distance = Once.expand(G.To);
+  if (G.From) {
+    Value *From = Once.expand(G.From);
+    // A collector's pointers may be compared, but not turned into integers.
+    if (B.GetInsertBlock()->getDataLayout().isNonIntegralPointerType(
+            From->getType())) {
+      Value *Above =
+          B.CreateICmpUGT(Distance, B.CreatePtrAdd(From, B.getInt64(G.Low)));
+      return B.CreateAnd(
+          Above,
+          B.CreateICmpULT(Distance, B.CreatePtrAdd(From, B.getInt64(G.High))));
+    }
+    Distance = B.CreatePtrDiff(B.getInt8Ty(), Distance, From);
+  }
+  return B.CreateICmpULT(B.CreateSub(Distance, B.getInt64(G.Low + 1)),
+                         B.getInt64(G.High - G.Low - 1));
+}
+
+/// The offsets of the first byte of \p E and of the one past its last. Adds to
+/// \p Fails the test that they are computed without overflow: a count may be
+/// far larger than the iterations that touch memory.
+static std::pair<Value *, Value *> boundsOf(Setup &Once, const Extent &E,
+                                            Value *First, Value *Count,
+                                            SmallVectorImpl<Value *> &Fails) {
+  constexpr int64_t MostIterations = int64_t{1} << 32,
+                    LargestStep = int64_t{1} << 28;
+  Builder &B = Once.B;
+  Value *Step = Once.expand(E.Form.Step);
+  Value *Low = B.getInt64(E.Begin), *High = B.getInt64(E.End);
+  if (!E.Form.Step->isZero()) {
+    Fails.push_back(B.CreateICmpUGT(Count, B.getInt64(MostIterations)));
+    Fails.push_back(B.CreateICmpUGT(B.CreateAdd(Step, B.getInt64(LargestStep)),
+                                    B.getInt64(2 * LargestStep)));
+    Value *Travel = B.CreateMul(B.CreateSub(Count, B.getInt64(1)), Step);
+    Value *Falls = B.CreateIsNeg(Step),
+          *Behind = E.Lags ? B.getInt64(0) : B.CreateMul(First, Step);
+    Low = B.CreateAdd(B.CreateSelect(Falls, Travel, Behind), Low);
+    High = B.CreateAdd(B.CreateSelect(Falls, Behind, Travel), High);
+  }
+  return {Low, High};
+}
+
+static Value *extentsMeet(Setup &Once, const ExtentGuard &G, Value *From,
+                          Value *End, SmallVectorImpl<Value *> &Fails) {
+  Builder &B = Once.B;
+  auto [FirstLow, FirstHigh] = boundsOf(Once, G.First, From, End, Fails);
+  auto [SecondLow, SecondHigh] = boundsOf(Once, G.Second, From, End, Fails);
+  Value *First = Once.expand(G.First.Form.Start),
+        *Second = Once.expand(G.Second.Form.Start);
+  if (!G.MayTrail &&
+      !B.GetInsertBlock()->getDataLayout().isNonIntegralPointerType(
+          First->getType())) {
+    // All but three instructions are the same for each row of a nest.
+    Value *Least =
+        B.CreateAdd(B.CreateSub(FirstLow, SecondHigh), B.getInt64(1));
+    Value *Range = B.CreateSub(B.CreateSub(FirstHigh, SecondLow), Least);
+    Value *Distance = B.CreatePtrDiff(B.getInt8Ty(), Second, First);
+    return B.CreateICmpULT(B.CreateSub(Distance, Least), Range);
+  }
+  Value *Begin = B.CreatePtrAdd(Second, SecondLow);
+  Value *Before =
+      G.MayTrail ? B.CreateICmpULT(
+                       B.CreatePtrAdd(First, B.getInt64(G.First.Begin)), Begin)
+                 : B.CreateICmpULT(B.CreatePtrAdd(First, FirstLow),
+                                   B.CreatePtrAdd(Second, SecondHigh));
+  return B.CreateAnd(Before,
+                     B.CreateICmpULT(Begin, B.CreatePtrAdd(First, FirstHigh)));
+}
+
+static Value *rangesMeet(Builder &B, const RangeGuard &G,
+                         function_ref<Value *(const SCEV *)> Expand) {
+  // Signed, since an extent that overshoots may reach below address zero.
+  auto IsBelow = [&](const SCEV *Low, const SCEV *High) {
+    Value *Left = Expand(Low);
+    return B.CreateICmpSLT(Left, Expand(High));
+  };
+  Value *Before = IsBelow(G.First.Low, G.Second.High);
+  return B.CreateAnd(Before, IsBelow(G.Second.Low, G.First.High));
+}
+
+void bailIfRowsConflict(Setup &Once, Arm &Code, const Plan &P,
+                        const Guards &G) {
+  SmallMapVector<unsigned, SmallVector<RangeGuard, 2>, 1> ByLoop;
+  for (const RangeGuard &Two : G.Ranges)
+    if (Two.RowLevel)
+      ByLoop[*Two.RowLevel].push_back(Two);
+  Builder &B = Once.B;
+  for (const auto &[Level, Pairs] : ByLoop) {
+    Counter Rows{B.getInt64(0), Once.expand(P.loopAt(Level).Count),
+                 B.getInt64(1)};
+    emitCounted(B, Code, Rows, "lw.row.guard", [&](Value *Row) -> Value * {
+      auto InRow = [&](const SCEV *End) { return Once.expandAt(B, End, Row); };
+      Once.bailIf(B.CreateFreeze(
+          anyOf(B, map_to_vector(Pairs, [&](const RangeGuard &Two) {
+                  return rangesMeet(B, Two, InRow);
+                }))));
+      return nullptr;
+    });
+  }
+}
+
+Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,
+                          Value *End) {
+  Builder &B = Once.B;
+  SmallVector<Value *> Fails;
+  auto Meetings = map_to_vector(G.Extents, [&](const ExtentGuard &Two) {
+    return extentsMeet(Once, Two, From, End, Fails);
+  });
+  append_range(Fails, Meetings);
+  for (const DistanceGuard &Distance : G.Distances)
+    Fails.push_back(isTooClose(Once, Distance));
+  for (const RangeGuard &Two : G.Ranges)
+    if (!Two.RowLevel)
+      Fails.push_back(rangesMeet(
+          B, Two, [&](const SCEV *End) { return Once.expand(End); }));
+  // A pointer that scalar code never uses may be poison.
+  return Fails.empty() ? B.getFalse()
+                       : B.CreateFreeze(anyOf(B, Fails), "lw.overlap");
+}
+
+} // namespace lanewise

@@ -1,0 +1,98 @@
+#include "emit/skeleton/NestShapes.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static void declineIfBelow(Setup &Once, const SCEV *Count, uint64_t Least) {
+  if (Count && !isa<SCEVConstant>(Count) && Least > 1)
+    Once.declineIf(
+        Once.B.CreateICmpULT(Once.expand(Count), Once.B.getInt64(Least)));
+}
+
+static void declineLittleWork(Setup &Once, const Plan &P, uint64_t LeastEach) {
+  constexpr uint64_t Plenty = 1 << 16;
+  Builder &B = Once.B;
+  Value *Work = B.getInt64(1);
+  uint64_t Least = 1;
+  for (const NestLoop &L : P.Nested->Loops.Loops)
+    if (L.Count && !isa<SCEVConstant>(L.Count) && Least * LeastEach < Plenty) {
+      Value *Count = Once.expand(L.Count);
+      Work = Least == 1 ? Count : B.CreateMul(Work, Count);
+      Least *= LeastEach;
+    }
+  // If the product wraps, the answer may be wrong, but either way is right.
+  Once.declineIf(B.CreateICmpULT(Work, B.getInt64(Least)));
+}
+
+/// What a tile saves in a loop, it saves only if that has enough iterations.
+static void declineThinLoops(Setup &Once, const Plan &P, const Shape &S) {
+  constexpr unsigned LeastMovedInside = 4, MostVectorsInRow = 24;
+  if (!P.Around.empty())
+    declineIfBelow(Once, P.loopAt(P.Around.back()).Count, S.Rows);
+  for (const InnerLoop &L : P.Inner) {
+    const SCEV *Count = P.loopAt(L.Level).Count;
+    declineIfBelow(Once, Count,
+                   std::max(L.Batch, L.Level < P.Band ? LeastMovedInside : 1));
+    // A long row has paid for its own fold, and LLVM unrolls it further. But
+    // the rows of a tile also share their loads.
+    if (L.Lanes > 1 && S.Lanes < 4 && S.Rows == 1 && !isa<SCEVConstant>(Count))
+      Once.declineIf(Once.B.CreateICmpUGT(
+          Once.expand(Count), Once.B.getInt64(MostVectorsInRow * L.Lanes)));
+  }
+}
+
+/// Where each lane walks along a row of its own.
+static void declineHostileStrides(Setup &Once, const Plan &P, const Shape &S) {
+  constexpr unsigned CacheWays = 8;
+  constexpr int64_t Line = 64, HalfPage = 2048, LastCacheBytes = 16 << 20;
+  SmallMapVector<const SCEV *, bool, 2> GoesByLane;
+  for (NodeId Id : P.liveNodes())
+    if (const Node &N = P[Id];
+        N.isAccess() && N.Form.Step && !isa<SCEVConstant>(N.Form.Step) &&
+        any_of(P.Inner, [&](auto &L) { return L.Lanes == 1 && L.holds(N); }))
+      GoesByLane[N.Form.Step] |= !N.Transposed;
+  Builder &B = Once.B;
+  for (auto [Step, ByLane] : GoesByLane) {
+    Value *Stride = Once.expand(Step);
+    // All rows then share a set of the cache, and evict each other.
+    if (ByLane && S.Lanes * S.Unroll > CacheWays)
+      Once.bailIf(B.CreateIsNull(B.CreateAnd(Stride, (2 * HalfPage) - 1)));
+    // No prefetcher follows several streams in one page.
+    Value *SharesPages = B.CreateICmpULT(
+        B.CreateSub(Stride, B.getInt64(Line + 1)), B.getInt64(HalfPage - Line));
+    Once.bailIf(B.CreateAnd(
+        SharesPages, B.CreateICmpUGT(B.CreateMul(Stride, Once.expand(P.Count)),
+                                     B.getInt64(LastCacheBytes / 2))));
+  }
+}
+
+/// Rows that are left over from whole tiles each run as one chain.
+static void declineFewLongRows(Setup &Once, const Plan &P, const Shape &S) {
+  constexpr uint64_t FewRows = 16, LongRow = 64;
+  Builder &B = Once.B;
+  for (const InnerLoop &L : P.Inner)
+    if (const SCEV *Length = P.loopAt(L.Level).Count;
+        Length && L.Level + 1 == P.Nested->Loops.Loops.size() &&
+        !(isa<SCEVConstant>(Length) && isa<SCEVConstant>(P.Count)))
+      Once.declineIf(B.CreateAnd(
+          B.CreateICmpULT(
+              Once.expand(P.Count),
+              B.getInt64(std::max<uint64_t>(FewRows, 2 * S.Lanes * S.Unroll))),
+          B.CreateICmpUGT(Once.expand(Length), B.getInt64(LongRow))));
+}
+
+void declinePoorShapes(Setup &Once, const Plan &P, const Shape &S,
+                       const CountRange &Taken) {
+  uint64_t Least = Taken.Least;
+  declineLittleWork(Once, P, Least);
+  // Rows that are too narrow lose however many they are.
+  if (Least > LeastNestCount && P.LaneLevel + 1 == P.Nested->Loops.Loops.size())
+    declineIfBelow(Once, P.Count, Least);
+  if (Taken.ExceptFewLongRows)
+    declineFewLongRows(Once, P, S);
+  declineThinLoops(Once, P, S);
+  declineHostileStrides(Once, P, S);
+}
+
+} // namespace lanewise

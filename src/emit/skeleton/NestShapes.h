@@ -1,0 +1,17 @@
+// The model gives all loops of a nest the same count, an odd stride and data
+// that fits a cache. These are the other shapes, at which a tile is known to
+// lose.
+#pragma once
+
+#include "emit/arm/Setup.h"
+#include "plan/CountRange.h"
+#include "plan/Shape.h"
+
+namespace lanewise {
+
+/// Leaves them to LLVM's code, and any nest with less work than \p Least
+/// iterations of each loop.
+void declinePoorShapes(Setup &Once, const Plan &P, const Shape &S,
+                       const CountRange &Taken);
+
+} // namespace lanewise

@@ -1,0 +1,132 @@
+#include "emit/skeleton/Skeleton.h"
+#include "emit/EvenOdd.h"
+#include "emit/Mirror.h"
+#include "emit/SignExtension.h"
+#include "emit/SveFitting.h"
+#include "emit/body/DeadLanes.h"
+#include "emit/skeleton/Scaffold.h"
+#include "legal/Granules.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static bool fitsCarries(const Plan &P, const Shape &S) {
+  constexpr unsigned MostCheckedLanes = 128;
+  return all_of(P.Carries, [&](const Carry &C) {
+    if (C.CheckedAsSigned)
+      return S.Lanes * S.Unroll <= MostCheckedLanes;
+    if (!C.looksBack())
+      return true;
+    // An unrolled copy's stops come before the earlier copies have finished.
+    bool IsEager = P[C.Phi].Eager ||
+                   (P[C.Next].Eager && C.Kind != Carry::Role::Previous) ||
+                   any_of(P.Nodes, [&](const Node &N) {
+                     return N.Eager && N.Cursor == C.Phi;
+                   });
+    bool SeesOwnVector = C.FeedsItself && C.Distance < S.Lanes;
+    return !S.repeatsIterations() && !SeesOwnVector &&
+           (!IsEager || S.Unroll == 1) &&
+           (S.Rest != Tail::Masked || C.Kind == Carry::Role::Previous);
+  });
+}
+
+static bool fitsTuples(const Plan &P, const Shape &S) {
+  return (S.Rest == Tail::Scalar || (S.Rest == Tail::Ladder && S.Lanes > 2)) &&
+         !S.repeatsIterations() &&
+         (S.Lanes == 1 ||
+          (P.Where->TheLoop &&
+           none_of(P.Carries, [](const Carry &C) { return C.looksBack(); })));
+}
+
+bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
+               const Guards &G) {
+  if (P.HasTuples ? !fitsTuples(P, S) : S.Lanes == 1)
+    return false;
+
+  if (P.isTriangle() && S.Rest != Tail::Scalar)
+    return false;
+  if (P.Nested && (S.ShortPath || S.RepeatLast || S.Prefetch ||
+                   S.Rest == Tail::Branchless ||
+                   (S.Rest == Tail::Overlap && !G.isRepeatable()) ||
+                   (S.Rest == Tail::Masked && P.hasInnerLanes())))
+    return false;
+  // An update may run neither twice nor for a lane that does not exist.
+  if ((S.repeatsIterations() || S.Rest == Tail::Masked ||
+       S.Rest == Tail::Branchless) &&
+      any_of(P.Effects, [&](NodeId Id) { return P[Id].isUpdate(); }))
+    return false;
+  // A load that waits for other stops sees only those of its own copy.
+  if (S.Unroll > 1 && any_of(P.Nodes, [](const Node &N) {
+        return N.ReadsAhead && !N.Operands.empty();
+      }))
+    return false;
+  // Only a vector that does not stop shows that the next granule is touched.
+  if (NodeId Id = granuleLoad(A, P);
+      Id != NoNode &&
+      (S.Unroll > 1 || P.Rolled > 1 || S.Lanes * P.bytesOf(Id) > GranuleBytes))
+    return false;
+  if (P.Strip) // Scalar code is the tail.
+    return fitsCarries(P, S) && S.Rest == Tail::Scalar &&
+           !S.repeatsIterations() && S.Lanes >= P.Rolled;
+  if (!fitsCarries(P, S) ||
+      (S.RepeatLast && (!G.isRepeatable() || !P.Carries.empty())) ||
+      (S.Rest == Tail::Branchless && (!P.Carries.empty() || A.checksReads())))
+    return false;
+  return all_of(P.liveNodes(), [&](NodeId Id) {
+    const Node &N = P[Id];
+    // Lanes that hold garbage must not be able to trap.
+    bool CallsUnsafely =
+        N.What.isLibraryCall() &&
+        !isSafeToSpeculativelyExecute(cast<Instruction>(N.Source));
+    bool IsPlain = !N.isAccess() ||
+                   (P.isContiguous(Id) && N.Via == NoNode &&
+                    N.Form.Start->getType()->getPointerAddressSpace() == 0);
+    if (S.Rest == Tail::Masked)
+      return N.Members == 1 && !CallsUnsafely &&
+             (!N.isAccess() || N.Group || P.isContiguous(Id) ||
+              (N.Via == NoNode && getLoadStoreAddressSpace(N.Source) == 0));
+    if (S.Rest == Tail::Branchless)
+      return IsPlain && N.Mask == NoNode && !N.What.isDivision() &&
+             !CallsUnsafely && N.Kind != Op::Identity &&
+             !mayRaiseInDeadLanes(P, N);
+    return true;
+  });
+}
+
+bool mayShareCounts(const Analyses &A, const Plan &P) {
+  const Loop *L = P.Where->TheLoop;
+  if (P.Nested)
+    return true;
+  return L && L->isInnermost() && P.SourceCount &&
+         (!P.Strip || SCEVExpander(A.SE, "").isSafeToExpandAt(
+                          P.SourceCount, P.Where->Preheader->getTerminator()));
+}
+
+std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What) {
+  const Plan &P = What.P;
+  auto Code = std::make_unique<Arm>(*P.Where);
+  if (P.isTriangle())
+    emitTriangles(A, What, *Code);
+  else
+    (P.Strip ? emitStrips : emitWhole)(A, What, *Code);
+  Code->seal();
+  if (runsBackward(P))
+    sinkReversals(Code->function());
+  padPartialVectors(Code->function(), P.HasTuples);
+  widenEvenAndOddLanes(Code->function(), A.Machine);
+  spellOutSignExtensions(Code->function(), A.Machine);
+  fitToSve(Code->function(), A.Machine);
+  return Code;
+}
+
+std::unique_ptr<Arm> emitScalar(const Region &R) {
+  auto Code = std::make_unique<Arm>(R);
+  BranchInst::Create(Code->scalarCode(), &Code->function().getEntryBlock());
+  Code->seal();
+  return Code;
+}
+
+} // namespace lanewise

@@ -1,0 +1,321 @@
+#include "legal/Dependences.h"
+#include "analysis/Aliasing.h"
+#include "legal/Tiling.h"
+#include "llvm/Analysis/ValueTracking.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+/// More would cost more than most loops gain.
+constexpr size_t MostGuards = 24;
+/// A vector that loads what was stored fewer iterations ago waits for that
+/// store longer than scalar code takes to run them.
+constexpr int64_t ForwardingReach = 32;
+
+ArrayRef<Origin> Dependences::originsOf(const StreamAccess &Access) const {
+  ArrayRef<Origin> All = P[Access.Id].Origins;
+  return P[Access.Id].Members > 1 ? All.slice(Access.Member, 1) : All;
+}
+
+/// Such a load is not made, so no store but its own may come near it.
+bool Dependences::isKeptInRegisters(const StreamAccess &Access) const {
+  return any_of(P.Carries,
+                [&](const Carry &C) { return C.Seed == Access.Id; }) ||
+         any_of(P.EarlyLoads, [&](const EarlyLoad &Early) {
+           return Early.IsCarried && Early.Load == Access.Id;
+         });
+}
+
+bool Dependences::needsDisjointExtents(const Hazard &H) const {
+  return Streams[H.First].Lags || Streams[H.Second].Lags ||
+         any_of(H.Pairs, [&](const Pair &Two) {
+           return isKeptInRegisters(Two.first) || isKeptInRegisters(Two.second);
+         });
+}
+
+/// Whether the loop would still make sense with an input as its output.
+static bool couldWorkInPlace(const Analyses &A, const Plan &P) {
+  if (!P.Where->TheLoop)
+    return false;
+  auto KeepPace = [&](const Node &Load, const Node &Store) {
+    if (P.Nested)
+      return movesWith(P, Load, Store);
+    return Load.Form.Step && !Load.Form.Step->isZero();
+  };
+  auto CouldMeet = [&](const Node &Load, const Node &Store) {
+    if (Store.Kind != Op::Store || Store.Origins.empty() ||
+        (Load.Form.Step && Load.standsStill()))
+      return false;
+    const Instruction *Read = Load.Origins[0].Access,
+                      *Write = Store.Origins[0].Access;
+    const Loop &L = *P.Where->TheLoop;
+    // Arrays that are known to overlap have a guard.
+    return differOnlyInType(A, L, Read, Write) ||
+           (mayBeInPlace(A, Read, Write) && KeepPace(Load, Store));
+  };
+  return any_of(P.liveNodes(), [&](NodeId Id) {
+    return P[Id].Kind == Op::Load && !P[Id].Origins.empty() &&
+           any_of(P.Effects,
+                  [&](NodeId Effect) { return CouldMeet(P[Id], P[Effect]); });
+  });
+}
+
+bool Dependences::mayConflict(StreamAccess X, StreamAccess Y) const {
+  if (Order.Time[X.Id] > Order.Time[Y.Id])
+    std::swap(X, Y);
+  // Types keep a load from reading a store, not from being overtaken by it.
+  bool StoresFirst =
+      Order.Time[X.Id] && P[X.Id].Kind == Op::Store && P[Y.Id].Kind == Op::Load;
+  const Loop *L = P.Where->TheLoop;
+  return any_of(originsOf(X), [&](const Origin &First) {
+    return any_of(originsOf(Y), [&](const Origin &Second) {
+      if (P.Where->isBlock())
+        return !A.AA.isNoAlias(MemoryLocation::get(First.Access),
+                               MemoryLocation::get(Second.Access));
+      return mayOverlap(A, *L, First.Access, Second.Access) ||
+             (StoresFirst && mayOverwrite(A, *L, Second.Access, First.Access));
+    });
+  });
+}
+
+Dependences::Dependences(const Analyses &A, const Plan &P,
+                         const Schedule &Order)
+    : A(A), P(P), Order(Order), MayBeInPlace(couldWorkInPlace(A, P)) {
+  if (P.Where->Call || P.Nested)
+    return;
+  SmallVector<NodeId> Accesses = filter_to_vector<8>(
+      P.liveNodes(), [&](NodeId Id) { return P[Id].isAccess(); });
+  append_range(Accesses, P.FinalStores);
+  for (const EarlyLoad &Early : P.EarlyLoads)
+    Accesses.push_back(Early.Load);
+  for (const Carry &C : P.Carries)
+    if (C.Seed != NoNode)
+      Accesses.push_back(C.Seed);
+  Streams = streamsOf(A, P, Accesses);
+
+  for (unsigned First : seq<unsigned>(Streams.size()))
+    for (unsigned Second : seq<unsigned>(First, Streams.size())) {
+      Hazard H{First, Second};
+      for (const StreamAccess &X : Streams[First].Accesses)
+        for (const StreamAccess &Y : Streams[Second].Accesses) {
+          // A store may also meet itself, in another iteration.
+          if ((First == Second &&
+               (&Y < &X || isKeptInRegisters(X) || isKeptInRegisters(Y))) ||
+              (P[X.Id].Kind == Op::Load && P[Y.Id].Kind == Op::Load))
+            continue;
+          // Once one pair needs a guard, the others ride along for free.
+          if (First == Second || !H.Pairs.empty() || mayConflict(X, Y))
+            H.Pairs.emplace_back(X, Y);
+        }
+      if (!H.Pairs.empty())
+        Hazards.push_back(std::move(H));
+    }
+}
+
+Dependences::Reversals Dependences::reversals(const Pair &Two,
+                                              const Shape &S) const {
+  const auto &[X, Y] = Two;
+  bool BothStore = P[X.Id].Kind == P[Y.Id].Kind;
+  Reversals All;
+  auto Add = [&](bool XGoesFirst, int64_t Window, bool Unordered) {
+    // Re-rolling interleaves the copies in a new way, so it trusts no order.
+    Window += P.Rolled - 1;
+    Unordered |= P.Rolled > 1;
+    if (Window > 1 && (Unordered || XGoesFirst))
+      All.emplace_back(1 - Window, -1);
+    if (Window > 1 && (Unordered || !XGoesFirst))
+      All.emplace_back(1, Window - 1);
+    ArrayRef<Origin> OfX = originsOf(X), OfY = originsOf(Y);
+    if (any_of(zip(OfX, OfY), [&](auto Copies) {
+          auto [FromX, FromY] = Copies;
+          return FromX.Position != FromY.Position &&
+                 (FromX.Position < FromY.Position) != XGoesFirst;
+        }))
+      All.emplace_back(0, 0);
+  };
+  bool XGoesFirst = Order.Time[X.Id] < Order.Time[Y.Id];
+  // The lanes of one store are written in order. Those of a group or a pack do
+  // not overlap.
+  if (Order.Time[X.Id] != Order.Time[Y.Id])
+    Add(XGoesFirst,
+        int64_t{S.Lanes} *
+            (std::min(Order.Time[X.Id], Order.Time[Y.Id]) <= Order.EagerTime
+                 ? S.Unroll
+                 : 1),
+        false);
+  if (S.repeatsIterations()) // Two vectors at once, the stores last.
+    Add(BothStore ? XGoesFirst : P[X.Id].Kind == Op::Load, 2 * int64_t{S.Lanes},
+        BothStore);
+  return All;
+}
+
+Error Dependences::refusePair(Reason Why, const Pair &Two) const {
+  auto [X, Y] = Two;
+  if (P[X.Id].Kind != Op::Store)
+    std::swap(X, Y);
+  return refuse(Why, originsOf(X)[0].Access, originsOf(Y)[0].Access);
+}
+
+Error Dependences::checkOneStream(const Hazard &H, const Shape &S,
+                                  Guards &G) const {
+  const Stream &Both = Streams[H.First];
+  std::optional<int64_t> Step = smallConstant(Both.Form.Step);
+  if (Both.Lags || (Both.Accesses.size() == 1 && (!Step || *Step == 0)))
+    return Error::success(); // Repeating a suffix of its stores is harmless.
+  if (!Step) { // A stride wider than the record keeps iterations apart.
+    int64_t Span = Both.end() - Both.begin();
+    G.Distances.push_back({nullptr, Both.Form.Step, -Span, Span});
+  }
+  for (const Pair &Two : H.Pairs) {
+    const auto &[X, Y] = Two;
+    auto Meet = [&](int64_t Apart) {
+      int64_t Distance = Y.Offset - X.Offset + (Apart * Step.value_or(0));
+      return (Step || Apart == 0) && -Y.Bytes < Distance && Distance < X.Bytes;
+    };
+    auto MeetWithin = [&](std::pair<int64_t, int64_t> Range) {
+      return any_of(seq_inclusive(Range.first, Range.second), Meet);
+    };
+    if (Step == 0 && !P.Where->isBlock()
+            ? X.Id != Y.Id && Meet(0)
+            : any_of(reversals(Two, S), MeetWithin))
+      return refusePair(P[X.Id].Form.Start && P[Y.Id].Form.Start
+                            ? Reason::Dependence
+                            : Reason::UnknownDependence,
+                        Two);
+    int64_t Span = int64_t{S.Lanes} * S.Unroll;
+    if (P[X.Id].Kind != P[Y.Id].Kind && MeetWithin({-Span, Span}))
+      G.InputsStay = false;
+  }
+  return Error::success();
+}
+
+void Dependences::guardDistance(const Hazard &H, const Shape &S,
+                                Guards &G) const {
+  Affine From = Streams[H.First].Form, To = Streams[H.Second].Form;
+  int64_t Step = smallConstant(From.Step).value();
+  SmallVector<std::pair<int64_t, int64_t>> Bad;
+  for (const Pair &Two : H.Pairs) {
+    const auto &[X, Y] = Two;
+    G.InputsStay &= P[X.Id].Kind == P[Y.Id].Kind;
+    Reversals Avoided =
+        Step || P.Where->isBlock() ? reversals(Two, S) : Reversals{{0, 0}};
+    if (Step && S.Lanes > 1 && P[X.Id].Kind != P[Y.Id].Kind)
+      Avoided.push_back(P[X.Id].Kind == Op::Store
+                            ? Reversals::value_type(1, ForwardingReach - 1)
+                            : Reversals::value_type(1 - ForwardingReach, -1));
+    for (auto [Near, Far] : Avoided)
+      Bad.emplace_back(
+          X.Offset - Y.Offset - Y.Bytes - std::max(Near * Step, Far * Step),
+          X.Offset - Y.Offset + X.Bytes - std::min(Near * Step, Far * Step));
+  }
+  // At most two tests, so that work in place, at distance 0, can pass.
+  sort(Bad);
+  size_t Before = G.Distances.size();
+  for (auto [Low, High] : Bad) {
+    DistanceGuard *Last =
+        G.Distances.size() > Before ? &G.Distances.back() : nullptr;
+    if (Last && !(Last->High <= 0 && Low >= 0))
+      Last->High = std::max(Last->High, High);
+    else
+      G.Distances.push_back({From.Start, To.Start, Low, High});
+  }
+}
+
+void Dependences::guardExtents(const Hazard &H, Guards &G) const {
+  const Stream *Read = &Streams[H.First], *Other = &Streams[H.Second];
+  if (Read->Lags)
+    std::swap(Read, Other);
+  // A filter in place writes only what it has already read, unless that wraps.
+  const StreamAccess &Write = Other->Accesses[0];
+  bool MayTrail =
+      Other->Lags && !Read->Lags && !P.Piece &&
+      smallConstant(Read->Form.Step) >= Write.Bytes &&
+      all_of(Read->Accesses, [&](const StreamAccess &X) {
+        return P[X.Id].Kind == Op::Load && P[X.Id].Form.Start &&
+               originsOf(X)[0].Position < originsOf(Write)[0].Position;
+      });
+  auto ExtentOf = [](const Stream *S) {
+    return Extent{S->Form, S->begin(), S->end(), S->Lags};
+  };
+  G.Extents.push_back({ExtentOf(Read), ExtentOf(Other), MayTrail});
+}
+
+/// With one iteration a vector, only its own accesses can change places.
+bool Dependences::keepsSourceOrder(const Hazard &H, const Shape &S) const {
+  return S.Lanes == 1 && all_of(H.Pairs, [&](const Pair &Two) {
+           // Those outside the loop have no time.
+           return Order.Time[Two.first.Id] && Order.Time[Two.second.Id] &&
+                  reversals(Two, S).empty();
+         });
+}
+
+/// A pragma rules out conflicts between iterations, but none within one.
+bool Dependences::isVouchedFor(const Hazard &H, const Shape &S) const {
+  auto StandsStill = [&](const StreamAccess &X) {
+    return P[X.Id].Form.Step && P[X.Id].Form.Step->isZero();
+  };
+  // OpenMP promises each lane its own copy of a private array, but clang makes
+  // only one.
+  auto MayBePrivate = [&](const StreamAccess &X) {
+    const Value *Address = getLoadStorePointerOperand(originsOf(X)[0].Access);
+    return Address && isa<AllocaInst>(getUnderlyingObject(Address, 0));
+  };
+  return P.Independent && P.Rolled == 1 && !needsDisjointExtents(H) &&
+         !S.repeatsIterations() && none_of(H.Pairs, [&](const Pair &Two) {
+           return StandsStill(Two.first) || StandsStill(Two.second) ||
+                  (MayBePrivate(Two.first) && MayBePrivate(Two.second)) ||
+                  is_contained(reversals(Two, S), Reversals::value_type(0, 0));
+         });
+}
+
+/// Whether two walks down a column go over the same elements, so that a guard
+/// on their extents could never pass.
+static bool areStepsApart(const Analyses &A, Affine First, Affine Second) {
+  constexpr int64_t MostSteps = 4;
+  if (First.Step != Second.Step || isa<SCEVConstant>(First.Step))
+    return false;
+  const SCEV *Apart = A.SE.getMinusSCEV(First.Start, Second.Start);
+  return any_of(seq_inclusive(-MostSteps, MostSteps), [&](int64_t Steps) {
+    return Apart == A.SE.getMulExpr(A.constant(Steps), First.Step);
+  });
+}
+
+Expected<Guards> Dependences::guardsFor(const Shape &S) const {
+  if (P.Nested) {
+    if (Error Failure = checkStages(P, Order))
+      return Failure;
+    Expected<Guards> G = guardsForTiles(A, P, S);
+    if (G)
+      G->MayBeInPlace = MayBeInPlace;
+    return G;
+  }
+  Guards G{.MayBeInPlace = MayBeInPlace};
+  for (const Hazard &H : Hazards) {
+    const Stream &First = Streams[H.First], &Second = Streams[H.Second];
+    if (isVouchedFor(H, S) || keepsSourceOrder(H, S)) {
+      G.InputsStay = false;
+      continue;
+    }
+    if (H.First == H.Second) {
+      if (Error Failure = checkOneStream(H, S, G))
+        return Failure;
+      continue;
+    }
+    if (!First.Form.Start || !Second.Form.Start ||
+        First.Form.Start->getType() != Second.Form.Start->getType())
+      return refusePair(Reason::UnknownDependence, H.Pairs[0]);
+    if (areStepsApart(A, First.Form, Second.Form))
+      return refusePair(Reason::Dependence, H.Pairs[0]);
+    if (First.Form.Step == Second.Form.Step && smallConstant(First.Form.Step) &&
+        !needsDisjointExtents(H))
+      guardDistance(H, S, G);
+    else
+      guardExtents(H, G);
+  }
+  if (G.size() > MostGuards)
+    return refuse(Reason::TooManyGuards);
+  return G;
+}
+
+} // namespace lanewise

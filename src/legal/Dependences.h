@@ -1,0 +1,96 @@
+// Whether running iterations side by side changes what memory holds.
+//
+// For two accesses that may overlap, the schedule fixes which goes first for
+// all the lanes of a vector, and so which iteration distances it would reverse.
+// A known distance between the addresses is checked against those now. An
+// unknown one becomes a guard.
+#pragma once
+
+#include "analysis/Refusal.h"
+#include "legal/Schedule.h"
+#include "plan/Shape.h"
+#include "plan/Streams.h"
+
+namespace lanewise {
+
+/// Fails if Low < To - From < High. Without From, To is a stride.
+struct DistanceGuard {
+  const llvm::SCEV *From;
+  const llvm::SCEV *To;
+  int64_t Low;
+  int64_t High;
+};
+
+/// The bytes from Begin to End of a stream, over all iterations.
+struct Extent {
+  Affine Form;
+  int64_t Begin;
+  int64_t End;
+  /// As in Stream.
+  bool Lags;
+};
+
+/// Fails if the two share a byte.
+struct ExtentGuard {
+  Extent First, Second;
+  /// Unless Second, a compress, starts no later than First: it never catches
+  /// up.
+  bool MayTrail = false;
+};
+
+struct Guards {
+  llvm::SmallVector<DistanceGuard> Distances;
+  llvm::SmallVector<ExtentGuard> Extents;
+  llvm::SmallVector<RangeGuard> Ranges;
+  /// Whether no load sees a store of a nearby iteration, or of its own.
+  bool InputsStay = true;
+  /// Real programs convert an array to another type in place, and pass one as a
+  /// "restrict" output and as an input. LLVM's code gets both right.
+  bool MayBeInPlace = false;
+
+  /// Whether an iteration may run again after its stores, to the same effect.
+  bool isRepeatable() const { return InputsStay && !MayBeInPlace; }
+  size_t size() const {
+    return Distances.size() + Extents.size() + Ranges.size();
+  }
+};
+
+class Dependences {
+public:
+  Dependences(const Analyses &A, const Plan &P, const Schedule &Order);
+
+  llvm::Expected<Guards> guardsFor(const Shape &S) const;
+
+  /// Two accesses, one of them a store, that alias analysis cannot separate.
+  using Pair = std::pair<StreamAccess, StreamAccess>;
+
+private:
+  struct Hazard {
+    unsigned First, Second;
+    llvm::SmallVector<Pair, 2> Pairs;
+  };
+  /// Distances k for which the second access, k iterations after the first, is
+  /// run in the wrong order.
+  using Reversals = llvm::SmallVector<std::pair<int64_t, int64_t>, 3>;
+
+  llvm::ArrayRef<Origin> originsOf(const StreamAccess &Access) const;
+  bool mayConflict(StreamAccess X, StreamAccess Y) const;
+  Reversals reversals(const Pair &Two, const Shape &S) const;
+  bool isKeptInRegisters(const StreamAccess &Access) const;
+  bool needsDisjointExtents(const Hazard &H) const;
+  bool isVouchedFor(const Hazard &H, const Shape &S) const;
+  bool keepsSourceOrder(const Hazard &H, const Shape &S) const;
+  llvm::Error checkOneStream(const Hazard &H, const Shape &S, Guards &G) const;
+  void guardExtents(const Hazard &H, Guards &G) const;
+  void guardDistance(const Hazard &H, const Shape &S, Guards &G) const;
+  llvm::Error refusePair(Reason Why, const Pair &Two) const;
+
+  const Analyses &A;
+  const Plan &P;
+  const Schedule &Order;
+  llvm::SmallVector<Stream> Streams;
+  llvm::SmallVector<Hazard> Hazards;
+  bool MayBeInPlace;
+};
+
+} // namespace lanewise

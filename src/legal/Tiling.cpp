@@ -1,0 +1,135 @@
+#include "legal/Tiling.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+/// What an iteration of the nest's loop \p Level adds to \p N's address.
+static const SCEV *stepIn(const Plan &P, const Node &N, unsigned Level) {
+  const auto *Along = find_if(
+      P.Inner, [&](const InnerLoop &L) { return L.Lanes > 1 && L.holds(N); });
+  return Level == (Along == P.Inner.end() ? P.LaneLevel : Along->Level)
+             ? N.Form.Step
+             : N.Steps[Level];
+}
+
+/// The loads whose data the next row needs too, and that move with the lanes.
+static SmallVector<NodeId> sharedLoads(const Analyses &A, const Plan &P) {
+  if (P.Around.empty())
+    return {};
+  SmallVector<NodeId> Loads = affineAccesses(P, Op::Load);
+  return filter_to_vector<8>(Loads, [&](NodeId Id) {
+    const SCEV *Next =
+        A.SE.getAddExpr(P[Id].Form.Start, P[Id].Steps[P.Around.back()]);
+    return !stepIn(P, P[Id], P.LaneLevel)->isZero() &&
+           any_of(Loads, [&](NodeId Other) {
+             return P[Other].Form.Start == Next &&
+                    P[Other].Steps == P[Id].Steps;
+           });
+  });
+}
+
+bool movesWith(const Plan &P, const Node &X, const Node &Y) {
+  return X.Form.Start && Y.Form.Start &&
+         all_of(seq<unsigned>(P.Nested->Loops.Loops.size()),
+                [&](unsigned Level) {
+                  return stepIn(P, Y, Level)->isZero() ||
+                         stepIn(P, X, Level) == stepIn(P, Y, Level);
+                });
+}
+
+bool rowsShareLoads(const Analyses &A, const Plan &P) {
+  return !sharedLoads(A, P).empty();
+}
+
+Blocking Blocking::of(const Analyses &A, const Plan &P, const Shape &S) {
+  // With no rows to share them, as many streams as the hardware can prefetch.
+  constexpr unsigned MostStreams = 16, BytesADepth = 1024;
+  ScalarEvolution &SE = A.SE;
+  Blocking Sizes;
+  if (!S.CacheBytes)
+    return Sizes;
+  auto IsWhole = [&](const SCEV *Count, const SCEV *Block) {
+    return SE.getUnsignedRangeMax(Count).ule(SE.getUnsignedRangeMin(Block));
+  };
+  if (!P.Inner.empty() && P.Inner[0].Level < P.Band && P.Inner[0].Lanes == 1) {
+    unsigned Depth = std::max(S.CacheBytes / BytesADepth, 3U);
+    Depth = P.Around.empty() ? std::min(Depth, MostStreams) : Depth;
+    if (!IsWhole(P.loopAt(P.Inner[0].Level).Count, A.constant(Depth)))
+      Sizes.OfInside = Depth;
+  }
+
+  // What the rows share, for one block of lanes, stays in the cache.
+  const SCEV *Bytes = A.constant(0);
+  for (NodeId Id : sharedLoads(A, P)) {
+    const SCEV *Own = A.constant(P.bytesOf(Id));
+    for (const InnerLoop &L : P.Inner) {
+      const SCEV *Count = P.loopAt(L.Level).Count;
+      if (Count && Sizes.OfInside && &L == P.Inner.begin())
+        Count = SE.getUMinExpr(Count, A.constant(Sizes.OfInside));
+      if (Count && !stepIn(P, P[Id], L.Level)->isZero())
+        Own = SE.getMulExpr(Own, Count);
+    }
+    Bytes = SE.getAddExpr(Bytes, Own);
+  }
+  if (Bytes->isZero())
+    return Sizes;
+  const SCEV *Span = A.constant(int64_t{S.Lanes} * S.Unroll);
+  const SCEV *Trips =
+      SE.getUDivExpr(A.constant(S.CacheBytes / (S.Lanes * S.Unroll)), Bytes);
+  const SCEV *Block = SE.getMulExpr(SE.getUMaxExpr(Trips, A.constant(1)), Span);
+  Sizes.OfLanes = IsWhole(P.Count, Block) ? nullptr : Block;
+  return Sizes;
+}
+
+static Error refuseConflict(const Instruction *X, const Instruction *Y) {
+  return isa<StoreInst>(X) ? refuse(Reason::Dependence, X, Y)
+                           : refuse(Reason::Dependence, Y, X);
+}
+
+Expected<Guards> guardsForTiles(const Analyses &A, const Plan &P,
+                                const Shape &S) {
+  constexpr int64_t Any = INT64_MAX;
+  Blocking Blocks = Blocking::of(A, P, S);
+  SmallVector<Place> Order;
+  if (Blocks.OfInside)
+    Order.push_back({P.Inner[0].Level, Any});
+  if (Blocks.OfLanes)
+    Order.push_back({P.LaneLevel, Any});
+  for (unsigned Level : P.Around)
+    Order.push_back({Level, Level == P.Around.back() ? S.Rows : 1});
+  Order.push_back({P.LaneLevel, int64_t{S.Lanes} * S.Unroll});
+  // Only loads are left in a loop that has lanes of its own.
+  for (const InnerLoop &L : P.Inner)
+    Order.push_back({L.Level});
+
+  const NestDependences &Memory = P.Nested->Memory;
+  Guards G{.Ranges = Memory.Ranges};
+  if (P.isTriangle()) // Its stores are all made by scalar code, in order.
+    return G;
+  for (const Conflict &C : Memory.Conflicts) {
+    if (!keepsOrder(C, Order))
+      return refuseConflict(C.First, C.Second);
+    G.InputsStay &= isa<StoreInst>(C.First) && isa<StoreInst>(C.Second) &&
+                    all_of(seq(P.Band), [&](unsigned Level) {
+                      return C.Distances[Level] == 0;
+                    });
+  }
+  return G;
+}
+
+Error checkStages(const Plan &P, const Schedule &Order) {
+  auto Accesses = filter_to_vector(P.liveNodes(),
+                                   [&](NodeId Id) { return P[Id].isAccess(); });
+  for (NodeId X : Accesses)
+    for (NodeId Y : Accesses) {
+      Origin First = P[X].Origins[0], Second = P[Y].Origins[0];
+      if (P[X].Stage == P[Y].Stage && First.Position < Second.Position &&
+          Order.Time[X] > Order.Time[Y] &&
+          P.Nested->Memory.conflict(First.Access, Second.Access))
+        return refuseConflict(First.Access, Second.Access);
+    }
+  return Error::success();
+}
+
+} // namespace lanewise

@@ -1,0 +1,66 @@
+// Instructions to nodes. What differs between a loop, a nest and a block is
+// left to the class for each.
+#pragma once
+
+#include "lift/Predication.h"
+
+namespace lanewise {
+
+class Lifter {
+public:
+  virtual ~Lifter() = default;
+
+protected:
+  Lifter(const Analyses &A, const Region &R)
+      : A(A), Masks(A, P, [this](llvm::Value *V) { return nodeOf(V); }) {
+    P.Where = &R;
+  }
+
+  virtual bool isInvariant(const llvm::Value *V) const = 0;
+  /// The lanes in which \p Block runs.
+  virtual NodeId maskOf(llvm::BasicBlock *Block) = 0;
+  /// Gives \p N the form of \p V, if it has one. \p N is an access with the
+  /// address \p V, or an induction.
+  virtual bool findForm(Node &N, llvm::Value *V) = 0;
+  virtual NodeId addAccess(Node N) = 0;
+  /// A phi of a loop's header that has no form.
+  virtual NodeId addCarried(llvm::PHINode &Phi) = 0;
+  virtual llvm::Expected<NodeId> liftIdentity(llvm::CallInst &Call,
+                                              unsigned /*Argument*/) {
+    return refuse(Reason::OpaqueCall, &Call);
+  }
+
+  NodeId nodeOf(llvm::Value *V) {
+    return isInvariant(V) ? P.input(V) : Lifted.at(V);
+  }
+  /// Lifts the instructions of \p Block, from \p First on.
+  llvm::Error liftFrom(llvm::BasicBlock::iterator First);
+  /// Gives the plan a carry for each phi of \p L's header that needs one, and
+  /// its results.
+  void connectResults(llvm::Loop &L, llvm::BasicBlock *Exit);
+
+  const Analyses &A;
+  Plan P;
+  Predication Masks;
+  llvm::DenseMap<llvm::Value *, NodeId> Lifted;
+  /// As in Node.
+  unsigned Stage = 0;
+
+private:
+  llvm::Expected<NodeId> liftInstruction(llvm::Instruction &I);
+  llvm::Expected<NodeId> liftAccess(llvm::Instruction &I, llvm::Type *Ty,
+                                    unsigned Element = 0);
+  llvm::Error liftSmallVector(llvm::Instruction &I, llvm::FixedVectorType *Ty);
+  NodeId elementOf(llvm::Value *V, unsigned Element);
+  llvm::Expected<NodeId> liftCall(llvm::CallInst &Call);
+  NodeId liftOperation(llvm::Instruction &I, llvm::Intrinsic::ID Callee = 0);
+  llvm::Expected<NodeId> liftCheckedPart(llvm::ExtractValueInst &Part);
+  bool staysInOwnLoop(const llvm::Instruction &I) const;
+
+  llvm::DenseMap<llvm::Value *, llvm::SmallVector<NodeId, 4>> Elements;
+  unsigned Position = 0;
+};
+
+bool fitsInLane(llvm::Type *Ty);
+
+} // namespace lanewise

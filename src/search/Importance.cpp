@@ -1,0 +1,70 @@
+#include "search/Importance.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/xxhash.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace lanewise {
+
+double Importance::surcharge(double Uops) const {
+  constexpr double UopsThatDouble = 1500;
+  return 1 + (std::max(Uops, 0.0) / (UopsThatDouble * Value * Value));
+}
+
+bool Importance::paysFor(double Uops, double Share, bool IsNest) const {
+  // No plan speeds up the code around a loop, which limits any gain.
+  double Around = IsNest ? 0 : 0.15;
+  return (Share + Around) * surcharge(Uops) < 1 + Around;
+}
+
+TimeShares::TimeShares(const Analyses &A)
+    : Odds(A.F, A.LI, &A.TLI, &A.DT), BFI(A.F, Odds, A.LI) {
+  for (const BasicBlock &Block : A.F)
+    Total += timeIn(Block);
+  for (const Loop *L : A.LI.getLoopsInPreorder()) {
+    double &Time = TimeInCopies[copiesOf(*L)];
+    for (const BasicBlock *Block : L->blocks())
+      Time += timeIn(*Block);
+  }
+}
+
+TimeShares::Copies TimeShares::copiesOf(const Loop &L) {
+  if (L.isOutermost())
+    return {&L, 0};
+  SmallVector<uint8_t, 128> Opcodes;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : Block->instructionsWithoutDebug())
+      if (!isa<GetElementPtrInst>(I)) // The first copy needs no offset.
+        Opcodes.push_back(I.getOpcode());
+  return {L.getParentLoop(), xxh3_64bits(Opcodes) | 1};
+}
+
+double TimeShares::timeIn(const BasicBlock &Block) const {
+  constexpr double CallCost = 20;
+  double Cost = 0;
+  for (const Instruction &I : Block)
+    if (isa<CallBase>(I) && (!isa<IntrinsicInst>(I) || isa<MemIntrinsic>(I)))
+      Cost += CallCost;
+    else if (!I.isDebugOrPseudoInst())
+      ++Cost;
+  return Cost * static_cast<double>(BFI.getBlockFreq(&Block).getFrequency());
+}
+
+Importance TimeShares::of(const BasicBlock &Block) const {
+  return ofTime(timeIn(Block));
+}
+
+Importance TimeShares::of(const Loop &L) const {
+  return ofTime(TimeInCopies.at(copiesOf(L)));
+}
+
+Importance TimeShares::ofTime(double Own) const {
+  constexpr double Dominant = 0.3, Least = 0.2;
+  // Without a profile the frequencies are guesses, so the root hedges.
+  return {Own >= Dominant * Total
+              ? 1
+              : std::max(Least, std::sqrt(Own / (Dominant * Total)))};
+}
+
+} // namespace lanewise

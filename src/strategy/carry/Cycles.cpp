@@ -1,0 +1,69 @@
+#include "strategy/carry/Cycles.h"
+#include "lift/Recurrences.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static Refusal obstacleOf(Plan &P, const Carry &C) {
+  std::optional<Accumulation> Sum = asAccumulation(P, C);
+  return {Sum && Sum->Ordered ? *Sum->Ordered : Reason::CarriedValue,
+          cast<Instruction>(P[C.Phi].Source)};
+}
+
+Error splitOffSerialPart(Plan &P) {
+  BitVector Dependent(P.Nodes.size());
+  SmallVector<NodeId> Ends;
+  for (const Carry &C : P.Carries)
+    if (C.Kind == Carry::Role::Serial) {
+      Dependent |= dependentsOf(P, C.Phi);
+      Ends.push_back(C.Next);
+    }
+  if (Ends.empty())
+    return Error::success();
+  P.Obstacle = obstacleOf(P, *P.carryInto(Ends[0]));
+
+  int Balance = 0;
+  auto Feeding = P.coneOf(Ends);
+  for (NodeId Id : P.liveNodes()) {
+    Node &N = P[Id];
+    N.Serial = Id < Dependent.size() && Dependent[Id] && Feeding.contains(Id);
+    const Carry *Own = P.carryOf(Id);
+    if (N.Serial && (Own ? Own->Kind != Carry::Role::Serial
+                         : N.Kind != Op::Compute || N.Mask != NoNode))
+      return make_error<Refusal>(*P.Obstacle);
+    if (!N.Uniform && (N.Kind == Op::Compute || N.Kind == Op::Store))
+      Balance += N.Serial ? -1 : 1;
+  }
+  if (Balance < 1)
+    return make_error<Refusal>(*P.Obstacle);
+  P.addWord("serial");
+  return Error::success();
+}
+
+void breakCycles(const Analyses &A, Plan &P) {
+  carryReloadedKeys(A, P);
+  auto ForEachSerial = [&](auto Improve) {
+    for (unsigned Index = 0; Index < P.Carries.size(); ++Index)
+      if (P.Carries[Index].Kind == Carry::Role::Serial)
+        Improve(Index);
+  };
+  ForEachSerial([&](unsigned Index) {
+    return makeReduction(P, Index) || makeCursor(A, P, Index);
+  });
+  bool MayReplay = P.Effects.empty() && !P.Strip;
+  Plan Before = P;
+  ForEachSerial([&](unsigned Index) {
+    return (MayReplay && makeStrictExtremum(P, Index)) ||
+           makeSelection(A, P, Index, MayReplay);
+  });
+  if (MayReplay &&
+      P.Strip) { // A selection needed strips, which cannot be taken back.
+    P = std::move(Before);
+    ForEachSerial(
+        [&](unsigned Index) { return makeSelection(A, P, Index, false); });
+  }
+  ForEachSerial([&](unsigned Index) { return makeScan(P, Index); });
+}
+
+} // namespace lanewise

@@ -1,0 +1,120 @@
+// What Packer does only for tuples: carried values, regrouped sums, and
+// operands that do not match.
+#include "plan/Folding.h"
+#include "strategy/layout/Packer.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+std::optional<NodeId> Packer::packCarried(ArrayRef<NodeId> Copies) {
+  if (!all_of(Copies, [&](NodeId Id) {
+        return P[Id].Kind == Op::Carried && P[Id].Ty == P[Copies[0]].Ty &&
+               count(Copies, Id) == 1 && none_of(Made, [&](const Pack &Other) {
+                 return is_contained(Other.Scalars, Id);
+               });
+      }))
+    return std::nullopt;
+  Node Packed = P[Copies[0]];
+  Packed.Members = Copies.size();
+  return P.add(Packed);
+}
+
+void Packer::packCarries() {
+  for (; CarriesDone < Made.size(); ++CarriesDone) {
+    Pack Phis = Made[CarriesDone];
+    if (P[Phis.Id].Kind != Op::Carried)
+      continue;
+    SmallVector<NodeId, 8> Initial, Scalars;
+    for (NodeId Phi : Phis.Scalars) {
+      Initial.push_back(P.carryOf(Phi)->Initial);
+      Scalars.push_back(P.carryOf(Phi)->Next);
+    }
+    NodeId Next = all_equal(Scalars) ? tuple(Scalars) : pack(Scalars).value();
+    erase_if(P.Carries,
+             [&](const Carry &C) { return is_contained(Phis.Scalars, C.Phi); });
+    P.Carries.push_back(
+        {Carry::Role::Serial, {}, Phis.Id, tuple(Initial), Next});
+
+    auto TakeFromPack = [&](NodeId &Needed) {
+      if (auto *Own = find(Scalars, Needed);
+          Own != Scalars.end() && !P[Needed].Uniform)
+        Needed = P.member(Next, Own - Scalars.begin());
+    };
+    for (Result &R : P.Results)
+      TakeFromPack(R.Value);
+    for (NodeId Store : P.FinalStores) {
+      NodeId Stored = P[Store].Operands[0];
+      TakeFromPack(Stored);
+      P[Store].Operands[0] = Stored;
+    }
+  }
+}
+
+/// Sums that may be regrouped match in any order of their terms.
+std::optional<NodeId> Packer::packTerms(ArrayRef<NodeId> Copies) {
+  constexpr size_t MostTerms = 16;
+  std::optional<FoldStep> Step = asFoldStep(P, Copies[0]);
+  if (!Step || !Step->MayReorder || P[Copies[0]].Uniform)
+    return std::nullopt;
+  Folding Fold = Step->Fold;
+  SmallVector<SmallVector<NodeId, 8>> Columns;
+  for (NodeId Copy : Copies) {
+    SmallVector<NodeId> Terms = termsOf(P, Copy, Fold, Users);
+    if (Terms.size() < 3 || Terms.size() > MostTerms ||
+        (!Columns.empty() && Terms.size() != Columns.size()))
+      return std::nullopt;
+    Columns.resize(Terms.size());
+    for (auto &Column : Columns) {
+      NodeId *Best = Column.empty()
+                         ? Terms.begin()
+                         : max_element(Terms, [&](NodeId X, NodeId Y) {
+                             return likeness(Column.back(), X) <
+                                    likeness(Column.back(), Y);
+                           });
+      Column.push_back(*Best);
+      Terms.erase(Best);
+    }
+  }
+  // What is carried comes last, which keeps the rest off its chain.
+  std::ranges::reverse(Columns);
+  std::ranges::stable_partition(Columns, [&](const auto &Column) {
+    return P[Column[0]].Kind != Op::Carried;
+  });
+  NodeId Total = NoNode;
+  for (ArrayRef<NodeId> Column : Columns) {
+    NodeId Term = pack(Column).value();
+    Total = Total == NoNode ? Term
+                            : P.compute(operationOf(Fold), P[Term].Ty,
+                                        {Total, Term}, P[Copies[0]].Source);
+  }
+  return Total;
+}
+
+/// Loads that lie within two vectors are those vectors, shuffled.
+NodeId Packer::gather(ArrayRef<NodeId> Copies) {
+  size_t Fit = std::clamp<size_t>(
+      PowerOf2Ceil(Copies.size()), 2,
+      std::max<size_t>(2, A.Machine.VectorBits / 8 / P.bytesOf(Copies[0])));
+  SmallSetVector<ArrayRef<NodeId>, 2> Vectors;
+  SmallVector<ArrayRef<NodeId>> Homes;
+  for (NodeId Copy : Copies)
+    for (ArrayRef<NodeId> Run : LoadRuns)
+      if (const NodeId *At = find(Run, Copy);
+          At != Run.end() && Run.size() > 1) {
+        size_t Length = std::min(Fit, Run.size());
+        size_t First =
+            std::min((At - Run.begin()) / Length * Length, Run.size() - Length);
+        Vectors.insert(Homes.emplace_back(Run.slice(First, Length)));
+      }
+  if (Homes.size() < Copies.size() || Vectors.size() > 2 ||
+      is_contained(Vectors, Copies))
+    return tuple(Copies);
+  SmallVector<NodeId> Members;
+  for (auto [Copy, Home] : zip(Copies, Homes))
+    Members.push_back(
+        P.member(pack(Home).value(), find(Home, Copy) - Home.begin()));
+  return tuple(Members);
+}
+
+} // namespace lanewise

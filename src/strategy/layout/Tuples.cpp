@@ -1,0 +1,181 @@
+// for (i) for (c = 0; c < 4; c++) state[c] = f(state[c], in[4 * i + c]);
+//
+// Nothing here is parallel along the loop, but the four channels are. Like
+// values become the members of one node, starting from neighbouring stores and
+// from carried values that read neighbouring data. A block of straight-line
+// code is a loop of one iteration.
+#include "plan/Streams.h"
+#include "strategy/Strategies.h"
+#include "strategy/carry/Cycles.h"
+#include "strategy/layout/Packer.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+using Row = SmallVector<NodeId, 8>;
+
+/// By how much each load of \p Later is ahead of the same one of \p Earlier, if
+/// some are by one element and the rest not at all.
+static std::optional<SmallVector<int64_t>>
+oneElementOn(const Footprints::Key &Earlier, const Footprints::Key &Later) {
+  constexpr int64_t WidestElement = 8;
+  if (!equal(make_first_range(Earlier), make_first_range(Later)) ||
+      Earlier == Later)
+    return std::nullopt;
+  SmallVector<int64_t> Gaps;
+  for (auto [From, To] :
+       zip(make_second_range(Earlier), make_second_range(Later)))
+    Gaps.push_back(To - From);
+  if (*min_element(Gaps) < 0 || *max_element(Gaps) > WidestElement)
+    return std::nullopt;
+  return Gaps;
+}
+
+/// The carried values, in rows along which their loads are neighbours.
+static SmallVector<Row> rowsOfCarries(const Analyses &A, const Plan &P) {
+  constexpr size_t LongestRow = 64;
+  Footprints Places(A, P);
+  SmallVector<std::pair<Footprints::Key, NodeId>> Left;
+  for (const Carry &C : P.Carries)
+    if (C.Phi != NoNode)
+      Left.emplace_back(Places.of(C.Next), C.Phi);
+  sort(Left);
+
+  SmallVector<Row> Rows;
+  while (!Left.empty()) {
+    // A tile of products has a row each way; the longer is taken.
+    Row Longest{Left[0].second};
+    for (const auto &[Second, Phi] : drop_begin(Left)) {
+      auto Gaps = oneElementOn(Left[0].first, Second);
+      Row Chain{Left[0].second};
+      const Footprints::Key *Last = &Left[0].first;
+      for (const auto &[Key, Next] :
+           Gaps ? ArrayRef(Left) : ArrayRef(Left).take_front(0))
+        if (oneElementOn(*Last, Key) == Gaps && P[Next].Ty == P[Chain[0]].Ty &&
+            P[P.carryOf(Next)->Next].What.isSameAs(
+                P[P.carryOf(Chain[0])->Next].What) &&
+            Chain.size() < LongestRow) {
+          Chain.push_back(Next);
+          Last = &Key;
+        }
+      if (Chain.size() > Longest.size())
+        Longest = Chain;
+    }
+    erase_if(Left,
+             [&](auto &One) { return is_contained(Longest, One.second); });
+    if (Longest.size() > 1)
+      Rows.push_back(Longest);
+  }
+  return Rows;
+}
+
+/// Whether \p User is computed from \p Id, within one iteration.
+static bool needs(const Plan &P, NodeId User, NodeId Id) {
+  SmallSetVector<NodeId, 16> Cone;
+  Cone.insert(User);
+  for (unsigned Next = 0; Next < Cone.size(); ++Next)
+    Cone.insert_range(P[Cone[Next]].inputs());
+  return Cone.contains(Id);
+}
+
+/// Lets whatever still needs a packed scalar take it from its pack.
+static void takeScalarsFromPacks(Plan &P, const Packer &Packs) {
+  SmallVector<NodeId> Live = P.liveNodes();
+  for (const auto &[Scalars, Pack] : Packs.made())
+    for (auto [Index, Scalar] : enumerate(Scalars))
+      if (P[Pack].Kind == Op::Carried ||
+          (P[Scalar].Kind == Op::Compute && !P[Scalar].Uniform &&
+           P[Pack].Kind != Op::Tuple && binary_search(Live, Scalar) &&
+           binary_search(Live, Pack) && !needs(P, Pack, Scalar)))
+        P.replace(Scalar, P.member(Pack, Index));
+}
+
+/// Roughly, the instructions of an iteration.
+static size_t weightOf(const Plan &P) {
+  size_t Weight = 0;
+  for (NodeId Id : P.liveNodes()) {
+    const Node &N = P[Id];
+    auto IsLoose = [&](NodeId In) {
+      return P[In].Kind != Op::Member &&
+             !isa_and_present<Constant>(P[In].Source);
+    };
+    if (N.Kind == Op::Tuple)
+      Weight += std::max<size_t>(1, count_if(N.Operands, IsLoose));
+    else if (!N.Uniform && N.Kind != Op::Member)
+      Weight += N.isAccess() ? popcount(N.Members) : 1;
+  }
+  return Weight;
+}
+
+/// Packs \p Stores, \p Length at a time, and all that is carried.
+static std::optional<Plan> packRows(const Analyses &A, Plan P,
+                                    ArrayRef<Row> Stores, size_t Length,
+                                    ArrayRef<Row> Carried) {
+  Packer Packs(A, P, Packer::Into::Tuples);
+  for (ArrayRef<NodeId> Left : Stores)
+    for (; Left.size() > 1;
+         Left = Left.drop_front(std::min(Length, Left.size()))) {
+      ArrayRef<NodeId> Some = Left.take_front(Length);
+      if (std::optional<NodeId> Store = Packs.pack(Some)) {
+        erase_if(P.Effects, [&](NodeId Id) { return is_contained(Some, Id); });
+        P.Effects.push_back(*Store);
+      }
+    }
+  Packs.packCarries();
+  for (const Row &Phis : Carried) {
+    Packs.pack(Phis);
+    Packs.packCarries();
+  }
+  if (Packs.hasGivenUp())
+    return std::nullopt;
+  takeScalarsFromPacks(P, Packs);
+  if (none_of(P.liveNodes(),
+              [&](NodeId Id) {
+                return P[Id].Members > 1 && P[Id].Kind == Op::Compute;
+              }) &&
+      P.Where->TheLoop)
+    return std::nullopt;
+  P.HasTuples = true;
+  for (auto [Index, C] : enumerate(P.Carries))
+    if (C.Phi != NoNode && !makeReduction(P, Index))
+      C.Kind = Carry::Role::Recurrent;
+  P.addWord(P.Where->TheLoop ? "tuple" : "block");
+  return P;
+}
+
+SmallVector<Plan, 0> packTuples(const Analyses &A, const Plan &P) {
+  constexpr size_t MostLengths = 4;
+  if (P.Strip)
+    return {};
+  SmallVector<Row> Stores = adjacentRuns(A, P, Op::Store),
+                   Carried = rowsOfCarries(A, P);
+  erase_if(Stores, [](const Row &Run) { return Run.size() < 2; });
+  if (Stores.empty() && Carried.empty())
+    return {};
+
+  // Whole registers, or else the best of the lengths that divide a run.
+  size_t Whole = 2;
+  SmallSetVector<size_t, 4> Lengths;
+  for (const Row &Run : Stores) {
+    size_t Fit = A.Machine.VectorBits / 8 / P.bytesOf(Run[0]);
+    Whole = std::max(Whole, std::min(Fit, Run.size()));
+    for (size_t Length = std::min(2 * Fit, Run.size()); Length > 1; --Length)
+      if (Run.size() % Length == 0)
+        Lengths.insert(Length);
+  }
+  Lengths.remove(Whole);
+  SmallVector<Plan, 0> Plans;
+  if (std::optional<Plan> Packed = packRows(A, P, Stores, Whole, Carried))
+    Plans.push_back(std::move(*Packed));
+  std::optional<Plan> Best;
+  for (size_t Length : Lengths.getArrayRef().take_front(MostLengths))
+    if (std::optional<Plan> Packed = packRows(A, P, Stores, Length, Carried);
+        Packed && (!Best || weightOf(*Packed) < weightOf(*Best)))
+      Best = std::move(Packed);
+  if (Best && (Plans.empty() || weightOf(*Best) < weightOf(Plans[0])))
+    Plans.emplace_back(std::move(*Best)).addWord("rows");
+  return Plans;
+}
+
+} // namespace lanewise

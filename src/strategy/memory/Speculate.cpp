@@ -1,0 +1,201 @@
+// To find out whether a vector's iterations all stay in the loop, the exits'
+// conditions are computed for every lane, also for those past an exit. This
+// checks that doing so is harmless. Everything else waits for the answer.
+#include "analysis/Aliasing.h"
+#include "legal/Granules.h"
+#include "plan/FloatFaults.h"
+#include "plan/MaskLogic.h"
+#include "plan/Ranges.h"
+#include "plan/Streams.h"
+#include "strategy/Strategies.h"
+#include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/ValueTracking.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static bool isReadableThroughout(const Analyses &A, const Plan &P,
+                                 LoadInst &Load) {
+  // LLVM's proof goes as far as its own bound, which a data exit may have set.
+  Loop *L = P.Where->TheLoop;
+  return !A.checksReads() &&
+         A.SE.getUnsignedRangeMax(P.Count).ule(
+             A.SE.getSmallConstantMaxTripCount(L)) &&
+         isDereferenceableAndAlignedInLoop(&Load, L, A.SE, A.DT, &A.AC);
+}
+
+/// Whether each iteration starts with an access less than a step from \p Id.
+/// Then what \p Id reads in one iteration lies between two that are made.
+static bool sharesRecordWithFirstRead(const Analyses &A, const Plan &P,
+                                      NodeId Id) {
+  Affine Form = P[Id].Form;
+  return any_of(affineAccesses(P, Op::Load), [&](NodeId Other) {
+    const Node &N = P[Other];
+    std::optional<int64_t> Apart =
+        constantDistance(A, N.Form.Start, Form.Start);
+    return N.PrecedesStops && N.Mask == NoNode && N.Form.Step == Form.Step &&
+           A.DT.dominates(cast<Instruction>(N.Source)->getParent(),
+                          P.Where->TheLoop->getLoopLatch()) &&
+           Apart &&
+           std::abs(*Apart) + std::max(P.bytesOf(Id), P.bytesOf(Other)) <=
+               std::abs(smallConstant(Form.Step).value());
+  });
+}
+
+/// In "a[i] && b[i]", the first lane that wants b[i] is sure to read it, and so
+/// to touch its page, unless a stop comes before. Those that need b[i] cannot.
+/// The load waits for the others, and is left out if there is one.
+static bool waitForOtherStops(Plan &P, NodeId Id) {
+  NodeId Others = NoNode;
+  for (NodeId Stop : P.Stops) {
+    auto Cone = P.coneOf(Stop);
+    // If it waits for this load in turn, neither could go first.
+    if (any_of(Cone, [&](NodeId Other) {
+          const Node &N = P[Other];
+          return Other != Id && N.ReadsAhead &&
+                 P.coneOf(N.Operands).contains(Id) &&
+                 (N.Mask == NoNode || !P.coneOf(N.Mask).contains(Id));
+        }))
+      return false;
+    if (!Cone.contains(Id))
+      Others = Others == NoNode
+                   ? Stop
+                   : P.select(Others, P.constant(P[Stop].Ty, 1), Stop);
+    else if (!isSubmask(P, Stop, P[Id].Mask) ||
+             any_of(Cone, [&](NodeId Some) { return P.carryOf(Some); }))
+      return false;
+  }
+  if (Others != NoNode)
+    P[Id].Operands.push_back(Others);
+  return true;
+}
+
+/// Whether the page rule has an access of scalar code's to go by.
+static bool findTouchedPage(const Analyses &A, Plan &P, NodeId Id) {
+  Node &N = P[Id];
+  // What the iteration before a strip has touched may be gone, or far away.
+  bool MayLookBack = !P.DetoursWrite && !P.Piece;
+  if (A.DT.dominates(cast<Instruction>(N.Source)->getParent(),
+                     P.Where->TheLoop->getLoopLatch()))
+    return N.PrecedesStops || MayLookBack;
+  if (MayLookBack && sharesRecordWithFirstRead(A, P, Id)) {
+    N.Mask = NoNode;
+    N.Alignment = Align(1);
+    N.PrecedesStops = false;
+    P.Peels = true;
+    return true;
+  }
+  return N.Mask != NoNode && P.isContiguous(Id) && waitForOtherStops(P, Id);
+}
+
+/// Whether aligned vectors of \p Id each start with a read of scalar code's.
+/// Two arrays would seldom be aligned at once.
+static bool staysInGranules(const Analyses &A, const Plan &P, NodeId Id) {
+  const Node &N = P[Id];
+  return N.PrecedesStops && N.Mask == NoNode && P.isContiguous(Id) &&
+         isAligned(Align(P.bytesOf(Id)), N.Alignment.value()) &&
+         granuleLoad(A, P) == NoNode;
+}
+
+/// The same place in a table, but in the table in every lane.
+static NodeId confineAddress(Plan &P, NodeId Address) {
+  if (P[Address].Uniform)
+    return Address;
+  Node Step = P[Address];
+  Step.Operands[0] = confineAddress(P, Step.Operands[0]);
+  for (NodeId &Index : drop_begin(Step.Operands))
+    Index = confineToRange(P, Index);
+  return Step.Operands == P[Address].Operands ? Address : P.add(Step);
+}
+
+static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
+  // A wider stride leaves too few elements in a page.
+  constexpr int64_t WidestStep = 256;
+  Node &N = P[Id];
+  auto *Load = cast<LoadInst>(N.Source);
+  if (N.isIndexed() && isInReadableTable(A, P, Id)) {
+    NodeId Confined = confineAddress(P, N.Operands.back());
+    P[Id].Operands.back() = Confined;
+    return Error::success();
+  }
+  if (N.Form.Start && N.Cursor == NoNode && isReadableThroughout(A, P, *Load))
+    return Error::success();
+  std::optional<int64_t> Step = smallConstant(N.Form.Step);
+  if (!Step || *Step == 0 || std::abs(*Step) > WidestStep || N.Via != NoNode ||
+      Load->getPointerAddressSpace() != 0 || !findTouchedPage(A, P, Id))
+    return refuse(Reason::UnsafeBeforeExit, Load);
+  if (A.checksReads() ||
+      (A.Machine.Level == Isa::Neon && !staysInGranules(A, P, Id)))
+    return refuse(Reason::CannotReadAhead, Load);
+  P[Id].ReadsAhead = true;
+  return Error::success();
+}
+
+/// Each strip makes the early loads again, when a store may have changed the
+/// pointer that one of them goes through.
+static Error checkEarlyLoads(const Analyses &A, const Plan &P) {
+  const Loop &L = *P.Where->TheLoop;
+  bool HasChain = any_of(P.EarlyLoads, [&](const EarlyLoad &Early) {
+    return !A.SE.isLoopInvariant(P[Early.Load].Form.Start, &L);
+  });
+  for (const EarlyLoad &Early :
+       HasChain ? ArrayRef(P.EarlyLoads) : ArrayRef<EarlyLoad>())
+    for (NodeId Id : P.Effects)
+      if (auto *Store = dyn_cast<StoreInst>(P[Id].Source);
+          Store &&
+          mayOverlap(A, L, Store, cast<Instruction>(P[Early.Load].Source)))
+        return refuse(Reason::UnknownDependence, Store,
+                      cast<Instruction>(P[Early.Load].Source));
+  return Error::success();
+}
+
+Error prepareStrips(const Analyses &A, Plan &P) {
+  if (!P.Strip)
+    return Error::success();
+  if (P.Phis.empty() || !P.Where->TheLoop->isInnermost())
+    return refuse(Reason::ControlFlow);
+  // Scalar code must be able to take over, and hand back, all that is carried.
+  if (any_of(P.Phis, [&](Result Own) {
+        return P[Own.Value].Kind == Op::Carried && !P.carryOf(Own.Value);
+      }))
+    return refuse(Reason::CarriedValue);
+  if (any_of(P.EarlyLoads, [&](const EarlyLoad &Early) {
+        return any_of(P.Carries, [&](const Carry &C) {
+          return C.Initial != NoNode &&
+                 P[C.Initial].Source == P[Early.Load].Source;
+        });
+      }))
+    return refuse(Reason::StrictFloatExtremum);
+  // Strips cannot be run again to settle a tie.
+  if (any_of(P.Selections, [](const Selection &Some) { return !Some.When; }))
+    return refuse(Reason::StrictFloatExtremum);
+  if (!P.FinalStores.empty())
+    return refuse(Reason::UnsupportedOperation,
+                  cast<Instruction>(P[P.FinalStores[0]].Source));
+  // Scalar code runs the last iteration, and so makes every result.
+  if (!std::exchange(P.Resumes, true))
+    P.Count = A.SE.getMinusSCEV(P.Count, A.constant(1));
+  P.Results.clear();
+
+  for (NodeId Id : P.coneOf(P.Stops)) {
+    const Node &N = P[Id];
+    auto *Source = dyn_cast_if_present<Instruction>(N.Source);
+    if (!P.HasDataExits || N.Uniform)
+      continue;
+    if (N.Kind == Op::Load) {
+      if (Error Failure = checkLoad(A, P, Id))
+        return Failure;
+    } else if (isPartial(P, N) || // A program may trap on its exceptions.
+               ((N.What.isDivision() || N.What.isLibraryCall() ||
+                 N.Kind == Op::Identity) &&
+                !isSafeToSpeculativelyExecute(Source))) {
+      return refuse(Reason::UnsafeBeforeExit, Source);
+    }
+  }
+  for (NodeId Id : P.coneOf(P.Stops))
+    P[Id].Eager = !P[Id].Uniform;
+  return checkEarlyLoads(A, P);
+}
+
+} // namespace lanewise

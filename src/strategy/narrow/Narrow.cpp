@@ -1,0 +1,109 @@
+// C computes on bytes in 32 bits. Sixteen usually give the same answer, in half
+// as many registers.
+#include "strategy/Strategies.h"
+#include "strategy/narrow/Narrower.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static bool narrowOperations(Plan &P, Ranges &Range, unsigned Narrowest) {
+  LLVMContext &Context = P.Count->getType()->getContext();
+  SmallVector<Narrower, 3> Widths;
+  for (unsigned Bits : {8, 16, 32})
+    Widths.emplace_back(P, Range, IntegerType::get(Context, Bits));
+
+  bool Changed = false;
+  for (NodeId Id : P.liveNodes()) {
+    Node N = P[Id];
+    bool IsCompare = N.is(Instruction::ICmp);
+    if (N.Uniform || !(IsCompare || N.is(Instruction::Trunc)) ||
+        !P[N.Operands[0]].Ty->isIntegerTy())
+      continue;
+    unsigned Kept = N.Ty->getIntegerBitWidth();
+    for (auto [Level, Width] : enumerate(Widths)) {
+      unsigned Bits = 8U << Level;
+      if (Bits < std::max(Kept, Narrowest) ||
+          Bits >= P[N.Operands[0]].Ty->getIntegerBitWidth())
+        continue;
+      std::optional<NodeId> Narrow = IsCompare
+                                         ? Width.narrowCompare(N)
+                                         : Width.narrow(N.Operands[0], Kept);
+      if (!Narrow)
+        continue;
+      P.replace(Id, P[*Narrow].Ty == N.Ty
+                        ? *Narrow
+                        : P.compute(N.What, N.Ty, *Narrow, N.Source));
+      Changed = true;
+      break;
+    }
+  }
+  return Changed;
+}
+
+/// Keeps the value that \p C passes on in \p Ty. Returns the node that widens
+/// it again for the next iteration, if that uses it.
+static NodeId narrowCarry(Plan &P, Carry &C, IntegerType *Ty, bool Signed) {
+  NodeId Wide = C.Next;
+  auto Extended = [&](NodeId Id) {
+    return P.compute({Signed ? Instruction::SExt : Instruction::ZExt},
+                     P[Wide].Ty, Id);
+  };
+  C.Next = P.compute({Instruction::Trunc}, Ty, Wide);
+  NodeId Last = Extended(C.Next);
+  for (Result &R : P.Results)
+    R.Value = R.Value == Wide ? Last : R.Value;
+  for (NodeId Store : P.FinalStores)
+    replace(P[Store].Operands, Wide, Last);
+  if (C.Initial != NoNode)
+    C.Initial = P.compute({Instruction::Trunc}, Ty, C.Initial);
+  if (C.Phi == NoNode)
+    return NoNode;
+  NodeId Old = std::exchange(
+      C.Phi, P.add({.Kind = Op::Carried, .Ty = Ty, .Source = P[C.Phi].Source}));
+  NodeId Widened = Extended(C.Phi);
+  P.replace(Old, Widened);
+  return Widened;
+}
+
+/// A window that slides over bytes is carried in ints too, which would keep all
+/// that depends on it wide.
+static std::optional<Plan> narrowWithCarries(Plan P, unsigned Narrowest) {
+  Ranges Range(P, /*FollowsCarries=*/true);
+  SmallVector<NodeId, 2> Widened;
+  for (Carry &C : P.Carries) {
+    Type *Ty = P[C.Next].Ty;
+    if (C.Kind != Carry::Role::Previous || !Ty->isIntegerTy() ||
+        P[C.Next].Members > 1)
+      continue;
+    NodeId Held = C.Phi == NoNode ? C.Next : C.Phi;
+    for (unsigned Bits = Narrowest;
+         Bits < Ty->getIntegerBitWidth() && Bits <= 32; Bits *= 2)
+      if (bool Unsigned = Range.fitsUnsigned(Held, Bits);
+          Unsigned || Range.fitsSigned(Held, Bits)) {
+        Widened.push_back(narrowCarry(
+            P, C, IntegerType::get(Ty->getContext(), Bits), !Unsigned));
+        break;
+      }
+  }
+  erase(Widened, NoNode);
+  if (Widened.empty() || !narrowOperations(P, Range, Narrowest) ||
+      any_of(P.liveNodes(),
+             [&](NodeId Id) { return is_contained(Widened, Id); }))
+    return std::nullopt;
+  return P;
+}
+
+std::optional<Plan> narrowLanes(Plan P, unsigned Narrowest) {
+  bool MayNarrowCarries = !P.Carries.empty() && !P.Strip && !P.Nested &&
+                          !P.HasTuples && P.WaitsFor.empty();
+  if (std::optional<Plan> Narrow =
+          MayNarrowCarries ? narrowWithCarries(P, Narrowest) : std::nullopt)
+    P = std::move(*Narrow);
+  else if (Ranges Range(P); !narrowOperations(P, Range, Narrowest))
+    return std::nullopt;
+  P.Words.push_back("narrow");
+  return P;
+}
+
+} // namespace lanewise

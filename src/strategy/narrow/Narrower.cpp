@@ -1,0 +1,156 @@
+#include "strategy/narrow/Narrower.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+std::optional<NodeId> Narrower::rebuild(Node N, unsigned Needed, unsigned First,
+                                        unsigned Last) {
+  for (unsigned Index = First; Index <= Last && Index < N.Operands.size();
+       ++Index) {
+    std::optional<NodeId> Operand = narrow(N.Operands[Index], Needed);
+    if (!Operand)
+      return std::nullopt;
+    N.Operands[Index] = *Operand;
+  }
+  if (!N.is(Instruction::ICmp))
+    N.Ty = Ty;
+  return P.add(std::move(N));
+}
+
+std::optional<NodeId> Narrower::narrowShift(Node N, unsigned Needed) {
+  uint64_t Most = Range.of(N.Operands[1]).getUnsignedMax().getLimitedValue();
+  std::optional<NodeId> Amount =
+      Most < Bits ? narrow(N.Operands[1], Bits) : std::nullopt;
+  if (!Amount)
+    return std::nullopt;
+  N.Operands[1] = *Amount;
+  if (N.is(Instruction::Shl))
+    return rebuild(N, Needed, 0, 0);
+  if (Needed + Most <= Bits)
+    return rebuild(N, Needed + Most, 0, 0);
+  if (Range.fitsUnsigned(N.Operands[0], Bits))
+    N.What.Opcode = Instruction::LShr;
+  else if (Range.fitsSigned(N.Operands[0], Bits) &&
+           (N.is(Instruction::AShr) ||
+            Needed + Most <= N.Ty->getIntegerBitWidth()))
+    N.What.Opcode = Instruction::AShr;
+  else
+    return std::nullopt;
+  return rebuild(N, Bits, 0, 0);
+}
+
+/// |a - b| as the larger less the smaller, which needs no bit for a sign.
+std::optional<NodeId> Narrower::narrowDistance(const Node &Difference) {
+  if (!Difference.is(Instruction::Sub) ||
+      Difference.Ty->getIntegerBitWidth() <= Bits)
+    return std::nullopt;
+  bool Signed = allFit(Difference, /*Signed=*/true);
+  if (!Signed && !allFit(Difference, /*Signed=*/false))
+    return std::nullopt;
+  auto Extreme = [&, N = Difference](Intrinsic::ID Which) mutable {
+    N.What = {.Opcode = Instruction::Call, .Intrinsic = Which};
+    return rebuild(N, Bits);
+  };
+  std::optional<NodeId> Larger =
+      Extreme(Signed ? Intrinsic::smax : Intrinsic::umax);
+  std::optional<NodeId> Smaller =
+      Extreme(Signed ? Intrinsic::smin : Intrinsic::umin);
+  if (!Larger || !Smaller)
+    return std::nullopt;
+  return P.compute({Instruction::Sub}, Ty, {*Larger, *Smaller});
+}
+
+std::optional<NodeId> Narrower::narrowIntrinsic(Node N) {
+  switch (N.What.Intrinsic) {
+  case Intrinsic::abs:
+    if (!Range.fitsSigned(N.Operands[0], Bits))
+      return narrowDistance(P[N.Operands[0]]);
+    return rebuild(N, Bits, 0, 0);
+  case Intrinsic::smin:
+  case Intrinsic::smax:
+  case Intrinsic::umin:
+  case Intrinsic::umax:
+    if (allFit(N, /*Signed=*/true))
+      return rebuild(N, Bits);
+    N.What.Intrinsic =
+        is_contained({Intrinsic::smin, Intrinsic::umin}, N.What.Intrinsic)
+            ? Intrinsic::umin
+            : Intrinsic::umax;
+    [[fallthrough]];
+  case Intrinsic::usub_sat:
+  case Intrinsic::ctpop:
+    return allFit(N, /*Signed=*/false) ? rebuild(N, Bits) : std::nullopt;
+  default:
+    return std::nullopt;
+  }
+}
+
+std::optional<NodeId> Narrower::derive(NodeId Id, unsigned Needed) {
+  Node N = P[Id];
+  if (N.Ty == Ty)
+    return Id;
+  if (N.Uniform)
+    return P.compute({Instruction::Trunc}, Ty, Id);
+  if (N.Kind == Op::Tuple)
+    return rebuild(N, Needed);
+  if (N.Kind != Op::Compute)
+    return std::nullopt;
+  switch (N.What.Opcode) {
+  case Instruction::ZExt:
+  case Instruction::SExt:
+    if (P[N.Operands[0]].Ty->getIntegerBitWidth() < Bits)
+      return P.compute(N.What, Ty, N.Operands, N.Source);
+    [[fallthrough]];
+  case Instruction::Trunc:
+    return narrow(N.Operands[0], Needed);
+  case Instruction::And:
+    if (const APInt *Kept = P.constantOf(N.Operands[1])) {
+      NodeId Mask = P.input(ConstantInt::get(Ty, Kept->trunc(Bits)));
+      Needed = std::min(Needed, Kept->getActiveBits());
+      N.Operands[1] = Mask;
+      return rebuild(N, Needed, 0, 0);
+    }
+    [[fallthrough]];
+  case Instruction::Add:
+  case Instruction::Sub:
+  case Instruction::Mul:
+  case Instruction::Or:
+  case Instruction::Xor:
+  case Instruction::Freeze:
+    return rebuild(N, Needed);
+  case Instruction::Select:
+    return rebuild(N, Needed, 1);
+  case Instruction::Shl:
+  case Instruction::LShr:
+  case Instruction::AShr:
+    return narrowShift(N, Needed);
+  case Instruction::UDiv:
+  case Instruction::URem:
+    return allFit(N, /*Signed=*/false) ? rebuild(N, Bits) : std::nullopt;
+  default:
+    return narrowIntrinsic(N);
+  }
+}
+
+std::optional<NodeId> Narrower::narrow(NodeId Id, unsigned Needed) {
+  if (auto Found = Known.find({Id, Needed}); Found != Known.end())
+    return Found->second;
+  // A node that is right in all its bits can be shared by every user.
+  std::optional<NodeId> Narrow =
+      Needed < Bits ? narrow(Id, Bits) : std::nullopt;
+  if (!Narrow)
+    Narrow = derive(Id, Needed);
+  return Known[{Id, Needed}] = Narrow;
+}
+
+std::optional<NodeId> Narrower::narrowCompare(Node N) {
+  if (allFit(N, /*Signed=*/true))
+    return rebuild(N, Bits);
+  if (!allFit(N, /*Signed=*/false))
+    return std::nullopt;
+  N.What.Predicate = ICmpInst::getUnsignedPredicate(N.What.Predicate);
+  return rebuild(N, Bits);
+}
+
+} // namespace lanewise

@@ -1,0 +1,205 @@
+// for (i) {                          for (i, a tile at a time) {
+//   s = b[i];                          s = b[i];                  in lanes
+//   for (k < i)               =>       for (k < first row) ...    in lanes
+//     s -= a[i][k] * x[k];             for (each row)             in order
+//   x[i] = s / a[i][i];                  the other k, and x[i]
+// }                                  }
+//
+// Each row needs the results of all before it, but those of its own tile only
+// in its last few iterations. Every sum keeps its order.
+#include "lift/Lift.h"
+#include "strategy/Strategies.h"
+#include "llvm/Analysis/ValueTracking.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace lanewise {
+namespace {
+
+class Triangle {
+public:
+  Triangle(const Analyses &A, NestFacts &Facts, unsigned Level)
+      : A(A), N(Facts.Loops), Memory(Facts.Memory), Level(Level),
+        Top(*N.Loops[0].Source), Inner(*N.Loops[Level].Source),
+        FirstLast(N.Loops[Level].FirstLast) {}
+
+  /// Cuts the nest down to what its lanes run. False if they cannot.
+  bool isolate();
+
+private:
+  bool alwaysEnters(const BranchInst &Branch, unsigned Side) const;
+  bool findWayIn();
+  bool runsToItsEnd() const;
+  bool isBeyondDiagonal(const NestAccess &Load, const NestAccess &Store) const;
+  bool mayRunEarly(const Conflict &C) const;
+
+  const Analyses &A;
+  Nest &N;
+  const NestDependences &Memory;
+  unsigned Level;
+  const Loop &Top, &Inner;
+  const SCEV *FirstLast;
+  /// The blocks from the nest's header to the inner loop.
+  SmallVector<BasicBlock *> WayIn;
+};
+
+} // namespace
+
+/// Whether \p Branch takes \p Side in each row whose last iteration is not the
+/// first.
+bool Triangle::alwaysEnters(const BranchInst &Branch, unsigned Side) const {
+  ScalarEvolution &SE = A.SE;
+  CmpPredicate Found;
+  Value *Left = nullptr, *Right = nullptr;
+  if (!match(Branch.getCondition(),
+             m_ICmp(Found, m_Value(Left), m_Value(Right))) ||
+      !Left->getType()->isIntegerTy() ||
+      Left->getType()->getIntegerBitWidth() < 32)
+    return false;
+  CmpInst::Predicate Holds =
+      Side == 0 ? Found.dropSameSign() : CmpInst::getInversePredicate(Found);
+  if (N.isInvariant(Left)) {
+    std::swap(Left, Right);
+    Holds = CmpInst::getSwappedPredicate(Holds);
+  }
+  std::optional<NestForm> Row = N.formOf(Left, Branch);
+  if (!Row || !Row->Steps[0]->isOne() || !N.isInvariant(Right))
+    return false;
+  const SCEV *Start = Row->Base, *Bound = SE.getSCEV(Right);
+  if (Holds == CmpInst::ICMP_NE)
+    Start = SE.getMinusSCEV(Start,
+                            std::exchange(Bound, SE.getZero(Bound->getType())));
+  const auto *Offset = dyn_cast<SCEVConstant>(SE.getMinusSCEV(
+      Start, SE.getTruncateOrNoop(FirstLast, Start->getType())));
+  const auto *Limit = dyn_cast<SCEVConstant>(Bound);
+  if (!Offset || !Limit)
+    return false;
+  unsigned Bits = Offset->getAPInt().getBitWidth();
+  ConstantRange Lasts(APInt(Bits, 1), APInt(Bits, LongestLoop + 1));
+  return Lasts.add(Offset->getAPInt()).icmp(Holds, Limit->getAPInt());
+}
+
+bool Triangle::findWayIn() {
+  for (BasicBlock *To = Inner.getHeader(), *From = Inner.getLoopPreheader();
+       To != Top.getHeader();
+       To = std::exchange(From, From->getSinglePredecessor())) {
+    auto *Branch = From && N.levelOf(From) == 0
+                       ? dyn_cast<BranchInst>(From->getTerminator())
+                       : nullptr;
+    if (!Branch)
+      return false;
+    WayIn.insert(WayIn.begin(), From);
+    if (Branch->isUnconditional())
+      continue;
+    unsigned Side = Branch->getSuccessor(0) != To;
+    if (N.Skipped.insert({From, Branch->getSuccessor(!Side)}).second &&
+        !alwaysEnters(*Branch, Side))
+      return false;
+  }
+  return true;
+}
+
+/// Whether a row that starts is followed by the next, and does nothing to
+/// memory that the dependence test has not seen.
+bool Triangle::runsToItsEnd() const {
+  return all_of(N.Loops, [](const NestLoop &L) { return L.Last; }) &&
+         all_of(N.Blocks, [](const BasicBlock *Block) {
+           return all_of(*Block, [](const Instruction &I) {
+             return !I.isVolatile() && !I.isAtomic() &&
+                    isGuaranteedToTransferExecutionToSuccessor(&I) &&
+                    (!I.mayReadOrWriteMemory() ||
+                     isa<LoadInst, StoreInst, NoAliasScopeDeclInst, AssumeInst>(
+                         I));
+           });
+         });
+}
+
+/// Whether \p Load reaches what a row stores only in an iteration that comes
+/// after that row's last.
+bool Triangle::isBeyondDiagonal(const NestAccess &Load,
+                                const NestAccess &Store) const {
+  auto MovesOnlyIn = [](const NestAccess &X, unsigned Own) {
+    return all_of(enumerate(X.Form->Steps), [&](auto Step) {
+      return Step.index() == Own || Step.value()->isZero();
+    });
+  };
+  const SCEV *Step = Load.Form->Steps[Level];
+  std::optional<int64_t> Bytes = smallConstant(Step);
+  if (!Bytes || std::abs(*Bytes) < std::max(Load.Bytes, Store.Bytes) ||
+      Store.Form->Steps[0] != Step || !MovesOnlyIn(Load, Level) ||
+      !MovesOnlyIn(Store, 0))
+    return false;
+  std::optional<int64_t> Beyond = smallConstant(
+      A.SE.getMinusSCEV(A.SE.getMinusSCEV(Store.Form->Base, Load.Form->Base),
+                        A.SE.getMulExpr(Step, FirstLast)));
+  return Beyond && *Beyond % *Bytes == 0 && *Beyond / *Bytes > 0;
+}
+
+/// The lanes store nothing, so none of their loads may need a store of its
+/// tile.
+bool Triangle::mayRunEarly(const Conflict &C) const {
+  const Instruction *Load = C.First, *Store = C.Second;
+  if (!isa<LoadInst>(Load))
+    std::swap(Load, Store);
+  auto IsOnWayIn = [&](const Instruction *I) {
+    return is_contained(WayIn, I->getParent());
+  };
+  if (!isa<LoadInst>(Load) || (!IsOnWayIn(Load) && !Inner.contains(Load)))
+    return true;
+  bool ComesFirst = IsOnWayIn(Load)
+                        ? !IsOnWayIn(Store) || A.DT.dominates(Load, Store)
+                        : !IsOnWayIn(Store) && !Inner.contains(Store);
+  return (C.Distances[0] == 0 && ComesFirst) ||
+         (Inner.contains(Load) &&
+          isBeyondDiagonal(Memory.accessOf(Load), Memory.accessOf(Store)));
+}
+
+bool Triangle::isolate() {
+  // The iterations that are left to scalar code must overwrite it.
+  auto IsOverwritten = [&](const NestAccess &X) {
+    return !isa<StoreInst>(X.Source) || !Inner.contains(X.Source) ||
+           (X.Form && X.Form->Steps[Level]->isZero() &&
+            A.DT.dominates(X.Source->getParent(), Inner.getLoopLatch()));
+  };
+  if (!runsToItsEnd() ||
+      !require(
+          A, N.Conditions,
+          {CmpInst::ICMP_ULE, N.Loops[Level].Last, A.constant(LongestLoop)}) ||
+      !findWayIn() || !all_of(Memory.Accesses, IsOverwritten) ||
+      !all_of(Memory.Conflicts, [&](auto &C) { return mayRunEarly(C); }))
+    return false;
+  auto IsLeftOut = [&](const BasicBlock *Block) {
+    return !is_contained(WayIn, Block) && !Inner.contains(Block);
+  };
+  erase_if(N.Blocks, IsLeftOut);
+  NestLoop &Own = N.Loops[Level];
+  Own.Diverges = false;
+  Own.Count = A.SE.getAddExpr(Own.Last, A.constant(1));
+  return none_of(N.InvariantLoads, [&](const InvariantLoad &Early) {
+    return IsLeftOut(Early.Load->getParent());
+  });
+}
+
+std::optional<Plan> startRowsTogether(const Analyses &A, const Region &R,
+                                      const NestFacts &Whole) {
+  // The loop that runs first is listed last.
+  unsigned Level = Whole.Loops.Loops.size() - 1;
+  const NestLoop &First = Whole.Loops.Loops[Level];
+  if (!First.FirstLast || First.Source->getParentLoop() != R.TheLoop)
+    return std::nullopt;
+  auto Facts = std::make_shared<NestFacts>(Whole);
+  if (!Triangle(A, *Facts, Level).isolate())
+    return std::nullopt;
+  std::optional<Plan> P = expectedToOptional(
+      liftNest(A, R, std::move(Facts), {.Lanes = 0, .EndsInScalarCode = true}));
+  // What a row hands to the next is known only after the lanes have run.
+  if (!P || P->liveNodes().empty() || any_of(P->liveNodes(), [&](NodeId Id) {
+        return (*P)[Id].Kind == Op::Carried;
+      }))
+    return std::nullopt;
+  P->addWord("triangle");
+  return P;
+}
+
+} // namespace lanewise
