@@ -35,11 +35,18 @@ Value *slice(Builder &B, Value *V, unsigned First, unsigned Lanes) {
 Value *concatenate(Builder &B, ArrayRef<Value *> Parts) {
   if (Parts.size() == 1)
     return Parts[0];
-  if (lanesOf(Parts[0]) > 1)
+  auto Lengths = map_to_vector(Parts, lanesOf);
+  if (Lengths[0] > 1 && all_equal(Lengths))
     return concatenateVectors(B, Parts);
-  Value *All = PoisonValue::get(withLanes(Parts[0]->getType(), Parts.size()));
-  for (auto [Lane, Part] : enumerate(Parts))
-    All = B.CreateInsertElement(All, Part, Lane);
+  unsigned Total = sum_of(Lengths), First = 0;
+  Value *All =
+      PoisonValue::get(withLanes(Parts[0]->getType()->getScalarType(), Total));
+  for (auto [Part, Length] : zip(Parts, Lengths)) {
+    SmallVector<int> Mask(Total, -1);
+    std::iota(&Mask[First], &Mask[First] + Length, 0);
+    All = blendIn(B, All, Part, Mask);
+    First += Length;
+  }
   return All;
 }
 
@@ -50,6 +57,27 @@ Value *reverseLanes(Builder &B, Value *V) {
 Value *permute(Builder &B, Value *V, ArrayRef<int> Mask) {
   return lanesOf(V) == 1 ? splat(B, V, Mask.size())
                          : B.CreateShuffleVector(V, Mask);
+}
+
+Value *pick(Builder &B, Value *V, ArrayRef<int> Mask) {
+  if (Mask.size() == 1)
+    return laneOf(B, V, Mask[0]);
+  return ShuffleVectorInst::isIdentityMask(Mask, static_cast<int>(lanesOf(V)))
+             ? V
+             : permute(B, V, Mask);
+}
+
+Value *blendIn(Builder &B, Value *Into, Value *From, ArrayRef<int> Mask) {
+  auto Lanes = static_cast<int>(Mask.size());
+  if (lanesOf(From) == 1 && count(Mask, 0) == 1)
+    return B.CreateInsertElement(Into, From, find(Mask, 0) - Mask.begin());
+  Value *Moved = permute(B, From, Mask);
+  return isa<PoisonValue>(Into)
+             ? Moved
+             : B.CreateShuffleVector(
+                   Into, Moved, map_to_vector(seq(Lanes), [&](int Lane) {
+                     return Mask[Lane] < 0 ? Lane : Lanes + Lane;
+                   }));
 }
 
 Value *keepApart(Builder &B, Value *V) {

@@ -19,6 +19,11 @@ llvm::Value *concatenate(Builder &B, llvm::ArrayRef<llvm::Value *> Parts);
 llvm::Value *reverseLanes(Builder &B, llvm::Value *V);
 /// Lanes of \p V in the order \p Mask, which has at least two.
 llvm::Value *permute(Builder &B, llvm::Value *V, llvm::ArrayRef<int> Mask);
+/// The same for a mask of any length, and no shuffle if none is needed.
+llvm::Value *pick(Builder &B, llvm::Value *V, llvm::ArrayRef<int> Mask);
+/// \p Into, with the lanes of \p From that \p Mask names; -1 keeps its own.
+llvm::Value *blendIn(Builder &B, llvm::Value *Into, llvm::Value *From,
+                     llvm::ArrayRef<int> Mask);
 /// Keeps the back end from merging \p V's shuffle with its neighbours. It
 /// prices one at a time, and turns a good network into a worse one.
 llvm::Value *keepApart(Builder &B, llvm::Value *V);

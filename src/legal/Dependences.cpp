@@ -14,7 +14,7 @@ constexpr size_t MostGuards = 24;
 constexpr int64_t ForwardingReach = 32;
 
 ArrayRef<Origin> Dependences::originsOf(const StreamAccess &Access) const {
-  ArrayRef<Origin> All = P[Access.Id].Origins;
+  ArrayRef<Origin> All = P[Access.Id].origins();
   return P[Access.Id].Members > 1 ? All.slice(Access.Member, 1) : All;
 }
 
@@ -44,18 +44,18 @@ static bool couldWorkInPlace(const Analyses &A, const Plan &P) {
     return Load.Form.Step && !Load.Form.Step->isZero();
   };
   auto CouldMeet = [&](const Node &Load, const Node &Store) {
-    if (Store.Kind != Op::Store || Store.Origins.empty() ||
+    if (Store.Kind != Op::Store || Store.origins().empty() ||
         (Load.Form.Step && Load.standsStill()))
       return false;
-    const Instruction *Read = Load.Origins[0].Access,
-                      *Write = Store.Origins[0].Access;
+    const Instruction *Read = Load.origins()[0].Access,
+                      *Write = Store.origins()[0].Access;
     const Loop &L = *P.Where->TheLoop;
     // Arrays that are known to overlap have a guard.
     return differOnlyInType(A, L, Read, Write) ||
            (mayBeInPlace(A, Read, Write) && KeepPace(Load, Store));
   };
   return any_of(P.liveNodes(), [&](NodeId Id) {
-    return P[Id].Kind == Op::Load && !P[Id].Origins.empty() &&
+    return P[Id].Kind == Op::Load && !P[Id].origins().empty() &&
            any_of(P.Effects,
                   [&](NodeId Effect) { return CouldMeet(P[Id], P[Effect]); });
   });
@@ -229,7 +229,7 @@ void Dependences::guardExtents(const Hazard &H, Guards &G) const {
   // A filter in place writes only what it has already read, unless that wraps.
   const StreamAccess &Write = Other->Accesses[0];
   bool MayTrail =
-      Other->Lags && !Read->Lags && !P.Piece &&
+      Other->Lags && !Read->Lags && !P.Turns.Piece &&
       smallConstant(Read->Form.Step) >= Write.Bytes &&
       all_of(Read->Accesses, [&](const StreamAccess &X) {
         return P[X.Id].Kind == Op::Load && P[X.Id].Form.Start &&

@@ -89,7 +89,8 @@ bool GateFinder::maySkip(NodeId Id) const {
   const Node &N = P[Id];
   return (N.Kind == Op::Compute || N.Kind == Op::Lookup || N.isAccess()) &&
          !AlwaysUsed[Id] && !N.Uniform && !N.Eager && !N.Serial &&
-         N.Members == 1 && !N.Group && !N.Transposed && N.Cursor == NoNode;
+         N.Members == 1 && !N.isGrouped() && !N.isTransposed() &&
+         N.cursor() == NoNode;
 }
 
 /// Adds \p Whole, and the conditions that it is the conjunction of.
@@ -119,7 +120,7 @@ GateSet GateFinder::overUse(NodeId User, NodeId Used) {
   if (N.is(Instruction::Select) && count(N.Operands, Used) == 1 &&
       Used != N.Operands[0])
     addFactors({N.Operands[0], Used == N.Operands[1]}, Gates);
-  else if (N.Kind == Op::Store && N.Mask != NoNode && !N.Transposed)
+  else if (N.Kind == Op::Store && N.Mask != NoNode && !N.isTransposed())
     addFactors({N.Mask}, Gates);
   return Gates;
 }
@@ -157,7 +158,7 @@ Gating Gating::of(const Plan &P, const Target &Machine) {
   auto &[Over, Chosen] = Result;
   Over.resize(P.Nodes.size());
   Chosen.resize(P.Nodes.size());
-  if (P.HasTuples)
+  if (P.hasTuples())
     return Result;
   GateFinder Finder(P);
   SmallVector<std::pair<Gate, SmallVector<NodeId>>, 4> Behind;

@@ -58,8 +58,8 @@ bool Scheduler::visit(NodeId Id) {
   if (States[Id] != State::New || N.Uniform)
     return States[Id] != State::Open;
   SmallVector<NodeId, 8> Together{Id};
-  if (N.Group) {
-    Together = P.Groups[*N.Group].Members;
+  if (N.isGrouped()) {
+    Together = P.groupOf(N).Members;
     erase(Together, NoNode);
   } else if (N.Serial) {
     Together = filter_to_vector<8>(P.liveNodes(),
@@ -88,7 +88,7 @@ bool Scheduler::visit(NodeId Id) {
     States[Member] = State::Done;
     Result.Time[Member] = Clock;
   }
-  if (N.Members == 1 || N.Kind == Op::Store || P.HasTuples)
+  if (N.Laid == Layout::InOrder || N.Kind == Op::Store)
     Result.Order.push_back(Id);
   return true;
 }
@@ -155,9 +155,9 @@ static void openUnsafeGates(const Plan &P, const Gating &Gates, Schedule &S) {
 static bool mustGoFirst(const Analyses &A, const Plan &P, const Node &Load,
                         const Node &Store) {
   return P.Where->TheLoop && !P.Nested && Load.Kind == Op::Load &&
-         !Load.Origins.empty() && !Store.Origins.empty() &&
-         differOnlyInType(A, *P.Where->TheLoop, Load.Origins[0].Access,
-                          Store.Origins[0].Access);
+         !Load.origins().empty() && !Store.origins().empty() &&
+         differOnlyInType(A, *P.Where->TheLoop, Load.origins()[0].Access,
+                          Store.origins()[0].Access);
 }
 
 std::optional<Schedule> Schedule::of(const Analyses &A, const Plan &P) {
@@ -168,16 +168,17 @@ std::optional<Schedule> Schedule::of(const Analyses &A, const Plan &P) {
   for (NodeId Id : P.liveNodes()) {
     const Node &N = P[Id];
     if (N.Kind == Op::Store ||
-        (N.Kind == Op::Load && (N.Members == 1 || P.HasTuples))) {
+        (N.Kind == Op::Load && N.Laid == Layout::InOrder)) {
       Position = 0;
-      for (NodeId Member : N.Group &&N.Kind == Op::Store
-                               ? ArrayRef(P.Groups[*N.Group].Members)
+      for (NodeId Member : N.isGrouped() && N.Kind == Op::Store
+                               ? ArrayRef(P.groupOf(N).Members)
                                : ArrayRef(Id))
-        if (Member != NoNode && !P[Member].Origins.empty())
-          Position = std::max(Position, P[Member].Origins[0].Position);
-      for (Origin Member : P.HasTuples &&N.Kind == Op::Store
-                               ? ArrayRef(N.Origins)
-                               : ArrayRef<Origin>())
+        if (Member != NoNode && !P[Member].origins().empty())
+          Position = std::max(Position, P[Member].origins()[0].Position);
+      for (Origin Member :
+           N.Members > 1 && N.Laid == Layout::InOrder && N.Kind == Op::Store
+               ? ArrayRef(N.origins())
+               : ArrayRef<Origin>())
         Position = std::max(Position, Member.Position);
       Roots.emplace_back(Position, Id);
     }

@@ -10,7 +10,7 @@ namespace lanewise {
 /// and stored with its last, and a load goes before stores of another type.
 /// Whether memory allows that is the affair of Dependences.
 struct Schedule {
-  /// Live nodes, but not the uniform ones, nor members of packs: those are
+  /// Live nodes, but not the uniform ones, nor those without a layout: they are
   /// emitted where they are used.
   llvm::SmallVector<NodeId> Order;
   /// For each access, when it happens. Equal for members of a group.

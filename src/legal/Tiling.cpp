@@ -123,7 +123,7 @@ Error checkStages(const Plan &P, const Schedule &Order) {
                                    [&](NodeId Id) { return P[Id].isAccess(); });
   for (NodeId X : Accesses)
     for (NodeId Y : Accesses) {
-      Origin First = P[X].Origins[0], Second = P[Y].Origins[0];
+      Origin First = P[X].origins()[0], Second = P[Y].origins()[0];
       if (P[X].Stage == P[Y].Stage && First.Position < Second.Position &&
           Order.Time[X] > Order.Time[Y] &&
           P.Nested->Memory.conflict(First.Access, Second.Access))

@@ -47,9 +47,9 @@ private:
 LoopLifter::LoopLifter(const Analyses &A, const Region &R,
                        const LoopFacts &Facts)
     : Lifter(A, R), L(*R.TheLoop), Facts(Facts) {
-  P.HasDataExits = !Facts.DataExits.empty();
-  P.HasDetours = !Facts.Detours.empty();
-  P.DetoursWrite = Facts.DetoursWrite;
+  P.Turns.HasDataExits = !Facts.DataExits.empty();
+  P.Turns.HasDetours = !Facts.Detours.empty();
+  P.Turns.DetoursWrite = Facts.DetoursWrite;
   P.Resumes = !Facts.IsExact;
   P.Independent = isDeclaredIndependent(L);
   for (BasicBlock *From : L.blocks())
@@ -71,7 +71,7 @@ NodeId LoopLifter::identityBehind(Value *Address) const {
 
 /// Whether a load under a condition may be made without it.
 bool LoopLifter::isAlwaysReadable(LoadInst &Load) const {
-  if (A.checksReads() || At.Inner || P.HasDataExits)
+  if (A.checksReads() || At.Inner || P.Turns.HasDataExits)
     return false;
   const SCEV *Address = A.SE.getSCEV(Load.getPointerOperand());
   for (BasicBlock *Block : Facts.Blocks)
@@ -97,10 +97,11 @@ bool LoopLifter::findForm(Node &N, Value *V) {
 
 NodeId LoopLifter::addAccess(Node N) {
   auto *Load = dyn_cast<LoadInst>(N.Source);
-  N.PrecedesStops = P.Stops.empty();
+  N.access().PrecedesStops = P.Stops.empty();
   if (N.Mask != NoNode && Load && N.Form.Start && isAlwaysReadable(*Load)) {
     N.Mask = NoNode;
-    N.Alignment = Align(1); // It was promised only where the load runs.
+    N.access().Alignment =
+        Align(1); // It was promised only where the load runs.
   }
 
   bool IsFinal =

@@ -20,7 +20,8 @@ Plan liftMemoryCall(const Analyses &A, const Region &R) {
     return Node{.Kind = Kind,
                 .Ty = Type::getInt8Ty(Call.getContext()),
                 .Source = &Call,
-                .Form = {A.SE.getUnknown(Address), A.constant(1)}};
+                .Form = {A.SE.getUnknown(Address), A.constant(1)},
+                .Own = MemoryUse()};
   };
   auto *Copy = dyn_cast<MemCpyInst>(&Call);
   Node Store = Bytes(Op::Store, Call.getRawDest());

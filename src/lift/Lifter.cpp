@@ -71,8 +71,7 @@ Expected<NodeId> Lifter::liftAccess(Instruction &I, Type *Ty,
          .Ty = Ty,
          .Stage = Stage,
          .Source = &I,
-         .Alignment = getLoadStoreAlignment(&I),
-         .Origins = {{&I, Position++}}};
+         .Own = MemoryUse{getLoadStoreAlignment(&I), {{&I, Position++}}}};
   if (!Load)
     N.Operands.push_back(Ty == getLoadStoreType(&I)
                              ? nodeOf(I.getOperand(0))
@@ -80,7 +79,7 @@ Expected<NodeId> Lifter::liftAccess(Instruction &I, Type *Ty,
   if (findForm(N, Address)) {
     uint64_t Offset = Element * I.getDataLayout().getTypeStoreSize(Ty);
     N.Form.Start = A.SE.getAddExpr(N.Form.Start, A.constant(Offset));
-    N.Alignment = commonAlignment(N.Alignment, Offset);
+    N.access().Alignment = commonAlignment(N.access().Alignment, Offset);
   } else if (Ty != getLoadStoreType(&I)) {
     return refuse(Reason::UnsupportedType, &I);
   } else {

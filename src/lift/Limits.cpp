@@ -5,10 +5,10 @@ using namespace llvm;
 namespace lanewise {
 
 static void takePieces(const Assumptions &Assumed, Plan &P) {
-  P.Piece = Assumed.Piece;
-  P.Choices = Assumed.Choices;
+  P.Turns.Piece = Assumed.Piece;
+  P.Turns.Choices = Assumed.Choices;
   append_range(P.Conditions, Assumed.Conditions);
-  P.MayEndHalfway |= Assumed.MayWrapOften;
+  P.Turns.MayEndHalfway |= Assumed.MayWrapOften;
   for (auto [Phi, Form] : Assumed.Counters) {
     NodeId Id = find_if(P.Phis, [&](Result R) { return R.Phi == Phi; })->Value;
     erase_if(P.Carries, [&](const Carry &C) { return C.Phi == Id; });
@@ -21,27 +21,27 @@ static void takePieces(const Assumptions &Assumed, Plan &P) {
 static void settleCount(const Analyses &A, const LoopFacts &Facts,
                         const Assumptions &Assumed, Plan &P) {
   P.SourceCount = P.Count = Facts.Count;
-  P.Peels = Assumed.Peels;
-  if (P.Peels) {
+  P.Turns.Peels = Assumed.Peels;
+  if (P.Turns.Peels) {
     // Scalar code runs the last iteration, which a bet may not reach.
     if (!std::exchange(P.Resumes, true))
       P.Count = A.SE.getMinusSCEV(P.Count, A.constant(1));
     for (const Bet &Wager : Assumed.Bets) {
       P.Count = fewerOf(A, P.Count, holdsUntil(A, Wager, FirstBetIteration));
-      P.MayEndHalfway |= !isAboutAnEnd(A, Wager, Facts.Count);
+      P.Turns.MayEndHalfway |= !isAboutAnEnd(A, Wager, Facts.Count);
     }
     for (auto [Phi, Form] : Assumed.Phis)
       for (const Result &Own : P.Phis)
         if (Own.Phi == Phi && P[Own.Value].Kind == Op::Carried)
-          P.Expected.emplace_back(Own.Value, Form);
+          P.Turns.Expected.emplace_back(Own.Value, Form);
     P.addWord("fixup");
   }
   P.IsCounted = P.Count != nullptr;
   if (!P.IsCounted) // Far, but not so far that a narrow index wraps.
     P.Count = A.constant(int64_t{1} << (Assumed.Wraps.empty() ? 40 : 30));
-  if (P.HasDataExits)
+  if (P.Turns.HasDataExits)
     P.addWord(Facts.Detours.empty() ? "exit" : "detour");
-  if (P.Peels || P.HasDataExits)
+  if (P.Turns.Peels || P.Turns.HasDataExits)
     P.runInStrips();
 }
 

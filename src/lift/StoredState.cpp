@@ -8,7 +8,7 @@ namespace lanewise {
 static void carry(Plan &P, NodeId Store, ArrayRef<NodeId> Loads) {
   NodeId Phi = NoNode;
   for (NodeId Load : Loads) {
-    if (P[Load].Origins[0].Position > P[Store].Origins[0].Position) {
+    if (P[Load].origins()[0].Position > P[Store].origins()[0].Position) {
       P.replace(Load, P[Store].Operands[0]);
       continue;
     }
@@ -53,7 +53,7 @@ void carryStoredState(const Analyses &A, Plan &P) {
       }
       sort(Loads);
       if (IsAlone && !Loads.empty() &&
-          P[Loads[0]].Origins[0].Position < P[Store.Id].Origins[0].Position)
+          P[Loads[0]].origins()[0].Position < P[Store.Id].origins()[0].Position)
         carry(P, Store.Id, Loads);
     }
 }

@@ -7,30 +7,30 @@ namespace lanewise {
 namespace {
 
 constexpr unsigned MostAtoms = 10;
-using Table = std::bitset<1U << MostAtoms>;
+using TruthTable = std::bitset<1U << MostAtoms>;
 
 class TruthTables {
 public:
   explicit TruthTables(const Plan &P) : P(P) {}
 
-  Table of(NodeId Id) {
+  TruthTable of(NodeId Id) {
     if (auto Found = Known.find(Id); Found != Known.end())
       return Found->second;
-    Table Own = derive(Id);
+    TruthTable Own = derive(Id);
     return Known[Id] = Own;
   }
-  bool isAlwaysTrue(const Table &Rows) const {
+  bool isAlwaysTrue(const TruthTable &Rows) const {
     return Rows.all() && Atoms <= MostAtoms;
   }
 
 private:
-  Table derive(NodeId Id) {
+  TruthTable derive(NodeId Id) {
     const Node &N = P[Id];
     if (const APInt *Constant = P.constantOf(Id))
-      return Constant->isOne() ? ~Table() : Table();
+      return Constant->isOne() ? ~TruthTable() : TruthTable();
     if (Atoms <= MostAtoms && (N.is(Instruction::Select) ||
                                Instruction::isBitwiseLogicOp(N.What.Opcode))) {
-      Table X = of(N.Operands[0]), Y = of(N.Operands[1]);
+      TruthTable X = of(N.Operands[0]), Y = of(N.Operands[1]);
       if (N.is(Instruction::Select))
         return (X & Y) | (~X & of(N.Operands[2]));
       return N.is(Instruction::Xor)   ? X ^ Y
@@ -39,14 +39,14 @@ private:
     }
     // Runs of ones and zeros, twice as long as the previous atom's.
     size_t Run = size_t{1} << (Atoms++ % MostAtoms);
-    Table Column = ~Table() >> (Table().size() - Run);
+    TruthTable Column = ~TruthTable() >> (TruthTable().size() - Run);
     for (size_t Filled = 2 * Run; Filled < Column.size(); Filled *= 2)
       Column |= Column << Filled;
     return Column;
   }
 
   const Plan &P;
-  SmallDenseMap<NodeId, Table, 16> Known;
+  SmallDenseMap<NodeId, TruthTable, 16> Known;
   unsigned Atoms = 0;
 };
 
@@ -54,7 +54,7 @@ private:
 
 bool isSubmask(const Plan &P, NodeId Inner, NodeId Outer) {
   TruthTables Tables(P);
-  Table Outside = ~Tables.of(Inner);
+  TruthTable Outside = ~Tables.of(Inner);
   return Tables.isAlwaysTrue(Outside | Tables.of(Outer));
 }
 
@@ -66,7 +66,7 @@ bool coverAllLanes(const Plan &P, ArrayRef<NodeId> Masks) {
   if (is_contained(Masks, NoNode))
     return true;
   TruthTables Tables(P);
-  Table Any;
+  TruthTable Any;
   for (NodeId Mask : Masks)
     Any |= Tables.of(Mask);
   return Tables.isAlwaysTrue(Any);

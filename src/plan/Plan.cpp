@@ -15,6 +15,16 @@ SmallVector<NodeId, 4> Node::inputs() const {
   return All;
 }
 
+ArrayRef<Origin> Node::origins() const {
+  return isAccess() ? ArrayRef(access().Origins) : ArrayRef<Origin>();
+}
+
+NodeId Node::cursor() const {
+  if (const auto *Way = route<MemoryUse::AtCursor>())
+    return Way->Phi;
+  return Kind == Op::Scan ? std::get<Continued>(Own).Phi : NoNode;
+}
+
 SmallVector<NodeId, 2> Carry::inputs() const {
   if (Kind == Role::Derived)
     return {};
@@ -33,9 +43,12 @@ NodeId Plan::add(Node N) {
     N.Uniform =
         !N.What.isDivision() && !N.What.isLibraryCall() &&
         all_of(N.Operands, [&](NodeId Id) { return Nodes[Id].Uniform; });
-    for (NodeId Id : N.Operands)
-      N.Members = std::max(N.Members, Nodes[Id].Members);
   }
+  if (N.Kind == Op::Compute || N.Kind == Op::Lookup)
+    for (NodeId Id : N.Operands) {
+      N.Members = std::max(N.Members, Nodes[Id].Members);
+      N.Laid = std::max(N.Laid, Nodes[Id].Laid);
+    }
   for (NodeId Id : N.inputs())
     N.Stage = std::max(N.Stage, Nodes[Id].Stage);
   Nodes.push_back(std::move(N));
@@ -93,11 +106,43 @@ NodeId Plan::negate(NodeId Test) {
                  {Test, constant(Nodes[Test].Ty, 1)});
 }
 
-NodeId Plan::member(NodeId Pack, unsigned Index) {
-  return add({.Kind = Op::Member,
-              .Ty = Nodes[Pack].Ty,
-              .Operands = {Pack},
-              .Swizzle = {static_cast<int>(Index)}});
+NodeId Plan::relayout(ArrayRef<MemberOf> Members, ArrayRef<NodeId> Sources) {
+  Node N{.Kind = Op::Relayout,
+         .Ty = Nodes[Members[0].Id].Ty,
+         .Operands = SmallVector<NodeId, 3>(Sources),
+         .Members = static_cast<unsigned>(Members.size())};
+  Picks &Own = N.Own.emplace<Picks>();
+  for (auto [Id, Index] : Members) {
+    if (!is_contained(N.Operands, Id))
+      N.Operands.push_back(Id);
+    for (NodeId Earlier : make_range(N.Operands.begin(), find(N.Operands, Id)))
+      Index += Nodes[Earlier].Members;
+    Own.push_back(Index);
+    N.Laid = std::max(N.Laid, Nodes[Id].Laid);
+  }
+  return add(std::move(N));
+}
+
+NodeId Plan::tuple(ArrayRef<NodeId> Scalars) {
+  return relayout(
+      map_to_vector(Scalars, [](NodeId Id) { return MemberOf{Id}; }));
+}
+
+MemberOf Plan::sourceOf(NodeId Relayout, unsigned Member) const {
+  unsigned Index = Nodes[Relayout].picks()[Member];
+  const NodeId *In = Nodes[Relayout].Operands.begin();
+  for (; Index >= Nodes[*In].Members; ++In)
+    Index -= Nodes[*In].Members;
+  return Nodes[*In].Kind == Op::Relayout && Nodes[*In].Members == 1
+             ? sourceOf(*In, 0)
+             : MemberOf{*In, Index};
+}
+
+bool Plan::hasTuples() const {
+  return Where->isBlock() || any_of(Nodes, [](const Node &N) {
+           return N.Members > 1 && N.Laid == Layout::InOrder &&
+                  (N.Kind == Op::Compute || N.Kind == Op::Carried);
+         });
 }
 
 void Plan::addWord(StringRef Word) {
@@ -110,6 +155,11 @@ void Plan::replace(NodeId Old, NodeId New) {
   for (Node &N : Nodes) {
     for_each(N.Operands, Update);
     Update(N.Mask);
+    Update(N.Via);
+    if (auto *Way = N.isAccess()
+                        ? std::get_if<MemoryUse::AtCursor>(&N.access().Route)
+                        : nullptr)
+      Update(Way->Address);
   }
   for_each(Stops, Update);
   for (InnerLoop &L : Inner) {

@@ -8,13 +8,14 @@
 //   4. The emitter instantiates it, at as many widths as the Shape needs.
 //
 // A plan does not fix its width. A value has Members lanes for each iteration,
-// and the emitter picks which (iteration, member) goes in which lane.
+// and its Layout says which (iteration, member) goes in which lane.
 #pragma once
 
 #include "analysis/NestDependences.h"
 #include "analysis/Refusal.h"
 #include "analysis/Region.h"
 #include "llvm/Analysis/IVDescriptors.h"
+#include <variant>
 
 namespace lanewise {
 
@@ -37,25 +38,23 @@ enum class Op : uint8_t {
   Store,
   /// The pointer intrinsic Source, called once a vector with the address Form.
   Identity,
-  /// An operand for each member.
-  Tuple,
-  /// The members of the operand, combined by Fold into one value.
+  /// Its Picks, from the members of all the operands. This is every change of
+  /// layout: a tuple of scalars, one member, a swizzle, a transpose.
+  Relayout,
+  /// The members of the operand, combined into one value.
   RowFold,
-  /// The running Fold of the operand, up to and including this iteration.
+  /// The running fold of the operand, up to and including this iteration.
   Scan,
   /// Whether the intrinsic in What overflows on the operands.
   Overflows,
   /// The members of the operand, which are flags, as the bits of an integer.
   RowBits,
-  /// From a table of Entries at the first operand, the one at the second.
+  /// From a Table at the first operand, the one at the second.
   Lookup,
   /// What an inner loop's previous iteration left, or at first the operand.
   Looping,
   /// What the operand, which is Looping, has once its loop has ended.
   Final,
-  /// The member Swizzle[0] of the operand. A result with no Swizzle is the fold
-  /// of all members of a reduction.
-  Member,
 };
 
 /// A lane-wise operation. It has no integer flags such as nsw: predication and
@@ -90,6 +89,60 @@ struct Origin {
   unsigned Position;
 };
 
+/// What a load or a store has, besides its address.
+struct MemoryUse {
+  /// It moves with the other members of this one of the plan's groups.
+  struct InGroup {
+    unsigned Index;
+  };
+  /// It is made for a Batch of its inner loop's iterations at once.
+  struct InBatch {};
+  /// A compress or an expand.
+  struct AtCursor {
+    /// The Carried cursor, and the node that makes an address of it.
+    NodeId Phi, Address;
+    /// The addresses if the cursor moved on every iteration.
+    Affine Reach;
+  };
+
+  llvm::Align Alignment;
+  /// One for each member, or for each copy that was re-rolled into this.
+  llvm::SmallVector<Origin, 1> Origins;
+  /// An eager load of memory that is not known to exist. One with a mask is
+  /// made only if that has a lane, and its operand, if it has one, has none.
+  bool ReadsAhead = false;
+  /// Whether an iteration that starts is sure to get to it.
+  bool PrecedesStops = false;
+  std::variant<std::monostate, InGroup, InBatch, AtCursor> Route;
+};
+
+/// For each member of a Relayout, which of its operands' members it is. Those
+/// are numbered one operand after the other.
+using Picks = llvm::SmallVector<unsigned, 0>;
+
+struct RowFolding {
+  Folding Fold;
+  /// Whether the rows of a vector are folded together, in a tree.
+  bool InTree = true;
+};
+
+/// A Scan goes on from this Carried node, by the fold of its carry.
+struct Continued {
+  NodeId Phi;
+};
+
+struct Table {
+  unsigned Entries;
+};
+
+/// Which (iteration, member) of a value is in which lane.
+enum class Layout : uint8_t {
+  /// The members of the first iteration, then those of the next.
+  InOrder,
+  /// Its user says, and it is computed a register at a time for that user.
+  ByUser,
+};
+
 struct Node {
   Op Kind = Op::Input;
   /// The type of one lane; for a store, of what it stores.
@@ -98,6 +151,7 @@ struct Node {
   /// The lanes in which it runs, for a node that may not run in the others.
   NodeId Mask = NoNode;
   unsigned Members = 1;
+  Layout Laid = Layout::InOrder;
   /// In a nest, how many times an inner loop has begun or ended before it. A
   /// node is never in an earlier stage than its inputs.
   unsigned Stage = 0;
@@ -110,41 +164,20 @@ struct Node {
   llvm::Value *Source = nullptr;
 
   Operation What;
-  Folding Fold;
   Affine Form;
   /// In a nest, what an iteration of each of its loops adds to Form. That is
   /// zero for the loop that the lanes run along.
   llvm::SmallVector<const llvm::SCEV *, 0> Steps;
-
-  // Loads and stores.
-  llvm::Align Alignment;
-  /// One for each member, or for each copy that was re-rolled into this.
-  llvm::SmallVector<Origin, 1> Origins;
-  /// The Identity that the address must be derived from.
+  /// The Identity that Form must be derived from.
   NodeId Via = NoNode;
-  std::optional<unsigned> Group;
-  /// It is made for a Batch of its inner loop's iterations at once.
-  bool Transposed = false;
-  /// An eager load of memory that is not known to exist. One with a mask is
-  /// made only if that has a lane, and its operand, if it has one, has none.
-  bool ReadsAhead = false;
-  /// Whether an iteration that starts is sure to get to it.
-  bool PrecedesStops = false;
-  /// For a packed load, the field that each member is; empty if its own. For
-  /// RowBits, the member that each bit is.
-  llvm::SmallVector<int, 0> Swizzle;
-  /// For a compress or expand: its Carried cursor, the node that makes an
-  /// address of that, and the addresses if the cursor moved on every iteration.
-  /// For a Scan, the first is the Carried node that it continues.
-  NodeId Cursor = NoNode;
-  NodeId CursorAddress = NoNode;
-  Affine Reach;
-  unsigned Entries = 0;
+  /// What only its kind has.
+  std::variant<std::monostate, MemoryUse, Picks, RowFolding, Continued, Table>
+      Own;
 
   bool isAccess() const { return Kind == Op::Load || Kind == Op::Store; }
   bool isUpdate() const { return Kind == Op::Store && What.Opcode; }
   bool isIndexed() const {
-    return isAccess() && !Form.Start && Cursor == NoNode;
+    return isAccess() && !Form.Start && cursor() == NoNode;
   }
   bool standsStill() const {
     return Form.Step->isZero() &&
@@ -155,6 +188,30 @@ struct Node {
   }
   /// The operands, the mask and Via.
   llvm::SmallVector<NodeId, 4> inputs() const;
+
+  MemoryUse &access() { return std::get<MemoryUse>(Own); }
+  const MemoryUse &access() const { return std::get<MemoryUse>(Own); }
+  const Picks &picks() const { return std::get<Picks>(Own); }
+
+  // These can be asked of any node.
+  llvm::ArrayRef<Origin> origins() const;
+  bool readsAhead() const { return isAccess() && access().ReadsAhead; }
+  bool precedesStops() const { return isAccess() && access().PrecedesStops; }
+  template <typename Way> const Way *route() const {
+    return isAccess() ? std::get_if<Way>(&access().Route) : nullptr;
+  }
+  bool isGrouped() const { return route<MemoryUse::InGroup>(); }
+  bool isTransposed() const { return route<MemoryUse::InBatch>(); }
+  /// The Carried node that a compress, an expand or a Scan moves on.
+  NodeId cursor() const;
+};
+
+/// One member of a node.
+struct MemberOf {
+  NodeId Id;
+  unsigned Index = 0;
+
+  bool operator==(const MemberOf &) const = default;
 };
 
 /// Narrow terms that one instruction adds up in groups.
@@ -303,7 +360,26 @@ struct InnerLoop {
   }
 };
 
-enum class RowMethod : uint8_t { Tree, Horizontal };
+/// How vector code and a scalar copy take turns, in a plan that needs them to.
+struct TurnTaking {
+  /// Whether some of the stops really leave the loop.
+  bool HasDataExits = false;
+  /// As in LoopFacts: scalar code may make calls that the plan does not show.
+  bool HasDetours = false;
+  bool DetoursWrite = false;
+  /// Whether the plan is right only after PeeledIterations.
+  bool Peels = false;
+  /// Whether a bet may be lost halfway, and not only at an end of the loop.
+  bool MayEndHalfway = false;
+  /// Whether a guard that fails for one strip may pass for a later one.
+  bool GuardsEachStrip = false;
+  /// Carried nodes that must have these values where a strip starts.
+  llvm::SmallVector<std::pair<NodeId, Affine>, 0> Expected;
+  /// If some forms are piecewise, the iterations from a strip's first for which
+  /// they hold, and the selects that they start from.
+  const llvm::SCEV *Piece = nullptr;
+  llvm::SmallVector<Choice, 0> Choices;
+};
 
 struct Plan {
   const Region *Where = nullptr;
@@ -324,8 +400,6 @@ struct Plan {
   llvm::SmallVector<Result, 2> Results;
   /// The node for each phi of the header.
   llvm::SmallVector<Result, 2> Phis;
-  /// Carried nodes that must have these values where a strip starts.
-  llvm::SmallVector<std::pair<NodeId, Affine>, 0> Expected;
   /// Masks of the lanes that vector code cannot run, because they leave the
   /// loop or fail a proof. A vector that has one is replayed by scalar code.
   llvm::SmallVector<NodeId, 1> Stops;
@@ -340,26 +414,12 @@ struct Plan {
   bool Resumes = false;
   /// If not, Count is only a bound that is far away.
   bool IsCounted = true;
-  /// Whether some of the stops really leave the loop.
-  bool HasDataExits = false;
-  /// As in LoopFacts: scalar code may make calls that the plan does not show.
-  bool HasDetours = false;
-  bool DetoursWrite = false;
-  /// Whether the plan is right only after PeeledIterations.
-  bool Peels = false;
-  /// Whether a bet may be lost halfway, and not only at an end of the loop.
-  bool MayEndHalfway = false;
   /// Whether its conditions are as likely to fail as to hold.
   bool IsBet = false;
-  /// Whether a guard that fails for one strip may pass for a later one.
-  bool GuardsEachStrip = false;
   /// If set, the loop runs in strips of at most this many iterations, and
   /// scalar code may take over and hand back in between.
   std::optional<unsigned> Strip;
-  /// If some forms are piecewise, the iterations from a strip's first for which
-  /// they hold, and the selects that they start from.
-  const llvm::SCEV *Piece = nullptr;
-  llvm::SmallVector<Choice, 0> Choices;
+  TurnTaking Turns;
   /// What keeps a part of the loop serial.
   std::optional<Refusal> Obstacle;
   /// If one of these fails, LLVM's code runs the whole region.
@@ -379,12 +439,8 @@ struct Plan {
   /// How many of the nest's loops, from the top, may have changed places.
   unsigned Band = 0;
 
-  /// Whether each value with members is one vector, so that it can be carried.
-  bool HasTuples = false;
-
   /// How many of the plan's iterations make one of the source's.
   unsigned Rolled = 1;
-  RowMethod Rows = RowMethod::Tree;
   /// A pragma vouches that no iteration depends on another through memory.
   bool Independent = false;
 
@@ -400,7 +456,16 @@ struct Plan {
   NodeId select(NodeId Test, NodeId IfTrue, NodeId IfFalse);
   NodeId compare(llvm::CmpInst::Predicate Holds, NodeId Left, NodeId Right);
   NodeId negate(NodeId Test);
-  NodeId member(NodeId Pack, unsigned Index);
+  /// A Relayout with these members. Those with the same \p Sources, which
+  /// default to the members' own, share one network of shuffles.
+  NodeId relayout(llvm::ArrayRef<MemberOf> Members,
+                  llvm::ArrayRef<NodeId> Sources = {});
+  NodeId member(NodeId Pack, unsigned Index) {
+    return relayout(MemberOf{Pack, Index});
+  }
+  NodeId tuple(llvm::ArrayRef<NodeId> Scalars);
+  /// Where a member is computed, behind any Relayout of one member.
+  MemberOf sourceOf(NodeId Relayout, unsigned Member) const;
   void addWord(llvm::StringRef Word);
   void runInStrips(unsigned Longest = 1U << 20) {
     Strip = std::min(Strip.value_or(Longest), Longest);
@@ -425,6 +490,12 @@ struct Plan {
     return llvm::any_of(Inner, [](const InnerLoop &L) {
       return L.Entered != NoNode || L.Continues != NoNode;
     });
+  }
+  /// Whether it computes on the members of one iteration, so that a vector need
+  /// hold no more than that one.
+  bool hasTuples() const;
+  const Group &groupOf(const Node &N) const {
+    return Groups[N.route<MemoryUse::InGroup>()->Index];
   }
   bool holdsRecords() const {
     return llvm::any_of(

@@ -1,6 +1,7 @@
 // A plan as text, for "dump=plans".
 #include "plan/Plan.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Support/InterleavedRange.h"
 
 using namespace llvm;
 
@@ -8,9 +9,9 @@ namespace lanewise {
 
 static StringRef mnemonic(const Node &N) {
   constexpr StringLiteral Kinds[] = {
-      "input",    "induction", "carried", "compute", "load",      "store",
-      "identity", "tuple",     "rowfold", "scan",    "overflows", "rowbits",
-      "lookup",   "looping",   "final",   "member"};
+      "input",     "induction", "carried",  "compute", "load",
+      "store",     "identity",  "relayout", "rowfold", "scan",
+      "overflows", "rowbits",   "lookup",   "looping", "final"};
   if (N.Kind != Op::Compute)
     return Kinds[static_cast<int>(N.Kind)];
   return N.What.Intrinsic ? Intrinsic::getBaseName(N.What.Intrinsic)
@@ -41,6 +42,10 @@ static void printNode(raw_ostream &OS, const Plan &P, NodeId Id) {
     N.Source->printAsOperand(OS << ' ', /*PrintType=*/false);
   for (NodeId Operand : N.Operands)
     printReference(OS, "", Operand);
+  if (N.Kind == Op::Relayout)
+    OS << ' ' << interleaved_array(N.picks());
+  if (N.Laid == Layout::ByUser)
+    OS << " by user";
   if (N.Form.Start)
     OS << ' ' << *N.Form.Start << " step " << *N.Form.Step;
   for (auto [Level, Step] : enumerate(N.Steps))
@@ -49,9 +54,9 @@ static void printNode(raw_ostream &OS, const Plan &P, NodeId Id) {
     else if (!Step->isZero())
       OS << ", " << *Step << " in loop " << Level;
   printReference(OS, " if", N.Mask);
-  if (N.Group)
-    OS << " in group " << *N.Group;
-  if (N.ReadsAhead)
+  if (N.isGrouped())
+    OS << " in group " << N.route<MemoryUse::InGroup>()->Index;
+  if (N.readsAhead())
     OS << " ahead";
   OS << '\n';
 }

@@ -46,7 +46,7 @@ ConstantRange Ranges::derive(NodeId Id) {
     };
     return OfArm(N.Operands[1], true).unionWith(OfArm(N.Operands[2], false));
   }
-  if (N.Kind == Op::Tuple) {
+  if (N.Kind == Op::Relayout) {
     ConstantRange Any = ConstantRange::getEmpty(Bits);
     for (NodeId Member : N.Operands)
       Any = Any.unionWith(of(Member));

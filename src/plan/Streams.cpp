@@ -90,8 +90,10 @@ SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
   SmallVector<Stream> Streams;
   for (NodeId Id : Accesses) {
     int64_t Bytes = P.bytesOf(Id);
-    if (P[Id].Cursor != NoNode) {
-      Streams.push_back({P[Id].Reach, {{Id, 0, Bytes}}, /*Lags=*/true});
+    if (P[Id].cursor() != NoNode) {
+      Streams.push_back({P[Id].route<MemoryUse::AtCursor>()->Reach,
+                         {{Id, 0, Bytes}},
+                         /*Lags=*/true});
       continue;
     }
     Affine Form = P[Id].Form.Start ? P[Id].Form : boundedTable(A, P, Id, Bytes);
@@ -107,11 +109,7 @@ SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
       Home = &Streams.emplace_back(Stream{Form});
     for (unsigned Member : seq(P[Id].Members))
       Home->Accesses.push_back(
-          {Id,
-           Offset.value_or(0) +
-               ((P[Id].Swizzle.empty() ? Member : P[Id].Swizzle[Member]) *
-                Bytes),
-           Bytes, Member});
+          {Id, Offset.value_or(0) + (Member * Bytes), Bytes, Member});
   }
   for (Stream &S : Streams)
     stable_sort(S.Accesses,

@@ -22,6 +22,7 @@ private:
   void checkNode(NodeId Id);
   void checkTypes(NodeId Id);
   void checkAccess(NodeId Id);
+  void checkRelayout(NodeId Id);
   void checkCarry(const Carry &C, Op KindOfPhi);
   void checkRoots();
   void checkNest();
@@ -41,7 +42,9 @@ void Verifier::checkReferences() {
   };
   for (const Node &N : P.Nodes) {
     for_each(N.Operands, Required);
-    for_each(std::array{N.Mask, N.Via, N.Cursor, N.CursorAddress}, Optional);
+    for_each(std::array{N.Mask, N.Via, N.cursor()}, Optional);
+    if (const auto *Way = N.route<MemoryUse::AtCursor>())
+      Required(Way->Address);
   }
   for_each(concat<const NodeId>(P.Effects, P.FinalStores, P.Stops), Required);
   for (const Carry *C : P.allCarries()) {
@@ -102,25 +105,41 @@ void Verifier::checkAccess(NodeId Id) {
   if (N.Kind == Op::Store) {
     expect(!N.Operands.empty() && P[N.Operands[0]].Ty == N.Ty, Id,
            "it must store a value of its type");
-    expect(!N.ReadsAhead && !N.Eager, Id, "a store may not run past an exit");
+    expect(!N.readsAhead() && !N.Eager, Id, "a store may not run past an exit");
   }
   if (N.isIndexed())
     expect(!N.Operands.empty() && P[N.Operands.back()].Ty->isPointerTy(), Id,
            "it has no address");
-  expect(P.Where->Call || !N.Origins.empty(), Id,
+  expect(P.Where->Call || !N.origins().empty(), Id,
          "the dependence test would not see it");
+  expect(N.Members == 1 || N.origins().size() == N.Members, Id,
+         "it needs an origin for each member");
   expect(N.Via == NoNode || P[N.Via].Kind == Op::Identity, Id,
          "its address must come from an identity");
-  expect(!N.Group || (*N.Group < P.Groups.size() &&
-                      is_contained(P.Groups[*N.Group].Members, Id)),
+  const auto *Grouped = N.route<MemoryUse::InGroup>();
+  expect(!Grouped || (Grouped->Index < P.Groups.size() &&
+                      is_contained(P.groupOf(N).Members, Id)),
          Id, "its group does not have it");
   expect(!P.Nested || !N.Form.Start ||
              N.Steps.size() == P.Nested->Loops.Loops.size(),
          Id, "it needs a step for each loop of the nest");
 }
 
+void Verifier::checkRelayout(NodeId Id) {
+  const Node &N = P[Id];
+  unsigned Offered = 0;
+  for (NodeId In : N.Operands) {
+    expect(P[In].Ty == N.Ty, Id, "its operands must have its type");
+    Offered += P[In].Members;
+  }
+  expect(N.picks().size() == N.Members && *max_element(N.picks()) < Offered, Id,
+         "it must pick a member of an operand for each of its own");
+}
+
 void Verifier::checkNode(NodeId Id) {
   const Node &N = P[Id];
+  expect(N.Laid == Layout::InOrder || N.Members > 1, Id,
+         "one member has only one layout");
   expect(N.Mask == NoNode || isFlag(N.Mask), Id, "its mask is no flag");
   expect(!N.Form.Start == !N.Form.Step, Id, "it has half a form");
   for (NodeId In : N.inputs()) {
@@ -141,9 +160,8 @@ void Verifier::checkNode(NodeId Id) {
     return expect(N.Operands.size() == 1 &&
                       P[N.Operands[0]].Kind == Op::Looping,
                   Id, "it must end an inner loop's carry");
-  case Op::Tuple:
-    return expect(N.Operands.size() == N.Members, Id,
-                  "it needs an operand for each member");
+  case Op::Relayout:
+    return checkRelayout(Id);
   case Op::Compute:
     return checkTypes(Id);
   case Op::Load:

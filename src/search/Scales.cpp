@@ -108,7 +108,7 @@ static bool mayAlwaysEndAtOnce(const Analyses &A, const Plan &P) {
   // Its author has already taken eight bytes at a time, for short matches.
   auto ReadsBytesAsWord = [&](NodeId Id) {
     return P[Id].Kind == Op::Load && P[Id].Eager && P[Id].Ty->isIntegerTy(64) &&
-           P[Id].Alignment == 1;
+           P[Id].access().Alignment == 1;
   };
   // The other kind is the inner loop of an insertion sort.
   return !A.F.hasProfileData() &&
@@ -120,7 +120,7 @@ Estimate Scales::price(Arm &Emitted, const Plan &P) {
   Estimate Cost = estimate(Emitted);
   // No scenario sets the length of a loop that neither a count nor the data
   // ends, such as one whose narrow index may wrap before its bound.
-  Cost.IsReliable &= ScenariosWork && (P.IsCounted || P.HasDataExits);
+  Cost.IsReliable &= ScenariosWork && (P.IsCounted || P.Turns.HasDataExits);
   Cost.HasCarries = !P.Carries.empty();
   // No trace shows the rest.
   double Entry =
@@ -137,7 +137,7 @@ Estimate Scales::price(Arm &Emitted, const Plan &P) {
   if (LeadIn::of(A, P) && mayAlwaysEndAtOnce(A, P))
     for (auto [Price, Plain] : zip(Cost.AtCount, Scalar.AtCount))
       Price.Quiet = std::max(Price.Quiet, 2 * Plain.Quiet);
-  if (P.MayEndHalfway)
+  if (P.Turns.MayEndHalfway)
     Cost.averageWith(Scalar);
   if (P.diverges()) {
     for (auto [Price, Plain] : zip(Cost.AtCount, Scalar.AtCount))

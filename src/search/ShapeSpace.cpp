@@ -40,7 +40,7 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
                                        uint64_t Longest, bool All,
                                        bool WithHalves) {
   constexpr unsigned MostRegistersAValue = 4;
-  if (P.HasTuples)
+  if (P.hasTuples())
     return widthsForTuples(P, Machine, All || WithHalves);
   unsigned Narrowest = 64, Widest = 8;
   for (NodeId Id : P.liveNodes()) {
@@ -143,7 +143,7 @@ static bool isMostlyScalar(const Plan &P, unsigned Lanes) {
                             const Node &N = P[Id];
                             return N.isAccess() && N.Form.Step &&
                                    !N.Form.Step->isZero() && N.Members == 1 &&
-                                   !N.Group && !N.Transposed &&
+                                   !N.isGrouped() && !N.isTransposed() &&
                                    !P.isContiguous(Id);
                           }) >
          MostElements;

@@ -26,7 +26,7 @@ static Needs needsOf(const Analyses &A, const Plan &P, unsigned Lanes) {
     const Node &N = P[Id];
     bool GoesByLane =
         N.isAccess() && !(N.Form.Step && N.Form.Step->isZero()) &&
-        !N.Transposed &&
+        !N.isTransposed() &&
         (!P.isContiguous(Id) ||
          (N.Mask != NoNode && !A.Machine.hasMaskedAccess(8 * P.bytesOf(Id))));
     One.Nodes += GoesByLane ? Lanes * (N.Mask == NoNode ? 1 : 4) : !N.Uniform;

@@ -78,7 +78,9 @@ void Proposer::addLayouts(std::optional<Plan> Base) {
     add(packFlags(A, *Base));
     if (std::optional<Plan> Rows = foldRows(A, *Base)) {
       add(Rows);
-      Rows->Rows = RowMethod::Horizontal;
+      for (Node &N : Rows->Nodes)
+        if (auto *Fold = std::get_if<RowFolding>(&N.Own))
+          Fold->InTree = false;
       Rows->Words.back() = "rowwise";
       add(Rows);
     }

@@ -85,7 +85,7 @@ static bool reorders(const RandomLoop &L, const Plan &P, const Schedule &Order,
   };
   SmallVector<Event> Events;
   for (NodeId Id : P.liveNodes())
-    for (const Origin &From : P[Id].Origins) {
+    for (const Origin &From : P[Id].origins()) {
       int Index = getLoadStorePointerOperand(From.Access)->getName()[1] - '0';
       const Access &X = L.Accesses[Index];
       for (int Lane : seq(Lanes)) {

@@ -34,8 +34,12 @@ Value *Setup::uniform(NodeId Id) {
     return Done;
   auto Operands =
       map_to_vector(N.Operands, [&](NodeId In) { return uniform(In); });
-  return Known[&N] = N.Kind == Op::Tuple ? concatenate(B, Operands)
-                                         : apply(B, N, Operands, 1, A.Machine);
+  if (N.Kind != Op::Relayout)
+    return Known[&N] = apply(B, N, Operands, 1, A.Machine);
+  return Known[&N] =
+             concatenate(B, map_to_vector(N.picks(), [&](unsigned Pick) {
+                           return Operands[Pick];
+                         }));
 }
 
 Value *Setup::expandSum(const SCEVAddExpr *Sum) {
@@ -223,8 +227,8 @@ void Setup::loadEarly() {
     if (Reached && Reached != std::exchange(Passed, Reached))
       bailIf(B.CreateIsNull(expand(Reached)));
     const Node &N = P[Id];
-    Value *Load =
-        B.CreateAlignedLoad(N.Ty, address(B, N, B.getInt64(0)), N.Alignment);
+    Value *Load = B.CreateAlignedLoad(N.Ty, address(B, N, B.getInt64(0)),
+                                      N.access().Alignment);
     Code.Originals[Load] = N.Source;
     Known[N.Source] = Load;
   }

@@ -1,7 +1,7 @@
 #include "emit/body/Body.h"
 #include "emit/arm/Branches.h"
 #include "emit/body/DeadLanes.h"
-#include "emit/body/PackedCode.h"
+#include "emit/body/MemberCode.h"
 #include "plan/Folding.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -26,7 +26,7 @@ Body::Body(Emission &E, Builder &B, const Window &W)
     : E(E), P(E.P), B(B), W(W), Vectors(P.Nodes.size()) {
   if (W.Existing)
     Active = lanesBelow(W.Existing, W.Skipped);
-  if (E.CountBodies && (W.Lanes > 1 || P.HasTuples))
+  if (E.CountBodies && (W.Lanes > 1 || P.hasTuples()))
     countBody(B);
   if (P.Nested)
     return;
@@ -166,10 +166,8 @@ void Body::emit(NodeId Id) {
   const Node &N = P[Id];
   if (N.Serial)
     return runSerialPart();
-  if (N.Kind == Op::Member || (N.Members > 1 && N.Kind != Op::Store)) {
-    Vectors[Id] = tupleValue(Id);
-    return;
-  }
+  if (N.Kind == Op::Relayout || (N.Members > 1 && N.Kind != Op::Store))
+    return MemberCode(*this).emit(Id);
   if (auto *Batch = Batches.find(Id); Batch != Batches.end()) {
     if (N.Kind == Op::Store)
       return Batch->second.push_back(vector(N.Operands[0]));
@@ -178,7 +176,7 @@ void Body::emit(NodeId Id) {
     Scalars.erase(Id);
     return;
   }
-  if (N.isAccess() && N.Cursor != NoNode) {
+  if (N.isAccess() && N.cursor() != NoNode) {
     Vectors[Id] = accessAtCursor(Id);
     return;
   }
@@ -193,10 +191,10 @@ void Body::emit(NodeId Id) {
         1);
     break;
   case Op::RowBits:
-    Vectors[Id] = PackedCode(*this).packBits(N);
+    Vectors[Id] = MemberCode(*this).packBits(N);
     break;
   case Op::Lookup:
-    Vectors[Id] = lookUpInTable(N);
+    Vectors[Id] = lookUpInTable(N, vector(N.Operands[1]));
     break;
   case Op::Carried:
     Vectors[Id] = carried(*P.carryOf(Id));
@@ -214,11 +212,11 @@ void Body::emit(NodeId Id) {
     Vectors[Id] = E.Once.callIdentity(B, N, addressOf(N, 0));
     break;
   case Op::RowFold:
-    Vectors[Id] = PackedCode(*this).foldRows(N);
+    Vectors[Id] = MemberCode(*this).foldRows(N);
     break;
   case Op::Load:
-    if (N.Group)
-      loadGroup(P.Groups[*N.Group]);
+    if (N.isGrouped())
+      loadGroup(P.groupOf(N));
     else
       Vectors[Id] = load(Id);
     break;

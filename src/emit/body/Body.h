@@ -73,7 +73,7 @@ public:
 
 private:
   friend class Lockstep;
-  friend class PackedCode;
+  friend class MemberCode;
 
   void emit(NodeId Id);
   void emitAtSource(NodeId Id);
@@ -111,15 +111,6 @@ private:
   llvm::Value *movesBefore(const Carry &C, unsigned Lane);
   llvm::Value *accessAtCursor(NodeId Id);
 
-  // TupleCode.cpp
-  llvm::Value *tupleValue(NodeId Id);
-  llvm::Value *gatherTuple(const Node &N);
-  llvm::Value *spread(NodeId Id, unsigned Members);
-  llvm::SmallVector<std::pair<unsigned, unsigned>, 2> piecesOf(NodeId Id) const;
-  llvm::Value *addressOfMember(const Node &N, unsigned Lane);
-  llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>>
-  tupleWrites(NodeId Store);
-
   // Memory.cpp
   llvm::Value *addressOf(const Node &N, unsigned Lane);
   llvm::Value *lowestAddress(const Node &N);
@@ -129,7 +120,7 @@ private:
   llvm::Value *avoidAbsentPage(const Node &N, llvm::Value *Address);
   bool gathersInHardware(const Node &N) const;
   llvm::Value *load(NodeId Id);
-  llvm::Value *lookUpInTable(const Node &N);
+  llvm::Value *lookUpInTable(const Node &N, llvm::Value *Indices);
   void loadGroup(const Group &G);
   bool loadRecordsAsIntegers(const Group &G);
   std::function<void()> prepareStore(NodeId Id);
@@ -150,6 +141,8 @@ private:
   llvm::SmallVector<llvm::Value *, 0> Vectors;
   /// The lanes of some loads, as scalars, for use in addresses.
   llvm::DenseMap<NodeId, llvm::SmallVector<llvm::Value *, 8>> Scalars;
+  /// The same for loads with members, in pieces of at most a block.
+  llvm::SmallDenseMap<NodeId, llvm::SmallVector<llvm::Value *>, 2> Blocks;
   /// Of scans and serial carries. A stop must find the old state unchanged.
   llvm::SmallDenseMap<const Carry *, llvm::Value *, 2> NextStates;
   llvm::SmallVector<std::function<void()>, 2> Deferred;

@@ -75,28 +75,28 @@ static Value *rotate(Builder &B, Value *Latest, Value *Older, int Distance) {
 }
 
 Value *Body::scan(const Node &N) {
-  const Carry &C = *P.carryOf(N.Cursor);
+  const Carry &C = *P.carryOf(N.cursor());
   auto Lanes = static_cast<int>(W.Lanes),
        Distance = static_cast<int>(C.Distance);
   Value *Sums = vector(N.Operands[0]), *Before = E.Carried.read(B, C, W.Lanes);
   if (lanesOf(Before) == W.Lanes && suitsTwoBlocks(P, C, Sums, E.A.Machine))
-    return scanTwoBlocks(B, N.Fold, Sums, Before, NextStates[&C]);
-  Sums = scanLanes(B, N.Fold, Sums, Distance, E.A.Machine);
+    return scanTwoBlocks(B, C.Fold, Sums, Before, NextStates[&C]);
+  Sums = scanLanes(B, C.Fold, Sums, Distance, E.A.Machine);
 
   // The state takes the vector's totals, and not its results: that keeps all
   // but one cheap operation off the carried chain.
   auto Width = static_cast<int>(lanesOf(Before)),
        Block = static_cast<int>(BlockBits / 8 / P.bytesOf(C.Next));
   Value *Totals =
-      rotate(B, Sums, splat(B, identityOf(N.Fold, N.Ty), Width), Distance);
+      rotate(B, Sums, splat(B, identityOf(C.Fold, N.Ty), Width), Distance);
   Value *Turned = pick(
       B, Before, Before, maskOfLanes(Width, [&](int Lane) {
         int Class = (Lanes + Lane) % Distance, Nearby = Lane / Block * Block;
         Nearby += (Class + Distance - (Nearby % Distance)) % Distance;
         return Lanes % Distance == 0 ? Lane : Nearby < Width ? Nearby : Class;
       }));
-  NextStates[&C] = combine(B, N.Fold, Turned, Totals);
-  return combine(B, N.Fold, slice(B, Before, 0, W.Lanes), Sums);
+  NextStates[&C] = combine(B, C.Fold, Turned, Totals);
+  return combine(B, C.Fold, slice(B, Before, 0, W.Lanes), Sums);
 }
 
 void Body::runSerialPart() {
@@ -222,7 +222,7 @@ Value *Body::movesBefore(const Carry &C, unsigned Lane) {
   Value *Moves = E.Carried.read(B, C, W.Lanes);
   unsigned Chunk = W.Lanes;
   for (NodeId Id : P.liveNodes())
-    if (P[Id].isAccess() && P[Id].Cursor == C.Phi)
+    if (P[Id].isAccess() && P[Id].cursor() == C.Phi)
       Chunk = std::min(Chunk, lanesToCompress(P.bytesOf(Id), E.A.Machine));
   for (unsigned First = 0; First < Lane; First += Chunk)
     Moves =
@@ -233,7 +233,7 @@ Value *Body::movesBefore(const Carry &C, unsigned Lane) {
 
 Value *Body::accessAtCursor(NodeId Id) {
   const Node &N = P[Id];
-  const Carry &C = *P.carryOf(N.Cursor);
+  const Carry &C = *P.carryOf(N.cursor());
   unsigned Chunk =
       std::min(W.Lanes, lanesToCompress(P.bytesOf(Id), E.A.Machine));
   SmallVector<Value *> Loaded;

@@ -22,10 +22,10 @@ static bool hasIndependentLanes(const Carry &C) {
 CarryState::CarryState(const Analyses &A, const Plan &P, Arm &Code, Setup &Once,
                        unsigned Widest)
     : A(A), P(P), Code(Code), Once(Once), Widest(Widest),
-      IsMirrored(!P.HasTuples && runsBackward(P)) {
+      IsMirrored(!P.hasTuples() && runsBackward(P)) {
   int64_t Bytes = 0;
   for (NodeId Id : P.Effects)
-    if (P[Id].Cursor != NoNode) { // The last vector is stored whole.
+    if (P[Id].cursor() != NoNode) { // The last vector is stored whole.
       Buffers[Id] = Bytes;
       Bytes += P.bytesOf(Id) * (P.Strip.value() + Widest);
     }
@@ -268,7 +268,7 @@ Value *CarryState::cursorAfter(Builder &B, const Carry &C, Value *Moves) {
 
 Value *CarryState::cursorAddress(Builder &B, const Node &N, Value *Moves) {
   auto Evaluate = [&](auto &Self, NodeId Id) -> Value * {
-    if (Id == N.Cursor)
+    if (Id == N.cursor())
       return scalar(B, *P.carryOf(Id));
     if (P[Id].Uniform)
       return Once.uniform(Id);
@@ -277,7 +277,8 @@ Value *CarryState::cursorAddress(Builder &B, const Node &N, Value *Moves) {
                                [&](NodeId In) { return Self(Self, In); }),
                  1, {});
   };
-  return B.CreateGEP(N.Ty, Evaluate(Evaluate, N.CursorAddress), Moves);
+  return B.CreateGEP(
+      N.Ty, Evaluate(Evaluate, N.route<MemoryUse::AtCursor>()->Address), Moves);
 }
 
 Value *CarryState::bufferOf(Builder &B, NodeId Store) const {
@@ -342,7 +343,7 @@ void CarryState::closeOne(Builder &B, const Carry &C) {
   if (C.Kind != Role::Cursor)
     return setScalar(B, C, State);
   for (NodeId Store : P.Effects)
-    if (P[Store].Cursor == C.Phi)
+    if (P[Store].cursor() == C.Phi)
       emptyBuffer(B, Store, State);
   setScalar(B, C, cursorAfter(B, C, State));
 }

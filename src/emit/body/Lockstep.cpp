@@ -38,7 +38,7 @@ void Lockstep::emitBatch(const InnerLoop &L, Value *First, unsigned Batch) {
   setIteration(L, First);
   for (Body &One : Bodies)
     for (NodeId Id : E.Order.stage(L.FirstStage))
-      if (P[Id].Transposed)
+      if (P[Id].isTransposed())
         One.Batches[Id] = P[Id].Kind == Op::Load ? One.loadBatch(Id, Batch)
                                                  : SmallVector<Value *>();
   for (unsigned Number : seq(Batch))

@@ -2,7 +2,7 @@
 #include "emit/Primitives.h"
 #include "emit/arm/Branches.h"
 #include "emit/body/Body.h"
-#include "emit/body/PackedCode.h"
+#include "emit/body/MemberCode.h"
 #include "emit/shuffle/GroupCode.h"
 #include "emit/shuffle/RowTree.h"
 
@@ -16,7 +16,7 @@ static bool runsBackwards(const Node &N) {
 
 /// What holds for every lane's address, and not only for the first.
 static Align laneAlignment(const Plan &P, NodeId Id) {
-  return commonAlignment(P[Id].Alignment, P.bytesOf(Id));
+  return commonAlignment(P[Id].access().Alignment, P.bytesOf(Id));
 }
 
 Value *Body::addressOf(const Node &N, unsigned Lane) {
@@ -79,7 +79,7 @@ Value *Body::avoidAbsentPage(const Node &N, Value *Address) {
   auto MasksOnlyEntry = [&](const InnerLoop &L) {
     return L.holds(N) && L.Entered == N.Mask;
   };
-  if (N.Mask == NoNode || N.Mask == OpenMask || N.ReadsAhead ||
+  if (N.Mask == NoNode || N.Mask == OpenMask || N.readsAhead() ||
       any_of(P.Inner, MasksOnlyEntry))
     return Address;
   return presentIfEmpty(Address, withLanes(N.Ty, W.Lanes), maskOf(N),
@@ -99,16 +99,16 @@ bool Body::gathersInHardware(const Node &N) const {
 }
 
 Value *Body::read(NodeId Id, Type *Ty, Value *Address, Value *Mask) {
-  if (const Node &N = P[Id]; N.ReadsAhead && Mask)
+  if (const Node &N = P[Id]; N.readsAhead() && Mask)
     Address =
         addressIfReached(B, Ty, Address, Mask,
                          N.Operands.empty() ? nullptr : vector(N.Operands[0]));
-  if (P[Id].ReadsAhead)
+  if (P[Id].readsAhead())
     return loadAhead(B, Ty, Address, E.A.Machine);
   Value *V = loadLanes(B, Ty, Address, laneAlignment(P, Id), Mask);
   if (auto *Plain = dyn_cast<LoadInst>(V);
       Plain && P.Nested &&
-      !P.Nested->Memory.hasConflicts(P[Id].Origins[0].Access))
+      !P.Nested->Memory.hasConflicts(P[Id].origins()[0].Access))
     Plain->setMetadata(LLVMContext::MD_invariant_load,
                        MDNode::get(B.getContext(), {}));
   return V;
@@ -165,12 +165,13 @@ Value *Body::load(NodeId Id) {
       B, read(Id, Ty, Address, Mask ? reverseLanes(B, Mask) : nullptr));
 }
 
-Value *Body::lookUpInTable(const Node &N) {
+Value *Body::lookUpInTable(const Node &N, Value *Indices) {
   Value *Address = E.Once.uniform(N.Operands[0]);
-  Value *Table = hoisted([&] {
-    return B.CreateAlignedLoad(withLanes(N.Ty, N.Entries), Address, Align(1));
+  Value *Entries = hoisted([&] {
+    return B.CreateAlignedLoad(withLanes(N.Ty, std::get<Table>(N.Own).Entries),
+                               Address, Align(1));
   });
-  return lookUp(B, Table, vector(N.Operands[1]), E.A.Machine);
+  return lookUp(B, Entries, Indices, E.A.Machine);
 }
 
 /// Fields that are only ever widened to the size of their record are there
@@ -181,7 +182,7 @@ bool Body::loadRecordsAsIntegers(const Group &G) {
            RecordBits = Bits * G.Members.size();
   if (!is_contained({16U, 32U, 64U}, RecordBits) ||
       G.Members.back() == NoNode || runsBackwards(Leader) ||
-      Leader.Mask != NoNode || Active || Leader.ReadsAhead)
+      Leader.Mask != NoNode || Active || Leader.readsAhead())
     return false;
   auto Users = P.users();
   auto Widens = [&](NodeId User) {
@@ -255,9 +256,9 @@ std::function<void()> Body::prepareUpdate(const Node &N) {
   return [&B = B, &Machine = E.A.Machine, &N, Updates] {
     Node Step{.Kind = Op::Compute, .Ty = N.Ty, .What = N.What};
     for (auto [Bin, Term] : Updates) {
-      Value *Old = B.CreateAlignedLoad(N.Ty, Bin, N.Alignment);
+      Value *Old = B.CreateAlignedLoad(N.Ty, Bin, N.access().Alignment);
       B.CreateAlignedStore(apply(B, Step, {Old, Term}, 1, Machine), Bin,
-                           N.Alignment);
+                           N.access().Alignment);
     }
   };
 }
@@ -266,6 +267,11 @@ std::function<void()> Body::prepareUpdate(const Node &N) {
 std::function<void()> Body::prepareStore(NodeId Id) {
   const Node &N = P[Id];
   Align Alignment = laneAlignment(P, Id);
+  if (N.Members > 1)
+    return [&B = B, Writes = MemberCode(*this).writesOf(Id), Alignment] {
+      for (auto [V, Address, Mask] : Writes)
+        storeLanes(B, V, Address, Alignment, Mask);
+    };
   Value *Mask = maskOf(N);
   if (N.isUpdate())
     return prepareUpdate(N);
@@ -273,8 +279,8 @@ std::function<void()> Body::prepareStore(NodeId Id) {
   bool MaskIsSlow = N.Mask != NoNode && W.Lanes >= 4 && !Active &&
                     (!Machine.hasMaskedAccess(8 * P.bytesOf(Id)) ||
                      Machine.Cpu->MaskedStoreCyclesPerLane > 0.5);
-  if (N.Group && W.Lanes > 1) {
-    const Group &G = P.Groups[*N.Group];
+  if (N.isGrouped() && W.Lanes > 1) {
+    const Group &G = P.groupOf(N);
     auto Members = map_to_vector(G.Members, [&](NodeId Member) {
       return Member == NoNode ? nullptr : vector(P[Member].Operands[0]);
     });
@@ -296,13 +302,11 @@ std::function<void()> Body::prepareStore(NodeId Id) {
   auto Write = [&](Value *V, const Node &Store, unsigned Lane) {
     Writes.emplace_back(V, addressOf(Store, Lane));
   };
-  if (N.Members > 1) {
-    Writes = P.HasTuples ? tupleWrites(Id) : PackedCode(*this).storeRecords(Id);
-  } else if (N.Group) {
-    for (NodeId Member : P.Groups[*N.Group].Members)
+  if (N.isGrouped()) {
+    for (NodeId Member : P.groupOf(N).Members)
       if (Member != NoNode) {
         Write(vector(P[Member].Operands[0]), P[Member], 0);
-        Alignment = std::min(Alignment, P[Member].Alignment);
+        Alignment = std::min(Alignment, P[Member].access().Alignment);
       }
   } else if (P.isContiguous(Id) && runsBackwards(N)) {
     Write(reverseLanes(B, vector(N.Operands[0])), N, W.Lanes - 1);

@@ -95,7 +95,7 @@ private:
 
 Tile::Tile(Builder &B, const GroupAccess &Access, unsigned FirstLane)
     : Ty(Access.P[Access.G.Members[0]].Ty), B(B), Machine(Access.Machine),
-      ReadsAhead(Access.P[Access.G.Members[0]].ReadsAhead) {
+      ReadsAhead(Access.P[Access.G.Members[0]].readsAhead()) {
   const Node &Leader = Access.P[Access.G.Members[0]];
   int64_t Step = smallConstant(Leader.Form.Step).value();
   int64_t Bytes = Access.P.bytesOf(Access.G.Members[0]);
@@ -109,7 +109,7 @@ Tile::Tile(Builder &B, const GroupAccess &Access, unsigned FirstLane)
   Job.Masked = Access.Mask != nullptr;
   if (Access.Mask)
     Mask = slice(B, Access.Mask, FirstLane, Job.Rows);
-  Alignment = commonAlignment(Leader.Alignment, Bytes);
+  Alignment = commonAlignment(Leader.access().Alignment, Bytes);
   Lowest = B.CreatePtrAdd(
       Access.Address,
       B.getInt64(Step * (FirstLane + (Job.Reversed ? Job.Rows - 1 : 0))));

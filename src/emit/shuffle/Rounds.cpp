@@ -7,18 +7,18 @@ namespace lanewise {
 
 // Each method transposes Lanes records of Width elements, which start out in
 // Width registers in the order of memory.
-using Rounds = SmallVector<Layout, 0>;
+using Rounds = SmallVector<Snapshot, 0>;
 
 template <typename Function>
-static Layout tabulate(int Registers, int Lanes, Function Element) {
-  Layout Result(Registers, Contents(Lanes));
+static Snapshot tabulate(int Registers, int Lanes, Function Element) {
+  Snapshot Result(Registers, Contents(Lanes));
   for (int Register : seq(Registers))
     for (int Lane : seq(Lanes))
       Result[Register][Lane] = Element(Register, Lane);
   return Result;
 }
 
-static Layout inMemoryOrder(int Width, int Lanes) {
+static Snapshot inMemoryOrder(int Width, int Lanes) {
   return tabulate(Width, Lanes, [&](int R, int L) { return (R * Lanes) + L; });
 }
 
@@ -30,13 +30,13 @@ static Rounds direct(int /*Width*/, int /*Lanes*/) { return {}; }
 static Rounds blendThenPermute(int Width, int Lanes) {
   if (Width % 2 == 0)
     return {};
-  Layout Blended(Width, Contents(Lanes));
+  Snapshot Blended(Width, Contents(Lanes));
   for (int Element : seq(Width * Lanes))
     Blended[Element % Width][Element % Lanes] = Element;
   return {Blended};
 }
 
-static void addZips(Rounds &All, Layout Now, int Lanes, int Grain) {
+static void addZips(Rounds &All, Snapshot Now, int Lanes, int Grain) {
   int Width = static_cast<int>(Now.size());
   for (int Done = Grain; Done < Lanes; Done *= 2) {
     Now = tabulate(Width, Lanes, [&](int R, int L) {
@@ -59,7 +59,7 @@ static Rounds zips(int Width, int Lanes) {
 /// each round are blends, which more pipes can run.
 static Rounds exchanges(int Width, int Lanes) {
   Rounds All;
-  Layout Now = inMemoryOrder(Width, Lanes);
+  Snapshot Now = inMemoryOrder(Width, Lanes);
   for (int Grain = Lanes / 2; Grain > 0; Grain /= 2) {
     Now = tabulate(Width, Lanes, [&](int R, int L) {
       int Half = R + (L / Grain % 2 * Width);
@@ -73,7 +73,7 @@ static Rounds exchanges(int Width, int Lanes) {
 /// Splits even elements from odd ones, once for each factor of two.
 static Rounds unzips(int Width, int Lanes) {
   Rounds All;
-  Layout Now = inMemoryOrder(Width, Lanes);
+  Snapshot Now = inMemoryOrder(Width, Lanes);
   for (int Left = Width; Left % 2 == 0; Left /= 2) {
     Now = tabulate(Width, Lanes, [&](int R, int L) {
       int From = (2 * ((R % (Width / 2) * Lanes) + L)) + (R / (Width / 2));
@@ -91,7 +91,7 @@ static Rounds blendThenUnzip(int Width, int Lanes) {
   if (Grain == 1 || Odd == 1 || Wide < 2)
     return {};
   // Each Odd registers hold Wide records.
-  auto Widened = [&](const Layout &Narrow) {
+  auto Widened = [&](const Snapshot &Narrow) {
     return tabulate(Width, Lanes, [&](int R, int L) {
       return (R / Odd * Odd * Lanes) + (Narrow[R % Odd][L / Grain] * Grain) +
              (L % Grain);
@@ -100,7 +100,7 @@ static Rounds blendThenUnzip(int Width, int Lanes) {
   Rounds All{Widened(blendThenPermute(Odd, Wide)[0]),
              Widened(tabulate(Odd, Wide,
                               [&](int R, int L) { return (L * Odd) + R; }))};
-  for (const Layout &Split : unzips(Grain, Lanes))
+  for (const Snapshot &Split : unzips(Grain, Lanes))
     All.push_back(tabulate(Width, Lanes, [&](int R, int L) {
       int Element = Split[R % Grain][L];
       return (Element / Grain * Width) + (R / Grain * Grain) +
@@ -150,7 +150,7 @@ private:
   }
   /// Repeats \p OneUnit in every unit, with its elements renamed by \p Real.
   template <typename Function>
-  Layout spread(const Layout &OneUnit, Function Real) const {
+  Snapshot spread(const Snapshot &OneUnit, Function Real) const {
     return tabulate(static_cast<int>(OneUnit.size()), Rows, [&](int R, int L) {
       int Element = Real(OneUnit[R][L % Unit]);
       return Element < 0 ? -1 : Element + (L / Unit * Unit * Factor);
@@ -171,7 +171,7 @@ Route RouteMaker::whole(Method Transpose, bool InPieces) const {
   Rounds All = Transpose(Factor, Unit);
   if (Lanes != Unit)
     All.insert(All.begin(), inMemoryOrder(Factor, Unit));
-  for (const Layout &Round : All)
+  for (const Snapshot &Round : All)
     Result.Rounds.push_back(spread(Round, std::identity()));
   return Result;
 }

@@ -8,13 +8,13 @@ namespace lanewise {
 
 /// For each lane, an element (record * Factor + field), or -1.
 using Contents = llvm::SmallVector<int, 16>;
-using Layout = llvm::SmallVector<Contents, 0>;
+using Snapshot = llvm::SmallVector<Contents, 0>;
 
 struct Route {
   /// As in ShuffleNetwork.
   llvm::SmallVector<llvm::SmallVector<int, 4>> Memory;
   /// What lies between memory and the register for each field.
-  llvm::SmallVector<Layout, 0> Rounds;
+  llvm::SmallVector<Snapshot, 0> Rounds;
 };
 
 llvm::SmallVector<Route, 0> routesFor(const Transposition &Job);

@@ -28,13 +28,13 @@ private:
                ? -1
                : static_cast<int>(Found - Registers[Register].begin());
   }
-  void advance(const Layout &Next);
+  void advance(const Snapshot &Next);
   int assemble(const Contents &Wanted);
   int shuffle(int First, int Second, const Contents &Wanted);
 
   const Transposition &Job;
   const Target &Machine;
-  Layout Registers;
+  Snapshot Registers;
   /// The registers of the current layout that hold each element.
   SmallVector<SmallVector<int, 2>, 0> Holders;
   ShuffleCost Cost;
@@ -91,7 +91,7 @@ int NetworkBuilder::assemble(const Contents &Wanted) {
   return Done;
 }
 
-void NetworkBuilder::advance(const Layout &Next) {
+void NetworkBuilder::advance(const Snapshot &Next) {
   Holders.assign(size_t{Job.Rows} * Job.Factor, {});
   for (int Register : Network.Outputs)
     for (int Element : Register < 0 ? ArrayRef<int>() : Registers[Register])
@@ -108,7 +108,7 @@ void NetworkBuilder::advance(const Layout &Next) {
 NetworkBuilder::NetworkBuilder(const Transposition &Job, const Target &Machine,
                                Route Way)
     : Job(Job), Machine(Machine) {
-  Layout InMemory, Fields(Job.Factor);
+  Snapshot InMemory, Fields(Job.Factor);
   for (ArrayRef<int> Pieces : Way.Memory) {
     Contents Held;
     for (int Offset : Pieces)
@@ -126,7 +126,7 @@ NetworkBuilder::NetworkBuilder(const Transposition &Job, const Target &Machine,
 
   for (unsigned Element : seq(Job.Factor * Job.Rows))
     Fields[Element % Job.Factor].push_back(static_cast<int>(Element));
-  SmallVector<Layout, 0> All{InMemory};
+  SmallVector<Snapshot, 0> All{InMemory};
   append_range(All, Way.Rounds);
   All.push_back(Fields);
   if (Job.Reversed) {
@@ -139,7 +139,7 @@ NetworkBuilder::NetworkBuilder(const Transposition &Job, const Target &Machine,
 
   Registers = All.front();
   append_range(Network.Outputs, seq(static_cast<int>(Registers.size())));
-  for (const Layout &Next : drop_begin(All))
+  for (const Snapshot &Next : drop_begin(All))
     advance(Next);
 }
 

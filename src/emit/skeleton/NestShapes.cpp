@@ -51,7 +51,7 @@ static void declineHostileStrides(Setup &Once, const Plan &P, const Shape &S) {
     if (const Node &N = P[Id];
         N.isAccess() && N.Form.Step && !isa<SCEVConstant>(N.Form.Step) &&
         any_of(P.Inner, [&](auto &L) { return L.Lanes == 1 && L.holds(N); }))
-      GoesByLane[N.Form.Step] |= !N.Transposed;
+      GoesByLane[N.Form.Step] |= !N.isTransposed();
   Builder &B = Once.B;
   for (auto [Step, ByLane] : GoesByLane) {
     Value *Stride = Once.expand(Step);

@@ -24,7 +24,7 @@ static bool fitsCarries(const Plan &P, const Shape &S) {
     bool IsEager = P[C.Phi].Eager ||
                    (P[C.Next].Eager && C.Kind != Carry::Role::Previous) ||
                    any_of(P.Nodes, [&](const Node &N) {
-                     return N.Eager && N.Cursor == C.Phi;
+                     return N.Eager && N.cursor() == C.Phi;
                    });
     bool SeesOwnVector = C.FeedsItself && C.Distance < S.Lanes;
     return !S.repeatsIterations() && !SeesOwnVector &&
@@ -43,7 +43,7 @@ static bool fitsTuples(const Plan &P, const Shape &S) {
 
 bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
                const Guards &G) {
-  if (P.HasTuples ? !fitsTuples(P, S) : S.Lanes == 1)
+  if (P.hasTuples() ? !fitsTuples(P, S) : S.Lanes == 1)
     return false;
 
   if (P.isTriangle() && S.Rest != Tail::Scalar)
@@ -60,7 +60,7 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
     return false;
   // A load that waits for other stops sees only those of its own copy.
   if (S.Unroll > 1 && any_of(P.Nodes, [](const Node &N) {
-        return N.ReadsAhead && !N.Operands.empty();
+        return N.readsAhead() && !N.Operands.empty();
       }))
     return false;
   // Only a vector that does not stop shows that the next granule is touched.
@@ -86,7 +86,7 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
                     N.Form.Start->getType()->getPointerAddressSpace() == 0);
     if (S.Rest == Tail::Masked)
       return N.Members == 1 && !CallsUnsafely &&
-             (!N.isAccess() || N.Group || P.isContiguous(Id) ||
+             (!N.isAccess() || N.isGrouped() || P.isContiguous(Id) ||
               (N.Via == NoNode && getLoadStoreAddressSpace(N.Source) == 0));
     if (S.Rest == Tail::Branchless)
       return IsPlain && N.Mask == NoNode && !N.What.isDivision() &&
@@ -115,7 +115,7 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What) {
   Code->seal();
   if (runsBackward(P))
     sinkReversals(Code->function());
-  padPartialVectors(Code->function(), P.HasTuples);
+  padPartialVectors(Code->function(), P.hasTuples());
   widenEvenAndOddLanes(Code->function(), A.Machine);
   spellOutSignExtensions(Code->function(), A.Machine);
   fitToSve(Code->function(), A.Machine);

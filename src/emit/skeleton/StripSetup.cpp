@@ -38,7 +38,7 @@ void Strips::bindStripStart(Value *First) {
       Carried.setScalar(At, Narrow, Once.uniform(Narrow.Initial));
     }
   }
-  for (const Choice &C : P.Choices) {
+  for (const Choice &C : P.Turns.Choices) {
     auto Parts = map_to_vector(
         std::array{C.Test.Left, C.Test.Right, C.IfTrue, C.IfFalse},
         [&](const SCEV *Part) { return Once.expand(Part); });
@@ -57,7 +57,8 @@ Value *Strips::roomInPage(NodeId Id, Value *First) {
   int64_t Step = smallConstant(N.Form.Step).value(), Bytes = P.bytesOf(Id);
   Value *Address = At.CreateFreeze(
       At.CreatePtrToInt(Once.evaluate(At, N.Form, First), At.getInt64Ty()));
-  int64_t Touched = (N.PrecedesStops ? 0 : -Step) + (Step > 0 ? Bytes - 1 : 0);
+  int64_t Touched =
+      (N.precedesStops() ? 0 : -Step) + (Step > 0 ? Bytes - 1 : 0);
   if (N.Mask != NoNode)
     Touched = Step > 0 ? 0 : Bytes - 1;
   Value *InPage =
@@ -104,11 +105,11 @@ SmallVector<Value *> Strips::limitsFrom(Value *First) {
   Builder &At = Once.B;
   SmallVector<Value *> Limits{
       At.CreateBinaryIntrinsic(Intrinsic::usub_sat, Count, First)};
-  if (P.Piece) // The cost model need not follow every turn of a ring.
+  if (P.Turns.Piece) // The cost model need not follow every turn of a ring.
     Limits.push_back(
-        At.CreateAnd(Once.expand(P.Piece), Code.input(E.A.constant(-1))));
+        At.CreateAnd(Once.expand(P.Turns.Piece), Code.input(E.A.constant(-1))));
   for (NodeId Id : P.liveNodes())
-    if (P[Id].ReadsAhead && Id != Aligned)
+    if (P[Id].readsAhead() && Id != Aligned)
       Limits.push_back(roomInPage(Id, At.CreateMul(First, constant(P.Rolled))));
   if (Aligned != NoNode && !mayGoBack()) // From there on, any number.
     Limits.push_back(
@@ -129,7 +130,7 @@ void Strips::checkAssumptions(Value *First) {
   bindStripStart(First);
   giveUpIf(emitConditionsFail(At, Once, ConditionsOfStrip));
   bailIfSumsAreLarge();
-  for (auto [Phi, Form] : P.Expected) {
+  for (auto [Phi, Form] : P.Turns.Expected) {
     Value *Actual = Carried.scalar(At, *P.carryOf(Phi));
     Once.bailIf(At.CreateFreeze(
         At.CreateICmpNE(Actual, Once.evaluate(At, Form, First))));
@@ -176,7 +177,7 @@ std::pair<Value *, Value *> Strips::emitSetup() {
         *TooLittle = At.CreateICmpULT(Room, Vector);
   if (mayGoBack()) {
     Value *Earliest =
-        At.CreateAdd(Vector, constant(P.Peels ? PeeledIterations : 0));
+        At.CreateAdd(Vector, constant(P.Turns.Peels ? PeeledIterations : 0));
     TooLittle =
         At.CreateOr(At.CreateIsNull(Room), At.CreateICmpULT(End, Earliest));
     Value *Latest = At.CreateSub(End, Vector);
@@ -207,14 +208,14 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   End = At.CreateMul(End, Scale);
   // The next iteration could read what a branch-free filter stored and dropped.
   bool Compresses =
-      any_of(P.Effects, [&](NodeId Id) { return P[Id].Cursor != NoNode; });
+      any_of(P.Effects, [&](NodeId Id) { return P[Id].cursor() != NoNode; });
   Value *Reach = At.CreateAdd(End, constant(Compresses));
   auto BailIf = [&](const Guards &Some, bool MayPassLater) {
     Value *Fails = emitArraysConflict(Once, Some, First, Reach);
     MayPassLater ? Once.bailIf(Fails) : giveUpIf(Fails);
   };
-  BailIf({.Distances = DistancesOfStrip}, P.Piece);
-  if (P.GuardsEachStrip && !P.Piece) {
+  BailIf({.Distances = DistancesOfStrip}, P.Turns.Piece);
+  if (P.Turns.GuardsEachStrip && !P.Turns.Piece) {
     // The copy that has no budget is the faster.
     Value *Fails =
         emitArraysConflict(Once, {.Extents = G.Extents}, First, Reach);
@@ -224,7 +225,7 @@ std::pair<Value *, Value *> Strips::emitSetup() {
     Code.MayStayScalar = true;
     Once.bailIf(Fails, Crossing);
   } else {
-    BailIf({.Extents = G.Extents}, P.Piece);
+    BailIf({.Extents = G.Extents}, P.Turns.Piece);
   }
   Value *Length = At.CreateSub(End, First);
   B.SetInsertPoint(Once.finish());

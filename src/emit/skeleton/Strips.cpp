@@ -15,9 +15,9 @@ constexpr int64_t LeadInOfSearch = 12, LeadInOfOthers = 32;
 /// Whether running an iteration twice, or not to its end, changes nothing, and
 /// every lane up to the first that stops is computed right.
 bool Strips::isSearch() const {
-  return P.Effects.empty() && P.Carries.empty() && !P.Piece &&
+  return P.Effects.empty() && P.Carries.empty() && !P.Turns.Piece &&
          none_of(P.Nodes, [](const Node &N) {
-           return N.ReadsAhead && N.Mask != NoNode;
+           return N.readsAhead() && N.Mask != NoNode;
          });
 }
 
@@ -31,7 +31,7 @@ Value *Strips::phiValue(Builder &At, Result Own) {
 
 /// Whether a vector that has a stop is the last.
 bool Strips::stopsAreExits() const {
-  return P.HasDataExits && !P.HasDetours && P.Selections.empty() &&
+  return P.Turns.HasDataExits && !P.Turns.HasDetours && P.Selections.empty() &&
          !P.holdsRecords() && none_of(P.Carries, [](const Carry &C) {
            return C.CheckedAsSigned.has_value();
          });
@@ -39,14 +39,14 @@ bool Strips::stopsAreExits() const {
 
 /// Whether vectors have nothing more to do once they have reached the count.
 bool Strips::hasFinalCount() const {
-  return P.IsCounted && !P.Piece && !P.HasDetours;
+  return P.IsCounted && !P.Turns.Piece && !P.Turns.HasDetours;
 }
 
 /// The iterations that scalar code runs before the first strip.
 int64_t Strips::firstBudget() const {
   // A search goes back to where its vectors are aligned.
   int64_t Least = Aligned != NoNode && mayGoBack()
-                      ? S.Lanes + (P.Peels ? PeeledIterations : 0)
+                      ? S.Lanes + (P.Turns.Peels ? PeeledIterations : 0)
                       : 0;
   if (!Lead)
     return std::max(Least,
@@ -131,7 +131,7 @@ void Strips::connectScalarCode() {
   B.CreateStore(constant(Lead ? firstBudget() : 0), Position);
   B.CreateStore(constant(firstBudget()), Budget);
   BasicBlock *Next = ToVector;
-  if (!Lead && (P.HasDataExits || P.Peels))
+  if (!Lead && (P.Turns.HasDataExits || P.Turns.Peels))
     Next = ToScalar;
   else if (Lead && isSearch() && Aligned == NoNode)
     Next = ToProbe = Code.addBlock("lw.search");

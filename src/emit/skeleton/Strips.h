@@ -41,7 +41,7 @@ private:
   }
   bool isSearch() const;
   /// Whether a last vector may go back over what has been searched.
-  bool mayGoBack() const { return isSearch() && !P.HasDetours; }
+  bool mayGoBack() const { return isSearch() && !P.Turns.HasDetours; }
   bool stopsAreExits() const;
   bool hasFinalCount() const;
   int64_t firstBudget() const;

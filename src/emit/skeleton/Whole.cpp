@@ -241,7 +241,7 @@ Value *Whole::crossesPage() {
   SmallVector<NodeId> Accesses = affineAccesses(P, Op::Load);
   append_range(Accesses, affineAccesses(P, Op::Store));
   erase_if(Accesses, [&](NodeId Id) {
-    return (!P[Id].Group && !P.isContiguous(Id)) ||
+    return (!P[Id].isGrouped() && !P.isContiguous(Id)) ||
            E.A.F.getDataLayout().isNonIntegralPointerType(
                P[Id].Form.Start->getType());
   });
@@ -332,9 +332,10 @@ Value *Whole::lastValue(NodeId Id, Value *Last) {
     return Carried.scalar(B, *Own);
   const Carry &From = *P.carryInto(N.Operands[0]);
   Value *Kept = Carried.scalar(B, From);
-  if (N.Kind == Op::Member)
-    return N.Swizzle.empty() ? foldLanes(B, From.Fold, Kept)
-                             : laneOf(B, Kept, N.Swizzle[0]);
+  if (N.Kind == Op::RowFold)
+    return foldLanes(B, std::get<RowFolding>(N.Own).Fold, Kept);
+  if (N.Kind == Op::Relayout)
+    return laneOf(B, Kept, N.picks()[0]);
   return B.CreateIntCast(Kept, N.Ty,
                          N.is(Instruction::SExt)); // A narrowed carry.
 }
@@ -353,7 +354,7 @@ void Whole::emitResults() {
   for (NodeId Store : P.FinalStores) {
     Value *V = lastValue(P[Store].Operands[0], Last);
     B.CreateAlignedStore(V, Once.address(B, P[Store], Last),
-                         P[Store].Alignment);
+                         P[Store].access().Alignment);
   }
   DenseMap<PHINode *, Value *> Values;
   for (auto [Phi, Id] : P.Results)

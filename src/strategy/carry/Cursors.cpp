@@ -93,7 +93,7 @@ static unsigned iterationsInBuffer(const Plan &P) {
   constexpr unsigned BufferBytes = 2048, WidestVector = 64;
   unsigned Bytes = 0;
   for (NodeId Id : P.Effects)
-    Bytes += P[Id].Cursor == NoNode ? 0 : P.bytesOf(Id);
+    Bytes += P[Id].cursor() == NoNode ? 0 : P.bytesOf(Id);
   return std::max(WidestVector, llvm::bit_floor(BufferBytes / Bytes));
 }
 
@@ -135,9 +135,8 @@ bool CursorFinder::convert(NodeId Id, NodeId Moves) {
   });
   if (Wraps)
     return false;
-  N.Reach = {First, A.constant(P.bytesOf(Id))};
-  N.CursorAddress = N.Operands.pop_back_val();
-  N.Cursor = C.Phi;
+  N.access().Route = MemoryUse::AtCursor{
+      C.Phi, N.Operands.pop_back_val(), {First, A.constant(P.bytesOf(Id))}};
   N.Mask = Moves;
   P.addWord(IsStore ? "compress" : "expand");
   if (IsStore)
@@ -185,7 +184,7 @@ bool CursorFinder::run() {
   std::optional<NodeId> Moves = movesIn(C.Next);
   BitVector Dependent = dependentsOf(P, C.Phi);
   // A detour may move the cursor out of the range that is guarded.
-  if (!Moves || Step <= 0 || P.HasDetours ||
+  if (!Moves || Step <= 0 || P.Turns.HasDetours ||
       any_of(P.coneOf(*Moves), [&](NodeId Id) { return Dependent[Id]; }) ||
       A.Machine.Level == Isa::Sse2 || !P.Where->TheLoop->isInnermost())
     return false;

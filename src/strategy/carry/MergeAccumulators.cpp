@@ -143,19 +143,22 @@ void foldTupleResults(Plan &P) {
     SmallVector<Result *> Members;
     SmallVector<Instruction *> Passed;
     SmallVector<Sink> Sinks;
-    SmallDenseSet<int, 8> Lanes;
+    SmallDenseSet<unsigned, 8> Lanes;
     for (Result &R : P.Results)
       if (const Node &N = P[R.Value];
-          N.Kind == Op::Member && N.Operands[0] == C.Next) {
+          N.Kind == Op::Relayout && N.Operands[0] == C.Next) {
         Members.push_back(&R);
-        Lanes.insert(N.Swizzle[0]);
+        Lanes.insert(N.picks()[0]);
         Sinks.push_back(sinkOf(R.Phi, C.Fold, Passed));
       }
     if (Members.size() != P[C.Next].Members || Lanes.size() != Members.size() ||
         !Sinks[0].Root || !all_equal(Sinks))
       continue;
     Type *Ty = P[C.Next].Ty;
-    NodeId All = P.add({.Kind = Op::Member, .Ty = Ty, .Operands = {C.Next}});
+    NodeId All = P.add({.Kind = Op::RowFold,
+                        .Ty = Ty,
+                        .Operands = {C.Next},
+                        .Own = RowFolding{C.Fold}});
     NodeId Rest = isIdempotent(C.Fold) ? All : P.input(identityOf(C.Fold, Ty));
     for (Result *R : Members)
       R->Value = R == Members[0] ? All : Rest;

@@ -103,8 +103,7 @@ bool makeScan(Plan &P, unsigned Index) {
                            .Ty = P[C.Next].Ty,
                            .Operands = {Sum->Term},
                            .Source = P[C.Next].Source,
-                           .Fold = Sum->Fold,
-                           .Cursor = C.Phi}));
+                           .Own = Continued{C.Phi}}));
   P.addWord("scan");
   return true;
 }

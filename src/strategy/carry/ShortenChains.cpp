@@ -135,7 +135,7 @@ void Widener::widenCarries() {
     Carry New{Old.Kind,
               {},
               Known.at(Old.Phi),
-              Initial.Kind == Op::Tuple
+              Initial.Kind == Op::Relayout
                   ? P.add(Initial)
                   : P.compute({Instruction::ZExt}, Ty, Old.Initial),
               widen(Old.Next)};

@@ -34,14 +34,14 @@ static bool updateInPlace(Plan &P, NodeId Id) {
     if (Load.Kind != Op::Load || !Load.isIndexed() || Load.Mask != NoNode ||
         Load.Operands.back() != Store.Operands.back() || Old == Term ||
         // From here on, the store answers for what the load may alias.
-        Load.Origins[0].Access->getAAMetadata() !=
-            Store.Origins[0].Access->getAAMetadata() ||
+        Load.origins()[0].Access->getAAMetadata() !=
+            Store.origins()[0].Access->getAAMetadata() ||
         Users[Old].size() != 1 || Users[Store.Operands[0]].size() != 1 ||
         // The load moves down to the store.
         any_of(P.Effects, [&](NodeId Other) {
-          unsigned At = P[Other].Origins[0].Position;
-          return Load.Origins[0].Position < At &&
-                 At < Store.Origins[0].Position;
+          unsigned At = P[Other].origins()[0].Position;
+          return Load.origins()[0].Position < At &&
+                 At < Store.origins()[0].Position;
         }))
       continue;
     Store.What = Update.What;

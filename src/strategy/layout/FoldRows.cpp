@@ -36,7 +36,7 @@ static bool foldTerms(const Analyses &A, Plan &P, const Footprints &Places,
                            .Ty = P[*Packed].Ty,
                            .Operands = {*Packed},
                            .Source = P[*Packed].Source,
-                           .Fold = Fold}));
+                           .Own = RowFolding{Fold}}));
     Changed = true;
   }
   return Changed;

@@ -18,7 +18,7 @@ static Group takeRecord(const Plan &P, SmallVector<StreamAccess> &Left,
     if (Offset >= Stride || Offset % First.Bytes ||
         Access.Bytes != First.Bytes || N.Mask != Leader.Mask ||
         N.Via != Leader.Via || N.Eager != Leader.Eager ||
-        N.ReadsAhead != Leader.ReadsAhead ||
+        N.readsAhead() != Leader.readsAhead() ||
         (N.Ty != Leader.Ty && !Reinterprets) ||
         G.Members[Offset / First.Bytes] != NoNode)
       return false;
@@ -49,7 +49,8 @@ std::optional<Plan> groupAccesses(const Analyses &A, Plan P) {
           continue;
         for (NodeId Member : G.Members)
           if (Member != NoNode)
-            P[Member].Group = P.Groups.size();
+            P[Member].access().Route =
+                MemoryUse::InGroup{static_cast<unsigned>(P.Groups.size())};
         P.Groups.push_back(G);
       }
     }

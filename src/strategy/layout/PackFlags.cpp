@@ -81,13 +81,14 @@ static std::optional<NodeId> asRowOfBits(const Analyses &A, Plan &P,
     std::ranges::reverse(Flags);
     if (!Row || P[*Row].Members == 1)
       continue;
+    if (!FirstIsLowest)
+      Row = P.relayout(map_to_vector(reverse(seq(Bits)), [&](unsigned Member) {
+        return MemberOf{*Row, Member};
+      }));
     NodeId Word = P.add({.Kind = Op::RowBits,
                          .Ty = Ty,
                          .Operands = {*Row},
                          .Source = P[Root].Source});
-    for (int Member : seq(static_cast<int>(Bits)))
-      P[Word].Swizzle.push_back(
-          FirstIsLowest ? Member : static_cast<int>(Bits) - 1 - Member);
     return Ty == P[Root].Ty ? Word
                             : P.compute({Instruction::ZExt}, P[Root].Ty, Word);
   }

@@ -10,7 +10,7 @@ static bool isSameOperation(const Node &X, const Node &Y) {
   if (X.Kind != Y.Kind || X.Ty != Y.Ty || !X.What.isSameAs(Y.What) ||
       X.Operands.size() != Y.Operands.size() || X.Members != Y.Members ||
       (X.Mask == NoNode) != (Y.Mask == NoNode) || X.Via != Y.Via ||
-      X.Eager != Y.Eager || X.Serial || Y.Serial || X.Cursor != Y.Cursor ||
+      X.Eager != Y.Eager || X.Serial || Y.Serial || X.cursor() != Y.cursor() ||
       X.Form.Step != Y.Form.Step)
     return false;
   if (X.is(Instruction::GetElementPtr))
@@ -95,16 +95,17 @@ bool Packer::packForm(ArrayRef<NodeId> Copies, Node &Packed) const {
 
 bool Packer::packAccess(ArrayRef<NodeId> Copies, Node &Packed) const {
   for (NodeId Copy : Copies.drop_front()) {
-    append_range(Packed.Origins, P[Copy].Origins);
-    Packed.ReadsAhead |= P[Copy].ReadsAhead;
-    Packed.Alignment = std::min(Packed.Alignment, P[Copy].Alignment);
+    append_range(Packed.access().Origins, P[Copy].origins());
+    Packed.access().ReadsAhead |= P[Copy].readsAhead();
+    Packed.access().Alignment =
+        std::min(Packed.access().Alignment, P[Copy].access().Alignment);
   }
   if (Packed.Via != NoNode && !P[Packed.Via].Form.Step->isZero())
     return false;
   // Where stores may collide, the last one must still win.
   bool KeepsOrder =
       Packed.Kind == Op::Load ||
-      is_sorted(Packed.Origins, [](const Origin &X, const Origin &Y) {
+      is_sorted(Packed.origins(), [](const Origin &X, const Origin &Y) {
         return X.Position < Y.Position;
       });
   if (Goal == Into::Tuples) // Its members are neighbours, or it has no pack.
@@ -147,10 +148,9 @@ bool Packer::packInputs(ArrayRef<NodeId> Copies, Node &Packed) {
 }
 
 NodeId Packer::tuple(ArrayRef<NodeId> Members) {
-  return P.add({.Kind = Op::Tuple,
-                .Ty = P[Members[0]].Ty,
-                .Operands = SmallVector<NodeId, 3>(Members),
-                .Members = static_cast<unsigned>(Members.size())});
+  NodeId Id = P.tuple(Members);
+  P[Id].Laid = layout();
+  return Id;
 }
 
 /// Loads of one record's fields, in any order: a load and a shuffle in place.
@@ -166,22 +166,31 @@ std::optional<NodeId> Packer::packFields(ArrayRef<NodeId> Copies) {
     return P[Id].Mask == NoNode && P[Id].Via == NoNode && P[Id].Ty == Packed.Ty;
   });
   for (const Stream &S : streamsOf(A, P, Always)) {
-    Packed.Swizzle.clear();
-    Packed.Origins.clear();
+    if (S.end() - S.begin() != Record)
+      continue;
+    // A field that is not picked is as good as loaded at the very start.
+    SmallVector<Origin, 1> Origins(Copies.size(),
+                                   {P[Copies[0]].origins()[0].Access, 0});
+    SmallVector<NodeId> Loads(Copies.size(), NoNode);
+    SmallVector<MemberOf> Fields;
     for (NodeId Copy : Copies)
       for (const StreamAccess &Field : S.Accesses)
-        if (Field.Id == Copy && (Field.Offset - S.begin()) % Bytes == 0) {
-          Packed.Swizzle.push_back(
-              static_cast<int>((Field.Offset - S.begin()) / Bytes));
-          Packed.Origins.push_back(P[Copy].Origins[0]);
+        if (auto Index =
+                static_cast<unsigned>((Field.Offset - S.begin()) / Bytes);
+            Field.Id == Copy && (Field.Offset - S.begin()) % Bytes == 0 &&
+            is_contained({NoNode, Copy}, std::exchange(Loads[Index], Copy))) {
+          Origins[Index] = P[Copy].origins()[0];
+          Fields.push_back({static_cast<NodeId>(P.Nodes.size()), Index});
         }
-    if (Packed.Swizzle.size() == Copies.size() &&
-        S.end() - S.begin() == Record) {
-      Packed.Form = P[S.Accesses[0].Id].Form;
-      Packed.Alignment = P[S.Accesses[0].Id].Alignment;
-      Packed.Members = Copies.size();
-      return P.add(std::move(Packed));
-    }
+    if (Fields.size() < Copies.size())
+      continue;
+    Packed.Form = P[S.Accesses[0].Id].Form;
+    Packed.access().Alignment = P[S.Accesses[0].Id].access().Alignment;
+    Packed.access().Origins = Origins;
+    Packed.Members = Copies.size();
+    Packed.Laid = layout();
+    P.add(std::move(Packed));
+    return P.relayout(Fields);
   }
   return std::nullopt;
 }
@@ -272,8 +281,10 @@ std::optional<NodeId> Packer::packDistinct(ArrayRef<NodeId> Copies) {
     return std::nullopt;
   for (NodeId Copy : Copies)
     Packed.What.Flags &= P[Copy].What.Flags;
-  if (Goal != Into::Iterations && Packed.isAccess())
+  if (Goal != Into::Iterations && Packed.isAccess()) {
     Packed.Members = Number;
+    Packed.Laid = layout();
+  }
   return P.add(std::move(Packed));
 }
 

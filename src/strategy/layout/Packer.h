@@ -52,6 +52,9 @@ private:
   double likeness(NodeId First, NodeId Second, unsigned Depth = 3) const;
   bool fitsBetterSwapped(llvm::ArrayRef<NodeId> Model,
                          llvm::ArrayRef<NodeId> Operands) const;
+  Layout layout() const {
+    return Goal == Into::Tuples ? Layout::InOrder : Layout::ByUser;
+  }
   bool mayMixSigns() const {
     return Goal == Into::Records || Goal == Into::Tuples;
   }

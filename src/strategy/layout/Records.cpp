@@ -115,7 +115,7 @@ std::optional<Plan> holdRecords(Plan P) {
       !Holder(P).hold())
     return std::nullopt;
   P.runInStrips();
-  P.Peels = P.MayEndHalfway = true;
+  P.Turns.Peels = P.Turns.MayEndHalfway = true;
   P.addWord("record");
   return P;
 }

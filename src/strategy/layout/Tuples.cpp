@@ -86,7 +86,7 @@ static void takeScalarsFromPacks(Plan &P, const Packer &Packs) {
     for (auto [Index, Scalar] : enumerate(Scalars))
       if (P[Pack].Kind == Op::Carried ||
           (P[Scalar].Kind == Op::Compute && !P[Scalar].Uniform &&
-           P[Pack].Kind != Op::Tuple && binary_search(Live, Scalar) &&
+           P[Pack].Kind != Op::Relayout && binary_search(Live, Scalar) &&
            binary_search(Live, Pack) && !needs(P, Pack, Scalar)))
         P.replace(Scalar, P.member(Pack, Index));
 }
@@ -97,12 +97,12 @@ static size_t weightOf(const Plan &P) {
   for (NodeId Id : P.liveNodes()) {
     const Node &N = P[Id];
     auto IsLoose = [&](NodeId In) {
-      return P[In].Kind != Op::Member &&
+      return P[In].Kind != Op::Relayout &&
              !isa_and_present<Constant>(P[In].Source);
     };
-    if (N.Kind == Op::Tuple)
+    if (N.Kind == Op::Relayout && N.Members > 1)
       Weight += std::max<size_t>(1, count_if(N.Operands, IsLoose));
-    else if (!N.Uniform && N.Kind != Op::Member)
+    else if (!N.Uniform && N.Kind != Op::Relayout)
       Weight += N.isAccess() ? popcount(N.Members) : 1;
   }
   return Weight;
@@ -136,7 +136,6 @@ static std::optional<Plan> packRows(const Analyses &A, Plan P,
               }) &&
       P.Where->TheLoop)
     return std::nullopt;
-  P.HasTuples = true;
   for (auto [Index, C] : enumerate(P.Carries))
     if (C.Phi != NoNode && !makeReduction(P, Index))
       C.Kind = Carry::Role::Recurrent;

@@ -36,8 +36,8 @@ std::optional<Plan> reorderStatements(const Analyses &A, Plan P) {
     for (const StreamAccess &First : S.Accesses)
       for (const StreamAccess &Second : S.Accesses) {
         std::optional<int64_t> Apart = iterationsApart(S, First, Second);
-        bool InOrder =
-            P[First.Id].Origins[0].Position < P[Second.Id].Origins[0].Position;
+        bool InOrder = P[First.Id].origins()[0].Position <
+                       P[Second.Id].origins()[0].Position;
         if (!Apart || *Apart < (InOrder ? 0 : 1) || *Apart >= Farthest ||
             (P[First.Id].Kind == Op::Load && P[Second.Id].Kind == Op::Load))
           continue;
@@ -78,12 +78,12 @@ std::optional<Plan> splitRange(const Analyses &A, Plan P) {
       if (Affine From = P[Load].Form, To = P[Store].Form;
           From.Step != To.Step &&
           A.SE.getPointerBase(From.Start) == A.SE.getPointerBase(To.Start) &&
-          mayOverlap(A, *P.Where->TheLoop, P[Load].Origins[0].Access,
-                     P[Store].Origins[0].Access) &&
+          mayOverlap(A, *P.Where->TheLoop, P[Load].origins()[0].Access,
+                     P[Store].origins()[0].Access) &&
           !staysBelow(A, P, Load, Store) && !staysBelow(A, P, Store, Load)) {
         P.runInStrips(Iterations);
-        P.GuardsEachStrip = true;
-        P.Peels = true;
+        P.Turns.GuardsEachStrip = true;
+        P.Turns.Peels = true;
         P.addWord("split");
         return P;
       }

@@ -10,7 +10,7 @@ using namespace llvm;
 namespace lanewise {
 
 void unmaskCommonLoads(Plan &P) {
-  if (P.HasDataExits)
+  if (P.Turns.HasDataExits)
     return;
   SmallVector<NodeId> Loads = affineAccesses(P, Op::Load),
                       All = affineAccesses(P, Op::Store);
@@ -20,15 +20,15 @@ void unmaskCommonLoads(Plan &P) {
     if (N.Mask == NoNode || N.Via != NoNode)
       continue;
     SmallVector<NodeId> Masks;
-    Align Least = N.Alignment;
+    Align Least = N.access().Alignment;
     for (NodeId Other : All)
       if (P[Other].Form == N.Form && P[Other].Ty == N.Ty) {
         Masks.push_back(P[Other].Mask);
-        Least = std::min(Least, P[Other].Alignment);
+        Least = std::min(Least, P[Other].access().Alignment);
       }
     if (Masks.size() > 1 && coverAllLanes(P, Masks)) {
       N.Mask = NoNode;
-      N.Alignment = Least;
+      N.access().Alignment = Least;
     }
   }
 }

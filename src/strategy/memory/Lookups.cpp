@@ -30,8 +30,8 @@ std::optional<Plan> lookUpInRegisters(const Analyses &A, Plan P) {
       continue;
     Node Address = P[N.Operands[0]];
     auto MayWrite = [&](NodeId Store) {
-      return any_of(P[Store].Origins, [&](Origin Write) {
-        return any_of(N.Origins, [&](Origin Read) {
+      return any_of(P[Store].origins(), [&](Origin Write) {
+        return any_of(N.origins(), [&](Origin Read) {
           return mayOverlap(A, *P.Where->TheLoop, Write.Access, Read.Access);
         });
       });
@@ -58,7 +58,7 @@ std::optional<Plan> lookUpInRegisters(const Analyses &A, Plan P) {
                          .Operands = {Address.Operands[0], *Index},
                          .Eager = N.Eager,
                          .Source = N.Source,
-                         .Entries = static_cast<unsigned>(Last) + 1}));
+                         .Own = Table{static_cast<unsigned>(Last) + 1}}));
     Changed = true;
   }
   if (!Changed)

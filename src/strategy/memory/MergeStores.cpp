@@ -41,7 +41,7 @@ static bool lieApart(const Analyses &A, const Node &X, const Node &Y) {
 static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
                        const Blocks &Homes, const Node &Late) {
   const Loop &L = *P.Where->TheLoop;
-  Origin From = Early.Origins[0], To = Late.Origins[0];
+  Origin From = Early.origins()[0], To = Late.origins()[0];
   if (From.Access->getAAMetadata() != To.Access->getAAMetadata())
     return false;
   // The parts of a split store have no order, as no lane has two of them. That
@@ -50,12 +50,12 @@ static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
         const Node &Part = P[Id];
         return &Part != &Early && &Part != &Late && !lieApart(A, Part, Early) &&
                is_contained({From.Position, To.Position},
-                            Part.Origins[0].Position);
+                            Part.origins()[0].Position);
       }))
     return false;
   Blocks After = reachable(L, Homes);
   return none_of(P.Nodes, [&](const Node &N) {
-    return any_of(N.Origins, [&](Origin Between) {
+    return any_of(N.origins(), [&](Origin Between) {
       return Between.Position > From.Position &&
              Between.Position < To.Position &&
              After.contains(Between.Access->getParent()) &&
@@ -76,7 +76,7 @@ void mergeStores(const Analyses &A, Plan &P) {
   // The parts of a store that was split do not run wherever their block does.
   bool HasParts = is_contained(P.Words, "choose");
   for (NodeId Id : Stores)
-    Homes[Id].insert(P[Id].Origins[0].Access->getParent());
+    Homes[Id].insert(P[Id].origins()[0].Access->getParent());
   for (auto [Index, Id] : enumerate(Stores)) {
     Node Early = P[Id];
     auto Later = ArrayRef(Stores).drop_front(Index + 1);
@@ -90,7 +90,8 @@ void mergeStores(const Analyses &A, Plan &P) {
     Blocks &All = Homes[*Found];
     All.insert_range(Homes.at(Id));
     Late.Operands[0] = P.select(Late.Mask, Late.Operands[0], Early.Operands[0]);
-    Late.Alignment = std::min(Late.Alignment, Early.Alignment);
+    Late.access().Alignment =
+        std::min(Late.access().Alignment, Early.access().Alignment);
     Blocks Start;
     Start.insert(L.getHeader());
     bool IsAlwaysMade =

@@ -34,7 +34,7 @@ static bool sharesRecordWithFirstRead(const Analyses &A, const Plan &P,
     const Node &N = P[Other];
     std::optional<int64_t> Apart =
         constantDistance(A, N.Form.Start, Form.Start);
-    return N.PrecedesStops && N.Mask == NoNode && N.Form.Step == Form.Step &&
+    return N.precedesStops() && N.Mask == NoNode && N.Form.Step == Form.Step &&
            A.DT.dominates(cast<Instruction>(N.Source)->getParent(),
                           P.Where->TheLoop->getLoopLatch()) &&
            Apart &&
@@ -53,7 +53,7 @@ static bool waitForOtherStops(Plan &P, NodeId Id) {
     // If it waits for this load in turn, neither could go first.
     if (any_of(Cone, [&](NodeId Other) {
           const Node &N = P[Other];
-          return Other != Id && N.ReadsAhead &&
+          return Other != Id && N.readsAhead() &&
                  P.coneOf(N.Operands).contains(Id) &&
                  (N.Mask == NoNode || !P.coneOf(N.Mask).contains(Id));
         }))
@@ -75,15 +75,15 @@ static bool waitForOtherStops(Plan &P, NodeId Id) {
 static bool findTouchedPage(const Analyses &A, Plan &P, NodeId Id) {
   Node &N = P[Id];
   // What the iteration before a strip has touched may be gone, or far away.
-  bool MayLookBack = !P.DetoursWrite && !P.Piece;
+  bool MayLookBack = !P.Turns.DetoursWrite && !P.Turns.Piece;
   if (A.DT.dominates(cast<Instruction>(N.Source)->getParent(),
                      P.Where->TheLoop->getLoopLatch()))
-    return N.PrecedesStops || MayLookBack;
+    return N.precedesStops() || MayLookBack;
   if (MayLookBack && sharesRecordWithFirstRead(A, P, Id)) {
     N.Mask = NoNode;
-    N.Alignment = Align(1);
-    N.PrecedesStops = false;
-    P.Peels = true;
+    N.access().Alignment = Align(1);
+    N.access().PrecedesStops = false;
+    P.Turns.Peels = true;
     return true;
   }
   return N.Mask != NoNode && P.isContiguous(Id) && waitForOtherStops(P, Id);
@@ -93,8 +93,8 @@ static bool findTouchedPage(const Analyses &A, Plan &P, NodeId Id) {
 /// Two arrays would seldom be aligned at once.
 static bool staysInGranules(const Analyses &A, const Plan &P, NodeId Id) {
   const Node &N = P[Id];
-  return N.PrecedesStops && N.Mask == NoNode && P.isContiguous(Id) &&
-         isAligned(Align(P.bytesOf(Id)), N.Alignment.value()) &&
+  return N.precedesStops() && N.Mask == NoNode && P.isContiguous(Id) &&
+         isAligned(Align(P.bytesOf(Id)), N.access().Alignment.value()) &&
          granuleLoad(A, P) == NoNode;
 }
 
@@ -119,7 +119,7 @@ static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
     P[Id].Operands.back() = Confined;
     return Error::success();
   }
-  if (N.Form.Start && N.Cursor == NoNode && isReadableThroughout(A, P, *Load))
+  if (N.Form.Start && N.cursor() == NoNode && isReadableThroughout(A, P, *Load))
     return Error::success();
   std::optional<int64_t> Step = smallConstant(N.Form.Step);
   if (!Step || *Step == 0 || std::abs(*Step) > WidestStep || N.Via != NoNode ||
@@ -128,7 +128,7 @@ static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
   if (A.checksReads() ||
       (A.Machine.Level == Isa::Neon && !staysInGranules(A, P, Id)))
     return refuse(Reason::CannotReadAhead, Load);
-  P[Id].ReadsAhead = true;
+  P[Id].access().ReadsAhead = true;
   return Error::success();
 }
 
@@ -181,7 +181,7 @@ Error prepareStrips(const Analyses &A, Plan &P) {
   for (NodeId Id : P.coneOf(P.Stops)) {
     const Node &N = P[Id];
     auto *Source = dyn_cast_if_present<Instruction>(N.Source);
-    if (!P.HasDataExits || N.Uniform)
+    if (!P.Turns.HasDataExits || N.Uniform)
       continue;
     if (N.Kind == Op::Load) {
       if (Error Failure = checkLoad(A, P, Id))

@@ -48,7 +48,7 @@ static bool canReadInFront(const Analyses &A, Plan &P, StreamAccess Field,
   const Node &N = P[Anchor.Id];
   const SCEV *Address = toInteger(A, N.Form.Start);
   int64_t Distance = Anchor.Offset - Field.Offset;
-  if (!Address || P.Piece || Distance > bytesInFront(N) ||
+  if (!Address || P.Turns.Piece || Distance > bytesInFront(N) ||
       Distance >= std::min<int64_t>(smallConstant(N.Form.Step).value(), 256))
     return false;
   const SCEV *InPage = A.SE.getZeroExtendExpr(
@@ -60,7 +60,7 @@ static bool canReadInFront(const Analyses &A, Plan &P, StreamAccess Field,
 }
 
 void readWholeRecords(const Analyses &A, Plan &P) {
-  if (A.checksReads() || P.HasDataExits)
+  if (A.checksReads() || P.Turns.HasDataExits)
     return;
   SmallVector<NodeId> Accesses = affineAccesses(P, Op::Load);
   append_range(Accesses, affineAccesses(P, Op::Store));
@@ -88,13 +88,14 @@ void readWholeRecords(const Analyses &A, Plan &P) {
       if (N.Kind != Op::Load || N.Mask == NoNode || N.Via != NoNode ||
           P.isContiguous(Field.Id))
         continue;
-      if (LiesWithin(*Step) && !P.Piece && !P.Phis.empty())
+      if (LiesWithin(*Step) && !P.Turns.Piece && !P.Phis.empty())
         NeedsNextRecord |= !LiesWithin(0);
       else if (!LiesWithin(0) && !(Field.Offset + Field.Bytes <= Begin &&
                                    canReadInFront(A, P, Field, Always.front())))
         continue;
       N.Mask = NoNode;
-      N.Alignment = Align(1); // It was promised only where the load runs.
+      N.access().Alignment =
+          Align(1); // It was promised only where the load runs.
     }
   }
   if (NeedsNextRecord)

@@ -96,7 +96,7 @@ static std::optional<Plan> narrowWithCarries(Plan P, unsigned Narrowest) {
 
 std::optional<Plan> narrowLanes(Plan P, unsigned Narrowest) {
   bool MayNarrowCarries = !P.Carries.empty() && !P.Strip && !P.Nested &&
-                          !P.HasTuples && P.WaitsFor.empty();
+                          !P.hasTuples() && P.WaitsFor.empty();
   if (std::optional<Plan> Narrow =
           MayNarrowCarries ? narrowWithCarries(P, Narrowest) : std::nullopt)
     P = std::move(*Narrow);

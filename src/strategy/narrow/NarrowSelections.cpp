@@ -35,13 +35,13 @@ static bool narrowKey(const Analyses &A, Plan &P, Selection &S,
   if (!Fits(Key.Term) || !(Fits(Key.Initial) || takesAnyCandidate(P, S)))
     return false;
   // A detour may give the key any value.
-  if (!Fits(Key.Initial) || P.HasDetours) {
+  if (!Fits(Key.Initial) || P.Turns.HasDetours) {
     const SCEV *Now = A.SE.getUnknown(Own->Phi),
                *Cut = A.SE.getTruncateExpr(Now, Ty);
     P.Conditions.push_back({CmpInst::ICMP_EQ, Now,
                             Signed ? A.SE.getSignExtendExpr(Cut, Wide)
                                    : A.SE.getZeroExtendExpr(Cut, Wide)});
-    P.Peels = true;
+    P.Turns.Peels = true;
   }
 
   NodeId Phi = P.add({.Kind = Op::Carried, .Ty = Ty, .Source = Own->Phi});

@@ -92,7 +92,7 @@ std::optional<NodeId> Narrower::derive(NodeId Id, unsigned Needed) {
     return Id;
   if (N.Uniform)
     return P.compute({Instruction::Trunc}, Ty, Id);
-  if (N.Kind == Op::Tuple)
+  if (N.Kind == Op::Relayout)
     return rebuild(N, Needed);
   if (N.Kind != Op::Compute)
     return std::nullopt;

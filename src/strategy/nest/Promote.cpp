@@ -34,8 +34,8 @@ static NodeId carryElement(Plan &P, InnerLoop &L, const Node &Store,
         P[*find_if(Loads, [&](NodeId Id) { return P[Id].Mask == NoNode; })];
     First.Stage = L.FirstStage - 1;
     for (NodeId Load : Loads)
-      First.Origins[0].Position =
-          std::min(First.Origins[0].Position, P[Load].Origins[0].Position);
+      First.access().Origins[0].Position =
+          std::min(First.origins()[0].Position, P[Load].origins()[0].Position);
     Initial = P.add(First);
   }
   NodeId Phi = P.add({.Kind = Op::Looping,
@@ -49,7 +49,7 @@ static NodeId carryElement(Plan &P, InnerLoop &L, const Node &Store,
                    ? Store.Operands[0]
                    : P.select(Store.Mask, Store.Operands[0], Phi)});
   for (NodeId Load : Loads)
-    P.replace(Load, P[Load].Origins[0].Position < Store.Origins[0].Position
+    P.replace(Load, P[Load].origins()[0].Position < Store.origins()[0].Position
                         ? Phi
                         : L.Carries.back().Next);
   return Phi;
@@ -59,8 +59,8 @@ static bool promote(Plan &P, InnerLoop &L, NodeId Id) {
   Node Store = P[Id];
   auto Sharing = filter_to_vector(P.liveNodes(), [&](NodeId Other) {
     return Other != Id && P[Other].isAccess() && L.holds(P[Other]) &&
-           P.Nested->Memory.conflict(Store.Origins[0].Access,
-                                     P[Other].Origins[0].Access);
+           P.Nested->Memory.conflict(Store.origins()[0].Access,
+                                     P[Other].origins()[0].Access);
   });
   bool IsRead =
       any_of(Sharing, [&](NodeId Load) { return P[Load].Mask == NoNode; });

@@ -11,21 +11,22 @@ namespace lanewise {
 /// Whether \p N may be made a few iterations of \p L early, if it is a load, or
 /// late, if it is a store.
 static bool mayBeBatched(const Plan &P, const InnerLoop &L, const Node &N) {
-  const Instruction *Own = N.Origins[0].Access;
-  return all_of(P.liveNodes(),
-                [&](NodeId Id) {
-                  const Node &Other = P[Id];
-                  if (!Other.isAccess() || !L.holds(Other) || &Other == &N ||
-                      !P.Nested->Memory.conflict(Own, Other.Origins[0].Access))
-                    return true;
-                  // An element that is updated in place is loaded first, and
-                  // stored last.
-                  const Node &Load = N.Kind == Op::Load ? N : Other,
-                             &Store = N.Kind == Op::Load ? Other : N;
-                  return Load.Kind == Op::Load && Load.Ty == Store.Ty &&
-                         Load.Form == Store.Form && Load.Steps == Store.Steps &&
-                         Load.Origins[0].Position < Store.Origins[0].Position;
-                }) &&
+  const Instruction *Own = N.origins()[0].Access;
+  return all_of(
+             P.liveNodes(),
+             [&](NodeId Id) {
+               const Node &Other = P[Id];
+               if (!Other.isAccess() || !L.holds(Other) || &Other == &N ||
+                   !P.Nested->Memory.conflict(Own, Other.origins()[0].Access))
+                 return true;
+               // An element that is updated in place is loaded first, and
+               // stored last.
+               const Node &Load = N.Kind == Op::Load ? N : Other,
+                          &Store = N.Kind == Op::Load ? Other : N;
+               return Load.Kind == Op::Load && Load.Ty == Store.Ty &&
+                      Load.Form == Store.Form && Load.Steps == Store.Steps &&
+                      Load.origins()[0].Position < Store.origins()[0].Position;
+             }) &&
          all_of(P.Nested->Memory.Conflicts, [&](const Conflict &C) {
            return (C.First != Own && C.Second != Own) ||
                   C.Distances[P.LaneLevel] == 0;
@@ -47,7 +48,8 @@ std::optional<Plan> transposeRows(Plan P) {
           smallConstant(N.Steps[L.Level]) != P.bytesOf(Id) ||
           !mayBeBatched(P, L, N))
         continue;
-      N.Transposed = Changed = true;
+      N.access().Route = MemoryUse::InBatch();
+      Changed = true;
       Batch = std::min(Batch, BlockBits / 8 / P.bytesOf(Id));
       L.Batch = Batch;
     }
