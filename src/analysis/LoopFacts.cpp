@@ -1,6 +1,7 @@
 #include "analysis/LoopFacts.h"
 #include "analysis/Aliasing.h"
 #include "analysis/ExitCount.h"
+#include "analysis/LocalArrays.h"
 #include "analysis/Refusal.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopIterator.h"
@@ -26,7 +27,7 @@ namespace {
 class FirstIteration {
 public:
   FirstIteration(const Analyses &A, const Loop &L, LoopFacts &Facts)
-      : A(A), L(L), Facts(Facts) {}
+      : A(A), L(L), Facts(Facts), Locals(findLocalArrays(A, L)) {}
 
   void visit(Instruction &I);
   void passExit(BasicBlock *Exiting);
@@ -41,6 +42,7 @@ private:
   const Analyses &A;
   const Loop &L;
   LoopFacts &Facts;
+  LocalArrays Locals;
   SmallVector<StoreInst *> Stores;
   /// Values from a load that follows a store. Read in front of the loop, they
   /// may be ones that scalar code never sees, until the guards say otherwise.
@@ -62,7 +64,8 @@ bool FirstIteration::isStoredTo(LoadInst &Load) const {
 
 bool FirstIteration::canLoadEarly(LoadInst &Load) const {
   if (Facts.DetoursWrite || !Load.isSimple() || ExitIsStale ||
-      usesStale(Load) || A.LI.getLoopFor(Load.getParent()) != &L)
+      usesStale(Load) || Locals.contains(Load.getPointerOperand()) ||
+      A.LI.getLoopFor(Load.getParent()) != &L)
     return false;
   std::optional<Affine> Address = Facts.Values.affine(Load.getPointerOperand());
   return Address && Address->Step->isZero() && !isStoredTo(Load) &&

@@ -12,20 +12,30 @@ Region Region::of(Loop &L) {
   return Result;
 }
 
-Region Region::isolate(Instruction &First, Instruction &Last,
+Region Region::isolate(Instruction &First, BasicBlock::iterator End,
                        const Analyses &A) {
   BasicBlock *Before = First.getParent();
   BasicBlock *Own = SplitBlock(Before, First.getIterator(), &A.DT, &A.LI);
-  BasicBlock *After =
-      SplitBlock(Own, std::next(Last.getIterator()), &A.DT, &A.LI);
+  BasicBlock *After = SplitBlock(End->getParent(), End, &A.DT, &A.LI);
   A.SE.forgetBlockAndLoopDispositions();
   return {Before, {Own}, {After}};
 }
 
 Region Region::isolate(MemIntrinsic &Call, const Analyses &A) {
-  Region Own = isolate(Call, Call, A);
+  Region Own = isolate(Call, std::next(Call.getIterator()), A);
   Own.Call = &Call;
   return Own;
+}
+
+DebugLoc Region::location() const {
+  if (TheLoop)
+    return TheLoop->getStartLoc();
+  // A call is all of its block, and most other statements end with a store.
+  for (BasicBlock *Block : reverse(Blocks))
+    if (Instruction *Last = Block->getTerminator()->getPrevNode();
+        Last && !isa<PHINode>(Last))
+      return Last->getDebugLoc();
+  return {};
 }
 
 bool isShortCallCandidate(const Instruction &I, const Analyses &A) {

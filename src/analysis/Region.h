@@ -1,5 +1,5 @@
 // The unit that gets one decision: a loop, a nest, a memset or memcpy, or a
-// block of straight-line code.
+// block of code without a loop.
 #pragma once
 
 #include "analysis/Analyses.h"
@@ -21,19 +21,17 @@ struct Region {
   static Region of(llvm::Loop &L);
   /// Gives \p Call a block of its own.
   static Region isolate(llvm::MemIntrinsic &Call, const Analyses &A);
-  static Region isolate(llvm::Instruction &First, llvm::Instruction &Last,
-                        const Analyses &A);
+  /// Splits off the code from \p First up to \p End, as one block.
+  static Region isolate(llvm::Instruction &First,
+                        llvm::BasicBlock::iterator End, const Analyses &A);
 
   bool isBlock() const { return !TheLoop && !Call; }
 
   bool contains(const llvm::BasicBlock *Block) const {
-    return TheLoop ? TheLoop->contains(Block) : Block == Blocks.front();
+    return TheLoop ? TheLoop->contains(Block)
+                   : llvm::is_contained(Blocks, Block);
   }
-  llvm::DebugLoc location() const {
-    // A call is all of its block, and other statements end with a store.
-    return TheLoop ? TheLoop->getStartLoc()
-                   : Blocks[0]->getTerminator()->getPrevNode()->getDebugLoc();
-  }
+  llvm::DebugLoc location() const;
 };
 
 /// Marks a call that we left as the path for long lengths.

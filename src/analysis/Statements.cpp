@@ -18,15 +18,20 @@ static bool isPlain(const Instruction &I) {
              FreezeInst, GetElementPtrInst>(I);
 }
 
-/// Whether \p Run computes two neighbouring elements, and little else is seen
-/// of it: LLVM's SLP could no longer pack what comes out through phis.
-static bool isPromising(ArrayRef<Instruction *> Run) {
-  constexpr size_t MostInstructions = 600, MostResults = 2;
+bool mayEndStatements(const Instruction &I) {
+  return isa<StoreInst>(I) || (isPlain(I) && !isPlain(*I.getNextNode()));
+}
+
+/// How many of the elements that \p Run computes and stores have such a
+/// neighbour after them.
+static size_t countNeighbours(ArrayRef<Instruction *> Run) {
+  SmallPtrSet<const BasicBlock *, 4> Blocks;
   SmallDenseSet<std::pair<const Value *, int64_t>, 16> Begins, Ends;
   for (Instruction *I : Run) {
+    Blocks.insert(I->getParent());
     auto *Store = dyn_cast<StoreInst>(I);
     auto *Data = Store ? dyn_cast<Instruction>(Store->getOperand(0)) : nullptr;
-    if (!Data || Data->getParent() != I->getParent() ||
+    if (!Data || !Blocks.contains(Data->getParent()) ||
         !(Data->getType()->isIntegerTy() ||
           Data->getType()->isFloatingPointTy()))
       continue;
@@ -36,8 +41,14 @@ static bool isPromising(ArrayRef<Instruction *> Run) {
     Begins.insert({Base, Offset});
     Ends.insert({Base, Offset + (Data->getType()->getScalarSizeInBits() / 8)});
   }
-  if (Run.size() > MostInstructions ||
-      none_of(Ends, [&](auto End) { return Begins.contains(End); }))
+  return count_if(Ends, [&](auto End) { return Begins.contains(End); });
+}
+
+/// Whether little is seen of \p Run but its stores: LLVM's SLP could no longer
+/// pack what comes out through phis.
+static bool isSelfContained(ArrayRef<Instruction *> Run) {
+  constexpr size_t MostInstructions = 1200, MostResults = 2;
+  if (Run.size() > MostInstructions)
     return false;
   SmallPtrSet<const User *, 32> Inside(Run.begin(), Run.end());
   return static_cast<size_t>(count_if(Run, [&](const Instruction *I) {
@@ -47,53 +58,156 @@ static bool isPromising(ArrayRef<Instruction *> Run) {
          })) <= MostResults;
 }
 
-static bool hasOpaqueCall(const Loop &L) {
-  return any_of(L.blocks(), [](const BasicBlock *Block) {
-    return any_of(*Block, [](const Instruction &I) {
-      return isa<CallBase>(I) && !isa<IntrinsicInst>(I) && I.mayWriteToMemory();
+/// Whether \p Run adds up the outputs of butterflies. SLP does plainer sums
+/// well.
+static bool sumsTransform(ArrayRef<Instruction *> Run) {
+  constexpr int64_t LeastLoads = 16, LeastShared = 16;
+  auto Feeds = [](const Instruction *I, unsigned Opcode) {
+    return any_of(I->users(), [&](const User *U) {
+      return cast<Instruction>(U)->getOpcode() == Opcode;
     });
-  });
+  };
+  return count_if(Run, IsaPred<LoadInst>) >= LeastLoads &&
+         count_if(Run, [&](const Instruction *I) {
+           return (Feeds(I, Instruction::Add) && Feeds(I, Instruction::Sub)) ||
+                  (Feeds(I, Instruction::FAdd) && Feeds(I, Instruction::FSub));
+         }) >= LeastShared;
 }
 
-static SmallVector<Statements, 1> promisingRuns(BasicBlock &Block) {
+static SmallVector<Statements, 1> straightRuns(BasicBlock &Block) {
   SmallVector<Statements, 1> Found;
-  SmallVector<Instruction *> Run;
+  SmallVector<Instruction *, 64> Run;
   for (Instruction &I : Block) {
     if (isPlain(I)) {
       Run.push_back(&I);
       continue;
     }
-    while (!Run.empty() && !isa<StoreInst>(Run.back()))
-      Run.pop_back();
-    if (isPromising(Run))
-      Found.push_back({Run.front(), Run.back()});
+    ArrayRef<Instruction *> Own = Run;
+    while (!Own.empty() && !isa<StoreInst>(Own.back()))
+      Own = Own.drop_back();
+    if (countNeighbours(Own) == 0)
+      Own = sumsTransform(Run) ? ArrayRef(Run) : ArrayRef<Instruction *>();
+    if (!Own.empty() && isSelfContained(Own))
+      Found.push_back({to_vector<0>(Own), Own.back()});
     Run.clear();
   }
   return Found;
 }
 
-bool hasPromisingStatements(BasicBlock &Block) {
-  return !promisingRuns(Block).empty();
+/// Adds to \p Run the branch that ends \p Fork, and all up to the phis of the
+/// block where its paths meet. Returns that block, or null if there is more on
+/// the way than plain code.
+static BasicBlock *addPaths(BasicBlock &Fork,
+                            SmallVectorImpl<Instruction *> &Run) {
+  constexpr size_t MostBlocks = 32;
+  SmallPtrSet<BasicBlock *, 8> Done;
+  SmallSetVector<BasicBlock *, 4> Open;
+  for (BasicBlock *Block = &Fork; Done.size() < MostBlocks;) {
+    if (!isa<BranchInst>(Block->getTerminator()))
+      return nullptr;
+    Run.push_back(Block->getTerminator());
+    Done.insert(Block);
+    Open.insert_range(successors(Block));
+    const auto *Ready = find_if(Open, [&](BasicBlock *Next) {
+      return all_of(predecessors(Next),
+                    [&](BasicBlock *From) { return Done.contains(From); });
+    });
+    if (Ready == Open.end() || Done.contains(*Ready) ||
+        (*Ready)->hasAddressTaken())
+      return nullptr;
+    Block = *Ready;
+    Open.remove(Block);
+    append_range(Run, make_pointer_range(Block->phis()));
+    if (Open.empty())
+      return Block;
+    for (Instruction &I : make_range(Block->getFirstNonPHIIt(),
+                                     Block->getTerminator()->getIterator())) {
+      if (!isPlain(I))
+        return nullptr;
+      Run.push_back(&I);
+    }
+  }
+  return nullptr;
 }
 
-SmallVector<Statements, 1> findStatements(BasicBlock &Block,
-                                          const Analyses &A) {
-  SmallVector<Statements, 1> Found = promisingRuns(Block);
-  if (const Loop *L = A.LI.getLoopFor(&Block);
-      !Found.empty() && L && !hasOpaqueCall(*L))
-    Found.clear();
+/// Like statements, each with a branch of its own, from the end of \p Block on.
+static std::optional<Statements> branchingRun(BasicBlock &Block) {
+  constexpr size_t LeastCopies = 4, LongestGap = 200;
+  Instruction *Start = Block.getTerminator();
+  if (Start->getNumSuccessors() != 2)
+    return std::nullopt;
+  while (Start->getPrevNode() && isPlain(*Start->getPrevNode()))
+    Start = Start->getPrevNode();
+  SmallVector<Instruction *, 64> Run;
+  // It may end at a store or at a join, but only where all paths have met.
+  size_t Length = 0;
+  while (Run.size() < Length + LongestGap) {
+    for (; isPlain(*Start); Start = Start->getNextNode()) {
+      Run.push_back(Start);
+      Length = isa<StoreInst>(Start) ? Run.size() : Length;
+    }
+    BasicBlock *Join =
+        Start->isTerminator() ? addPaths(*Start->getParent(), Run) : nullptr;
+    if (!Join)
+      break;
+    if (any_of(drop_begin(Run, Length), IsaPred<StoreInst>))
+      Length = Run.size();
+    Start = &*Join->getFirstNonPHIIt();
+  }
+  Run.truncate(Length);
+  SmallDenseMap<unsigned, size_t> Tests;
+  for (Instruction *I : Run)
+    if (auto *Test =
+            isa<BranchInst>(I) ? dyn_cast<CmpInst>(I->getOperand(0)) : nullptr)
+      ++Tests[Test->getPredicate()];
+  if (none_of(make_second_range(Tests),
+              [](size_t Copies) { return Copies >= LeastCopies; }) ||
+      countNeighbours(Run) + 1 < LeastCopies || !isSelfContained(Run) ||
+      any_of(Run, [](Instruction *I) {
+        return isa<StoreInst>(I) && !straightRuns(*I->getParent()).empty();
+      }))
+    return std::nullopt;
+  return Statements{to_vector<0>(Run),
+                    *find_if(reverse(Run), IsaPred<StoreInst>)};
+}
+
+SmallVector<Statements, 1>
+findStatements(BasicBlock &Block, SmallPtrSetImpl<const BasicBlock *> &Taken) {
+  if (Taken.contains(&Block))
+    return {};
+  SmallVector<Statements, 1> Found = straightRuns(Block);
+  if (std::optional<Statements> Run =
+          Found.empty() ? branchingRun(Block) : std::nullopt) {
+    for (Instruction *I : Run->Code)
+      Taken.insert(I->getParent());
+    Found.push_back(std::move(*Run));
+  }
   return Found;
 }
 
 Region Statements::isolate(const Analyses &A) const {
-  Region R = Region::isolate(*First, *Last, A);
-  for (Instruction &I : *R.Blocks[0]) {
-    if (!I.isUsedOutsideOfBlock(R.Blocks[0]))
+  Instruction *End = Code.back();
+  Region R = Region::isolate(*first(),
+                             End->isTerminator()
+                                 ? End->getSuccessor(0)->getFirstNonPHIIt()
+                                 : std::next(End->getIterator()),
+                             A);
+  SmallSetVector<BasicBlock *, 8> Blocks;
+  for (Instruction *I : Code)
+    Blocks.insert(I->getParent());
+  BasicBlock *Final = R.Exits[0]->getSinglePredecessor();
+  Blocks.insert(Final);
+  R.Blocks.assign(Blocks.begin(), Blocks.end());
+  for (Instruction *I : Code) {
+    auto IsOutside = [&](const Use &U) {
+      return !Blocks.contains(cast<Instruction>(U.getUser())->getParent());
+    };
+    if (none_of(I->uses(), IsOutside))
       continue;
-    A.SE.forgetValue(&I);
-    PHINode *Phi = PHINode::Create(I.getType(), 2, "", R.Exits[0]->begin());
-    I.replaceUsesOutsideBlock(Phi, R.Blocks[0]);
-    Phi->addIncoming(&I, R.Blocks[0]);
+    A.SE.forgetValue(I);
+    PHINode *Phi = PHINode::Create(I->getType(), 2, "", R.Exits[0]->begin());
+    I->replaceUsesWithIf(Phi, IsOutside);
+    Phi->addIncoming(I, Final);
   }
   return R;
 }

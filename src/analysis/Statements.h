@@ -1,26 +1,31 @@
-// Runs of straight-line code that may be worth packing.
+// Runs of code without a loop that may be worth packing.
 #pragma once
 
 #include "analysis/Region.h"
 
 namespace lanewise {
 
-/// From First to Last, within one block.
 struct Statements {
-  llvm::Instruction *First;
+  /// In an order of execution, with the branches between them.
+  llvm::SmallVector<llvm::Instruction *, 0> Code;
+  /// The last store, or else the last instruction. The run is known by it.
   llvm::Instruction *Last;
 
-  /// Gives them a block of their own, and their results phis.
+  llvm::Instruction *first() const { return Code.front(); }
+  /// Gives them blocks of their own, and their results phis.
   Region isolate(const Analyses &A) const;
   /// Undoes that.
   static void rejoin(const Region &R, const Analyses &A);
 };
 
-bool hasPromisingStatements(llvm::BasicBlock &Block);
+/// Whether \p I could be the Last of a run.
+bool mayEndStatements(const llvm::Instruction &I);
 
-/// The runs in \p Block that compute neighbouring elements. A loop that could
-/// be vectorized has none: its own plans pack statements too.
-llvm::SmallVector<Statements, 1> findStatements(llvm::BasicBlock &Block,
-                                                const Analyses &A);
+/// The runs that start in \p Block, and compute neighbouring elements or a long
+/// sum. A run with branches adds its blocks to \p Taken, and no other starts
+/// there.
+llvm::SmallVector<Statements, 1>
+findStatements(llvm::BasicBlock &Block,
+               llvm::SmallPtrSetImpl<const llvm::BasicBlock *> &Taken);
 
 } // namespace lanewise

@@ -78,6 +78,8 @@ private:
   std::string Bits;
   Fingerprint Print = 0;
   DenseMap<const Loop *, size_t> Nests;
+  /// Loops that have plans, which pack their statements too.
+  SmallPtrSet<const Loop *, 8> Planned;
   SmallVector<Entry, 0> Entries;
   /// It calls the entries' arms, and so must go first.
   std::optional<StandIn> Copy;
@@ -174,6 +176,8 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
       recordRefusal(record(R, A.LI), Why);
     return false;
   }
+  if (R.TheLoop && (Ours->Code || Ours->Candidates.size() > 1))
+    Planned.insert(R.TheLoop);
   if (R.isBlock() && !Ours->Code)
     return false;
   Decision &D = record(R, A.LI);
@@ -233,13 +237,15 @@ void Contest::parkOffers() {
     if (Opts.Bisect &&
         !(Bits = bisectionName(F, Number)).starts_with(*Opts.Bisect))
       continue;
+    const auto *Run = std::get_if<Statements>(&Next);
+    if (Run && Planned.contains(A.LI.getLoopFor(firstBlockOf(Next))))
+      continue;
     Region R = All.isolate(Next);
     if (std::optional<unsigned> Own =
             R.TheLoop ? All.numberOf(R.TheLoop) : std::nullopt)
       Place = *Own;
     else
-      Place =
-          WeakVH(Copy->originalOf(R.Blocks[0]->getTerminator()->getPrevNode()));
+      Place = WeakVH(Copy->originalOf(Run ? Run->Last : R.Call));
     if (!consider(All, R, Worth) && R.isBlock())
       Statements::rejoin(R, A);
   }

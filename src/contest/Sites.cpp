@@ -14,8 +14,9 @@ namespace lanewise {
 bool mayHaveSites(Function &F) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
   FindFunctionBackedges(F, BackEdges);
-  return !BackEdges.empty() || any_of(F, [](BasicBlock &Block) {
-    return hasPromisingStatements(Block) ||
+  SmallPtrSet<const BasicBlock *, 8> Taken;
+  return !BackEdges.empty() || any_of(F, [&](BasicBlock &Block) {
+    return !findStatements(Block, Taken).empty() ||
            any_of(Block, [](const Instruction &I) {
              const auto *Call = dyn_cast<MemIntrinsic>(&I);
              return Call && !isa<Constant>(Call->getLength());
@@ -70,18 +71,19 @@ bool Sites::isCold(const BasicBlock *Block) const {
 
 SmallVector<Site, 0> Sites::find() const {
   SmallVector<Site, 0> Found;
+  SmallPtrSet<const BasicBlock *, 8> Taken;
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&A.F)) {
     if (Loop *L = A.LI.getLoopFor(Block);
         L && L->getHeader() == Block && !isVectorizerOutput(*L))
       Found.emplace_back(L);
     if (isCold(Block))
       continue;
-    SmallVector<Statements, 1> Runs = findStatements(*Block, A);
+    SmallVector<Statements, 1> Runs = findStatements(*Block, Taken);
     for (Instruction &I : *Block)
       if (isShortCallCandidate(I, A))
         Found.emplace_back(cast<MemIntrinsic>(&I));
-      else if (auto *Run =
-                   find_if(Runs, [&](auto &Some) { return Some.First == &I; });
+      else if (auto *Run = find_if(
+                   Runs, [&](auto &Some) { return Some.first() == &I; });
                Run != Runs.end())
         Found.emplace_back(*Run);
   }
@@ -91,9 +93,9 @@ SmallVector<Site, 0> Sites::find() const {
 std::optional<Site> Sites::endingWith(Instruction &Last) const {
   if (auto *Call = dyn_cast<MemIntrinsic>(&Last))
     return Call;
-  for (Statements Run : findStatements(*Last.getParent(), A))
-    if (Run.Last == &Last)
-      return Run;
+  for (Site &Next : find())
+    if (auto *Run = std::get_if<Statements>(&Next); Run && Run->Last == &Last)
+      return std::move(Next);
   return std::nullopt;
 }
 
@@ -115,9 +117,10 @@ Region Sites::isolate(const Site &Where) const {
 
 BasicBlock *firstBlockOf(const Site &Where) {
   return std::visit(
-      makeVisitor([](Loop *L) { return L->getHeader(); },
-                  [](MemIntrinsic *Call) { return Call->getParent(); },
-                  [](const Statements &Run) { return Run.First->getParent(); }),
+      makeVisitor(
+          [](Loop *L) { return L->getHeader(); },
+          [](MemIntrinsic *Call) { return Call->getParent(); },
+          [](const Statements &Run) { return Run.first()->getParent(); }),
       Where);
 }
 

@@ -1,4 +1,5 @@
 #include "contest/StandIn.h"
+#include "analysis/Statements.h"
 #include "feedback/Fingerprints.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -35,7 +36,7 @@ StandIn::StandIn(Function &F, FunctionAnalysisManager &FAM, bool KeepsVariables)
       Other.dropDbgRecords();
     Mapper.remapDbgRecordRange(F.getParent(), Other.getDbgRecordRange());
     Mapper.remapInstruction(Other);
-    if (isa<StoreInst, MemIntrinsic>(Own))
+    if (mayEndStatements(Own) || isa<MemIntrinsic>(Own))
       Originals[&Other] = &Own;
   }
 }

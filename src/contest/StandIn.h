@@ -29,7 +29,7 @@ private:
 
   llvm::FunctionAnalysisManager &FAM;
   llvm::Function *Copy;
-  /// Of the stores and the calls.
+  /// Of those that can end a site.
   llvm::ValueMap<const llvm::Value *, llvm::Instruction *, IgnoreReplacement>
       Originals;
 };

@@ -4,21 +4,28 @@ using namespace llvm;
 
 namespace lanewise {
 
-static void takeLightestPath(const Code &C, const Loop &L, Trace &T,
+/// Through a trip of \p L, or without one through all of \p C.
+static void takeLightestPath(const Code &C, const Loop *L, Trace &T,
                              function_ref<double(const BasicBlock *)> Weight) {
   struct Way {
     double Total;
     const BasicBlock *Next;
   };
-  // For each block that runs, the lightest way from it to the end of the trip.
+  const BasicBlock *Start = L ? L->getHeader() : C.Blocks.front();
+  auto Inside = filter_to_vector(C.Blocks, [&](const BasicBlock *Block) {
+    return !L || L->contains(Block);
+  });
+  // For each block that runs, the lightest way from it to the end.
   DenseMap<const BasicBlock *, Way> Ways;
-  for (const BasicBlock *Block : reverse(C.Blocks)) {
-    if (!L.contains(Block) || T.Runs.lookup(Block) == 0)
+  for (const BasicBlock *Block : reverse(Inside)) {
+    if (T.Runs.lookup(Block) == 0)
       continue;
     std::optional<Way> Best;
+    if (!L && succ_empty(Block))
+      Best = {0, nullptr};
     for (const BasicBlock *To : successors(Block)) {
       std::optional<Way> Own;
-      if (To == L.getHeader())
+      if (L ? To == Start : !is_contained(Inside, To))
         Own = {0, nullptr};
       else if (Ways.contains(To))
         Own = {Ways.at(To).Total, To};
@@ -28,13 +35,12 @@ static void takeLightestPath(const Code &C, const Loop &L, Trace &T,
     if (Best)
       Ways[Block] = {Best->Total + Weight(Block), Best->Next};
   }
-  if (!Ways.contains(L.getHeader()))
+  if (!Ways.contains(Start))
     return;
-  double Trips = T.Runs.lookup(L.getHeader());
-  for (const BasicBlock *Block : L.blocks())
+  double Trips = T.Runs.lookup(Start);
+  for (const BasicBlock *Block : Inside)
     T.Runs[Block] = 0;
-  for (const BasicBlock *Block = L.getHeader(); Block;
-       Block = Ways.at(Block).Next)
+  for (const BasicBlock *Block = Start; Block; Block = Ways.at(Block).Next)
     T.Runs[Block] = Trips;
 }
 
@@ -57,7 +63,11 @@ Trace alongLightestPaths(const Code &C, Trace T,
     if (const Loop *L = C.Loops.getLoopFor(Block); T.Toss.contains(Block) &&
                                                    L && L->isInnermost() &&
                                                    Done.insert(L).second)
-      takeLightestPath(C, *L, T, Weight);
+      takeLightestPath(C, L, T, Weight);
+  if (!T.Toss.empty() && all_of(C.Blocks, [&](const BasicBlock *Block) {
+        return C.Loops.getLoopFor(Block) == C.Around;
+      }))
+    takeLightestPath(C, nullptr, T, Weight);
   for (const BasicBlock *Block : C.Blocks)
     if (C.Loops.getLoopFor(Block) == C.Around && isBehindGate(Block) &&
         Weight(Block) > 0)

@@ -1,9 +1,11 @@
 #include "emit/Lanes.h"
+#include "emit/X86Conversions.h"
 #include "plan/Folding.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
+using namespace PatternMatch;
 
 namespace lanewise {
 
@@ -217,7 +219,6 @@ static Value *applyOperation(Builder &B, Operation What, Type *Ty,
 /// constant anyway, which can flip the sign bit too.
 static Value *checkRangeAsSigned(Builder &B, CmpInst::Predicate Holds,
                                  ArrayRef<Value *> Operands) {
-  using namespace PatternMatch;
   Value *X = nullptr;
   const APInt *Offset = nullptr, *Bound = nullptr;
   if (!ICmpInst::isUnsigned(Holds) ||
@@ -238,18 +239,8 @@ Value *apply(Builder &B, const Node &N, ArrayRef<Value *> Operands,
   B.setFastMathFlags(N.What.Flags);
   if (N.What.isLibraryCall())
     return callLibrary(B, *cast<CallInst>(N.Source), Operands, Lanes, Machine);
-  // Before AVX-512, x86 takes two slow conversions for this. But 2^52 plus a
-  // whole number has that number in its low bits.
-  if (N.is(Instruction::FPToUI) && Lanes > 1 && N.Ty->isIntegerTy(32) &&
-      Operands[0]->getType()->getScalarType()->isDoubleTy() &&
-      is_contained({Isa::Sse4, Isa::Avx2}, Machine.Level)) {
-    Value *Whole = B.CreateUnaryIntrinsic(Intrinsic::trunc, Operands[0]);
-    Value *Biased =
-        B.CreateFAdd(Whole, ConstantFP::get(Whole->getType(), 0x1p52));
-    return B.CreateTrunc(
-        B.CreateBitCast(Biased, withLanes(B.getInt64Ty(), Lanes)),
-        withLanes(N.Ty, Lanes));
-  }
+  if (Value *Whole = convertOnX86(B, N.What.Opcode, Operands[0], N.Ty, Machine))
+    return Whole;
   if (N.is(Instruction::ICmp) && Lanes > 1 && Machine.Level != Isa::Neon &&
       Machine.Level != Isa::Avx512)
     if (Value *Test = checkRangeAsSigned(B, N.What.Predicate, Operands))

@@ -139,8 +139,7 @@ Fingerprint Fingerprinter::of(MemIntrinsic *Call) { return hash({Call}); }
 
 Fingerprint Fingerprinter::of(const Statements &Run) {
   SmallVector<const Instruction *> Code;
-  addCode(Code, make_range(Run.First->getIterator(),
-                           std::next(Run.Last->getIterator())));
+  addCode(Code, make_pointee_range(Run.Code));
   return hash(Code);
 }
 

@@ -59,10 +59,9 @@ void addProbe(MemIntrinsic *Call, ProbeLabel Label) {
 }
 
 void addProbe(const Statements &Run, ProbeLabel Label) {
-  BasicBlock::iterator Last = Run.Last->getIterator();
-  size_t Size = std::distance(Run.First->getIterator(), Last) + 1;
-  noteCount(Last, createCounts(*Last->getFunction(), Label, Size),
-            ConstantInt::get(Type::getInt64Ty(Last->getContext()), 1));
+  BasicBlock::iterator First = Run.first()->getIterator();
+  noteCount(First, createCounts(*First->getFunction(), Label, Run.Code.size()),
+            ConstantInt::get(Type::getInt64Ty(First->getContext()), 1));
 }
 
 static void defineNote(Function &Note) {

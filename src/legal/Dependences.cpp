@@ -1,5 +1,6 @@
 #include "legal/Dependences.h"
 #include "analysis/Aliasing.h"
+#include "legal/StrideGuards.h"
 #include "legal/Tiling.h"
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -194,6 +195,9 @@ void Dependences::guardDistance(const Hazard &H, const Shape &S,
                                 Guards &G) const {
   Affine From = Streams[H.First].Form, To = Streams[H.Second].Form;
   int64_t Step = smallConstant(From.Step).value();
+  // Narrow rows may lie close together.
+  int64_t Count = smallConstant(P.Count).value_or(0),
+          Farthest = Count > 0 ? Count - 1 : INT_MAX;
   SmallVector<std::pair<int64_t, int64_t>> Bad;
   for (const Pair &Two : H.Pairs) {
     const auto &[X, Y] = Two;
@@ -204,10 +208,14 @@ void Dependences::guardDistance(const Hazard &H, const Shape &S,
       Avoided.push_back(P[X.Id].Kind == Op::Store
                             ? Reversals::value_type(1, ForwardingReach - 1)
                             : Reversals::value_type(1 - ForwardingReach, -1));
-    for (auto [Near, Far] : Avoided)
-      Bad.emplace_back(
-          X.Offset - Y.Offset - Y.Bytes - std::max(Near * Step, Far * Step),
-          X.Offset - Y.Offset + X.Bytes - std::min(Near * Step, Far * Step));
+    for (auto [Near, Far] : Avoided) {
+      Near = std::max(Near, -Farthest);
+      Far = std::min(Far, Farthest);
+      if (Near <= Far)
+        Bad.emplace_back(
+            X.Offset - Y.Offset - Y.Bytes - std::max(Near * Step, Far * Step),
+            X.Offset - Y.Offset + X.Bytes - std::min(Near * Step, Far * Step));
+    }
   }
   // At most two tests, so that work in place, at distance 0, can pass.
   sort(Bad);
@@ -313,6 +321,7 @@ Expected<Guards> Dependences::guardsFor(const Shape &S) const {
     else
       guardExtents(H, G);
   }
+  mergeStrideGuards(A, G.Distances);
   if (G.size() > MostGuards)
     return refuse(Reason::TooManyGuards);
   return G;

@@ -13,7 +13,8 @@
 
 namespace lanewise {
 
-/// Fails if Low < To - From < High. Without From, To is a stride.
+/// Fails if Low < To - From < High. Without From, To is a stride. If Low
+/// is the larger, the range wraps around.
 struct DistanceGuard {
   const llvm::SCEV *From;
   const llvm::SCEV *To;

@@ -87,10 +87,13 @@ GateFinder::GateFinder(const Plan &P)
 
 bool GateFinder::maySkip(NodeId Id) const {
   const Node &N = P[Id];
+  // A row is put together by its store, which has one mask for all of it.
+  if (N.Members > 1)
+    return N.Kind == Op::Store ||
+           (N.Kind == Op::Relayout && N.Laid == Layout::ByUser);
   return (N.Kind == Op::Compute || N.Kind == Op::Lookup || N.isAccess()) &&
          !AlwaysUsed[Id] && !N.Uniform && !N.Eager && !N.Serial &&
-         N.Members == 1 && !N.isGrouped() && !N.isTransposed() &&
-         N.cursor() == NoNode;
+         !N.isGrouped() && !N.isTransposed() && N.cursor() == NoNode;
 }
 
 /// Adds \p Whole, and the conditions that it is the conjunction of.

@@ -51,6 +51,7 @@ LoopLifter::LoopLifter(const Analyses &A, const Region &R,
   P.Turns.HasDetours = !Facts.Detours.empty();
   P.Turns.DetoursWrite = Facts.DetoursWrite;
   P.Resumes = !Facts.IsExact;
+  Locals = findLocalArrays(A, L);
   P.Independent = isDeclaredIndependent(L);
   for (BasicBlock *From : L.blocks())
     for (BasicBlock *To : successors(From))

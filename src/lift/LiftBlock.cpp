@@ -1,4 +1,4 @@
-// Straight-line code, as a loop of one iteration.
+// Code without a loop, as a loop of one iteration.
 #include "lift/Lift.h"
 #include "lift/Lifter.h"
 #include "lift/Limits.h"
@@ -19,7 +19,7 @@ private:
     const auto *I = dyn_cast<Instruction>(V);
     return !I || !R.contains(I->getParent());
   }
-  NodeId maskOf(BasicBlock * /*Block*/) override { return NoNode; }
+  NodeId maskOf(BasicBlock *Block) override { return Masks.ofBlock(Block); }
   bool findForm(Node &N, Value *V) override;
   NodeId addAccess(Node N) override {
     NodeId Id = P.add(std::move(N));
@@ -28,7 +28,7 @@ private:
     return Id;
   }
   NodeId addCarried(PHINode & /*Phi*/) override {
-    llvm_unreachable("a block's region has no phis");
+    llvm_unreachable("a block's region has no header");
   }
 
   const Region &R;
@@ -53,8 +53,10 @@ bool BlockLifter::findForm(Node &N, Value *V) {
 }
 
 Expected<Plan> BlockLifter::run() {
-  if (Error Failure = liftFrom(R.Blocks[0]->begin()))
-    return Failure;
+  Masks.set(R.Blocks[0], NoNode);
+  for (BasicBlock *Block : R.Blocks)
+    if (Error Failure = liftFrom(Block->begin()))
+      return Failure;
   P.SourceCount = P.Count = A.constant(1);
   for (PHINode &Phi : R.Exits[0]->phis())
     P.Results.push_back({&Phi, nodeOf(Phi.getIncomingValue(0))});

@@ -86,6 +86,8 @@ Expected<NodeId> Lifter::liftAccess(Instruction &I, Type *Ty,
     N.Operands.push_back(nodeOf(Address));
   }
   N.Mask = maskOf(I.getParent());
+  if (AllocaInst *Array = Locals.lookup(Address))
+    return liftLocalAccess(N, *Array);
   return addAccess(std::move(N));
 }
 
@@ -131,6 +133,8 @@ Error Lifter::liftSmallVector(Instruction &I, FixedVectorType *Ty) {
 Expected<NodeId> Lifter::liftCall(CallInst &Call) {
   if (std::optional<unsigned> Argument = A.Identities.addressArgument(&Call))
     return liftIdentity(Call, *Argument);
+  if (Call.isLifetimeStartOrEnd() && Locals.contains(Call.getArgOperand(0)))
+    return NoNode;
   if (isa<AssumeInst, NoAliasScopeDeclInst, PseudoProbeInst>(Call) ||
       (isa<WithOverflowInst>(Call) &&
        all_of(Call.users(), IsaPred<ExtractValueInst>) && staysInOwnLoop(Call)))

@@ -2,7 +2,9 @@
 // left to the class for each.
 #pragma once
 
+#include "analysis/LocalArrays.h"
 #include "lift/Predication.h"
+#include <map>
 
 namespace lanewise {
 
@@ -45,6 +47,7 @@ protected:
   llvm::DenseMap<llvm::Value *, NodeId> Lifted;
   /// As in Node.
   unsigned Stage = 0;
+  LocalArrays Locals;
 
 private:
   llvm::Expected<NodeId> liftInstruction(llvm::Instruction &I);
@@ -57,7 +60,17 @@ private:
   llvm::Expected<NodeId> liftCheckedPart(llvm::ExtractValueInst &Part);
   bool staysInOwnLoop(const llvm::Instruction &I) const;
 
+  // LiftLocals.cpp
+  /// Offsets that an access may have, each with the test for that, if any.
+  using Places = llvm::SmallVector<std::pair<int64_t, NodeId>, 4>;
+  std::optional<Places> placesOf(const Node &Access, llvm::AllocaInst &Array);
+  llvm::Expected<NodeId> liftLocalAccess(const Node &Access,
+                                         llvm::AllocaInst &Array);
+
   llvm::DenseMap<llvm::Value *, llvm::SmallVector<NodeId, 4>> Elements;
+  /// What each local array holds so far, by offset.
+  llvm::SmallDenseMap<const llvm::AllocaInst *, std::map<int64_t, NodeId>, 2>
+      Contents;
   unsigned Position = 0;
 };
 

@@ -60,14 +60,15 @@ NodeId Predication::ofEdge(BasicBlock *From, BasicBlock *To) {
 
 /// Whether an iteration that is at \p Earlier is sure to get to \p Block.
 bool Predication::alwaysFollows(BasicBlock *Earlier, BasicBlock *Block) const {
-  const Loop &Owner = *A.LI.getLoopFor(Block);
+  const Loop *Owner = A.LI.getLoopFor(Block);
   SmallSetVector<BasicBlock *, 8> Reached;
   Reached.insert(Earlier);
   for (unsigned Next = 0; Next < Reached.size(); ++Next)
     for (BasicBlock *To : successors(Reached[Next])) {
       if (To == Block || Untaken.contains({Reached[Next], To}))
         continue;
-      if (To == Owner.getHeader() || !Owner.contains(To))
+      if (!P.Where->contains(To) ||
+          (Owner && (To == Owner->getHeader() || !Owner->contains(To))))
         return false;
       Reached.insert(To);
     }

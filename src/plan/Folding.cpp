@@ -117,6 +117,17 @@ SmallVector<NodeId> termsOf(Plan &P, NodeId Root, Folding &Fold,
   return Terms;
 }
 
+bool endsFold(const Plan &P, NodeId Id,
+              ArrayRef<SmallVector<NodeId, 2>> Users) {
+  std::optional<FoldStep> Step = asFoldStep(P, Id);
+  if (!Step || P[Id].Uniform || P[Id].Serial || P[Id].Ty->isIntegerTy(1))
+    return false;
+  std::optional<FoldStep> Outer =
+      Users[Id].size() == 1 ? asFoldStep(P, Users[Id][0]) : std::nullopt;
+  return !Outer || Outer->Fold.Kind != Step->Fold.Kind || !Outer->MayReorder ||
+         P[Users[Id][0]].is(Instruction::Sub);
+}
+
 Operation operationOf(Folding Fold) {
   const Spelling &S =
       *find_if(Spellings, [&](auto &S) { return S.Kind == Fold.Kind; });

@@ -23,6 +23,11 @@ llvm::SmallVector<NodeId>
 termsOf(Plan &P, NodeId Root, Folding &Fold,
         llvm::ArrayRef<llvm::SmallVector<NodeId, 2>> Users);
 
+/// Whether \p Id is a step, and not just a term of a later one that may be
+/// regrouped with it.
+bool endsFold(const Plan &P, NodeId Id,
+              llvm::ArrayRef<llvm::SmallVector<NodeId, 2>> Users);
+
 /// The operation that combines two values by \p Fold.
 Operation operationOf(Folding Fold);
 

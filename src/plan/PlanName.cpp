@@ -28,6 +28,8 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
      "each vector is one row of the data, even if that leaves lanes empty"},
     {"chain", "work is moved off the path from one iteration to the next"},
     {"block", "like statements become one, in a vector"},
+    {"regroup", "each pass of a transform has vectors of its own, with "
+                "transposes between"},
     {"unitstride", "a run-time test that the strides are one element"},
     {"reroll", "the unrolling by hand is undone"},
     {"choose", "an access to one of a few places is a masked access to each"},

@@ -27,17 +27,19 @@ SmallVector<NodeId> affineAccesses(const Plan &P, Op Kind) {
   });
 }
 
-SmallVector<SmallVector<NodeId, 8>> adjacentRuns(const Analyses &A,
-                                                 const Plan &P, Op Kind) {
+SmallVector<SmallVector<NodeId, 8>>
+adjacentRuns(const Analyses &A, const Plan &P, Op Kind, bool WithMasks) {
   SmallVector<NodeId> Accesses = affineAccesses(P, Kind);
-  erase_if(Accesses, [&](NodeId Id) { return P[Id].Mask != NoNode; });
+  erase_if(Accesses,
+           [&](NodeId Id) { return P[Id].Mask != NoNode && !WithMasks; });
   SmallVector<SmallVector<NodeId, 8>> Runs;
   for (const Stream &S : streamsOf(A, P, Accesses))
     for (const StreamAccess &Access : S.Accesses) {
       const StreamAccess *Last =
           &Access == S.Accesses.begin() ? nullptr : std::prev(&Access);
       if (!Last || Last->Offset + Last->Bytes != Access.Offset ||
-          P[Last->Id].Ty != P[Access.Id].Ty)
+          P[Last->Id].Ty != P[Access.Id].Ty ||
+          (P[Last->Id].Mask == NoNode) != (P[Access.Id].Mask == NoNode))
         Runs.emplace_back();
       Runs.back().push_back(Access.Id);
     }
@@ -62,8 +64,9 @@ Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
       Offsets = Offsets.add(Range.of(Index).sextOrTrunc(64).multiply(Stride));
     }
   }
-  if (P[Base].Kind != Op::Input || !P.Where->TheLoop ||
-      !P.Where->TheLoop->isLoopInvariant(P[Base].Source) ||
+  if (P[Base].Kind != Op::Input ||
+      (isa<Instruction>(P[Base].Source) &&
+       P.Where->contains(cast<Instruction>(P[Base].Source)->getParent())) ||
       Offsets.isEmptySet() || Offsets.getMinSignedBits() > LargestTableBits)
     return {};
   int64_t Low = Offsets.getSignedMin().getSExtValue();

@@ -33,10 +33,10 @@ llvm::SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
 /// The live nodes of kind \p Kind that have an affine address and one member.
 llvm::SmallVector<NodeId> affineAccesses(const Plan &P, Op Kind);
 
-/// The unconditional accesses of kind \p Kind, in runs of neighbours of one
-/// type.
+/// The accesses of kind \p Kind, in runs of neighbours of one type. All of a
+/// run have a mask, or none has.
 llvm::SmallVector<llvm::SmallVector<NodeId, 8>>
-adjacentRuns(const Analyses &A, const Plan &P, Op Kind);
+adjacentRuns(const Analyses &A, const Plan &P, Op Kind, bool WithMasks = false);
 
 /// The table that the indexed access \p Id stays in, if its index has a small
 /// range. \p Bytes grows from the access's size to the table's.

@@ -42,6 +42,7 @@ private:
       Check(P);
   }
   void keep(Plan P) { check(Plans.emplace_back(std::move(P))); }
+  void addTuples(Plan Lifted);
   void addLayouts(std::optional<Plan> Base);
   void add(std::optional<Plan> P, bool MayGroup = true);
 
@@ -76,7 +77,8 @@ void Proposer::addLayouts(std::optional<Plan> Base) {
   if (Base->WaitsFor.empty() && Base->Stops.empty()) {
     add(packRecords(A, *Base));
     add(packFlags(A, *Base));
-    if (std::optional<Plan> Rows = foldRows(A, *Base)) {
+    if (std::optional<Plan> Rows = foldRows(A, relaxExtrema(*Base))) {
+      add(packRecords(A, *Rows));
       add(Rows);
       for (Node &N : Rows->Nodes)
         if (auto *Fold = std::get_if<RowFolding>(&N.Own))
@@ -85,22 +87,37 @@ void Proposer::addLayouts(std::optional<Plan> Base) {
       add(Rows);
     }
   }
+  add(transposeRuns(A, *Base));
   add(groupAccesses(A, *Base), /*MayGroup=*/false);
   if (Base->Where->TheLoop)
     Base->Words.push_back("widen");
   add(std::move(Base), /*MayGroup=*/false);
 }
 
+void Proposer::addTuples(Plan Lifted) {
+  if (Lifted.Strip)
+    return;
+  improve(Lifted, lookUpInRegisters(A, Lifted));
+  for (Plan &Tuples : packTuples(A, Lifted)) {
+    if (std::optional<Plan> Shorter = shortenChains(Tuples))
+      keep(std::move(*Shorter));
+    improve(Tuples, narrowLanes(Tuples));
+    foldTupleResults(Tuples);
+    keep(std::move(Tuples));
+  }
+  SmallVector<Plan, 0> Passes = regroupPasses(A, Lifted);
+  for (Plan &Tuples : Passes) {
+    improve(Tuples, narrowLanes(Tuples));
+    sinkRelayouts(Tuples);
+  }
+  for (Plan &Tuples : lightestTwo(A, std::move(Passes)))
+    keep(std::move(Tuples));
+}
+
 void Proposer::addVariants(Plan Lifted) {
   check(Lifted);
   if (!Lifted.Where->Call)
-    for (Plan &Tuples : packTuples(A, Lifted)) {
-      if (std::optional<Plan> Shorter = shortenChains(Tuples))
-        keep(std::move(*Shorter));
-      improve(Tuples, narrowLanes(Tuples));
-      foldTupleResults(Tuples);
-      keep(std::move(Tuples));
-    }
+    addTuples(Lifted);
   if (Lifted.Where->isBlock())
     return;
   if (Lifted.Where->TheLoop) {

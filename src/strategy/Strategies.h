@@ -112,17 +112,35 @@ void foldTupleResults(Plan &P);
 /// takes a plan whose cycles have not been broken.
 llvm::SmallVector<Plan, 0> packTuples(const Analyses &A, const Plan &P);
 
+/// The same, where the like values of one pass are not those of the next.
+llvm::SmallVector<Plan, 0> regroupPasses(const Analyses &A, const Plan &P);
+
+/// Of plans that differ in the length of their packs, those with the fewest
+/// instructions. The one with the shorter packs is named "rows".
+llvm::SmallVector<Plan, 0> lightestTwo(const Analyses &A,
+                                       llvm::SmallVector<Plan, 0> ByLength);
+
+/// Computes on two values before they are relaid, where that leaves one to
+/// move.
+void sinkRelayouts(Plan &P);
+
 /// Cuts the latency of a tuple's recurrence.
 std::optional<Plan> shortenChains(Plan P);
 
 /// Makes a row of comparisons into the bits of a word, in one step.
 std::optional<Plan> packFlags(const Analyses &A, Plan P);
 
+/// Lets each strict maximum or minimum from a constant be regrouped.
+Plan relaxExtrema(Plan P);
+
 /// Reduces each short row along the row, instead of transposing it.
 std::optional<Plan> foldRows(const Analyses &A, Plan P);
 
 /// Moves strided accesses as whole vectors, through a shuffle network.
 std::optional<Plan> groupAccesses(const Analyses &A, Plan P);
+
+/// The same for neighbours in rows that are far apart.
+std::optional<Plan> transposeRuns(const Analyses &A, Plan P);
 
 /// Reads small tables with a permute.
 std::optional<Plan> lookUpInRegisters(const Analyses &A, Plan P);

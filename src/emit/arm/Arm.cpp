@@ -1,5 +1,6 @@
 #include "emit/arm/Arm.h"
 #include "emit/arm/Attributes.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -106,12 +107,46 @@ void markAsDone(Instruction *Latch, MDNode *OriginalId, bool MayUnroll) {
       makePostTransformationMetadata(Context, OriginalId, Dropped, Added));
 }
 
+/// An array whose life is within the region would be dead in the copy, as far
+/// as the function's markers say. So the copy has one of its own.
+void Arm::copyLocalArrays(ValueToValueMapTy &Copies) const {
+  SmallDenseMap<const Value *, Instruction *, 2> Own;
+  for (BasicBlock *Block : Where.Blocks)
+    for (Instruction &I : *Block)
+      if (auto *Array = I.isLifetimeStartOrEnd()
+                            ? dyn_cast<AllocaInst>(I.getOperand(0))
+                            : nullptr;
+          Array && !Own.contains(Array)) {
+        Own[Array] = Array->clone();
+        Own[Array]->setDebugLoc({});
+        Own[Array]->dropUnknownNonDebugMetadata();
+        Own[Array]->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+        Own[Array]->insertBefore(F->getEntryBlock(),
+                                 F->getEntryBlock().begin());
+      }
+  for (BasicBlock *Block :
+       Own.empty() ? ArrayRef<BasicBlock *>() : Where.Blocks)
+    for (Instruction &I : *Block)
+      for (Value *V : I.operand_values()) {
+        int64_t Offset = 0;
+        if (Instruction *Array =
+                V->getType()->isPointerTy() && !Copies.count(V)
+                    ? Own.lookup(GetPointerBaseWithConstantOffset(
+                          V, Offset, I.getDataLayout()))
+                    : nullptr) {
+          IRBuilder<> B(Array->getParent(), std::next(Array->getIterator()));
+          Copies[V] = B.CreatePtrAdd(Array, B.getInt64(Offset));
+        }
+      }
+}
+
 void Arm::copyBlocks(ValueToValueMapTy &Copies) {
   for (BasicBlock *Block : Where.Blocks) {
     BasicBlock *Copy = CloneBasicBlock(Block, Copies, "", F);
     Copy->moveBefore(Return);
     Copies[Block] = Copy;
   }
+  copyLocalArrays(Copies);
   auto CopyOf = [&](Value *V) -> Value * {
     Value *Copy = Copies.lookup(V);
     return Copy ? Copy : input(V);
@@ -120,6 +155,10 @@ void Arm::copyBlocks(ValueToValueMapTy &Copies) {
   for (BasicBlock *Block : Where.Blocks)
     for (Instruction &I : *Block) {
       auto *Copy = cast<Instruction>(Copies[&I]);
+      if (I.isLifetimeStartOrEnd()) {
+        Copy->eraseFromParent();
+        continue;
+      }
       Copy->dropDbgRecords();
       Copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
       for (Use &U : Copy->operands()) {

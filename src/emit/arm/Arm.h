@@ -95,6 +95,7 @@ public:
   llvm::ValueMap<const llvm::Value *, llvm::Value *> Originals;
 
 private:
+  void copyLocalArrays(llvm::ValueToValueMapTy &Copies) const;
   void copyRegion(llvm::ValueToValueMapTy &Copies);
 
   Region Where;

@@ -33,11 +33,9 @@ MemberCode::Write MemberCode::reach(const Node &Access, const LaneMap &Map,
   if (Access.Mask == NoNode)
     return {nullptr, Address, nullptr};
   bool IsStore = Access.Kind == Op::Store;
-  Type *Ty = withLanes(Access.Ty, Part.Length);
-  if (P[Access.Mask].Members > 1) {
-    Value *Mask = slice(B, valueOf(Access.Mask, Map), Part.First, Part.Length);
-    return {nullptr, Owner.presentIfEmpty(Address, Ty, Mask, IsStore), Mask};
-  }
+  if (P[Access.Mask].Members > 1)
+    return {nullptr, Address,
+            slice(B, valueOf(Access.Mask, Map), Part.First, Part.Length)};
   // A whole row is on or off. That takes no masked access, and no branch.
   Value *Mask = B.CreateFreeze(Owner.vector(Access.Mask));
   if (unsigned Lanes = lanesOf(Mask); Lanes > 1)
@@ -56,7 +54,11 @@ SmallVector<Value *> MemberCode::loadPieces(NodeId Id, const LaneMap &Map,
   const Node &N = P[Id];
   return map_to_vector<6>(piecesOf(Id, Map, MostBits), [&](Piece Part) {
     Write From = reach(N, Map, Part);
-    return loadLanes(B, withLanes(N.Ty, Part.Length), From.Address,
+    Type *Ty = withLanes(N.Ty, Part.Length);
+    if (From.Mask)
+      From.Address = Owner.presentIfEmpty(From.Address, Ty, From.Mask,
+                                          /*ForStores=*/false);
+    return loadLanes(B, Ty, From.Address,
                      commonAlignment(N.access().Alignment, P.bytesOf(Id)),
                      From.Mask);
   });

@@ -267,18 +267,27 @@ std::function<void()> Body::prepareUpdate(const Node &N) {
 std::function<void()> Body::prepareStore(NodeId Id) {
   const Node &N = P[Id];
   Align Alignment = laneAlignment(P, Id);
-  if (N.Members > 1)
-    return [&B = B, Writes = MemberCode(*this).writesOf(Id), Alignment] {
+  const Target &Machine = E.A.Machine;
+  bool MasksAreSlow = !Machine.hasMaskedAccess(8 * P.bytesOf(Id)) ||
+                      Machine.Cpu->MaskedStoreCyclesPerLane > 0.5;
+  if (N.Members > 1) {
+    auto Writes = MemberCode(*this).writesOf(Id);
+    for (auto &[V, Address, Mask] : Writes)
+      if (Mask && !MasksAreSlow)
+        Address =
+            presentIfEmpty(Address, V->getType(), Mask, /*ForStores=*/true);
+    return [&B = B, &Code = E.Code, Writes, Alignment, MasksAreSlow] {
       for (auto [V, Address, Mask] : Writes)
-        storeLanes(B, V, Address, Alignment, Mask);
+        if (Mask && MasksAreSlow && lanesOf(V) > 1)
+          storeAvoidingMask(B, Code, V, Address, Alignment, Mask);
+        else
+          storeLanes(B, V, Address, Alignment, Mask);
     };
+  }
   Value *Mask = maskOf(N);
   if (N.isUpdate())
     return prepareUpdate(N);
-  const Target &Machine = E.A.Machine;
-  bool MaskIsSlow = N.Mask != NoNode && W.Lanes >= 4 && !Active &&
-                    (!Machine.hasMaskedAccess(8 * P.bytesOf(Id)) ||
-                     Machine.Cpu->MaskedStoreCyclesPerLane > 0.5);
+  bool MaskIsSlow = N.Mask != NoNode && W.Lanes >= 4 && !Active && MasksAreSlow;
   if (N.isGrouped() && W.Lanes > 1) {
     const Group &G = P.groupOf(N);
     auto Members = map_to_vector(G.Members, [&](NodeId Member) {

@@ -54,17 +54,25 @@ Value *MemberCode::foldAlong(const Node &Fold, ArrayRef<unsigned> Rows,
 /// Folds \p Rows rows, which start out \p Width lanes each, into a lane each.
 Value *MemberCode::foldTree(const Node &Fold, unsigned FirstRow, unsigned Rows,
                             unsigned Width) {
-
   int Block =
       std::min(static_cast<int>(Width),
                static_cast<int>(BlockBits / 8 / P.bytesOf(Fold.Operands[0])));
+  unsigned Members = P[Fold.Operands[0]].Members,
+           InRegister = Machine.VectorBits / 8 / P.bytesOf(Fold.Operands[0]);
   // Register R holds rows R, R + Width and so on. They come out in order.
   SmallVector<Value *> Level;
   for (unsigned Register : seq(Width)) {
     SmallVector<unsigned> Held;
     for (unsigned Row = Register; Row < Rows; Row += Width)
       Held.push_back(FirstRow + Row);
-    Level.push_back(foldAlong(Fold, Held, Width));
+    // A long row is better folded in whole registers first.
+    unsigned Wide =
+        Held.size() == 1 && Members >= 2 * InRegister ? InRegister : Width;
+    Value *V = foldAlong(Fold, Held, Wide);
+    for (; Wide > Width; Wide /= 2)
+      V = combine(B, foldingOf(Fold), slice(B, V, 0, Wide / 2),
+                  slice(B, V, Wide / 2, Wide / 2));
+    Level.push_back(V);
     // Combining as soon as possible keeps few registers alive.
     for (int Distance = 1; Register & Distance; Distance *= 2) {
       Value *Second = Level.pop_back_val(), *First = Level.pop_back_val();

@@ -47,21 +47,15 @@ std::optional<Plan> foldRows(const Analyses &A, Plan P) {
   Footprints Places(A, P);
   bool Changed = false;
   for (NodeId Root : P.liveNodes()) {
-    std::optional<FoldStep> Step = asFoldStep(P, Root);
-    if (!Step || P[Root].Uniform || P[Root].Serial ||
-        P[Root].Ty->isIntegerTy(1))
+    if (!endsFold(P, Root, Users))
       continue;
-    if (Users[Root].size() == 1)
-      if (auto Outer = asFoldStep(P, Users[Root][0]);
-          Outer && Outer->Fold.Kind == Step->Fold.Kind && Outer->MayReorder &&
-          !P[Users[Root][0]].is(Instruction::Sub))
-        continue;
-    SmallVector<NodeId> Terms = termsOf(P, Root, Step->Fold, Users);
-    if (Terms.size() < 2 || !foldTerms(A, P, Places, Step->Fold, Terms))
+    Folding Fold = asFoldStep(P, Root).value().Fold;
+    SmallVector<NodeId> Terms = termsOf(P, Root, Fold, Users);
+    if (Terms.size() < 2 || !foldTerms(A, P, Places, Fold, Terms))
       continue;
     NodeId Total = Terms.pop_back_val();
     for (NodeId Term : reverse(Terms))
-      Total = P.compute(operationOf(Step->Fold), P[Root].Ty, {Total, Term},
+      Total = P.compute(operationOf(Fold), P[Root].Ty, {Total, Term},
                         P[Root].Source);
     P.replace(Root, Total);
     Changed = true;

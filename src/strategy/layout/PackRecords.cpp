@@ -9,24 +9,36 @@ using namespace llvm;
 
 namespace lanewise {
 
+static bool packFields(const Analyses &A, Plan &P, ArrayRef<NodeId> Fields) {
+  constexpr size_t MostOddFields = 16, MostFields = 64;
+  bool FillsRegisters = isPowerOf2_64(Fields.size());
+  if (Fields.size() < 2 ||
+      Fields.size() > (FillsRegisters ? MostFields : MostOddFields))
+    return false;
+  std::optional<NodeId> Store =
+      Packer(A, P, Packer::Into::Records).pack(Fields);
+  // Records that are not adjacent are moved one by one, each in one piece.
+  if (!Store || !(FillsRegisters || P.hasAdjacentRecords(*Store)))
+    return false;
+  erase_if(P.Effects, [&](NodeId Id) { return is_contained(Fields, Id); });
+  P.Effects.push_back(*Store);
+  return true;
+}
+
 std::optional<Plan> packRecords(const Analyses &A, Plan P) {
-  constexpr size_t MostFields = 16;
+  constexpr size_t ShortestArray = 8;
   bool Changed = false;
-  for (const Stream &S : streamsOf(A, P, affineAccesses(P, Op::Store))) {
-    auto Fields = map_to_vector(S.Accesses, [](auto &X) { return X.Id; });
-    if (Fields.size() < 2 || Fields.size() > MostFields ||
-        std::abs(smallConstant(S.Form.Step).value_or(0)) < S.end() - S.begin())
-      continue;
-    std::optional<NodeId> Store =
-        Packer(A, P, Packer::Into::Records).pack(Fields);
-    // Records that are not adjacent are moved one by one, each in one piece.
-    if (!Store ||
-        !(isPowerOf2_64(Fields.size()) || P.hasAdjacentRecords(*Store)))
-      continue;
-    erase_if(P.Effects, [&](NodeId Id) { return is_contained(Fields, Id); });
-    P.Effects.push_back(*Store);
-    Changed = true;
-  }
+  for (const Stream &S : streamsOf(A, P, affineAccesses(P, Op::Store)))
+    if (std::optional<int64_t> Step = smallConstant(S.Form.Step);
+        !Step || std::abs(*Step) >= S.end() - S.begin())
+      Changed |= packFields(
+          A, P, map_to_vector(S.Accesses, [](auto &X) { return X.Id; }));
+  // An array in a record that has other fields too.
+  for (ArrayRef<NodeId> Run : adjacentRuns(A, P, Op::Store))
+    if (std::optional<int64_t> Step = smallConstant(P[Run[0]].Form.Step);
+        Run.size() >= ShortestArray && Step &&
+        std::cmp_greater(std::abs(*Step), Run.size() * P.bytesOf(Run[0])))
+      Changed |= packFields(A, P, Run);
   if (!Changed)
     return std::nullopt;
   P.Words.push_back("pack");

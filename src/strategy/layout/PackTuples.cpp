@@ -20,6 +20,40 @@ std::optional<NodeId> Packer::packCarried(ArrayRef<NodeId> Copies) {
   return P.add(Packed);
 }
 
+void Packer::packStores(ArrayRef<SmallVector<NodeId, 8>> Runs, size_t Length) {
+  for (ArrayRef<NodeId> Left : Runs)
+    for (; Left.size() > 1;
+         Left = Left.drop_front(std::min(Length, Left.size()))) {
+      ArrayRef<NodeId> Some = Left.take_front(Length);
+      if (std::optional<NodeId> Store = pack(Some)) {
+        erase_if(P.Effects, [&](NodeId Id) { return is_contained(Some, Id); });
+        P.Effects.push_back(*Store);
+      }
+    }
+}
+
+std::optional<MemberOf> Packer::homeOf(NodeId Scalar) const {
+  auto Home = Homes.find(Scalar);
+  return Home == Homes.end() ? std::nullopt : std::optional(Home->second);
+}
+
+/// Whether packing \p Copies would compute one of them twice, or bring an
+/// operand of one to the lane of another.
+bool Packer::sharesWork(ArrayRef<NodeId> Copies) const {
+  SmallDenseMap<NodeId, size_t, 16> Takers;
+  for (NodeId Copy : Copies) {
+    if (P[Copy].Kind != Op::Compute || P[Copy].Uniform)
+      continue;
+    if (Homes.contains(Copy) || count(Copies, Copy) > 1)
+      return true;
+    for (NodeId In : SmallSetVector<NodeId, 4>(from_range, P[Copy].Operands))
+      Takers[In] += !P[In].Uniform;
+  }
+  return any_of(make_second_range(Takers), [&](size_t Count) {
+    return Count > 1 && Count < Copies.size();
+  });
+}
+
 void Packer::packCarries() {
   for (; CarriesDone < Made.size(); ++CarriesDone) {
     Pack Phis = Made[CarriesDone];
@@ -97,7 +131,7 @@ NodeId Packer::gather(ArrayRef<NodeId> Copies) {
       PowerOf2Ceil(Copies.size()), 2,
       std::max<size_t>(2, A.Machine.VectorBits / 8 / P.bytesOf(Copies[0])));
   SmallSetVector<ArrayRef<NodeId>, 2> Vectors;
-  SmallVector<ArrayRef<NodeId>> Homes;
+  SmallVector<ArrayRef<NodeId>> Runs;
   for (NodeId Copy : Copies)
     for (ArrayRef<NodeId> Run : LoadRuns)
       if (const NodeId *At = find(Run, Copy);
@@ -105,13 +139,13 @@ NodeId Packer::gather(ArrayRef<NodeId> Copies) {
         size_t Length = std::min(Fit, Run.size());
         size_t First =
             std::min((At - Run.begin()) / Length * Length, Run.size() - Length);
-        Vectors.insert(Homes.emplace_back(Run.slice(First, Length)));
+        Vectors.insert(Runs.emplace_back(Run.slice(First, Length)));
       }
-  if (Homes.size() < Copies.size() || Vectors.size() > 2 ||
+  if (Runs.size() < Copies.size() || Vectors.size() > 2 ||
       is_contained(Vectors, Copies))
     return tuple(Copies);
   SmallVector<NodeId> Members;
-  for (auto [Copy, Home] : zip(Copies, Homes))
+  for (auto [Copy, Home] : zip(Copies, Runs))
     Members.push_back(
         P.member(pack(Home).value(), find(Home, Copy) - Home.begin()));
   return tuple(Members);

@@ -21,7 +21,7 @@ static bool isSameOperation(const Node &X, const Node &Y) {
              cast<CallInst>(Y.Source)->getCalledOperand();
 }
 
-static bool isCommutative(const Node &N) {
+bool isCommutative(const Node &N) {
   return Instruction::isCommutative(N.What.Opcode) ||
          is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::smin,
                        Intrinsic::smax, Intrinsic::umin, Intrinsic::umax,
@@ -33,7 +33,7 @@ static bool isCommutative(const Node &N) {
 
 Packer::Packer(const Analyses &A, Plan &P, Into Goal)
     : A(A), P(P), Goal(Goal), TriesLeft(2 * P.Nodes.size()) {
-  if (Goal == Into::Tuples) {
+  if (makesTuples()) {
     Users = P.users();
     LoadRuns = adjacentRuns(A, P, Op::Load);
   }
@@ -72,8 +72,16 @@ double Packer::likeness(NodeId First, NodeId Second, unsigned Depth) const {
 
 bool Packer::fitsBetterSwapped(ArrayRef<NodeId> Model,
                                ArrayRef<NodeId> Operands) const {
-  return likeness(Model[0], Operands[1]) + likeness(Model[1], Operands[0]) >
-         likeness(Model[0], Operands[0]) + likeness(Model[1], Operands[1]);
+  double Swapped =
+             likeness(Model[0], Operands[1]) + likeness(Model[1], Operands[0]),
+         AsGiven =
+             likeness(Model[0], Operands[0]) + likeness(Model[1], Operands[1]);
+  // The two sides of a butterfly look alike, but come in the same order.
+  if (Goal == Into::Passes && !P[Model[0]].Uniform && !P[Model[1]].Uniform &&
+      isSameOperation(P[Model[0]], P[Model[1]]) &&
+      P[Model[0]].Kind == Op::Compute && std::abs(Swapped - AsGiven) < 0.5)
+    return (Model[0] < Model[1]) != (Operands[0] < Operands[1]);
+  return Swapped > AsGiven;
 }
 
 bool Packer::packForm(ArrayRef<NodeId> Copies, Node &Packed) const {
@@ -108,7 +116,7 @@ bool Packer::packAccess(ArrayRef<NodeId> Copies, Node &Packed) const {
       is_sorted(Packed.origins(), [](const Origin &X, const Origin &Y) {
         return X.Position < Y.Position;
       });
-  if (Goal == Into::Tuples) // Its members are neighbours, or it has no pack.
+  if (makesTuples()) // Its members are neighbours, or it has no pack.
     return Packed.Form.Start && packForm(Copies, Packed);
   if (Packed.Form.Start && !Packed.Form.Step->isZero())
     return packForm(Copies, Packed) &&
@@ -140,7 +148,8 @@ bool Packer::packInputs(ArrayRef<NodeId> Copies, Node &Packed) {
                                      Packed.What.Intrinsic, Index, nullptr);
     std::optional<NodeId> Input = pack(Column);
     if (!Input || (MustBeScalar && !all_equal(Column)) ||
-        (IsMask && Goal != Into::Iterations))
+        (IsMask && Goal != Into::Iterations &&
+         !(makesTuples() && Packed.isAccess())))
       return false;
     (IsMask ? Packed.Mask : Packed.Operands[Index]) = *Input;
   }
@@ -272,6 +281,13 @@ std::optional<NodeId> Packer::packDistinct(ArrayRef<NodeId> Copies) {
     Fits = packAccess(Copies, Packed);
   else if (Packed.Kind == Op::Induction)
     Fits = Goal == Into::Iterations && packForm(Copies, Packed);
+  else if (Packed.Kind == Op::Lookup)
+    Fits = makesTuples() && isPowerOf2_32(Number) &&
+           all_of(Copies, [&](NodeId Id) {
+             return P[Id].Operands[0] == Packed.Operands[0] &&
+                    std::get<Table>(P[Id].Own).Entries ==
+                        std::get<Table>(Packed.Own).Entries;
+           });
   else if (Packed.Kind == Op::Compute)
     Fits =
         Goal == Into::Iterations || !(Packed.What.isLibraryCall() ||
@@ -307,21 +323,28 @@ std::optional<NodeId> Packer::pack(ArrayRef<NodeId> Copies) {
     if (!Packed && Applies && !hasGivenUp())
       Packed = (this->*Way)(Key);
   };
-  bool AsTuple = Goal == Into::Tuples;
+  bool AsTuple = makesTuples();
   // A scalar that comes twice is computed once, and shuffled.
   bool Repeats =
       AsTuple && SmallSetVector<NodeId, 8>(Key.begin(), Key.end()).size() * 2 <=
                      Key.size();
-  Try(&Packer::packCarried, AsTuple);
+  Repeats |= Goal == Into::Passes && sharesWork(Key);
+  Try(&Packer::packCarried, Goal == Into::Tuples);
   Try(&Packer::packTerms, AsTuple && !Repeats);
   Try(&Packer::packDistinct, !Repeats);
   Try(&Packer::packFields, Goal == Into::Records);
   Try(&Packer::packSigns, mayMixSigns());
   Try(&Packer::packSumsAndDifferences, mayMixSigns() && !Repeats);
-  if (AsTuple && Packed && P[*Packed].Members > 1)
+  if (AsTuple && Packed && P[*Packed].Members > 1) {
     Made.push_back({Key, *Packed});
-  else if (AsTuple && P[Key[0]].Kind != Op::Store)
-    Packed = hasGivenUp() ? tuple(Key) : gather(Key);
+    for (auto [Index, Id] : enumerate(Key))
+      if (P[*Packed].Kind != Op::Relayout)
+        Homes.try_emplace(Id, MemberOf{*Packed, static_cast<unsigned>(Index)});
+  } else if (AsTuple && P[Key[0]].Kind != Op::Store) {
+    Packed = hasGivenUp() || Goal == Into::Passes ? tuple(Key) : gather(Key);
+    if (Goal == Into::Passes)
+      Ends.push_back({Key, *Packed});
+  }
   return Known[Key] = Packed;
 }
 

@@ -17,12 +17,18 @@ public:
     Records,
     /// The same, also for carried values. What does not match is gathered.
     Tuples,
+    /// The same, but a pack ends where its members start to share their work,
+    /// and the caller goes on from those ends.
+    Passes,
   };
 
   Packer(const Analyses &A, Plan &P, Into Goal);
 
   /// The node that stands for all of \p Copies, if they are isomorphic.
   std::optional<NodeId> pack(llvm::ArrayRef<NodeId> Copies);
+  /// Packs each of \p Runs, \p Length stores at a time.
+  void packStores(llvm::ArrayRef<llvm::SmallVector<NodeId, 8>> Runs,
+                  size_t Length);
   /// Gives each pack of carried values one carry, in place of theirs.
   void packCarries();
   /// Whether it has stopped looking. In a deep graph, such as a hash's rounds,
@@ -35,6 +41,10 @@ public:
   };
   /// The tuples so far whose members are computed together.
   llvm::ArrayRef<Pack> made() const { return Made; }
+  /// For Passes, those whose members are still scalars.
+  llvm::ArrayRef<Pack> ends() const { return Ends; }
+  /// The first of those that were made with \p Scalar.
+  std::optional<MemberOf> homeOf(NodeId Scalar) const;
 
 private:
   // PackTuples.cpp
@@ -52,8 +62,10 @@ private:
   double likeness(NodeId First, NodeId Second, unsigned Depth = 3) const;
   bool fitsBetterSwapped(llvm::ArrayRef<NodeId> Model,
                          llvm::ArrayRef<NodeId> Operands) const;
+  bool sharesWork(llvm::ArrayRef<NodeId> Copies) const;
+  bool makesTuples() const { return Goal >= Into::Tuples; }
   Layout layout() const {
-    return Goal == Into::Tuples ? Layout::InOrder : Layout::ByUser;
+    return makesTuples() ? Layout::InOrder : Layout::ByUser;
   }
   bool mayMixSigns() const {
     return Goal == Into::Records || Goal == Into::Tuples;
@@ -63,13 +75,22 @@ private:
   Plan &P;
   Into Goal;
   std::map<llvm::SmallVector<NodeId, 8>, std::optional<NodeId>> Known;
-  llvm::SmallVector<Pack, 0> Made;
+  llvm::SmallVector<Pack, 0> Made, Ends;
+  llvm::DenseMap<NodeId, MemberOf> Homes;
   size_t CarriesDone = 0;
   size_t TriesLeft;
   /// Of the plan as it was before packing; only for tuples.
   llvm::SmallVector<llvm::SmallVector<NodeId, 2>, 0> Users;
   llvm::SmallVector<llvm::SmallVector<NodeId, 8>> LoadRuns;
 };
+
+bool isCommutative(const Node &N);
+/// Whether any of \p Nodes needs \p Id, within one iteration.
+bool isComputedFrom(const Plan &P, llvm::ArrayRef<NodeId> Nodes, NodeId Id);
+/// Roughly, the instructions of an iteration.
+size_t weightOf(const Plan &P);
+/// Makes \p P a plan of tuples. False if \p Packs has none to speak of.
+bool finishTuples(Plan &P, const Packer &Packs);
 
 /// Where in memory a node gets its data. Sorting by it lines up the copies in
 /// an unrolled body, whatever order their statements came in.

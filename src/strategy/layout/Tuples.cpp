@@ -70,10 +70,8 @@ static SmallVector<Row> rowsOfCarries(const Analyses &A, const Plan &P) {
   return Rows;
 }
 
-/// Whether \p User is computed from \p Id, within one iteration.
-static bool needs(const Plan &P, NodeId User, NodeId Id) {
-  SmallSetVector<NodeId, 16> Cone;
-  Cone.insert(User);
+bool isComputedFrom(const Plan &P, ArrayRef<NodeId> Nodes, NodeId Id) {
+  SmallSetVector<NodeId, 16> Cone(from_range, Nodes);
   for (unsigned Next = 0; Next < Cone.size(); ++Next)
     Cone.insert_range(P[Cone[Next]].inputs());
   return Cone.contains(Id);
@@ -87,17 +85,16 @@ static void takeScalarsFromPacks(Plan &P, const Packer &Packs) {
       if (P[Pack].Kind == Op::Carried ||
           (P[Scalar].Kind == Op::Compute && !P[Scalar].Uniform &&
            P[Pack].Kind != Op::Relayout && binary_search(Live, Scalar) &&
-           binary_search(Live, Pack) && !needs(P, Pack, Scalar)))
+           binary_search(Live, Pack) && !isComputedFrom(P, Pack, Scalar)))
         P.replace(Scalar, P.member(Pack, Index));
 }
 
-/// Roughly, the instructions of an iteration.
-static size_t weightOf(const Plan &P) {
+size_t weightOf(const Plan &P) {
   size_t Weight = 0;
   for (NodeId Id : P.liveNodes()) {
     const Node &N = P[Id];
     auto IsLoose = [&](NodeId In) {
-      return P[In].Kind != Op::Relayout &&
+      return P[In].Kind != Op::Relayout && P[In].Members == 1 &&
              !isa_and_present<Constant>(P[In].Source);
     };
     if (N.Kind == Op::Relayout && N.Members > 1)
@@ -108,46 +105,40 @@ static size_t weightOf(const Plan &P) {
   return Weight;
 }
 
+bool finishTuples(Plan &P, const Packer &Packs) {
+  if (Packs.hasGivenUp())
+    return false;
+  takeScalarsFromPacks(P, Packs);
+  if (P.Where->TheLoop && none_of(P.liveNodes(), [&](NodeId Id) {
+        return P[Id].Members > 1 && P[Id].Kind == Op::Compute;
+      }))
+    return false;
+  for (auto [Index, C] : enumerate(P.Carries))
+    if (C.Phi != NoNode && !makeReduction(P, Index))
+      C.Kind = Carry::Role::Recurrent;
+  P.addWord(P.Where->TheLoop ? "tuple" : "block");
+  return true;
+}
+
 /// Packs \p Stores, \p Length at a time, and all that is carried.
 static std::optional<Plan> packRows(const Analyses &A, Plan P,
                                     ArrayRef<Row> Stores, size_t Length,
                                     ArrayRef<Row> Carried) {
   Packer Packs(A, P, Packer::Into::Tuples);
-  for (ArrayRef<NodeId> Left : Stores)
-    for (; Left.size() > 1;
-         Left = Left.drop_front(std::min(Length, Left.size()))) {
-      ArrayRef<NodeId> Some = Left.take_front(Length);
-      if (std::optional<NodeId> Store = Packs.pack(Some)) {
-        erase_if(P.Effects, [&](NodeId Id) { return is_contained(Some, Id); });
-        P.Effects.push_back(*Store);
-      }
-    }
+  Packs.packStores(Stores, Length);
   Packs.packCarries();
   for (const Row &Phis : Carried) {
     Packs.pack(Phis);
     Packs.packCarries();
   }
-  if (Packs.hasGivenUp())
+  if (!finishTuples(P, Packs))
     return std::nullopt;
-  takeScalarsFromPacks(P, Packs);
-  if (none_of(P.liveNodes(),
-              [&](NodeId Id) {
-                return P[Id].Members > 1 && P[Id].Kind == Op::Compute;
-              }) &&
-      P.Where->TheLoop)
-    return std::nullopt;
-  for (auto [Index, C] : enumerate(P.Carries))
-    if (C.Phi != NoNode && !makeReduction(P, Index))
-      C.Kind = Carry::Role::Recurrent;
-  P.addWord(P.Where->TheLoop ? "tuple" : "block");
   return P;
 }
 
 SmallVector<Plan, 0> packTuples(const Analyses &A, const Plan &P) {
   constexpr size_t MostLengths = 4;
-  if (P.Strip)
-    return {};
-  SmallVector<Row> Stores = adjacentRuns(A, P, Op::Store),
+  SmallVector<Row> Stores = adjacentRuns(A, P, Op::Store, /*WithMasks=*/true),
                    Carried = rowsOfCarries(A, P);
   erase_if(Stores, [](const Row &Run) { return Run.size() < 2; });
   if (Stores.empty() && Carried.empty())

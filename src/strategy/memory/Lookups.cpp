@@ -32,7 +32,14 @@ std::optional<Plan> lookUpInRegisters(const Analyses &A, Plan P) {
     auto MayWrite = [&](NodeId Store) {
       return any_of(P[Store].origins(), [&](Origin Write) {
         return any_of(N.origins(), [&](Origin Read) {
-          return mayOverlap(A, *P.Where->TheLoop, Write.Access, Read.Access);
+          return P.Where->TheLoop
+                     ? mayOverlap(A, *P.Where->TheLoop, Write.Access,
+                                  Read.Access)
+                     : !A.AA.isNoAlias(
+                           MemoryLocation::get(Write.Access),
+                           MemoryLocation::getBeforeOrAfter(
+                               getLoadStorePointerOperand(Read.Access),
+                               Read.Access->getAAMetadata()));
         });
       });
     };

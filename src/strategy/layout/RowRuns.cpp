@@ -1,0 +1,75 @@
+// for (y = 0; y < 16; y++, p += stride)
+//   filter(&p[-2], &p[-1], &p[0], &p[1]);
+//
+// Each lane has a few neighbours, and the lanes are far apart. So a lane's
+// neighbours move as one, and a transpose makes a vector of each column.
+#include "plan/Streams.h"
+#include "strategy/Strategies.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+/// The access that has all of \p Run as its members.
+static Node joined(const Plan &P, ArrayRef<NodeId> Run) {
+  Node Row = P[Run[0]];
+  Row.Members = Run.size();
+  for (NodeId Id : Run.drop_front())
+    append_range(Row.access().Origins, P[Id].origins());
+  return Row;
+}
+
+static void loadTogether(Plan &P, ArrayRef<NodeId> Run) {
+  NodeId Row = P.add(joined(P, Run));
+  for (auto [Column, Id] : enumerate(Run))
+    P.replace(Id, P.member(Row, Column));
+}
+
+static void storeTogether(Plan &P, ArrayRef<NodeId> Run) {
+  Node Row = joined(P, Run);
+  Row.Operands[0] =
+      P.tuple(map_to_vector(Run, [&](NodeId Id) { return P[Id].Operands[0]; }));
+  P[Row.Operands[0]].Laid = Layout::ByUser;
+  erase_if(P.Effects, [&](NodeId Id) { return is_contained(Run, Id); });
+  P.Effects.push_back(P.add(std::move(Row)));
+}
+
+/// Whether a register of whole records would be mostly gaps.
+static bool liesFarApart(const Plan &P, ArrayRef<NodeId> Run) {
+  std::optional<int64_t> Step = smallConstant(P[Run[0]].Form.Step);
+  return !Step || (std::abs(*Step) > BlockBits / 8 &&
+                   std::cmp_greater_equal(std::abs(*Step),
+                                          2 * Run.size() * P.bytesOf(Run[0])));
+}
+
+std::optional<Plan> transposeRuns(const Analyses &A, Plan P) {
+  constexpr size_t LongestRun = 32;
+  if (P.Strip || !P.WaitsFor.empty())
+    return std::nullopt;
+  bool Changed = false;
+  for (Op Kind : {Op::Load, Op::Store})
+    for (ArrayRef<NodeId> Left : adjacentRuns(A, P, Kind, /*WithMasks=*/true))
+      while (!Left.empty()) {
+        NodeId Mask = P[Left[0]].Mask;
+        ArrayRef<NodeId> Run =
+            Left.take_front(LongestRun).take_while([&](NodeId Id) {
+              return P[Id].Mask == Mask;
+            });
+        Left = Left.drop_front(Run.size());
+        if (Run.size() < 2 || P[Run[0]].Ty->isPointerTy() ||
+            !liesFarApart(P, Run) || any_of(Run, [&](NodeId Id) {
+              const Node &N = P[Id];
+              return N.Via != NoNode || N.Serial ||
+                     N.Form.Start->getType()->getPointerAddressSpace() != 0;
+            }))
+          continue;
+        (Kind == Op::Load ? loadTogether : storeTogether)(P, Run);
+        Changed = true;
+      }
+  if (!Changed)
+    return std::nullopt;
+  P.addWord("transpose");
+  return P;
+}
+
+} // namespace lanewise
