@@ -27,6 +27,7 @@ from shapes import (
     simple,
     storage,
     tiles,
+    transforms,
     triangles,
     tuples,
 )
@@ -62,6 +63,7 @@ __all__ = [
     "simple",
     "storage",
     "tiles",
+    "transforms",
     "triangles",
     "tuples",
 ]
