@@ -52,6 +52,8 @@ struct Condition {
   llvm::CmpInst::Predicate Holds;
   const llvm::SCEV *Left;
   const llvm::SCEV *Right;
+  /// Whether it is as likely to fail as to hold.
+  bool IsBet = false;
 
   bool operator==(const Condition &) const = default;
 };

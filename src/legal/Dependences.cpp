@@ -22,7 +22,10 @@ ArrayRef<Origin> Dependences::originsOf(const StreamAccess &Access) const {
 /// Such a load is not made, so no store but its own may come near it.
 bool Dependences::isKeptInRegisters(const StreamAccess &Access) const {
   return any_of(P.Carries,
-                [&](const Carry &C) { return C.Seed == Access.Id; }) ||
+                [&](const Carry &C) {
+                  return C.has<Carry::Lag>() &&
+                         C.its<Carry::Lag>().Seed == Access.Id;
+                }) ||
          any_of(P.EarlyLoads, [&](const EarlyLoad &Early) {
            return Early.IsCarried && Early.Load == Access.Id;
          });
@@ -91,8 +94,8 @@ Dependences::Dependences(const Analyses &A, const Plan &P,
   for (const EarlyLoad &Early : P.EarlyLoads)
     Accesses.push_back(Early.Load);
   for (const Carry &C : P.Carries)
-    if (C.Seed != NoNode)
-      Accesses.push_back(C.Seed);
+    if (const auto *Lag = C.has<Carry::Lag>())
+      Accesses.push_back(Lag->Seed);
   Streams = streamsOf(A, P, Accesses);
 
   for (unsigned First : seq<unsigned>(Streams.size()))

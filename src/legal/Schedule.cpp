@@ -79,7 +79,7 @@ bool Scheduler::visit(NodeId Id) {
   if (const Carry *C = P.carryOf(Id);
       C &&
       (C->Kind == Carry::Role::Previous ||
-       (C->Kind == Carry::Role::Periodic && !C->FeedsItself)) &&
+       (C->Kind == Carry::Role::Periodic && !C->feedsItself())) &&
       !visit(C->Next))
     return false;
 

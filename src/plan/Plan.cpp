@@ -29,12 +29,29 @@ SmallVector<NodeId, 2> Carry::inputs() const {
   if (Kind == Role::Derived)
     return {};
   if (Kind == Role::Cursor)
-    return {Term};
+    return {its<Movement>().Mask};
   if (Kind != Role::NarrowSum)
     return {Next};
   SmallVector<NodeId, 2> All;
-  for (NarrowTerm Each : Terms)
+  for (NarrowTerm Each : its<NarrowTerms>())
     All.append({Each.First, Each.Second});
+  return All;
+}
+
+SmallVector<NodeId *, 2> Carry::ownNodes() {
+  SmallVector<NodeId *, 2> All;
+  std::visit(makeVisitor([&](Lag &Data) { All = {&Data.Seed}; },
+                         [&](Candidate &Data) { All = {&Data.Taken}; },
+                         [&](Movement &Data) {
+                           All = {&Data.Mask};
+                           append_range(All, make_pointer_range(Data.Bounds));
+                         },
+                         [&](NarrowTerms &Data) {
+                           for (NarrowTerm &Each : Data)
+                             All.append({&Each.First, &Each.Second});
+                         },
+                         [](auto &) {}),
+             Own);
   return All;
 }
 
@@ -168,11 +185,10 @@ void Plan::replace(NodeId Old, NodeId New) {
   }
   for (Carry *C : allCarries()) {
     Update(C->Next);
-    Update(C->Term);
-    for (NarrowTerm &Each : C->Terms) {
-      Update(Each.First);
-      Update(Each.Second);
-    }
+    // A seed is a load that has been replaced, and still gives an address.
+    for (NodeId *Id :
+         C->has<Carry::Lag>() ? SmallVector<NodeId *, 2>() : C->ownNodes())
+      Update(*Id);
   }
   for (Result &R : Results)
     Update(R.Value);

@@ -233,20 +233,45 @@ struct NarrowTerm {
 
 /// A value that passes from one iteration to the next, or out of the last.
 struct Carry {
+  /// Of a Periodic carry that takes the place of a load.
+  struct Lag {
+    int Distance;
+    /// Instead of Initial, that load's first Distance values start it.
+    NodeId Seed;
+    /// Whether Next needs Phi, so that a vector must be shorter than Distance.
+    bool FeedsItself = false;
+  };
+  /// A Cursor moves on by Step in the lanes of Mask.
+  struct Movement {
+    NodeId Mask;
+    int64_t Step;
+    /// Uniform nodes that it must stay below.
+    llvm::SmallVector<NodeId, 1> Bounds;
+  };
+  /// What a choice takes. For a Derived one, an induction, a load or an input.
+  struct Candidate {
+    NodeId Taken;
+  };
+  using NarrowTerms = llvm::SmallVector<NarrowTerm, 1>;
+  /// A stop bounds each lane's part of this Reduction.
+  struct OverflowCheck {
+    bool IsSigned;
+  };
+
   enum class Role : uint8_t {
     /// Each lane sees Next of the lane before it.
     Previous,
     /// Each lane keeps a partial result, and Fold combines them at the end.
     Reduction,
-    /// A reduction in fewer, wider lanes, which take Terms several at a time.
+    /// A reduction in fewer, wider lanes, which take terms several at a time.
     NarrowSum,
     /// Each lane keeps its own choice; see Selection.
     Selected,
     /// A choice that is not kept, as it follows from the chosen iteration.
     Derived,
-    /// Each lane sees Next of the lane Distance before it.
+    /// Each lane sees Next of the lane distance() before it.
     Periodic,
-    /// It moves on by Distance in the lanes of the mask Term.
+    /// It moves on only in some lanes.
     Cursor,
     /// Only scalar code changes it; a lane that would is a stop.
     Held,
@@ -261,20 +286,24 @@ struct Carry {
   NodeId Phi = NoNode;
   NodeId Initial = NoNode;
   NodeId Next = NoNode;
-  int64_t Distance = 1;
-  /// A Cursor's mask, or the induction, load or input that is Derived.
-  NodeId Term = NoNode;
-  /// Instead of Initial, the load whose first Distance values start it.
-  NodeId Seed = NoNode;
-  /// Whether a Periodic Next needs Phi, so that a vector must be shorter than
-  /// Distance.
-  bool FeedsItself = false;
-  llvm::SmallVector<NarrowTerm, 1> Terms;
-  /// Uniform nodes that a Cursor must stay below.
-  llvm::SmallVector<NodeId, 1> Bounds;
-  /// Set if a stop bounds each lane's part of this reduction.
-  std::optional<bool> CheckedAsSigned;
+  /// What only its role has.
+  std::variant<std::monostate, Lag, Movement, Candidate, NarrowTerms,
+               OverflowCheck>
+      Own;
 
+  /// Null unless it has that.
+  template <typename Data> const Data *has() const {
+    return std::get_if<Data>(&Own);
+  }
+  template <typename Data> Data &its() { return std::get<Data>(Own); }
+  template <typename Data> const Data &its() const {
+    return std::get<Data>(Own);
+  }
+  /// How many iterations back it looks.
+  int distance() const { return has<Lag>() ? its<Lag>().Distance : 1; }
+  bool feedsItself() const { return has<Lag>() && its<Lag>().FeedsItself; }
+  /// Every node that its own data names.
+  llvm::SmallVector<NodeId *, 2> ownNodes();
   /// What the vector code computes for it.
   llvm::SmallVector<NodeId, 2> inputs() const;
   /// Whether an iteration sees what the ones just before it did.
@@ -414,8 +443,6 @@ struct Plan {
   bool Resumes = false;
   /// If not, Count is only a bound that is far away.
   bool IsCounted = true;
-  /// Whether its conditions are as likely to fail as to hold.
-  bool IsBet = false;
   /// If set, the loop runs in strips of at most this many iterations, and
   /// scalar code may take over and hand back in between.
   std::optional<unsigned> Strip;
@@ -496,6 +523,9 @@ struct Plan {
   bool hasTuples() const;
   const Group &groupOf(const Node &N) const {
     return Groups[N.route<MemoryUse::InGroup>()->Index];
+  }
+  bool isBet() const {
+    return llvm::any_of(Conditions, [](const Condition &C) { return C.IsBet; });
   }
   bool holdsRecords() const {
     return llvm::any_of(

@@ -49,7 +49,9 @@ void Verifier::checkReferences() {
   for_each(concat<const NodeId>(P.Effects, P.FinalStores, P.Stops), Required);
   for (const Carry *C : P.allCarries()) {
     for_each(C->inputs(), Required);
-    for_each(std::array{C->Phi, C->Initial, C->Term, C->Seed}, Optional);
+    for_each(std::array{C->Phi, C->Initial}, Optional);
+    for (Carry Copy = *C; const NodeId *Id : Copy.ownNodes())
+      Required(*Id);
   }
   for (const Group &G : P.Groups)
     for_each(G.Members, Optional);

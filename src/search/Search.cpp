@@ -395,7 +395,7 @@ Offer Searcher::run() {
       Result.How.Even = breakEvenLanes(Plain.Cost);
     Result.How.NeedsManyRegisters |= A.LI.getLoopFor(R.Preheader) != nullptr;
     Result.IsNest = Best->Of->P.Nested != nullptr;
-    Result.IsBet = Best->Of->P.IsBet;
+    Result.IsBet = Best->Of->P.isBet();
     Result.SharesCounts =
         mayShare(Best->Of->P) && !Forced; // A forced plan takes every count.
     if (Result.SharesCounts && !Result.On.Use.countVaries())

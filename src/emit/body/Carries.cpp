@@ -38,8 +38,7 @@ static SmallVector<int> maskOfLanes(unsigned Lanes, Function Index) {
 
 Value *Body::carried(const Carry &C) {
   Value *Before = E.Carried.read(B, C, W.Lanes, W.Copy);
-  auto Behind = static_cast<int>(C.Distance),
-       Kept = static_cast<int>(lanesOf(Before));
+  auto Behind = C.distance(), Kept = static_cast<int>(lanesOf(Before));
   if (C.Kind == Role::Previous) {
     Value *Shifted =
         pick(B, Before, vector(C.Next),
@@ -52,7 +51,7 @@ Value *Body::carried(const Carry &C) {
   }
   if (C.Kind != Role::Periodic)
     return Before;
-  if (C.FeedsItself)
+  if (C.feedsItself())
     return slice(B, Before, 0, W.Lanes);
   if (C.Fold.Kind ==
       RecurKind::Add) // Undoing the term is cheaper than a shift.
@@ -76,8 +75,7 @@ static Value *rotate(Builder &B, Value *Latest, Value *Older, int Distance) {
 
 Value *Body::scan(const Node &N) {
   const Carry &C = *P.carryOf(N.cursor());
-  auto Lanes = static_cast<int>(W.Lanes),
-       Distance = static_cast<int>(C.Distance);
+  auto Lanes = static_cast<int>(W.Lanes), Distance = C.distance();
   Value *Sums = vector(N.Operands[0]), *Before = E.Carried.read(B, C, W.Lanes);
   if (lanesOf(Before) == W.Lanes && suitsTwoBlocks(P, C, Sums, E.A.Machine))
     return scanTwoBlocks(B, C.Fold, Sums, Before, NextStates[&C]);
@@ -136,7 +134,7 @@ Value *Body::narrowSum(const Carry &C) {
   bool Accumulates = E.A.Machine.Level == Isa::Neon;
   Value *Total = Accumulates ? Before() : nullptr;
   Value *Counted = W.Repeated ? B.CreateNot(lanesBelow(W.Repeated)) : Active;
-  for (NarrowTerm Term : C.Terms) {
+  for (NarrowTerm Term : C.its<Carry::NarrowTerms>()) {
     auto Operand = [&](NodeId Id, bool Zeroed) {
       Value *V = vector(Id);
       if (Counted && Zeroed)
@@ -186,7 +184,7 @@ Value *Body::nextState(const Carry &C) {
     if (C.Fold.Kind != RecurKind::None)
       return NextStates.at(&C);
     return rotate(B, vector(C.Next), E.Carried.read(B, C, W.Lanes),
-                  static_cast<int>(C.Distance));
+                  C.distance());
   case Role::Cursor:
     return movesBefore(C, W.Lanes);
   case Role::Serial:
@@ -225,9 +223,11 @@ Value *Body::movesBefore(const Carry &C, unsigned Lane) {
     if (P[Id].isAccess() && P[Id].cursor() == C.Phi)
       Chunk = std::min(Chunk, lanesToCompress(P.bytesOf(Id), E.A.Machine));
   for (unsigned First = 0; First < Lane; First += Chunk)
-    Moves =
-        B.CreateAdd(Moves, countLanes(B, slice(B, vector(C.Term), First, Chunk),
-                                      E.A.Machine));
+    Moves = B.CreateAdd(
+        Moves,
+        countLanes(
+            B, slice(B, vector(C.its<Carry::Movement>().Mask), First, Chunk),
+            E.A.Machine));
   return Moves;
 }
 
@@ -239,7 +239,7 @@ Value *Body::accessAtCursor(NodeId Id) {
   SmallVector<Value *> Loaded;
   for (unsigned First = 0; First < W.Lanes; First += Chunk) {
     Value *Moves = movesBefore(C, First),
-          *Mask = slice(B, vector(C.Term), First, Chunk);
+          *Mask = slice(B, vector(C.its<Carry::Movement>().Mask), First, Chunk);
     if (N.Kind == Op::Load) {
       Type *Ty = withLanes(N.Ty, Chunk);
       Value *Address = presentIfEmpty(E.Carried.cursorAddress(B, N, Moves), Ty,

@@ -38,9 +38,10 @@ Type *CarryState::stateType(const Carry &C, unsigned Lanes) const {
   switch (C.Kind) {
   case Role::NarrowSum:
     return withLanes(
-        Ty, std::max(1U, Lanes / termsPerSum(P[C.Terms[0].First].Ty, Ty)));
+        Ty, std::max(1U, Lanes / termsPerSum(P[C.inputs()[0]].Ty, Ty)));
   case Role::Periodic: // What each of the next lanes looks back at.
-    return withLanes(Ty, std::max<unsigned>(Widest, PowerOf2Ceil(C.Distance)));
+    return withLanes(Ty,
+                     std::max<unsigned>(Widest, PowerOf2Ceil(C.distance())));
   case Role::Cursor: // How often it has moved.
     return Type::getInt64Ty(Ty->getContext());
   case Role::Serial:
@@ -87,14 +88,14 @@ Value *CarryState::opening(Builder &B, const Carry &C, unsigned Lanes,
   bool IsWhen = any_of(
       P.Selections, [&](auto &S) { return S.When == &C - P.Carries.begin(); });
   // A checked sum's start is added at the end, so that its lanes stay small.
-  if (C.Kind == Role::Cursor || IsWhen || C.CheckedAsSigned)
+  if (C.Kind == Role::Cursor || IsWhen || C.has<Carry::OverflowCheck>())
     return Constant::getNullValue(Ty);
-  if (C.Seed != NoNode) {
-    const Node &Load = P[C.Seed];
+  if (const auto *Lag = C.has<Carry::Lag>()) {
+    const Node &Load = P[Lag->Seed];
     return concatenate(
         B, map_to_vector(seq(Width), [&](unsigned Lane) -> Value * {
           return B.CreateAlignedLoad(
-              Load.Ty, Once.address(B, Load, B.getInt64(Lane % C.Distance)),
+              Load.Ty, Once.address(B, Load, B.getInt64(Lane % C.distance())),
               Align(1));
         }));
   }
@@ -260,7 +261,8 @@ void CarryState::narrow(Builder &B, unsigned From, unsigned To) {
 
 Value *CarryState::cursorAfter(Builder &B, const Carry &C, Value *Moves) {
   Value *Start = scalar(B, C),
-        *Distance = B.CreateMul(Moves, B.getInt64(C.Distance));
+        *Distance =
+            B.CreateMul(Moves, B.getInt64(C.its<Carry::Movement>().Step));
   return Start->getType()->isPointerTy()
              ? B.CreatePtrAdd(Start, Distance)
              : B.CreateAdd(Start, B.CreateTrunc(Distance, Start->getType()));
@@ -325,21 +327,22 @@ void CarryState::closeOne(Builder &B, const Carry &C) {
     });
     Value *When =
         B.CreateZExt(read(B, P.Carries[S.When.value()], 1), B.getInt64Ty());
-    const Node &N = P[C.Term];
+    NodeId Id = C.its<Carry::Candidate>().Taken;
+    const Node &N = P[Id];
     Value *IsUntouched = B.CreateIsNull(When);
     Value *Taken =
-        N.Uniform ? Once.uniform(C.Term)
+        N.Uniform ? Once.uniform(Id)
                   : Once.evaluate(B, N.Form, B.CreateSub(When, B.getInt64(1)));
     if (N.Kind == Op::Load)
       Taken = loadLanes(B, N.Ty, Taken, Align(1), B.CreateNot(IsUntouched));
     return setScalar(B, C, B.CreateSelect(IsUntouched, scalar(B, C), Taken));
   }
   Value *State = read(B, C, 1);
-  if (C.CheckedAsSigned)
+  if (C.has<Carry::OverflowCheck>())
     State = combine(B, C.Fold, scalar(B, C), State);
   if (C.Kind ==
       Role::Periodic) // The last value is the one looked back at last.
-    return setScalar(B, C, laneOf(B, State, C.Distance - 1));
+    return setScalar(B, C, laneOf(B, State, C.distance() - 1));
   if (C.Kind != Role::Cursor)
     return setScalar(B, C, State);
   for (NodeId Store : P.Effects)

@@ -108,8 +108,9 @@ void Lockstep::emitAlong(const InnerLoop &L) {
       Body &Row = Rows.emplace_back(Parent, Lane, L);
       for (const Carry *C : Carries) {
         Type *Ty = P[C->Phi].Ty;
-        unsigned Share =
-            C->Terms.empty() ? 1 : termsPerSum(P[C->Terms[0].First].Ty, Ty);
+        unsigned Share = C->has<Carry::NarrowTerms>()
+                             ? termsPerSum(P[C->inputs()[0]].Ty, Ty)
+                             : 1;
         Row.setLooping(C->Phi, splat(B, identityOf(C->Fold, Ty),
                                      std::max(1U, L.Lanes / Share)));
       }

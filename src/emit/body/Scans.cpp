@@ -53,7 +53,7 @@ bool suitsTwoBlocks(const Plan &P, const Carry &C, Value *Terms,
   bool IsQuick =
       Ty->isIntOrIntVectorTy() && C.Fold.Kind != RecurKind::Mul &&
       (C.Fold.Kind == RecurKind::Add || Ty->getScalarSizeInBits() < 64);
-  return IsQuick && C.Distance == 1 && Machine.VectorBits > BlockBits &&
+  return IsQuick && C.distance() == 1 && Machine.VectorBits > BlockBits &&
          Ty->getPrimitiveSizeInBits() == uint64_t{2} * BlockBits &&
          !runsBackward(P);
 }

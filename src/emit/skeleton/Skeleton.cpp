@@ -16,7 +16,7 @@ namespace lanewise {
 static bool fitsCarries(const Plan &P, const Shape &S) {
   constexpr unsigned MostCheckedLanes = 128;
   return all_of(P.Carries, [&](const Carry &C) {
-    if (C.CheckedAsSigned)
+    if (C.has<Carry::OverflowCheck>())
       return S.Lanes * S.Unroll <= MostCheckedLanes;
     if (!C.looksBack())
       return true;
@@ -26,7 +26,8 @@ static bool fitsCarries(const Plan &P, const Shape &S) {
                    any_of(P.Nodes, [&](const Node &N) {
                      return N.Eager && N.cursor() == C.Phi;
                    });
-    bool SeesOwnVector = C.FeedsItself && C.Distance < S.Lanes;
+    bool SeesOwnVector =
+        C.feedsItself() && std::cmp_less(C.distance(), S.Lanes);
     return !S.repeatsIterations() && !SeesOwnVector &&
            (!IsEager || S.Unroll == 1) &&
            (S.Rest != Tail::Masked || C.Kind == Carry::Role::Previous);

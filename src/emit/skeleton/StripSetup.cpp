@@ -88,12 +88,12 @@ Value *Strips::pastAlignment(Value *First) {
 void Strips::bailIfSumsAreLarge() {
   Builder &At = Once.B;
   for (const Carry &C : P.Carries)
-    if (C.CheckedAsSigned) {
+    if (const auto *Check = C.has<Carry::OverflowCheck>()) {
       Value *Sum = Carried.scalar(At, C);
       unsigned Bits = Sum->getType()->getIntegerBitWidth();
       Value *Bound =
-          At.getInt(APInt::getOneBitSet(Bits, Bits - 1 - *C.CheckedAsSigned));
-      if (*C.CheckedAsSigned)
+          At.getInt(APInt::getOneBitSet(Bits, Bits - 1 - Check->IsSigned));
+      if (Check->IsSigned)
         Sum = At.CreateBinaryIntrinsic(Intrinsic::abs, Sum, At.getFalse());
       giveUpIf(At.CreateICmpUGE(Sum, Bound));
     }
@@ -163,13 +163,15 @@ std::pair<Value *, Value *> Strips::emitSetup() {
 
   Value *Vector = constant(S.Lanes / P.Rolled);
   for (const Carry &C : P.Carries)
-    for (NodeId Bound : C.Bounds) {
+    for (const auto *Cursor = C.has<Carry::Movement>();
+         NodeId Bound :
+         Cursor ? ArrayRef(Cursor->Bounds) : ArrayRef<NodeId>()) {
       Value *Limit = At.CreateFreeze(Once.uniform(Bound));
       Value *Space = At.CreateBinaryIntrinsic(
           Intrinsic::usub_sat, Limit,
           At.CreateBitOrPointerCast(Carried.scalar(At, C), Limit->getType()));
       Value *Moves = At.CreateUDiv(At.CreateZExt(Space, At.getInt64Ty()),
-                                   constant(C.Distance));
+                                   constant(Cursor->Step));
       Once.bailIf(At.CreateICmpULT(Moves, Vector));
       Room = fewer(At, Room, Moves);
     }

@@ -33,7 +33,7 @@ Value *Strips::phiValue(Builder &At, Result Own) {
 bool Strips::stopsAreExits() const {
   return P.Turns.HasDataExits && !P.Turns.HasDetours && P.Selections.empty() &&
          !P.holdsRecords() && none_of(P.Carries, [](const Carry &C) {
-           return C.CheckedAsSigned.has_value();
+           return C.has<Carry::OverflowCheck>();
          });
 }
 

@@ -194,16 +194,16 @@ bool CursorFinder::run() {
   if (Accesses.empty() ||
       !all_of(Accesses, [&](NodeId Id) { return convert(Id, *Moves); }))
     return false;
+  Carry::Movement Own{*Moves, Step};
   // A strip that is no longer than the room left passes every bounds check.
   erase_if(P.Stops, [&](NodeId Stop) {
     std::optional<NodeId> Bound = boundIn(Stop, true);
     if (Bound)
-      C.Bounds.push_back(*Bound);
+      Own.Bounds.push_back(*Bound);
     return Bound.has_value();
   });
   C.Kind = Carry::Role::Cursor;
-  C.Term = *Moves;
-  C.Distance = Step;
+  C.Own = Own;
   // No lane knows its own position, so nothing else may ask for it.
   return !is_contained(P.liveNodes(), C.Phi);
 }

@@ -83,7 +83,7 @@ bool makeReduction(Plan &P, unsigned Index) {
   for (NodeId Check : Checks) {
     bool Signed = P[Check].What.Intrinsic != Intrinsic::uadd_with_overflow;
     P.replace(Check, failsToProveNoOverflow(P, C, Sum->Term, Signed));
-    C.CheckedAsSigned = Signed;
+    C.Own = Carry::OverflowCheck{Signed};
     P.addWord("checked");
   }
   return true;

@@ -207,7 +207,7 @@ void SelectionFinder::commit(const Analyses &A, bool MayReplay) {
     NodeId Taken = S.Key == Index ? Candidate : asUpdate(P, C).value().Taken;
     bool HasClosedForm = S.Key != Index && followsFromIteration(Taken);
     C.Kind = HasClosedForm ? Carry::Role::Derived : Carry::Role::Selected;
-    C.Term = Taken;
+    C.Own = Carry::Candidate{Taken};
     Bytes = std::max(Bytes, HasClosedForm ? 0 : P.bytesOf(Taken));
   }
   // With only a key, nothing but the sign of a zero can tell two ties apart.

@@ -7,7 +7,7 @@
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
 #include "strategy/carry/Cycles.h"
-#include "strategy/layout/Packer.h"
+#include "strategy/layout/SumPacker.h"
 
 using namespace llvm;
 
@@ -124,13 +124,17 @@ bool finishTuples(Plan &P, const Packer &Packs) {
 static std::optional<Plan> packRows(const Analyses &A, Plan P,
                                     ArrayRef<Row> Stores, size_t Length,
                                     ArrayRef<Row> Carried) {
+  constexpr size_t LeastTerms = 4;
   Packer Packs(A, P, Packer::Into::Tuples);
+  SumPacker Sums(A, P, Packs, Carried.empty() ? Length : Carried[0].size());
   Packs.packStores(Stores, Length);
   Packs.packCarries();
   for (const Row &Phis : Carried) {
     Packs.pack(Phis);
     Packs.packCarries();
   }
+  if (Sums.run(LeastTerms))
+    Packs.packCarries();
   if (!finishTuples(P, Packs))
     return std::nullopt;
   return P;

@@ -99,10 +99,10 @@ static void carryInRegisters(Plan &P, NodeId Load, NodeId Store,
   P.Carries.push_back({.Kind = Carry::Role::Periodic,
                        .Phi = Phi,
                        .Next = P[Store].Operands[0],
-                       .Distance = Distance,
-                       .Seed = Load});
+                       .Own = Carry::Lag{static_cast<int>(Distance), Load}});
   if (dependentsOf(P, Phi)[P.Carries.back().Next])
-    P.Carries.back().FeedsItself = !makeScan(P, P.Carries.size() - 1);
+    P.Carries.back().its<Carry::Lag>().FeedsItself =
+        !makeScan(P, P.Carries.size() - 1);
   P.addWord("lag");
 }
 

@@ -54,12 +54,12 @@ std::optional<Plan> assumeUnitStrides(const Analyses &A, Plan P) {
   if (Steps.empty())
     return std::nullopt;
   for (auto [Step, Bytes] : Steps) {
-    P.Conditions.push_back({CmpInst::ICMP_EQ, Step, A.constant(Bytes)});
+    P.Conditions.push_back(
+        {CmpInst::ICMP_EQ, Step, A.constant(Bytes), /*IsBet=*/true});
     for (Node &N : P.Nodes)
       if (N.isAccess() && N.Form.Step == Step)
         N.Form.Step = A.constant(Bytes);
   }
-  P.IsBet = true;
   P.Words.push_back("unitstride");
   return P;
 }

@@ -28,11 +28,12 @@ static bool narrowKey(const Analyses &A, Plan &P, Selection &S,
   if (!Wide->isIntegerTy() || Own == P.Phis.end())
     return false;
   Ranges Range(P);
-  bool Signed = Range.fitsSigned(Key.Term, Bits);
+  NodeId Candidate = Key.its<Carry::Candidate>().Taken;
+  bool Signed = Range.fitsSigned(Candidate, Bits);
   auto Fits = [&](NodeId Id) {
     return Signed ? Range.fitsSigned(Id, Bits) : Range.fitsUnsigned(Id, Bits);
   };
-  if (!Fits(Key.Term) || !(Fits(Key.Initial) || takesAnyCandidate(P, S)))
+  if (!Fits(Candidate) || !(Fits(Key.Initial) || takesAnyCandidate(P, S)))
     return false;
   // A detour may give the key any value.
   if (!Fits(Key.Initial) || P.Turns.HasDetours) {
@@ -71,11 +72,12 @@ static void countFromStrip(const Analyses &A, Plan &P, const Selection &S,
   When.Initial = P.constant(Ty, 0);
   When.Next = P.select(P[When.Next].Operands[0], Now, When.Phi);
   for (unsigned Index : S.Carries)
-    if (Carry &C = P.Carries[Index];
-        C.Kind == Carry::Role::Derived && !P[C.Term].Uniform) {
-      Node Taken = P[C.Term];
-      Taken.Form.Start = atStripStart(A, L, Taken.Form);
-      C.Term = P.add(std::move(Taken));
+    if (Carry &C = P.Carries[Index]; C.Kind == Carry::Role::Derived) {
+      NodeId &Id = C.its<Carry::Candidate>().Taken;
+      if (Node Taken = P[Id]; !Taken.Uniform) {
+        Taken.Form.Start = atStripStart(A, L, Taken.Form);
+        Id = P.add(std::move(Taken));
+      }
     }
 }
 

@@ -156,14 +156,14 @@ static Pieces asProduct(Plan &P, Ranges &Range, NodeId Id, unsigned Bits,
 
 static bool takeTerms(Plan &P, Ranges &Range, Carry &C, ArrayRef<NodeId> Terms,
                       function_ref<Pieces(Plan &, Ranges &, NodeId)> Narrow) {
-  SmallVector<NarrowTerm, 1> All;
+  Carry::NarrowTerms All;
   for (NodeId Term : Terms) {
     Pieces Found = Narrow(P, Range, Term);
     if (Found.empty())
       return false;
     append_range(All, Found);
   }
-  C.Terms = All;
+  C.Own = All;
   C.Kind = Carry::Role::NarrowSum;
   return true;
 }
@@ -222,7 +222,7 @@ std::optional<Plan> sumNarrowly(const Analyses &A, Plan P) {
   bool Changed = false;
   for (Carry *C : P.allCarries())
     if (C->Kind == Carry::Role::Reduction && C->Fold.Kind == RecurKind::Add &&
-        !C->CheckedAsSigned)
+        !C->has<Carry::OverflowCheck>())
       Changed |= sumNarrowly(P, *C, A.Machine);
   if (!Changed)
     return std::nullopt;
