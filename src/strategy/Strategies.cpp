@@ -97,6 +97,8 @@ void Proposer::addLayouts(std::optional<Plan> Base) {
 void Proposer::addTuples(Plan Lifted) {
   if (Lifted.Strip)
     return;
+  unmaskCommonLoads(Lifted);
+  mergeStores(A, Lifted);
   improve(Lifted, lookUpInRegisters(A, Lifted));
   for (Plan &Tuples : packTuples(A, Lifted)) {
     if (std::optional<Plan> Shorter = shortenChains(Tuples))

@@ -146,6 +146,10 @@ SmallVector<MemberCode::Write> MemberCode::writesOf(NodeId Store) {
   unsigned Lanes = N.Laid == Layout::InOrder ? Total
                    : RunsOn                  ? Iterations
                                              : std::max(Iterations, N.Members);
+  if (isPowerOf2_32(N.Members)) // A long row fills one by itself.
+    Lanes = std::max<unsigned>(
+        Lanes, std::min<int64_t>(N.Members,
+                                 Machine.VectorBits / 8 / P.bytesOf(Store)));
   for (unsigned First = 0; First < Total; First += Lanes) {
     LaneMap Map{{}, RunsOn ? Lanes : N.Members, N.Members};
     for (unsigned Start = First; Start < First + Lanes; Start += Map.RunLength)

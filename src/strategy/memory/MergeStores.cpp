@@ -14,13 +14,17 @@ namespace lanewise {
 
 using Blocks = SmallSetVector<BasicBlock *, 8>;
 
+static BasicBlock *firstOf(const Region &R) {
+  return R.TheLoop ? R.TheLoop->getHeader() : R.Blocks.front();
+}
+
 /// The blocks that one iteration can reach from \p From, but not through
 /// \p Barriers.
-static Blocks reachable(const Loop &L, Blocks From,
+static Blocks reachable(const Region &R, Blocks From,
                         const Blocks &Barriers = {}) {
   for (unsigned Next = 0; Next < From.size(); ++Next)
     for (BasicBlock *To : successors(From[Next]))
-      if (L.contains(To) && To != L.getHeader() && !Barriers.contains(To))
+      if (R.contains(To) && To != firstOf(R) && !Barriers.contains(To))
         From.insert(To);
   return From;
 }
@@ -40,7 +44,7 @@ static bool lieApart(const Analyses &A, const Node &X, const Node &Y) {
 /// Whether the store \p Early, made in \p Homes, can wait for \p Late.
 static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
                        const Blocks &Homes, const Node &Late) {
-  const Loop &L = *P.Where->TheLoop;
+  const Loop *L = P.Where->TheLoop;
   Origin From = Early.origins()[0], To = Late.origins()[0];
   if (From.Access->getAAMetadata() != To.Access->getAAMetadata())
     return false;
@@ -53,22 +57,25 @@ static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
                             Part.origins()[0].Position);
       }))
     return false;
-  Blocks After = reachable(L, Homes);
+  Blocks After = reachable(*P.Where, Homes);
   return none_of(P.Nodes, [&](const Node &N) {
     return any_of(N.origins(), [&](Origin Between) {
       return Between.Position > From.Position &&
              Between.Position < To.Position &&
              After.contains(Between.Access->getParent()) &&
              !lieApart(A, N, Early) &&
-             mayOverlap(A, L, From.Access, Between.Access);
+             (L ? mayOverlap(A, *L, From.Access, Between.Access)
+                : !A.AA.isNoAlias(MemoryLocation::get(From.Access),
+                                  MemoryLocation::get(Between.Access)));
     });
   });
 }
 
 void mergeStores(const Analyses &A, Plan &P) {
-  const Loop &L = *P.Where->TheLoop;
-  if (!L.isInnermost())
+  const Region &R = *P.Where;
+  if (R.TheLoop && !R.TheLoop->isInnermost())
     return;
+  BasicBlock *Last = R.TheLoop ? R.TheLoop->getLoopLatch() : R.Blocks.back();
   auto Stores = filter_to_vector(P.Effects, [&](NodeId Id) {
     return P[Id].Kind == Op::Store && P[Id].Form.Start && P[Id].Via == NoNode;
   });
@@ -93,10 +100,9 @@ void mergeStores(const Analyses &A, Plan &P) {
     Late.access().Alignment =
         std::min(Late.access().Alignment, Early.access().Alignment);
     Blocks Start;
-    Start.insert(L.getHeader());
-    bool IsAlwaysMade =
-        coverAllLanes(P, {Early.Mask, Late.Mask}) ||
-        (!HasParts && !reachable(L, Start, All).contains(L.getLoopLatch()));
+    Start.insert(firstOf(R));
+    bool IsAlwaysMade = coverAllLanes(P, {Early.Mask, Late.Mask}) ||
+                        (!HasParts && !reachable(R, Start, All).contains(Last));
     Late.Mask =
         IsAlwaysMade
             ? NoNode
