@@ -133,9 +133,8 @@ Error Lifter::liftSmallVector(Instruction &I, FixedVectorType *Ty) {
 Expected<NodeId> Lifter::liftCall(CallInst &Call) {
   if (std::optional<unsigned> Argument = A.Identities.addressArgument(&Call))
     return liftIdentity(Call, *Argument);
-  if (Call.isLifetimeStartOrEnd() && Locals.contains(Call.getArgOperand(0)))
-    return NoNode;
-  if (isa<AssumeInst, NoAliasScopeDeclInst, PseudoProbeInst>(Call) ||
+  if (isa<AssumeInst, LifetimeIntrinsic, NoAliasScopeDeclInst, PseudoProbeInst>(
+          Call) ||
       (isa<WithOverflowInst>(Call) &&
        all_of(Call.users(), IsaPred<ExtractValueInst>) && staysInOwnLoop(Call)))
     return NoNode;
@@ -259,6 +258,10 @@ Error Lifter::liftFrom(BasicBlock::iterator First) {
       return Id.takeError();
     Lifted[&I] = *Id;
   }
+  // This comes last, since what keeps the array in memory is the better reason.
+  for (Instruction &I : make_range(First, First->getParent()->end()))
+    if (I.isLifetimeStartOrEnd() && !Locals.contains(I.getOperand(0)))
+      return refuse(Reason::UnsupportedOperation, &I);
   return Error::success();
 }
 

@@ -66,6 +66,9 @@ static void printCarry(raw_ostream &OS, const Carry &C) {
   printReference(OS, "", C.Phi);
   printReference(OS, " from", C.Initial);
   printReference(OS, " next", C.Next);
+  Carry Copy = C;
+  for (auto [Index, Id] : enumerate(Copy.ownNodes()))
+    printReference(OS, Index ? "" : " with", *Id);
   OS << '\n';
 }
 
