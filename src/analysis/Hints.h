@@ -1,6 +1,7 @@
 // What the author asked for, through pragmas and function attributes.
 #pragma once
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include <optional>
 
@@ -11,6 +12,8 @@ class Loop;
 
 namespace lanewise {
 
+struct LikelyCount;
+
 struct Hints {
   /// vectorize_width and interleave_count, or 0.
   unsigned Lanes = 0;
@@ -19,6 +22,8 @@ struct Hints {
   std::optional<bool> MaskedTail;
   /// The author wants vector code, whatever it costs.
   bool Forced = false;
+  /// If given, the only counts to price at, unless the count is a constant.
+  llvm::ArrayRef<LikelyCount> Counts;
 
   /// Refuses if the pragmas forbid vector code, or need LLVM's own passes.
   static llvm::Expected<Hints> of(const llvm::Loop &L);

@@ -4,9 +4,11 @@
 #include "contest/Dispatch.h"
 #include "contest/StandIn.h"
 #include "contest/Verdict.h"
+#include "contest/Versions.h"
 #include "feedback/PlanFile.h"
 #include "feedback/Probes.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/InjectTLIMappings.h"
 
@@ -47,6 +49,8 @@ private:
     Offer Ours;
     Dispatch Fork;
     bool WasInnermost, WasRejoined;
+    /// How many other entries leave it to run only if they decline.
+    unsigned Depth;
   };
 
   void refuseAll(const Refusal &Why);
@@ -58,6 +62,7 @@ private:
   const PlanEntry *pinnedPlan() const;
   /// Whether it parked an arm.
   bool consider(const Sites &All, const Region &R, Importance Worth);
+  void considerVersions(const Sites &All, Loop &Nest, Importance Worth);
   Decision &record(const Region &R, const LoopInfo &Loops);
   void recordRefusal(Decision &D, const Refusal &Why) const;
   void judgeAll();
@@ -77,9 +82,12 @@ private:
   decltype(Winner::Where) Place;
   std::string Bits;
   Fingerprint Print = 0;
+  /// Its inner count, if it is a version of a nest.
+  const SmallCount *Version = nullptr;
   DenseMap<const Loop *, size_t> Nests;
   /// Loops that have plans, which pack their statements too.
   SmallPtrSet<const Loop *, 8> Planned;
+  DenseMap<const Loop *, unsigned> ArmsOfNests;
   SmallVector<Entry, 0> Entries;
   /// It calls the entries' arms, and so must go first.
   std::optional<StandIn> Copy;
@@ -98,6 +106,7 @@ Decision &Contest::record(const Region &R, const LoopInfo &Loops) {
                Describe ? inUsersCode(R.location()) : R.location(), Kind,
                Machine ? Machine->Cpu->Name : ""});
   D.Fingerprint = Print;
+  D.InnerTrips = Version ? Version->Trips : 0;
   for (const Loop *Around = Loops.getLoopFor(R.Blocks.front()); Around;
        Around = Around->getParentLoop())
     if (auto Nest = Nests.find(Around); Nest != Nests.end())
@@ -138,7 +147,9 @@ Expected<Offer> Contest::offerFor(const Analyses &A, const Region &R,
     Forcing.Force = Pinned->pattern();
     // A measured plan is worth its search, whatever other regions have spent.
     Budget Own(Budget::DefaultSteps);
-    Expected<Offer> Ours = search(A, R, Asked, Worth, Forcing, Own, FAM, {});
+    Expected<Offer> Ours =
+        Version ? searchVersion(A, R, *Version, Worth, Forcing, Own, FAM)
+                : search(A, R, Asked, Worth, Forcing, Own, FAM, {});
     if (!Ours)
       return Ours;
     Ours->FollowsPlanFile = Ours->Code && !Ours->Refused;
@@ -147,6 +158,8 @@ Expected<Offer> Contest::offerFor(const Analyses &A, const Region &R,
   }
   if (!Room.admitsOneIn(A.LI.getLoopFor(R.Preheader)))
     return refuse(Reason::OverBudget);
+  if (Version)
+    return searchVersion(A, R, *Version, Worth, Opts, Work, FAM);
   return search(
       A, R, Asked, Worth, Opts, Work, FAM,
       sightingsOf(Opts.countedRuns(), Print, R.TheLoop, Prints.OfLoops));
@@ -170,13 +183,14 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
   if (!Ours) {
     // Most outer loops are no candidates, and their inner loops speak for them.
     Refusal Why = Refusal::from(Ours.takeError());
-    if (!R.isBlock() && (!IsNest || is_contained({Reason::UnknownDependence,
-                                                  Reason::TooManyGuards},
-                                                 Why.Why)))
+    if (!R.isBlock() && !Version &&
+        (!IsNest ||
+         is_contained({Reason::UnknownDependence, Reason::TooManyGuards},
+                      Why.Why)))
       recordRefusal(record(R, A.LI), Why);
     return false;
   }
-  if (R.TheLoop && (Ours->Code || Ours->Candidates.size() > 1))
+  if (R.TheLoop && !Version && (Ours->Code || Ours->Candidates.size() > 1))
     Planned.insert(R.TheLoop);
   if (R.isBlock() && !Ours->Code)
     return false;
@@ -200,8 +214,14 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
     return false;
 
   size_t Decided = Result.Decisions.size() - 1;
-  if (IsNest)
+  if (IsNest && !Version)
     Nests[R.TheLoop] = Decided;
+  unsigned Depth = 0;
+  for (const Loop *Around = A.LI.getLoopFor(R.Blocks.front()); Around;
+       Around = Around->getParentLoop())
+    Depth += ArmsOfNests.lookup(Around);
+  if (IsNest)
+    ++ArmsOfNests[R.TheLoop];
   if (!Ours->How.IsScalar)
     Room.add(A.LI.getLoopFor(R.Preheader),
              Ours->Code->function().getInstructionCount());
@@ -210,8 +230,33 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
                      std::move(*Ours),
                      std::move(Fork),
                      R.TheLoop && !IsNest,
-                     All.wasRejoined(R.TheLoop)});
+                     All.wasRejoined(R.TheLoop),
+                     Depth});
   return true;
+}
+
+void Contest::considerVersions(const Sites &All, Loop &Nest, Importance Worth) {
+  Fingerprint OfNest = Print;
+  // A plan that was pinned for the nest, or for a loop in it, is meant to run.
+  bool IsOpen = !pinnedPlan() && none_of(Nest, [&](const Loop *Inner) {
+    return Opts.heedsPlanFile() &&
+           Opts.Plans->find(Prints.OfLoops.lookup(Inner));
+  });
+  bool IsFirst = true;
+  for (const SmallCount &Count :
+       countsToVersion(All.analyses(), Nest, Worth, Opts)) {
+    SaveAndRestore OwnCount(Version, &Count);
+    SaveAndRestore OwnPrint(Print, OfNest ? ofVersion(OfNest, Count.Trips) : 0);
+    if (Print)
+      Result.Prints.push_back(Print);
+    if (pinnedPlan())
+      consider(All, All.isolate(&Nest), Worth);
+    // If the likeliest count has no plan, the others are not worth a search.
+    else if (IsOpen)
+      IsOpen =
+          consider(All, All.isolate(&Nest), Worth) || !IsFirst || Opts.Force;
+    IsFirst = false;
+  }
 }
 
 void Contest::parkOffers() {
@@ -246,6 +291,10 @@ void Contest::parkOffers() {
       Place = *Own;
     else
       Place = WeakVH(Copy->originalOf(Run ? Run->Last : R.Call));
+    if (R.TheLoop && !R.TheLoop->isInnermost()) {
+      considerVersions(All, *R.TheLoop, Worth);
+      R = All.isolate(Next);
+    }
     if (!consider(All, R, Worth) && R.isBlock())
       Statements::rejoin(R, A);
   }
@@ -284,13 +333,12 @@ void Contest::judgeAll() {
   auto DecisionOn = [&](const Entry &E) -> Decision & {
     return Result.Decisions[E.Claim.Decided];
   };
-  size_t Deepest = 0;
+  unsigned Deepest = 0;
   for (const Entry &E : Entries)
-    Deepest = std::max(Deepest, DecisionOn(E).Within.size());
-  for (size_t Depth : reverse(seq_inclusive<size_t>(0, Deepest))) {
-    auto Round = make_filter_range(Entries, [&](const Entry &E) {
-      return DecisionOn(E).Within.size() == Depth;
-    });
+    Deepest = std::max(Deepest, E.Depth);
+  for (unsigned Depth : reverse(seq_inclusive(0U, Deepest))) {
+    auto Round = make_filter_range(
+        Entries, [&](const Entry &E) { return E.Depth == Depth; });
     DominatorTree DT(Trial);
     LoopInfo Loops(DT);
     for (Entry &E : Round)

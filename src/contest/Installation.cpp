@@ -1,6 +1,7 @@
 #include "contest/Installation.h"
 #include "analysis/Hints.h"
 #include "contest/Settling.h"
+#include "contest/Versions.h"
 #include "llvm/Transforms/Utils/InjectTLIMappings.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -23,15 +24,30 @@ static std::optional<Site> siteOf(const Winner &Won, const Sites &All) {
   return Last ? All.endingWith(*cast<Instruction>(Last)) : std::nullopt;
 }
 
+static bool isTakenVersion(const Decision &D) {
+  return D.InnerTrips && D.Chosen != StockName;
+}
+
+/// A twin gets what a plan declines, and no version sees that. Those can spare
+/// only a small nest, and only if they expect many rows.
+static bool gainsFromTwin(const Winner &Won, ArrayRef<Decision> All) {
+  constexpr uint64_t ManyRows = 64;
+  const Decision &Own = All[Won.Decided];
+  return Won.How.NeedsManyRegisters && !Own.InnerTrips &&
+         all_of(make_filter_range(All, isTakenVersion), [&](const Decision &D) {
+           return Own.Kind == "loop nest" && D.Counts.back().Count >= ManyRows;
+         });
+}
+
 Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
                            const Options &Opts, Outcome &Decided,
                            bool IsBeforeLto)
     : F(F), Machine(targetOf(F, FAM, Opts).value()),
       Decisions(Decided.Decisions) {
   // A forced plan takes every count that it can.
-  if (const Winner *Heavy =
-          find_if(Decided.Winners,
-                  [](const Winner &Won) { return Won.How.NeedsManyRegisters; });
+  if (const Winner *Heavy = find_if(
+          Decided.Winners,
+          [&](const Winner &Won) { return gainsFromTwin(Won, Decisions); });
       Heavy != Decided.Winners.end() && !Opts.Force && Twin::suits(F)) {
     Untouched.emplace(F, IsBeforeLto);
     Twinned = Heavy->Decided;
@@ -53,8 +69,11 @@ Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
     if (any_of(D.Within, [&](size_t Nest) { return Final.contains(Nest); }))
       continue;
     Region R = Where ? All.isolate(*Where) : Region();
-    std::unique_ptr<Arm> Code =
-        Where ? Won.How.follow(All.analyses(), R, Opts, FAM) : nullptr;
+    std::unique_ptr<Arm> Code;
+    if (Where)
+      Code = D.InnerTrips
+                 ? makeVersion(All.analyses(), R, D, Won.How, Opts, FAM)
+                 : Won.How.follow(All.analyses(), R, Opts, FAM);
     if (!Code) {
       takeBack(D);
       continue;
@@ -107,7 +126,8 @@ Function &Installation::finish() {
     SmallVector<BranchInst *> Tests = Arms[*BesideTwin].tests();
     // Unless it is small, a nest that is declined may have a plan inside.
     if (Tests.size() > 1 && any_of(Decisions, [&](const Decision &D) {
-          return D.Chosen != StockName && is_contained(D.Within, Twinned);
+          return isTakenVersion(D) ||
+                 (D.Chosen != StockName && is_contained(D.Within, Twinned));
         }))
       Tests.truncate(1);
     Holder = &Untouched->takeOver(Tests, TwinnedHasOneExit);

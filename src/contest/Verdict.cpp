@@ -36,9 +36,11 @@ Estimate Judge::priceTheirs(const Terms &On, const Estimate &Scalar) const {
   Cost.IsReliable &= Cost.LongestCycles < Absurd * (Scalar.LongestCycles + 1);
   // If the scenarios missed scalar code's count, they miss this one's too.
   Cost.IsReliable &= Scalar.IsReliable;
-  // Without vectors, it is at worst the code that we call scalar.
-  if (!Cost.HasVectors && (!Cost.IsReliable || Theirs.IsSplit ||
-                           (Scalar.IsReliable && Scalar.Cycles < Cost.Cycles)))
+  // Without vectors, it is at worst the code that we call scalar. A version's
+  // has lost its inner loop.
+  if (!Cost.HasVectors && !Ours.VersionChance &&
+      (!Cost.IsReliable || Theirs.IsSplit ||
+       (Scalar.IsReliable && Scalar.Cycles < Cost.Cycles)))
     Cost = Scalar;
   // LLVM's guard on the whole range is as likely to fail.
   if (Ours.StreamsCross)
@@ -55,9 +57,10 @@ static Estimate believably(Estimate Stock, const Estimate &Scalar) {
 }
 
 std::optional<CountRange> Judge::countsToTake(const Estimate &Stock) const {
-  auto Compare = [](Estimate Best, const Estimate &Scalar, Estimate Other,
-                    const Surroundings &Use) {
-    Other = believably(std::move(Other), Scalar);
+  auto Compare = [&](Estimate Best, const Estimate &Scalar, Estimate Other,
+                     const Surroundings &Use) {
+    if (!Ours.VersionChance)
+      Other = believably(std::move(Other), Scalar);
     Best.changeFallback(Scalar, Other, Use.Counts);
     return compareCounts(Best, Other, Use);
   };
@@ -104,7 +107,8 @@ static bool isScalarAhead(const Estimate &Scalar, const Estimate &Stock,
 bool Judge::wins(const Estimate &Own, const Estimate &Stock) const {
   bool IsBlock = Ours.On.Use.IsStraightLine;
   if (!Stock.IsReliable || !Own.IsReliable || !isClearlyBetter(Own, Stock) ||
-      (IsBlock && Own.Cycles >= margin::OfBlocks * Stock.Cycles))
+      (IsBlock && Own.Cycles >= margin::OfBlocks * Stock.Cycles) ||
+      (Ours.VersionChance && Own.Cycles >= margin::OfVersions * Stock.Cycles))
     return false;
   return !Ours.How.IsScalar || isScalarAhead(Own, Stock, IsBlock);
 }
@@ -122,8 +126,9 @@ void Judge::decide(Decision &D, bool MayDecline) const {
   Estimate Own = Ours.Best.Cost;
   Own.changeFallback(Scalar.Cost, Stock.Cost, Use.Counts);
   std::optional<CountRange> Taken = countsToTake(Stock.Cost);
+  // A version that is reached has cost its tests, whether or not it declines.
   if (Taken && MayDecline && Ours.SharesCounts && !Use.countVaries() &&
-      Taken->Most >= margin::LeastGuardedCount)
+      !Ours.VersionChance && Taken->Most >= margin::LeastGuardedCount)
     Taken->Least = std::max(Taken->Least, margin::LeastGuardedCount);
   if (Taken)
     Own = sharedPrice(Own, *Taken, Stock.Cost, Use, *Theirs.Machine.Cpu);
@@ -151,6 +156,10 @@ void Judge::decide(Decision &D, bool MayDecline) const {
   // If LLVM has vectors, it has made the same bet.
   if (Ours.IsBet && !Stock.Cost.HasVectors)
     Share = (Share + 1) / 2;
+  // A program that has this count has few others, so it is the ratio that is
+  // uncertain, and not the time.
+  if (Ours.VersionChance)
+    Share = portable::exp2(*Ours.VersionChance * portable::log2(Share));
   if (Wins && D.Grounds != Basis::Pragma &&
       !Ours.Worth.paysFor(Growth, Share, /*IsNest=*/D.Kind == "loop nest")) {
     Wins = false;

@@ -20,6 +20,8 @@ constexpr double OfScalarCode = 0.85, OfBlocks = 0.9;
 constexpr double OfScalarBlocks = 0.7;
 /// A plan whose guard may fail must gain this much where it passes.
 constexpr double OfGuardedCode = 0.9;
+/// A version of a nest serves one count, and delays all the others.
+constexpr double OfVersions = 0.75;
 
 /// Our time over theirs, at one count, that still counts as a draw; and the
 /// most that it may be between counts at which we gain.

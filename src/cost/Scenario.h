@@ -25,6 +25,10 @@ public:
   Scenario(const Analyses &A, const Region &R, const llvm::SCEV *Count,
            llvm::ArrayRef<InnerCount> InnerCounts, uint64_t Wanted);
 
+  /// Chooses what is still open so that \p V is \p Wanted.
+  void assume(llvm::Value *V, int64_t Wanted) {
+    solve(A.SE.getSCEV(V), Wanted);
+  }
   Sample valueOf(const llvm::SCEV *S);
   /// What stands for a constant that an arm takes as an input: a bound that is
   /// never reached.

@@ -118,6 +118,10 @@ Fingerprint Fingerprinter::hash(ArrayRef<const Instruction *> Code) {
   return std::max<uint64_t>(1, mix({Contents, TimesSeen[Contents]++}));
 }
 
+Fingerprint ofVersion(Fingerprint Nest, unsigned Trips) {
+  return std::max<uint64_t>(1, mix({Nest, Trips}));
+}
+
 template <typename Range>
 static void addCode(SmallVectorImpl<const Instruction *> &Code,
                     const Range &Instructions) {

@@ -11,6 +11,8 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"fill", "a short memset, done in line"},
     {"copy", "a short memcpy, done in line"},
     {"nest", "the short inner loop is unrolled, and the outer one vectorized"},
+    {"version",
+     "a run-time test of the inner count, whose loop is then unrolled"},
     {"flatten", "the rows of the nest are taken as one long loop"},
     {"outer",
      "the lanes are an outer loop's, and go through the inner loops together"},

@@ -16,7 +16,9 @@ bool areRemarksWanted(LLVMContext &Context) {
 void emitRemarks(Function &F, ArrayRef<Decision> Decisions) {
   const BasicBlock *Entry = &F.getEntryBlock();
   for (const Decision &D : Decisions) {
-    if (D.Grounds == Decision::Basis::InsideNest)
+    // Most versions that lose are for counts that the program does not have.
+    if (D.Grounds == Decision::Basis::InsideNest ||
+        (D.InnerTrips && D.Chosen == StockName))
       continue;
     auto Emit = [&](auto Remark) {
       Remark << summary(D) << DiagnosticInfoOptimizationBase::setExtraArgs()

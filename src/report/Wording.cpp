@@ -194,7 +194,7 @@ static std::string countsLeft(CountRange Taken) {
   return "; " + join(Left, " and ") + " are left to LLVM";
 }
 
-std::string summary(const Decision &D) {
+static std::string outcomeOf(const Decision &D) {
   using Basis = Decision::Basis;
   const Candidate *Chosen = D.find(D.Chosen);
   std::string Stock = cyclesOf(D.find(StockName)),
@@ -236,6 +236,12 @@ std::string summary(const Decision &D) {
       "stock LLVM ({3}) and scalar code ({4}), on short and long counts alike",
       Best->Name, cyclesOf(Best), bottleneckName(Best->Cost.Bottleneck), Stock,
       Scalar);
+}
+
+std::string summary(const Decision &D) {
+  if (!D.InnerTrips)
+    return outcomeOf(D);
+  return formatv("{0} (inner count {1})", outcomeOf(D), D.InnerTrips);
 }
 
 } // namespace lanewise

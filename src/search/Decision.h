@@ -41,6 +41,8 @@ struct Decision {
   /// "loop", "loop nest", "block", "memset" or "memcpy".
   llvm::StringRef Kind;
   std::string Profile;
+  /// For a version of a nest, the count of its inner loop; else 0.
+  unsigned InnerTrips = 0;
   llvm::SmallVector<LikelyCount, 8> Counts;
   llvm::SmallVector<Candidate, 0> Candidates;
   /// The candidate that was kept to meet LLVM's code, if any.

@@ -125,6 +125,10 @@ static uint64_t longestRow(const NestFacts &Facts) {
 
 Surroundings Searcher::expectedUse() const {
   Surroundings Use = Surroundings::of(A, R, All.Count, All.InnerCounts);
+  if (!Asked.Counts.empty() && Use.Counts.size() > 1) {
+    Use.Counts.assign(Asked.Counts.begin(), Asked.Counts.end());
+    Use.limitCounts(std::exchange(Use.MostCount, 0));
+  }
   if (const Plan &Last = All.Plans.back(); Last.Nested)
     Use.limitCounts(longestRow(*Last.Nested));
   Use.IsUncounted |=

@@ -38,6 +38,8 @@ struct Offer {
   bool StreamsCross = false;
   /// As in Plan.
   bool IsBet = false, IsNest = false;
+  /// For a version of a nest, how likely its count is.
+  std::optional<double> VersionChance;
 };
 
 /// If the region was \p Seen to run, every candidate is priced, and at those

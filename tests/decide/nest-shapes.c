@@ -1,8 +1,10 @@
 // A tile leaves lopsided nests, and strides that crowd the cache, to LLVM.
 //
 // REQUIRES: avx2
-// RUN: %choose -O3 -march=znver3
+// RUN: env LANEWISE_OPTIONS=strict,disable=version %choose -O3 -march=znver3
 // RUN: %check
+// RUN: %compare
+// RUN: %choose -O3 -march=znver3
 // RUN: %compare
 #include "trial.h"
 

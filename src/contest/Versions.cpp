@@ -1,0 +1,115 @@
+#include "contest/Versions.h"
+#include "contest/UnrolledNest.h"
+#include "cost/Margins.h"
+#include "search/Verification.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+constexpr StringLiteral VersionWord = "version";
+
+SmallVector<SmallCount, 0> countsToVersion(const Analyses &A, const Loop &Nest,
+                                           Importance Worth,
+                                           const Options &Opts) {
+  bool IsWanted = Opts.Force ? is_contained(Opts.Force->Words, VersionWord)
+                             : Opts.RandomSeed || !Worth.isMinor();
+  if (!IsWanted || is_contained(Opts.Disabled, VersionWord) ||
+      getOptionalBoolLoopAttribute(&Nest, "llvm.loop.vectorize.enable"))
+    return {};
+  return likelySmallCounts(A, Nest);
+}
+
+/// Moves \p On from the copy to the nest itself, where LLVM's code is priced.
+static void restate(Terms &On, const Analyses &A, const Region &Nest,
+                    const SmallCount &Count, const UnrolledNest &Copy) {
+  constexpr unsigned OwnArray = 64;
+  for (auto [Likely, Values] : zip(On.Use.Counts, On.Scenarios)) {
+    Scenario Case(A, Nest, nullptr, {}, Likely.Count);
+    for (auto [Size, Base, Amount] : Count.Sizes) {
+      if (Base) {
+        Case.assume(Base, Base->getType()->isPointerTy()
+                              ? Scenario::guess(Base->getType(), OwnArray).Value
+                              : 0);
+        Amount += Case.valueOf(A.SE.getSCEV(Base)).Value;
+      }
+      Case.assume(Size, Amount);
+    }
+    for (auto &[V, Chosen] : Values)
+      if (auto *Parameter = dyn_cast_or_null<Argument>(V);
+          Parameter && !Chosen.Guessed)
+        Case.assume(Copy.originalOf(*Parameter), Chosen.Value);
+    Values = Case.seeds();
+  }
+}
+
+Expected<Offer> searchVersion(const Analyses &A, const Region &Nest,
+                              const SmallCount &Count, Importance Worth,
+                              const Options &Opts, Budget &Work,
+                              FunctionAnalysisManager &FAM) {
+  TimeTraceScope Phase("LanewiseVersion");
+  if (Work.isSpent())
+    return refuse(Reason::OverBudget);
+  UnrolledNest Copy(A, Nest, Count, Opts, FAM);
+  if (!Copy.isOneLoop())
+    return refuse(Reason::ControlFlow);
+  Options OfLoop = Opts;
+  if (OfLoop.Force)
+    erase(OfLoop.Force->Words, VersionWord);
+  // There are several versions, so each must be small.
+  Expected<Offer> Ours = search(Copy.analyses(), Copy.loop(),
+                                {.Unroll = 1, .Counts = Count.Counts}, Worth,
+                                OfLoop, Work, FAM, {});
+  if (!Ours)
+    return Ours;
+  Ours->VersionChance = Count.Chance;
+  for (Candidate &Some : drop_begin(Ours->Candidates))
+    Some.Name = (VersionWord + "." + Some.Name).str();
+  if (Ours->How.IsScalar) {
+    Ours->Code.reset();
+    return Ours;
+  }
+  Ours->Best.Name = (VersionWord + "." + Ours->Best.Name).str();
+  restate(Ours->On, A, Nest, Count, Copy);
+  Ours->Code = Copy.finish(std::move(Ours->Code), /*KeepsLoop=*/false);
+  return Ours;
+}
+
+/// Whether just unrolling the inner loop beats LLVM's code at every count.
+static bool isScalarCodeEnough(const Decision &D) {
+  // Longer rows fill LLVM's vectors, and an error of the model would be costly.
+  constexpr unsigned MostTrips = 5;
+  const Estimate &Scalar = D.find(ScalarName)->Cost,
+                 &Stock = D.find(StockName)->Cost;
+  return D.InnerTrips <= MostTrips && Scalar.IsReliable && Stock.IsReliable &&
+         std::ranges::equal(Scalar.AtCount, Stock.AtCount,
+                            [](const auto &Own, const auto &Theirs) {
+                              return Own.Cycles <
+                                     margin::OfScalarCode * Theirs.Cycles;
+                            });
+}
+
+std::unique_ptr<Arm> makeVersion(const Analyses &A, const Region &Nest,
+                                 const Decision &D, const Recipe &How,
+                                 const Options &Opts,
+                                 FunctionAnalysisManager &FAM) {
+  TimeTraceScope Phase("LanewiseVersion");
+  SmallVector<SmallCount, 0> Likely = likelySmallCounts(A, *Nest.TheLoop);
+  const SmallCount *Count =
+      std::ranges::find(Likely, D.InnerTrips, &SmallCount::Trips);
+  if (Count == Likely.end())
+    return nullptr;
+  UnrolledNest Copy(A, Nest, *Count, Opts, FAM);
+  std::unique_ptr<Arm> Code =
+      Copy.isOneLoop() ? How.follow(Copy.analyses(), Copy.loop(), Opts, FAM)
+                       : nullptr;
+  if (!Code)
+    return nullptr;
+  Code = Copy.finish(std::move(Code), isScalarCodeEnough(D));
+  return verifyArm(Code->function(), A.F, VersionWord, Opts, errs())
+             ? std::move(Code)
+             : nullptr;
+}
+
+} // namespace lanewise

@@ -1,0 +1,66 @@
+// Left to the model, a nest gets versions only where its addresses make a small
+// count likely.
+//
+// REQUIRES: avx2
+// RUN: %choose -march=znver3 -O3
+// RUN: %check
+// RUN: %compare
+// RUN: env LANEWISE_OPTIONS=strict,disable=version %choose -march=znver3 -O3
+// RUN: not grep "inner count" %t.remarks
+#include "trial.h"
+
+// CHECK-DAG: :[[@LINE+5]]:{{.*}} plan version.{{.*}} (inner count 8)
+// CHECK-DAG: :[[@LINE+4]]:{{.*}} plan version.{{.*}} (inner count 4)
+// CHECK-DAG: :[[@LINE+3]]:{{.*}} plan version.{{.*}} (inner count 16)
+KERNEL void add_residual(uint8_t *pixels, long stride, const int16_t *residual,
+                         int width, int height) {
+  for (int y = 0; y < height; y++, pixels += stride, residual += width)
+    for (int x = 0; x < width; x++) {
+      int sum = pixels[x] + residual[x];
+      pixels[x] = sum < 0 ? 0 : sum > 255 ? 255 : sum;
+    }
+}
+
+// CHECK-DAG: :[[@LINE+5]]:{{.*}} plan version.{{.*}} (inner count 3)
+// CHECK-DAG: :[[@LINE+4]]:{{.*}} plan version.{{.*}} (inner count 5)
+// CHECK-DAG: :[[@LINE+3]]:{{.*}} plan version.{{.*}} (inner count 4)
+KERNEL void smooth(float *out, const float *in, const float *taps, long length,
+                   long n) {
+  for (long i = 0; i < n; i++) {
+    float sum = 0.1f;
+    for (long k = 0; k < length; k++)
+      sum += in[i + k] * taps[k];
+    out[i] = sum;
+  }
+}
+
+// The rows of a matrix are seldom short.
+// CHECK-NOT: inner count
+// CHECK-LABEL: define {{.*}} @add_residual(
+KERNEL void multiply(float *y, const float *matrix, const float *x, long rows,
+                     long columns) {
+  for (long r = 0; r < rows; r++) {
+    float sum = 0;
+    for (long c = 0; c < columns; c++)
+      sum += matrix[r * columns + c] * x[c];
+    y[r] = sum;
+  }
+}
+
+void trial(long n) {
+  int height = n % 19;
+  for (int width = 0; width <= 17; width++) {
+    uint8_t *image = ARRAY(uint8_t, 20 * height + 20);
+    int16_t *residual = ARRAY(int16_t, width * height);
+    add_residual(image, 20, residual, width, height);
+    add_residual(image + 20 * height, -20, residual, width, height);
+    add_residual(image, 3, residual, width, height); // The rows overlap.
+    add_residual((uint8_t *)residual, width, residual, width, height);
+  }
+  for (long length = 0; length <= 6; length++) {
+    float *in = ARRAY(float, n + length + 1), *taps = ARRAY(float, length);
+    smooth(ARRAY(float, n), in, taps, length, n);
+    multiply(ARRAY(float, 1), in, taps, 1, length);
+    smooth(in, in, taps, length, n);
+  }
+}
