@@ -246,8 +246,12 @@ void Dependences::guardExtents(const Hazard &H, Guards &G) const {
         return P[X.Id].Kind == Op::Load && P[X.Id].Form.Start &&
                originsOf(X)[0].Position < originsOf(Write)[0].Position;
       });
-  auto ExtentOf = [](const Stream *S) {
-    return Extent{S->Form, S->begin(), S->end(), S->Lags};
+  auto IsAlwaysMade = [&](const StreamAccess &X) {
+    return !P.Strip && P[X.Id].Mask == NoNode && P[X.Id].Form.Start;
+  };
+  auto ExtentOf = [&](const Stream *S) {
+    return Extent{S->Form, S->begin(), S->end(), S->Lags,
+                  any_of(S->Accesses, IsAlwaysMade)};
   };
   G.Extents.push_back({ExtentOf(Read), ExtentOf(Other), MayTrail});
 }

@@ -29,6 +29,8 @@ struct Extent {
   int64_t End;
   /// As in Stream.
   bool Lags;
+  /// Whether every iteration gets there, so that its size cannot overflow.
+  bool IsTouched;
 };
 
 /// Fails if the two share a byte.

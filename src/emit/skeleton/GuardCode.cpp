@@ -50,9 +50,12 @@ static std::pair<Value *, Value *> boundsOf(Setup &Once, const Extent &E,
   Value *Step = Once.expand(E.Form.Step);
   Value *Low = B.getInt64(E.Begin), *High = B.getInt64(E.End);
   if (!E.Form.Step->isZero()) {
-    Fails.push_back(B.CreateICmpUGT(Count, B.getInt64(MostIterations)));
-    Fails.push_back(B.CreateICmpUGT(B.CreateAdd(Step, B.getInt64(LargestStep)),
-                                    B.getInt64(2 * LargestStep)));
+    if (!E.IsTouched) {
+      Fails.push_back(B.CreateICmpUGT(Count, B.getInt64(MostIterations)));
+      Fails.push_back(
+          B.CreateICmpUGT(B.CreateAdd(Step, B.getInt64(LargestStep)),
+                          B.getInt64(2 * LargestStep)));
+    }
     Value *Travel = B.CreateMul(B.CreateSub(Count, B.getInt64(1)), Step);
     Value *Falls = B.CreateIsNeg(Step),
           *Behind = E.Lags ? B.getInt64(0) : B.CreateMul(First, Step);
@@ -62,16 +65,45 @@ static std::pair<Value *, Value *> boundsOf(Setup &Once, const Extent &E,
   return {Low, High};
 }
 
+/// Two extents meet if their middles are closer than their mean length. Neither
+/// needs to know which way a stride goes. Both sides are doubled.
+static Value *middlesAreClose(Setup &Once, const ExtentGuard &G, Value *Count) {
+  Builder &B = Once.B;
+  auto MiddleAndTravel = [&](const Extent &E) {
+    Value *Last = B.CreateSub(Count, B.getInt64(1));
+    Value *Travel = B.CreateMul(Last, Once.expand(E.Form.Step));
+    Value *Start = B.CreatePtrToInt(Once.expand(E.Form.Start), B.getInt64Ty());
+    Value *Middle = B.CreateAdd(B.CreateShl(Start, 1), Travel);
+    if (std::optional<int64_t> Step = smallConstant(E.Form.Step))
+      return std::pair(Middle, B.CreateMul(Last, B.getInt64(std::abs(*Step))));
+    return std::pair(
+        Middle, B.CreateBinaryIntrinsic(Intrinsic::abs, Travel, B.getFalse()));
+  };
+  auto [First, FirstTravel] = MiddleAndTravel(G.First);
+  auto [Second, SecondTravel] = MiddleAndTravel(G.Second);
+  Value *Travels = B.CreateAdd(FirstTravel, SecondTravel);
+  int64_t Rows = G.First.End - G.First.Begin + G.Second.End - G.Second.Begin;
+  Value *Shifted =
+      B.CreateAdd(B.CreateAdd(B.CreateSub(Second, First), Travels),
+                  B.getInt64((2 * (G.Second.End - G.First.Begin)) - 1));
+  return B.CreateICmpULT(Shifted, B.CreateAdd(B.CreateShl(Travels, 1),
+                                              B.getInt64((2 * Rows) - 1)));
+}
+
 static Value *extentsMeet(Setup &Once, const ExtentGuard &G, Value *From,
                           Value *End, SmallVectorImpl<Value *> &Fails) {
   Builder &B = Once.B;
+  bool AreIntegers =
+      !B.GetInsertBlock()->getDataLayout().isNonIntegralPointerType(
+          G.First.Form.Start->getType());
+  if (AreIntegers && G.First.IsTouched && G.Second.IsTouched &&
+      !(smallConstant(G.First.Form.Step) && smallConstant(G.Second.Form.Step)))
+    return middlesAreClose(Once, G, End);
   auto [FirstLow, FirstHigh] = boundsOf(Once, G.First, From, End, Fails);
   auto [SecondLow, SecondHigh] = boundsOf(Once, G.Second, From, End, Fails);
   Value *First = Once.expand(G.First.Form.Start),
         *Second = Once.expand(G.Second.Form.Start);
-  if (!G.MayTrail &&
-      !B.GetInsertBlock()->getDataLayout().isNonIntegralPointerType(
-          First->getType())) {
+  if (!G.MayTrail && AreIntegers) {
     // All but three instructions are the same for each row of a nest.
     Value *Least =
         B.CreateAdd(B.CreateSub(FirstLow, SecondHigh), B.getInt64(1));
