@@ -31,19 +31,46 @@ std::optional<unsigned> Nest::likelySide(const BranchInst &Branch) const {
   return IsLikely(0) ? 0 : 1;
 }
 
+/// Whether \p Load could give a pointer or a size, from an object that none of
+/// \p Stores names.
+static bool isLikelyDescriptor(const Analyses &A, LoadInst &Load,
+                               ArrayRef<Instruction *> Stores) {
+  auto ObjectOf = [&](Instruction *Access) {
+    auto *Fill = dyn_cast<MemSetInst>(Access);
+    return A.SE.getPointerBase(A.SE.getSCEV(
+        Fill ? Fill->getRawDest() : getLoadStorePointerOperand(Access)));
+  };
+  Type *Ty = Load.getType();
+  return (Ty->isPointerTy() || Ty->isIntegerTy(32) || Ty->isIntegerTy(64)) &&
+         none_of(Stores, [&](Instruction *Store) {
+           return ObjectOf(Store) == ObjectOf(&Load);
+         });
+}
+
 /// Walks the first iteration, as a load may be made early only if scalar code
 /// is known to make it too. Drops the blocks that only skipped edges reach.
 void Nest::findInvariants() {
-  SmallVector<const Instruction *> Stores;
+  SmallVector<Instruction *> Stores;
   for (BasicBlock *Block : Blocks)
-    for (const Instruction &I : *Block)
+    for (Instruction &I : *Block)
       if (isa<StoreInst, MemSetInst>(I))
         Stores.push_back(&I);
-  auto IsUntouched = [&](LoadInst *Load) {
-    return Load->isSimple() && formOf(Load->getPointerOperand(), *Load) &&
-           none_of(Stores, [&](const Instruction *Store) {
-             return mayOverlap(A, top(), Store, Load);
-           });
+  // An exposed load that follows a store may see a value that scalar code does
+  // not, and then nothing is known of what is loaded later.
+  bool HasStored = false, MayBeStale = false;
+  auto TryToLoadEarly = [&](LoadInst *Load) {
+    if (!Load->isSimple() || !formOf(Load->getPointerOperand(), *Load) ||
+        (MayBeStale && !isSafeToSpeculativelyExecute(Load)))
+      return false;
+    if (none_of(Stores, [&](const Instruction *Store) {
+          return mayOverlap(A, top(), Store, Load);
+        }))
+      return true;
+    if (!isLikelyDescriptor(A, *Load, Stores))
+      return false;
+    MayBeStale |= HasStored;
+    Exposed.insert(Load);
+    return true;
   };
 
   bool IsCertain = true;
@@ -62,9 +89,10 @@ void Nest::findInvariants() {
       Certain.insert(Block);
     for (Instruction &I : *Block) {
       auto *Load = dyn_cast<LoadInst>(&I);
+      HasStored |= isa<StoreInst, MemSetInst>(I);
       if (isa<PHINode>(I) ||
           !all_of(I.operands(), [&](Value *V) { return isInvariant(V); }) ||
-          !(Load ? IsCertain && IsUntouched(Load)
+          !(Load ? IsCertain && TryToLoadEarly(Load)
                  : !I.mayReadOrWriteMemory() &&
                        isSafeToSpeculativelyExecute(&I)))
         continue;
@@ -103,8 +131,12 @@ void Nest::bound(NestLoop &L, const SCEV *Taken) {
   for (const Condition &One : Needed)
     require(A, Conditions, One);
   L.Last = A.SE.getAddExpr(Form->Base, Reach->High);
-  if (Form->Steps[0]->isOne() && L.Source->getParentLoop() == &top())
+  if (int64_t Growth = smallConstant(Form->Steps[0]).value_or(0);
+      std::abs(Growth) == 1 &&
+      all_of(drop_begin(Form->Steps), [](auto *S) { return S->isZero(); })) {
+    L.Growth = Growth;
     L.FirstLast = Form->Base;
+  }
 }
 
 void Nest::count(NestLoop &L) {
@@ -261,6 +293,7 @@ Expected<Nest> Nest::of(const Analyses &A, Loop &Top) {
   }
   if (Error Failure = N.settleExits())
     return Failure;
+  N.findUnitStrides();
   return N;
 }
 

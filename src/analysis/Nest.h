@@ -19,17 +19,20 @@ bool require(const Analyses &A, llvm::SmallVectorImpl<Condition> &All,
 /// A nest is guarded for loops of no more iterations.
 constexpr int64_t LongestLoop = int64_t{1} << 28;
 
-/// Base, plus for each loop of the nest its step times its iteration. A loop
-/// that picks a row has no step: Base itself changes with its iterations.
+/// Base, plus for each loop of the nest its step times its iteration.
 struct NestForm {
   const llvm::SCEV *Base = nullptr;
   llvm::SmallVector<const llvm::SCEV *, 4> Steps;
+  /// Without one, Base is fixed for the whole nest. With one, it is the start
+  /// of a row that each iteration of this loop picks, and that loop has no
+  /// step.
+  std::optional<unsigned> Picker;
 
   bool operator==(const NestForm &) const = default;
+  bool movesIn(unsigned Level) const {
+    return Picker == Level || !Steps[Level]->isZero();
+  }
 };
-
-/// The loop that picks a row, if there is one among those with these \p Steps.
-std::optional<unsigned> rowLevel(llvm::ArrayRef<const llvm::SCEV *> Steps);
 
 /// The integers from Low to High.
 struct Interval {
@@ -44,8 +47,10 @@ struct NestLoop {
   const llvm::SCEV *Count = nullptr;
   /// No iteration has a higher number. May be null.
   const llvm::SCEV *Last = nullptr;
-  /// If each iteration of the nest's top loop makes it one longer, the number
-  /// of its last iteration in the first. That may be negative.
+  /// 1 or -1 if each iteration of the nest's top loop makes it so much longer,
+  /// and no other loop changes its count.
+  int64_t Growth = 0;
+  /// Then the number of its last iteration in the first. That may be negative.
   const llvm::SCEV *FirstLast = nullptr;
   /// Whether it can end other than after Count iterations.
   bool Diverges = false;
@@ -62,15 +67,19 @@ public:
   std::optional<NestForm>
   formOf(llvm::Value *V, const llvm::Instruction &At,
          llvm::SmallVectorImpl<Condition> *Assumed = nullptr) const;
-  /// For an address that has no such form, one in which a loop picks a row.
+  /// The same for an address, which may also be in a row that a loop picks.
   std::optional<NestForm>
-  rowFormOf(llvm::LoadInst &Load,
+  addressOf(llvm::Value *Pointer, const llvm::Instruction &Access,
             llvm::SmallVectorImpl<Condition> &Assumed) const;
   /// How far from its base \p Form gets. Adds to \p Assumed the bounds under
   /// which sums of a dozen such intervals cannot overflow.
   std::optional<Interval>
   reachOf(const NestForm &Form,
           llvm::SmallVectorImpl<Condition> &Assumed) const;
+  /// The way that \p Branch goes in each row in which the last iteration of the
+  /// growing loop \p Level is at least \p LeastLast. May add to Conditions.
+  std::optional<unsigned> sideInRows(const llvm::BranchInst &Branch,
+                                     unsigned Level, int64_t LeastLast);
   /// The index in Loops of the innermost loop that holds \p Block.
   unsigned levelOf(const llvm::BasicBlock *Block) const;
 
@@ -85,6 +94,10 @@ public:
   llvm::SmallVector<Condition> Conditions;
   /// No store of the nest reaches these.
   llvm::SmallVector<InvariantLoad> InvariantLoads;
+  /// Those of them for which the dependence test must still see to that.
+  llvm::SmallPtrSet<const llvm::Instruction *, 4> Exposed;
+  /// Strides that the conditions take to be one element, with its size.
+  llvm::SmallDenseMap<const llvm::SCEV *, const llvm::SCEV *, 2> UnitStrides;
 
 private:
   explicit Nest(const Analyses &A) : A(A) {}
@@ -92,7 +105,8 @@ private:
   llvm::Loop &top() const { return *Loops[0].Source; }
   static constexpr unsigned LargestExpression = 128;
 
-  bool followsOnly(const llvm::SCEV *S, const llvm::Loop &L) const;
+  bool followsOnly(const llvm::SCEV *S, const llvm::Loop &L,
+                   unsigned Depth = 0) const;
   std::optional<NestForm>
   rowFormOf(const llvm::SCEV *S, const llvm::BasicBlock *At, unsigned Level,
             llvm::SmallVectorImpl<Condition> &Assumed) const;
@@ -104,6 +118,7 @@ private:
               llvm::SmallVectorImpl<Condition> *Assumed) const;
 
   void findInvariants();
+  void findUnitStrides();
   std::optional<unsigned> likelySide(const llvm::BranchInst &Branch) const;
   void count(NestLoop &L);
   void bound(NestLoop &L, const llvm::SCEV *Taken);

@@ -34,11 +34,11 @@ public:
   NestDependences Found;
 
 private:
-  bool areInOneRow(const NestForm &X, const NestForm &Y) const;
   void findAccesses();
   Error checkRowStarts() const;
   NestAccess describe(Instruction &I);
   bool meetInOneIteration(const NestAccess &X, const NestAccess &Y);
+  bool guard(unsigned First, unsigned Second, ArrayRef<unsigned> FirstOf);
   Error test(unsigned First, unsigned Second);
   std::optional<Interval> extentOf(unsigned First, ArrayRef<unsigned> FirstOf);
 
@@ -57,12 +57,9 @@ NestAccess Tester::describe(Instruction &I) {
   auto *Fill = dyn_cast<MemSetInst>(&I);
   if (!Fill) {
     TypeSize Bytes = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
-    std::optional<NestForm> Form =
-        N.formOf(getLoadStorePointerOperand(&I), I, &Found.Conditions);
-    if (auto *Load = dyn_cast<LoadInst>(&I); Load && !Form)
-      Form = N.rowFormOf(*Load, Found.Conditions);
-    return {&I, Form, static_cast<int64_t>(Bytes.getKnownMinValue()),
-            A.constant(0)};
+    return {&I,
+            N.addressOf(getLoadStorePointerOperand(&I), I, Found.Conditions),
+            static_cast<int64_t>(Bytes.getKnownMinValue()), A.constant(0)};
   }
   std::optional<NestForm> Length = N.isInvariant(Fill->getLength())
                                        ? N.formOf(Fill->getLength(), I)
@@ -73,32 +70,32 @@ NestAccess Tester::describe(Instruction &I) {
   if (!require(A, Found.Conditions,
                {CmpInst::ICMP_ULE, Extra, A.constant(UINT32_MAX)}))
     return {&I};
-  return {&I, N.formOf(Fill->getRawDest(), I, &Found.Conditions), 1, Extra};
-}
-
-bool Tester::areInOneRow(const NestForm &X, const NestForm &Y) const {
-  return X.Steps == Y.Steps && smallConstant(A.SE.getMinusSCEV(X.Base, Y.Base));
+  return {&I, N.addressOf(Fill->getRawDest(), I, Found.Conditions), 1, Extra};
 }
 
 void Tester::findAccesses() {
   for (BasicBlock *Block : N.Blocks)
     for (Instruction &I : *Block) {
-      if (!isa<LoadInst, StoreInst, MemSetInst>(I) || N.isInvariant(&I))
+      if (!isa<LoadInst, StoreInst, MemSetInst>(I) ||
+          (N.isInvariant(&I) && !N.Exposed.contains(&I)))
         continue;
       NestAccess New = describe(I);
       auto Join = [&](SmallVectorImpl<unsigned> &FirstOf, auto AreRelated) {
         auto *Related = find_if(Found.Accesses, [&](const NestAccess &Earlier) {
-          if (!New.Form || !Earlier.Form)
-            return false;
-          return New.isInRow() || Earlier.isInRow()
-                     ? areInOneRow(*Earlier.Form, *New.Form)
-                     : AreRelated(*Earlier.Form, *New.Form);
+          return New.Form && Earlier.Form &&
+                 New.Form->Base->getType() == Earlier.Form->Base->getType() &&
+                 New.Form->Picker == Earlier.Form->Picker &&
+                 N.isFixed(
+                     A.SE.getMinusSCEV(New.Form->Base, Earlier.Form->Base)) &&
+                 AreRelated(*Earlier.Form, *New.Form);
         });
         size_t Index = Related - Found.Accesses.begin();
         FirstOf.push_back(Index < FirstOf.size() ? FirstOf[Index] : Index);
       };
-      Join(ArrayOf,
-           [&](auto &X, auto &Y) { return areWholeStepsApart(A, X, Y); });
+      Join(ArrayOf, [&](auto &X, auto &Y) {
+        return areWholeStepsApart(A, X, Y) ||
+               (X.Picker && areSizesApart(A, N, X, Y));
+      });
       Join(ObjectOf, [&](auto &X, auto &Y) {
         return areWholeStepsApart(A, X, Y) || areSizesApart(A, N, X, Y);
       });
@@ -120,8 +117,7 @@ std::optional<Interval> Tester::extentOf(unsigned First,
     // That of an access which never runs could be anything.
     constexpr int64_t Farthest = int64_t{1} << 58;
     const SCEV *Offset = SE.getMinusSCEV(Access.Form->Base, Base);
-    if (!Access.isInRow() &&
-        !areWholeStepsApart(A, *Found.Accesses[First].Form, *Access.Form) &&
+    if (!areWholeStepsApart(A, *Found.Accesses[First].Form, *Access.Form) &&
         !require(A, Found.Conditions,
                  {CmpInst::ICMP_ULE,
                   SE.getAddExpr(Offset, A.constant(Farthest)),
@@ -155,6 +151,33 @@ bool Tester::meetInOneIteration(const NestAccess &X, const NestAccess &Y) {
   return true;
 }
 
+/// Adds a guard on the extents of the two arrays, if those are known.
+bool Tester::guard(unsigned First, unsigned Second,
+                   ArrayRef<unsigned> FirstOf) {
+  const NestAccess &X = Found.Accesses[First], &Y = Found.Accesses[Second];
+  if (!X.Form || !Y.Form || X.Form->Base->getType() != Y.Form->Base->getType())
+    return false;
+  std::optional<Interval> OfX = extentOf(FirstOf[First], FirstOf),
+                          OfY = extentOf(FirstOf[Second], FirstOf);
+  if (!OfX || !OfY)
+    return false;
+  // Within one object they are offsets, which the cost model can follow.
+  if (const SCEV *Object = A.SE.getPointerBase(OfX->Low);
+      Object == A.SE.getPointerBase(OfY->Low) && N.isFixed(Object))
+    for (const SCEV **End : {&OfX->Low, &OfX->High, &OfY->Low, &OfY->High})
+      *End = A.SE.removePointerBase(*End);
+  auto HoldsExposed = [&](unsigned Member) {
+    return any_of(zip(Found.Accesses, FirstOf), [&](auto Some) {
+      return std::get<1>(Some) == FirstOf[Member] &&
+             N.Exposed.contains(std::get<0>(Some).Source);
+    });
+  };
+  Found.Ranges.push_back({*OfX, *OfY, X.Form->Picker, Y.Form->Picker,
+                          FirstOf[First] == FirstOf[Second],
+                          HoldsExposed(First) || HoldsExposed(Second)});
+  return true;
+}
+
 Error Tester::test(unsigned First, unsigned Second) {
   const NestAccess &X = Found.Accesses[First], &Y = Found.Accesses[Second];
   if (isa<LoadInst>(X.Source) && isa<LoadInst>(Y.Source))
@@ -169,9 +192,17 @@ Error Tester::test(unsigned First, unsigned Second) {
     if (!X.Form || !N.reachOf(*X.Form, Found.Conditions) ||
         !N.reachOf(*Y.Form, Found.Conditions))
       return Unknown();
-    if (std::optional<Conflict> Meeting =
-            solveSubscripts(A, N, X, Y, Found.Conditions))
+    std::optional<Conflict> Meeting =
+        solveSubscripts(A, N, X, Y, Found.Conditions);
+    std::optional<unsigned> Rows = X.Form->Picker;
+    if (Meeting && Rows)
+      Meeting->Distances[*Rows] = 0;
+    if (Meeting)
       Found.Conflicts.push_back(std::move(*Meeting));
+    // That holds if the rows are apart.
+    if (Rows && Guarded.insert({ArrayOf[First], ArrayOf[First], true}) &&
+        !guard(First, Second, ArrayOf))
+      return Unknown();
     return Error::success();
   }
 
@@ -190,23 +221,22 @@ Error Tester::test(unsigned First, unsigned Second) {
       !Guarded.insert({std::min(FirstOf[First], FirstOf[Second]),
                        std::max(FirstOf[First], FirstOf[Second]), InOneObject}))
     return Error::success();
-  if (!X.Form || !Y.Form || X.Form->Base->getType() != Y.Form->Base->getType())
-    return Unknown();
-  std::optional<Interval> OfX = extentOf(FirstOf[First], FirstOf),
-                          OfY = extentOf(FirstOf[Second], FirstOf);
-  if (!OfX || !OfY)
-    return Unknown();
-  // Within one object they are offsets, which the cost model can follow.
-  if (A.SE.getPointerBase(OfX->Low) == A.SE.getPointerBase(OfY->Low))
-    for (const SCEV **End : {&OfX->Low, &OfX->High, &OfY->Low, &OfY->High})
-      *End = A.SE.removePointerBase(*End);
-  Found.Ranges.push_back(
-      {*OfX, *OfY, rowLevel((X.isInRow() ? X : Y).Form->Steps)});
-  return Error::success();
+  return guard(First, Second, FirstOf) ? Error::success() : Unknown();
 }
 
 /// The guards read where each row starts, so the nest must not change that.
 Error Tester::checkRowStarts() const {
+  // An exposed load may say where the starts are, or how many. It is tested
+  // against one row after the other, so each start is read only if scalar code
+  // reads it too. That takes the stored rows to be those of one array.
+  std::optional<unsigned> Stored;
+  for (auto [X, Array] : zip(Found.Accesses, ArrayOf))
+    if (!N.Exposed.empty() && X.isInRow() && !isa<LoadInst>(X.Source) &&
+        std::exchange(Stored, Array).value_or(Array) != Array)
+      return refuse(Reason::UnknownDependence, X.Source,
+                    find_if(N.InvariantLoads, [&](const InvariantLoad &Early) {
+                      return N.Exposed.contains(Early.Load);
+                    })->Load);
   for (const Conflict &C : Found.Conflicts)
     for (const NestAccess &X : Found.Accesses)
       if (X.isInRow() && SCEVExprContains(X.Form->Base, [&](const SCEV *Part) {

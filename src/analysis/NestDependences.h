@@ -20,7 +20,7 @@ struct NestAccess {
   /// A memset is an access of one byte, at any offset up to this.
   const llvm::SCEV *Extra;
 
-  bool isInRow() const { return Form && rowLevel(Form->Steps); }
+  bool isInRow() const { return Form && Form->Picker; }
 };
 
 /// Two accesses, of which one is a store, that may touch the same byte.
@@ -34,8 +34,15 @@ struct Conflict {
 /// Fails if the bytes from Low up to High of the two have one in common.
 struct RangeGuard {
   Interval First, Second;
-  /// If set, the test is made for each row that this loop picks.
-  std::optional<unsigned> RowLevel;
+  /// For each of the two, the loop that picks its row. The test is made for
+  /// every row of the one with every row of the other.
+  std::optional<unsigned> FirstRows, SecondRows;
+  /// Whether the two are the same, so that a row is not tested against itself.
+  bool IsOfOneArray = false;
+  /// Whether other guards rest on a load that this one protects.
+  bool ComesFirst = false;
+  /// If not 0, rows that are so many iterations apart keep their order.
+  int64_t Window = 0;
 };
 
 struct NestDependences {

@@ -1,5 +1,6 @@
 // The affine forms of a nest's values.
 #include "analysis/Nest.h"
+#include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 
@@ -49,7 +50,7 @@ Nest::reachOf(const NestForm &Form, SmallVectorImpl<Condition> &Assumed) const {
   const SCEV *Zero = A.constant(0);
   Interval Reach{Zero, Zero};
   for (auto [Step, L] : zip(Form.Steps, Loops)) {
-    if (Step->isZero() || isa<SCEVCouldNotCompute>(Step))
+    if (Step->isZero())
       continue;
     if (!L.Last ||
         !require(A, Assumed,
@@ -64,6 +65,25 @@ Nest::reachOf(const NestForm &Form, SmallVectorImpl<Condition> &Assumed) const {
              SE.getAddExpr(Reach.High,
                            SE.getMulExpr(SE.getSMaxExpr(Step, Zero), L.Last))};
   }
+  // In a triangle that narrows, no row gets further than the first.
+  const auto *Narrows = find_if(Loops, [](auto &L) { return L.Growth < 0; });
+  const SCEV *Down = Form.Steps[0],
+             *Along = Narrows == Loops.end()
+                          ? Zero
+                          : Form.Steps[Narrows - Loops.begin()];
+  if (Down->isZero() || Along->isZero())
+    return Reach;
+  auto Excess = [&](SCEVTypes Extreme) {
+    auto Clamp = [&](const SCEV *Step) {
+      SmallVector<const SCEV *, 2> Both{Step, Zero};
+      return SE.getMinMaxExpr(Extreme, Both);
+    };
+    return SE.getMulExpr(Clamp(SE.getMinusSCEV(
+                             Clamp(Down), Clamp(SE.getMinusSCEV(Down, Along)))),
+                         Loops[0].Last);
+  };
+  Reach = {SE.getMinusSCEV(Reach.Low, Excess(scSMinExpr)),
+           SE.getMinusSCEV(Reach.High, Excess(scSMaxExpr))};
   return Reach;
 }
 
@@ -160,8 +180,14 @@ namespace {
 /// One size is often extended both ways, which hides that two steps are equal.
 /// A number that is zero-extended anywhere is taken not to be negative.
 struct SizeUnifier : SCEVRewriteVisitor<SizeUnifier> {
-  SizeUnifier(const Analyses &A, SmallVectorImpl<Condition> &Assumed)
-      : SCEVRewriteVisitor(A.SE), A(A), Assumed(Assumed) {}
+  SizeUnifier(const Analyses &A, const Nest &N,
+              SmallVectorImpl<Condition> &Assumed)
+      : SCEVRewriteVisitor(A.SE), A(A), N(N), Assumed(Assumed) {}
+
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): LLVM's CRTP.
+  const SCEV *visitUnknown(const SCEVUnknown *S) {
+    return N.UnitStrides.lookup_or(S, S);
+  }
 
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): LLVM's CRTP.
   const SCEV *visitSignExtendExpr(const SCEVSignExtendExpr *S) {
@@ -175,6 +201,7 @@ struct SizeUnifier : SCEVRewriteVisitor<SizeUnifier> {
   }
 
   const Analyses &A;
+  const Nest &N;
   SmallVectorImpl<Condition> &Assumed;
 };
 
@@ -194,13 +221,57 @@ Nest::formOf(Value *V, const Instruction &At,
       formOf(S, At.getParent(), Assumed ? &Needed : nullptr);
   if (!Form || !Assumed)
     return Form;
-  SizeUnifier Sizes(A, Needed);
+  SizeUnifier Sizes(A, *this, Needed);
   Form->Base = Sizes.visit(Form->Base);
   for (const SCEV *&Step : Form->Steps)
     Step = Sizes.visit(Step);
   for (const Condition &One : Needed)
     require(A, *Assumed, One);
   return Form;
+}
+
+/// An array's descriptor has a stride in bytes for each dimension, and the
+/// first is most likely one element.
+void Nest::findUnitStrides() {
+  auto PlaceOf = [&](const SCEV *Step) -> std::pair<const Value *, int64_t> {
+    const auto *Leaf = dyn_cast<SCEVUnknown>(Step);
+    const auto *Load = Leaf ? dyn_cast<LoadInst>(Leaf->getValue()) : nullptr;
+    int64_t Offset = 0;
+    const Value *Descriptor =
+        Load ? GetPointerBaseWithConstantOffset(Load->getPointerOperand(),
+                                                Offset, Load->getDataLayout())
+             : nullptr;
+    return {Descriptor, Offset};
+  };
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block) {
+      SmallVector<Condition> Unused;
+      Value *Address = getLoadStorePointerOperand(&I);
+      std::optional<NestForm> Form =
+          Address ? formOf(Address, I, &Unused) : std::nullopt;
+      if (!Form)
+        continue;
+      erase_if(Form->Steps, [](const SCEV *Step) { return Step->isZero(); });
+      auto Places = map_to_vector(Form->Steps, PlaceOf);
+      if (Places.size() < 2 || !Places[0].first ||
+          !all_equal(make_first_range(Places)))
+        continue;
+      auto *First = min_element(Places, less_second());
+      // The first dimension may be that of a loop around the nest.
+      if (SCEVExprContains(Form->Base, [&](const SCEV *Part) {
+            if (!isa<SCEVAddRecExpr>(Part))
+              return false;
+            auto [Descriptor, Offset] = PlaceOf(Part->operands()[1]);
+            return Descriptor == First->first && Offset < First->second;
+          }))
+        continue;
+      const SCEV *Stride = Form->Steps[First - Places.begin()],
+                 *Bytes = A.SE.getStoreSizeOfExpr(Stride->getType(),
+                                                  getLoadStoreType(&I));
+      if (require(A, Conditions,
+                  {CmpInst::ICMP_EQ, Stride, Bytes, /*IsBet=*/true}))
+        UnitStrides.try_emplace(Stride, Bytes);
+    }
 }
 
 } // namespace lanewise

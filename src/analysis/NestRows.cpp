@@ -1,35 +1,72 @@
 // Addresses that are affine but for the start of a row, which one loop picks in
 // some other way: rows[k][x], or image[clamp(y + k) * width + x].
 #include "analysis/Nest.h"
+#include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace lanewise {
 
-std::optional<unsigned> rowLevel(ArrayRef<const SCEV *> Steps) {
-  const auto *Found = find_if(Steps, IsaPred<SCEVCouldNotCompute>);
-  if (Found == Steps.end())
-    return std::nullopt;
-  return Found - Steps.begin();
-}
-
-/// Whether \p S can be computed for any iteration of \p L, before the nest.
-bool Nest::followsOnly(const SCEV *S, const Loop &L) const {
+/// Whether \p S can be computed for any iteration of \p L, before the nest. It
+/// is an operand of \p Depth instructions that SCEV does not see through.
+bool Nest::followsOnly(const SCEV *S, const Loop &L, unsigned Depth) const {
+  constexpr unsigned Deepest = 5;
   if (isFixed(S))
     return true;
   if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(S))
     return Recurrence->getLoop() == &L && Recurrence->isAffine() &&
            all_of(S->operands(), [&](const SCEV *In) { return isFixed(In); });
-  if (const auto *Leaf = dyn_cast<SCEVUnknown>(S)) {
-    auto *Load = dyn_cast<LoadInst>(Leaf->getValue());
-    return Load && Load->isSimple() && Certain.contains(Load->getParent()) &&
-           A.LI.getLoopFor(Load->getParent()) == &L &&
-           formOf(Load->getPointerOperand(), *Load) &&
-           followsOnly(A.SE.getSCEV(Load->getPointerOperand()), L);
-  }
-  return !isa<SCEVVScale>(S) && A.SE.getTypeSizeInBits(S->getType()) <= 64 &&
-         all_of(S->operands(),
-                [&](const SCEV *In) { return followsOnly(In, L); });
+  const auto *Leaf = dyn_cast<SCEVUnknown>(S);
+  if (!Leaf)
+    return !isa<SCEVVScale>(S) && A.SE.getTypeSizeInBits(S->getType()) <= 64 &&
+           all_of(S->operands(),
+                  [&](const SCEV *In) { return followsOnly(In, L, Depth); });
+  auto *I = cast<Instruction>(Leaf->getValue());
+  auto *Load = dyn_cast<LoadInst>(I);
+  // Until the guards have passed, what is loaded may be stale. So it leads to
+  // no other load.
+  bool MayRunEarly = Load ? Depth == 0 && Load->isSimple() &&
+                                Certain.contains(Load->getParent())
+                          : Depth < Deepest &&
+                                isa<SelectInst, ICmpInst, BinaryOperator>(I) &&
+                                isSafeToSpeculativelyExecute(I);
+  return MayRunEarly && L.contains(I) && all_of(I->operands(), [&](Value *V) {
+           return A.SE.isSCEVable(V->getType()) &&
+                  followsOnly(A.SE.getSCEV(V), L, Depth + 1);
+         });
+}
+
+/// \p V, sign-extended term by term as far as its flags allow.
+static const SCEV *extendedTerms(const Analyses &A, Value *V, const Loop *Scope,
+                                 unsigned Depth = 4) {
+  ScalarEvolution &SE = A.SE;
+  auto Of = [&](Value *Part) {
+    return extendedTerms(A, Part, Scope, Depth - 1);
+  };
+  Value *Left = nullptr, *Right = nullptr;
+  const APInt *Factor = nullptr;
+  if (Depth > 0 && match(V, m_SExtLike(m_Value(Left))))
+    return Of(Left);
+  if (Depth > 0 && match(V, m_NSWAddLike(m_Value(Left), m_Value(Right))))
+    return SE.getAddExpr(Of(Left), Of(Right));
+  if (Depth > 0 && match(V, m_NSWMul(m_Value(Left), m_APInt(Factor))))
+    return SE.getMulExpr(Of(Left), SE.getConstant(Factor->sextOrTrunc(64)));
+  return SE.getTruncateOrSignExtend(SE.getSCEVAtScope(V, Scope), A.indexType());
+}
+
+/// The address of an access that runs. It is not poison, so an index such as
+/// row * width + x has not wrapped, and falls into its terms.
+static const SCEV *accessedTerms(const Analyses &A, Value *Pointer,
+                                 const Loop *Scope) {
+  auto *Step = dyn_cast<GetElementPtrInst>(Pointer);
+  if (!Step || Step->getNumIndices() != 1)
+    return A.SE.getSCEVAtScope(Pointer, Scope);
+  return A.SE.getAddExpr(
+      accessedTerms(A, Step->getPointerOperand(), Scope),
+      A.SE.getMulExpr(
+          extendedTerms(A, Step->getOperand(1), Scope),
+          A.SE.getSizeOfExpr(A.indexType(), Step->getSourceElementType())));
 }
 
 std::optional<NestForm>
@@ -70,13 +107,16 @@ Nest::rowFormOf(const SCEV *S, const BasicBlock *At, unsigned Level,
 }
 
 std::optional<NestForm>
-Nest::rowFormOf(LoadInst &Load, SmallVectorImpl<Condition> &Assumed) const {
+Nest::addressOf(Value *Pointer, const Instruction &Access,
+                SmallVectorImpl<Condition> &Assumed) const {
+  if (std::optional<NestForm> Form = formOf(Pointer, Access, &Assumed))
+    return Form;
   ScalarEvolution &SE = A.SE;
-  const BasicBlock *At = Load.getParent();
-  const SCEV *Address =
-      SE.getSCEVAtScope(Load.getPointerOperand(), A.LI.getLoopFor(At));
-  if (Load.getPointerAddressSpace() != 0 ||
-      Address->getExpressionSize() > LargestExpression)
+  const BasicBlock *At = Access.getParent();
+  if (Pointer->getType()->getPointerAddressSpace() != 0)
+    return std::nullopt;
+  const SCEV *Address = accessedTerms(A, Pointer, A.LI.getLoopFor(At));
+  if (Address->getExpressionSize() > LargestExpression)
     return std::nullopt;
   for (auto [Level, L] : enumerate(Loops)) {
     // The count of a loop that may be skipped could be anything.
@@ -88,8 +128,8 @@ Nest::rowFormOf(LoadInst &Load, SmallVectorImpl<Condition> &Assumed) const {
                                        : std::nullopt;
     if (!Form)
       continue;
-    const SCEV *Own =
-        std::exchange(Form->Steps[Level], SE.getCouldNotCompute());
+    const SCEV *Own = std::exchange(Form->Steps[Level], A.constant(0));
+    Form->Picker = Level;
     Form->Base =
         SE.getAddExpr(Form->Base, SE.getAddRecExpr(A.constant(0), Own, L.Source,
                                                    SCEV::FlagAnyWrap));

@@ -41,6 +41,8 @@ Facts::Facts(const Seeds &Given,
     if (V) {
       Table[V] = Fact{Chosen.Value, Chosen.Guessed};
       this->Given.insert(V);
+      if (Chosen.IsPitch)
+        Pitches.insert(V);
     }
 }
 
@@ -65,6 +67,14 @@ std::optional<Fact> Facts::of(const Value *V) {
       MadeUp.push_back(V);
   }
   return Table[V] = Result;
+}
+
+bool Facts::isPitch(const Value *V, unsigned Levels) const {
+  return Pitches.contains(V) ||
+         (Levels > 0 &&
+          isa<CastInst, FreezeInst, BinaryOperator, MinMaxIntrinsic>(V) &&
+          any_of(cast<User>(V)->operands(),
+                 [&](const Value *In) { return isPitch(In, Levels - 1); }));
 }
 
 std::optional<Fact> Facts::deriveAddress(const GetElementPtrInst &Address) {
@@ -114,6 +124,7 @@ std::optional<Fact> Facts::deriveChoice(const Instruction &I) {
 }
 
 std::optional<Fact> Facts::deriveBinary(const Instruction &I) {
+  constexpr uint64_t WidestElement = 16;
   std::optional<Fact> X = of(I.getOperand(0)), Y = of(I.getOperand(1));
   // A bound that is unknown, or made up, is far away.
   if (match(&I, m_UMin(m_Value(), m_Value())) &&
@@ -143,7 +154,9 @@ std::optional<Fact> Facts::deriveBinary(const Instruction &I) {
   };
   if (const auto *Compare = dyn_cast<ICmpInst>(&I))
     return Fact{ICmpInst::compare(Left, Right, Compare->getPredicate()),
-                Zero.Guessed};
+                Zero.Guessed &&
+                    !(Compare->isEquality() && Right.ule(WidestElement) &&
+                      isPitch(I.getOperand(0)))};
 
   if (const auto *Extremum = dyn_cast<MinMaxIntrinsic>(&I))
     return ICmpInst::compare(Left, Right, Extremum->getPredicate()) ? X : Y;

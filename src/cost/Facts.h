@@ -56,6 +56,7 @@ public:
   void forget(const llvm::Loop &L);
 
 private:
+  bool isPitch(const llvm::Value *V, unsigned Levels = 4) const;
   std::optional<Fact> derive(const llvm::Instruction &I);
   std::optional<Fact> deriveAddress(const llvm::GetElementPtrInst &Address);
   std::optional<Fact> deriveChoice(const llvm::Instruction &I);
@@ -63,7 +64,7 @@ private:
 
   std::function<bool(const llvm::Instruction *)> Varies;
   llvm::DenseMap<const llvm::Value *, std::optional<Fact>> Table;
-  llvm::SmallPtrSet<const llvm::Value *, 16> Given;
+  llvm::SmallPtrSet<const llvm::Value *, 16> Given, Pitches;
   llvm::SmallVector<const llvm::Value *, 0> MadeUp;
   unsigned Guesses;
   unsigned Depth = 0;

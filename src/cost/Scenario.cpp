@@ -24,6 +24,26 @@ Scenario::Scenario(const Analyses &A, const Region &R, const SCEV *Count,
     Chosen.Guessed = false;
 }
 
+void Scenario::settleStrides(const Nest &N, ArrayRef<NestAccess> Accesses) {
+  for (auto [Stride, Bytes] : N.UnitStrides)
+    solve(Stride, smallConstant(Bytes).value());
+  for (const NestAccess &X : Accesses) {
+    // If one loop goes from element to element, the others go from row to row.
+    if (!X.Form || none_of(X.Form->Steps, [&](const SCEV *Step) {
+          return std::abs(smallConstant(Step).value_or(0)) == X.Bytes;
+        }))
+      continue;
+    for (const SCEV *Step : X.Form->Steps)
+      SCEVExprContains(Step, [&](const SCEV *Part) {
+        if (const auto *Leaf = dyn_cast<SCEVUnknown>(Part)) {
+          valueOf(Leaf);
+          Leaves[Leaf->getValue()].IsPitch = true;
+        }
+        return false;
+      });
+  }
+}
+
 /// A leaf that occurs twice, or is narrow, can defeat solve(). But each is a
 /// start, a factor or a bound, and there are few enough to try every way.
 void Scenario::searchLeaves(const SCEV *Count) {
@@ -92,22 +112,33 @@ bool Scenario::isOpen(const SCEV *S) const {
   });
 }
 
+/// The constant in "- min(constant, start)", at which a count down ends.
+static std::optional<int64_t> floorIn(const SCEV *Term) {
+  if (!isa<SCEVMulExpr>(Term) || !Term->operands()[0]->isAllOnesValue() ||
+      !isa<SCEVSMinExpr>(Term->operands()[1]))
+    return std::nullopt;
+  return smallConstant(Term->operands()[1]->operands()[0]);
+}
+
 void Scenario::solveSum(const SCEVAddExpr *Sum, int64_t Wanted) {
   // One term takes up the slack: "end" in "end - begin".
   const SCEV *Free = nullptr;
   for (const SCEV *Term : Sum->operands())
-    if (isOpen(Term) &&
+    if (isOpen(Term) && !floorIn(Term) &&
         (!Free || Free->isNonConstantNegative() || isa<SCEVUMinExpr>(Free)))
       Free = Term;
   for (const SCEV *Term : Sum->operands())
     if (isa<SCEVUMinExpr>(Term) && Term->operands()[0]->isOne()) {
       --Wanted; // It is part of a division that rounds up.
+    } else if (std::optional<int64_t> Floor = floorIn(Term)) {
+      Wanted += *Floor;
     } else if (Term != Free) {
       if (!SCEVExprContains(Term, IsaPred<SCEVPtrToIntExpr>))
         solve(Term, 0);
       Wanted -= valueOf(Term).Value;
     }
-  solve(Free, Wanted);
+  if (Free)
+    solve(Free, Wanted);
 }
 
 void Scenario::solveProduct(const SCEVMulExpr *Product, int64_t Wanted) {

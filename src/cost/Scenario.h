@@ -5,7 +5,7 @@
 // which loop is the tail.
 #pragma once
 
-#include "analysis/Evolution.h"
+#include "analysis/NestDependences.h"
 #include "analysis/Surroundings.h"
 #include "llvm/IR/ValueHandle.h"
 
@@ -15,6 +15,9 @@ struct Sample {
   int64_t Value;
   /// Made up, and so no ground for saying which way a guard goes.
   bool Guessed = false;
+  /// Whether it is part of the distance between rows, which is more than
+  /// an element.
+  bool IsPitch = false;
 };
 
 /// What a scenario leaves for later: values survive the passes, SCEVs do not.
@@ -29,6 +32,9 @@ public:
   void assume(llvm::Value *V, int64_t Wanted) {
     solve(A.SE.getSCEV(V), Wanted);
   }
+  /// Takes in what the accesses of a nest tell of its strides.
+  void settleStrides(const Nest &N, llvm::ArrayRef<NestAccess> Accesses);
+
   Sample valueOf(const llvm::SCEV *S);
   /// What stands for a constant that an arm takes as an input: a bound that is
   /// never reached.

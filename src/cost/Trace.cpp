@@ -1,6 +1,7 @@
 #include "cost/Trace.h"
 #include "cost/Idioms.h"
 #include "target/Scalable.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include <cmath>
 
@@ -120,6 +121,21 @@ bool Walker::share(const BasicBlock &Block, ArrayRef<const BasicBlock *> Onward,
   return Total > 0;
 }
 
+/// Whether \p Test asks how some arrays lie to each other.
+static bool testsOverlap(const Value *Test, unsigned Depth = 4) {
+  using namespace PatternMatch;
+  const Value *Left = nullptr, *Right = nullptr;
+  if (match(Test, m_LogicalOp(m_Value(Left), m_Value(Right))))
+    return Depth > 0 &&
+           (testsOverlap(Left, Depth - 1) || testsOverlap(Right, Depth - 1));
+  CmpPredicate Holds;
+  return match(Test, m_ICmp(Holds, m_Value(Left), m_Value())) &&
+         ICmpInst::isUnsigned(Holds) &&
+         (Left->getType()->isPointerTy() ||
+          match(Left, m_Sub(m_PtrToIntOrAddr(m_Value()),
+                            m_PtrToIntOrAddr(m_Value()))));
+}
+
 void Walker::branch(const BasicBlock &Block) {
   const Instruction *End = Block.getTerminator();
   const Loop *L = isInOwnLoop(&Block) ? C.Loops.getLoopFor(&Block) : nullptr;
@@ -156,7 +172,10 @@ void Walker::branch(const BasicBlock &Block) {
   if (Test && !Test->Guessed) {
     First = Test->Value != 0;
     T.Taken[&Block] = Test->Value == 0;
-  } else if (L && (L->isInnermost() || !(HasOdds || (IsSampled && Test)))) {
+  } else if (L &&
+             (L->isInnermost() ||
+              !(HasOdds ||
+                (IsSampled && (Test || testsOverlap(End->getOperand(0))))))) {
     T.Toss[&Block] = std::min(First, 1 - First);
   } else if (HasOdds && Yes != No) {
     First = std::round(First);

@@ -4,13 +4,18 @@ using namespace llvm;
 
 namespace lanewise {
 
-/// What an iteration of the nest's loop \p Level adds to \p N's address.
+/// What an iteration of the nest's loop \p Level adds to \p N's address, unless
+/// it picks another row.
 static const SCEV *stepIn(const Plan &P, const Node &N, unsigned Level) {
   const auto *Along = find_if(
-      P.Inner, [&](const InnerLoop &L) { return L.Lanes > 1 && L.holds(N); });
+      P.Inner, [&](const InnerLoop &L) { return L.hasLanes() && L.holds(N); });
   return Level == (Along == P.Inner.end() ? P.LaneLevel : Along->Level)
              ? N.Form.Step
              : N.Steps[Level];
+}
+
+static bool movesIn(const Plan &P, const Node &N, unsigned Level) {
+  return N.Picker == Level || !stepIn(P, N, Level)->isZero();
 }
 
 /// The loads whose data the next row needs too, and that move with the lanes.
@@ -19,10 +24,11 @@ static SmallVector<NodeId> sharedLoads(const Analyses &A, const Plan &P) {
     return {};
   SmallVector<NodeId> Loads = affineAccesses(P, Op::Load);
   return filter_to_vector<8>(Loads, [&](NodeId Id) {
+    if (P[Id].Picker == P.Around.back())
+      return false;
     const SCEV *Next =
         A.SE.getAddExpr(P[Id].Form.Start, P[Id].Steps[P.Around.back()]);
-    return !stepIn(P, P[Id], P.LaneLevel)->isZero() &&
-           any_of(Loads, [&](NodeId Other) {
+    return movesIn(P, P[Id], P.LaneLevel) && any_of(Loads, [&](NodeId Other) {
              return P[Other].Form.Start == Next &&
                     P[Other].Steps == P[Id].Steps;
            });
@@ -33,8 +39,9 @@ bool movesWith(const Plan &P, const Node &X, const Node &Y) {
   return X.Form.Start && Y.Form.Start &&
          all_of(seq<unsigned>(P.Nested->Loops.Loops.size()),
                 [&](unsigned Level) {
-                  return stepIn(P, Y, Level)->isZero() ||
-                         stepIn(P, X, Level) == stepIn(P, Y, Level);
+                  return !movesIn(P, Y, Level) ||
+                         (stepIn(P, X, Level) == stepIn(P, Y, Level) &&
+                          (X.Picker == Level) == (Y.Picker == Level));
                 });
 }
 
@@ -52,7 +59,7 @@ Blocking Blocking::of(const Analyses &A, const Plan &P, const Shape &S) {
   auto IsWhole = [&](const SCEV *Count, const SCEV *Block) {
     return SE.getUnsignedRangeMax(Count).ule(SE.getUnsignedRangeMin(Block));
   };
-  if (!P.Inner.empty() && P.Inner[0].Level < P.Band && P.Inner[0].Lanes == 1) {
+  if (!P.Inner.empty() && P.Inner[0].Level < P.Band && !P.Inner[0].hasLanes()) {
     unsigned Depth = std::max(S.CacheBytes / BytesADepth, 3U);
     Depth = P.Around.empty() ? std::min(Depth, MostStreams) : Depth;
     if (!IsWhole(P.loopAt(P.Inner[0].Level).Count, A.constant(Depth)))
@@ -67,7 +74,7 @@ Blocking Blocking::of(const Analyses &A, const Plan &P, const Shape &S) {
       const SCEV *Count = P.loopAt(L.Level).Count;
       if (Count && Sizes.OfInside && &L == P.Inner.begin())
         Count = SE.getUMinExpr(Count, A.constant(Sizes.OfInside));
-      if (Count && !stepIn(P, P[Id], L.Level)->isZero())
+      if (Count && movesIn(P, P[Id], L.Level))
         Own = SE.getMulExpr(Own, Count);
     }
     Bytes = SE.getAddExpr(Bytes, Own);
@@ -105,10 +112,17 @@ Expected<Guards> guardsForTiles(const Analyses &A, const Plan &P,
 
   const NestDependences &Memory = P.Nested->Memory;
   Guards G{.Ranges = Memory.Ranges};
+  // Rows that no tile holds together keep their order, unless blocks or parts
+  // go over them again.
+  for (RangeGuard &Two : G.Ranges)
+    if (Two.FirstRows == 0U && Two.SecondRows == 0U && !P.Nested->Slice &&
+        Order[0].Level == 0 && Order[0].Window != Any)
+      Two.Window = Order[0].Window;
   if (P.isTriangle()) // Its stores are all made by scalar code, in order.
     return G;
   for (const Conflict &C : Memory.Conflicts) {
-    if (!keepsOrder(C, Order))
+    // The distances are not those of ragged rows that are numbered anew.
+    if (!keepsOrder(C, Order) || (P.isRagged() && C.Distances[0] != 0))
       return refuseConflict(C.First, C.Second);
     G.InputsStay &= isa<StoreInst>(C.First) && isa<StoreInst>(C.Second) &&
                     all_of(seq(P.Band), [&](unsigned Level) {

@@ -17,7 +17,7 @@ struct Arrangement {
   llvm::SmallVector<unsigned, 2> Around;
   unsigned Lanes;
   llvm::SmallVector<unsigned, 2> Inside;
-  /// As in InnerLoop, for the only inner loop that the facts have blocks of.
+  /// As in ScalarEnds, for the only inner loop that the facts have blocks of.
   bool EndsInScalarCode = false;
 };
 

@@ -5,6 +5,7 @@
 #include "lift/Lifter.h"
 #include "lift/Limits.h"
 #include "lift/Recurrences.h"
+#include "plan/NestParts.h"
 #include "llvm/Analysis/ConstantFolding.h"
 
 using namespace llvm;
@@ -37,6 +38,9 @@ private:
   NodeId addAccess(Node Access) override;
   NodeId addCarried(PHINode &Phi) override;
 
+  void setForm(Node &Of, NestForm Form) const;
+  NodeId handOver(const HandOver &One, NodeId Stored);
+  Error liftBlock(BasicBlock &Block);
   InnerLoop &current() { return P.Inner[Loops.back().Index]; }
   const NestLoop &source() { return N.Loops[current().Level]; }
   NodeId carry(NodeId Initial, Value *Source = nullptr);
@@ -73,6 +77,8 @@ NestLifter::NestLifter(const Analyses &A, const Region &R,
   append_range(P.Conditions, N.Conditions);
   for (const Condition &Needed : Memory.Conditions)
     require(A, P.Conditions, Needed);
+  if (!N.UnitStrides.empty())
+    P.addWord("unitstride");
   Masks.Untaken = N.Skipped;
   for (const NestLoop &L : N.Loops)
     if (L.Count)
@@ -84,14 +90,71 @@ bool NestLifter::findForm(Node &Of, Value *V) {
   std::optional<NestForm> Form = Of.isAccess() && !isInvariant(&At)
                                      ? Memory.accessOf(&At).Form
                                      : N.formOf(V, At);
-  // A row must be the same for the whole tile.
-  std::optional<unsigned> Row = Form ? rowLevel(Form->Steps) : std::nullopt;
-  if (!Form || (Row && (Row == P.LaneLevel || is_contained(P.Around, *Row))))
+  if (!Form)
     return false;
-  const SCEV *&Own = Form->Steps[P.LaneLevel];
-  Of.Form = {Form->Base, std::exchange(Own, A.SE.getZero(Own->getType()))};
-  Of.Steps.assign(Form->Steps.begin(), Form->Steps.end());
+  setForm(Of, std::move(*Form));
   return true;
+}
+
+void NestLifter::setForm(Node &Of, NestForm Form) const {
+  ScalarEvolution &SE = A.SE;
+  const SCEV *&Own = Form.Steps[P.LaneLevel];
+  if (N.Loops[P.LaneLevel].Growth < 0) { // Row i starts at iteration i.
+    const SCEV *Back = SE.getNegativeSCEV(Own);
+    if (Form.Picker == 0U)
+      Form.Base = SE.getAddExpr(Form.Base, SE.getAddRecExpr(A.constant(0), Back,
+                                                            N.Loops[0].Source,
+                                                            SCEV::FlagAnyWrap));
+    else
+      Form.Steps[0] = SE.getAddExpr(Form.Steps[0], Back);
+  }
+  // Where each lane picks a row, no step leads from one to the next.
+  Of.Form = {Form.Base, Form.Picker == P.LaneLevel
+                            ? SE.getUnknown(PoisonValue::get(A.indexType()))
+                            : std::exchange(Own, SE.getZero(Own->getType()))};
+  Of.Steps.assign(Form.Steps.begin(), Form.Steps.end());
+  Of.Picker = Form.Picker;
+}
+
+/// The load of \p One from its buffer, or the store of \p Stored to it.
+NodeId NestLifter::handOver(const HandOver &One, NodeId Stored) {
+  Type *Ty = One.Value->getType();
+  Instruction *StandIn = (Stored == NoNode ? One.Load : One.Store).get();
+  Node Access{.Kind = Stored == NoNode ? Op::Load : Op::Store,
+              .Ty = Ty,
+              .Stage = Stage,
+              .Source = StandIn,
+              .Own = MemoryUse{getLoadStoreAlignment(StandIn),
+                               {{StandIn, Stored == NoNode ? 0 : UINT_MAX}}}};
+  NestForm Form{One.Buffer,
+                SmallVector<const SCEV *, 4>(N.Loops.size(), A.constant(0))};
+  Form.Steps[0] = A.constant(Ty->getScalarSizeInBits() / 8);
+  setForm(Access, std::move(Form));
+  if (Stored == NoNode)
+    return P.add(std::move(Access));
+  Access.Operands = {Stored};
+  return P.Effects.emplace_back(P.add(std::move(Access)));
+}
+
+Error NestLifter::liftBlock(BasicBlock &Block) {
+  const NestSlice *Slice = P.Nested->Slice.get();
+  auto Here = [&](ArrayRef<HandOver> All) {
+    return make_filter_range(All, [&](const HandOver &One) {
+      return One.Value->getParent() == &Block;
+    });
+  };
+  bool IsExit =
+      any_of(Block.phis(), [&](PHINode &Phi) { return Lifted.contains(&Phi); });
+  for (const HandOver &One :
+       Here(Slice ? ArrayRef(Slice->Receives) : ArrayRef<HandOver>()))
+    Lifted[One.Value] = handOver(One, NoNode);
+  if (Error Failure =
+          liftFrom(IsExit ? Block.getFirstNonPHIIt() : Block.begin()))
+    return Failure;
+  for (const HandOver &One :
+       Here(Slice ? ArrayRef(Slice->Sends) : ArrayRef<HandOver>()))
+    handOver(One, nodeOf(One.Value));
+  return Error::success();
 }
 
 /// What \p Id is in the first iteration of the current loop, if a constant.
@@ -124,7 +187,7 @@ Constant *NestLifter::atFirst(NodeId Id, unsigned Depth) {
 /// Spares \p Load the current loop's mask, where that is safe.
 void NestLifter::unmask(Node &Load) {
   NodeId Own = Masks.ofBlock(cast<Instruction>(Load.Source)->getParent());
-  auto IsStill = [&](unsigned Level) { return Load.Steps[Level]->isZero(); };
+  auto IsStill = [&](unsigned Level) { return !Load.movesIn(Level); };
   // The loop runs only while some lane is in it.
   if (Own == NoNode && Load.Form.Step->isZero() && all_of(P.Around, IsStill)) {
     Load.Mask = NoNode;
@@ -278,6 +341,8 @@ Error NestLifter::connectExits(NodeId Staying) {
       Masks.set(Exit, AtCount ? Masks.either(Stayed, Took) : Took);
     }
     for (PHINode &Phi : Exit->phis()) {
+      if (P.Nested->omits(&Phi))
+        continue;
       if (!fitsInLane(Phi.getType()))
         return refuse(Reason::UnsupportedType, &Phi);
       NodeId Early = NoNode, Last = NoNode;
@@ -312,7 +377,7 @@ Expected<Plan> NestLifter::endInScalarCode() {
   for (PHINode &Phi : N.Loops[0].Source->getHeader()->phis())
     P.Phis.push_back({&Phi, nodeOf(&Phi)});
   current().LastStage = Stage;
-  current().EndsInScalarCode = true;
+  P.Besides = ScalarEnds();
   P.Effects.clear();
   if (Error Failure = checkManagedPointers(P, A.F.getDataLayout()))
     return Failure;
@@ -350,10 +415,7 @@ Expected<Plan> NestLifter::run() {
     if (unsigned Level = N.levelOf(Block);
         Level >= P.Band && A.LI.isLoopHeader(Block))
       begin(Level, maskOf(N.Loops[Level].Source->getLoopPreheader()));
-    bool IsExit =
-        isa<PHINode>(Block->front()) && Lifted.contains(&Block->front());
-    if (Error Failure =
-            liftFrom(IsExit ? Block->getFirstNonPHIIt() : Block->begin()))
+    if (Error Failure = liftBlock(*Block))
       return Failure;
   }
   if (Order.EndsInScalarCode)

@@ -251,7 +251,7 @@ Expected<NodeId> Lifter::liftInstruction(Instruction &I) {
 Error Lifter::liftFrom(BasicBlock::iterator First) {
   for (Instruction &I :
        make_range(First, std::prev(First->getParent()->end()))) {
-    if (P.Nested && P.Nested->Preamble.contains(&I))
+    if (P.Nested && P.Nested->omits(&I))
       continue;
     Expected<NodeId> Id = liftInstruction(I);
     if (!Id)

@@ -95,7 +95,7 @@ struct MemoryUse {
   struct InGroup {
     unsigned Index;
   };
-  /// It is made for a Batch of its inner loop's iterations at once.
+  /// It is made for a batch of its inner loop's iterations at once.
   struct InBatch {};
   /// A compress or an expand.
   struct AtCursor {
@@ -168,6 +168,8 @@ struct Node {
   /// In a nest, what an iteration of each of its loops adds to Form. That is
   /// zero for the loop that the lanes run along.
   llvm::SmallVector<const llvm::SCEV *, 0> Steps;
+  /// As in NestForm, the loop that picks the row which Form starts in.
+  std::optional<unsigned> Picker;
   /// The Identity that Form must be derived from.
   NodeId Via = NoNode;
   /// What only its kind has.
@@ -180,8 +182,12 @@ struct Node {
     return isAccess() && !Form.Start && cursor() == NoNode;
   }
   bool standsStill() const {
-    return Form.Step->isZero() &&
+    return Form.Step->isZero() && !Picker &&
            llvm::all_of(Steps, [](auto *S) { return S->isZero(); });
+  }
+  /// For a loop of the nest that the lanes do not run along.
+  bool movesIn(unsigned Level) const {
+    return Picker == Level || !Steps[Level]->isZero();
   }
   bool is(unsigned Opcode) const {
     return Kind == Op::Compute && What.Opcode == Opcode;
@@ -352,18 +358,34 @@ struct EarlyLoad {
   bool IsCarried = false;
 };
 
+struct NestSlice;
+
 /// A nest, and the dependences between its accesses.
 struct NestFacts {
   Nest Loops;
   NestDependences Memory;
-  /// Accesses in front of the last inner loop that scalar code makes first, for
-  /// the whole nest. The other two leave them out.
-  llvm::SmallPtrSet<const llvm::Instruction *, 4> Preamble;
+  /// Set if the other two are cut down to one part of the nest.
+  std::shared_ptr<const NestSlice> Slice;
+
+  const NestFacts &whole() const;
+  bool omits(const llvm::Instruction *I) const;
 };
 
 /// A loop inside the one whose iterations are the lanes. All the lanes, and all
 /// the unrolled copies, go through it in step.
 struct InnerLoop {
+  /// Its transposed accesses cover this many iterations.
+  struct InBatches {
+    unsigned Length;
+  };
+  /// Its own iterations are the lanes of its nodes. Each lane of the plan then
+  /// has a register of partial results.
+  struct InLanes {
+    unsigned Lanes;
+    /// Whether its last vector is masked, and does not overlap.
+    bool MasksTail = false;
+  };
+
   /// Which of the nest's loops it is.
   unsigned Level;
   unsigned FirstStage;
@@ -371,23 +393,29 @@ struct InnerLoop {
   /// The lanes that run it, and those that go on to another iteration.
   NodeId Entered = NoNode;
   NodeId Continues = NoNode;
-  /// Their Phi is Looping, and their role Serial unless Lanes is set.
+  /// Their Phi is Looping, and their role Serial unless it is InLanes.
   llvm::SmallVector<Carry, 2> Carries;
-  /// If over 1, its own iterations are the lanes of its nodes, this many at a
-  /// time. Each lane of the plan then has a register of partial results.
-  unsigned Lanes = 1;
-  /// The iterations that its Transposed accesses cover.
-  unsigned Batch = 1;
-  /// With Lanes, whether its last vector is masked, and does not overlap.
-  bool MasksTail = false;
-  /// Whether the lanes run only the iterations that all of them have, and store
-  /// nothing. Scalar code runs each row, with this loop's phis in Results.
-  bool EndsInScalarCode = false;
+  /// By default, one iteration follows the other.
+  std::variant<std::monostate, InBatches, InLanes> Pace;
 
+  bool hasLanes() const { return std::holds_alternative<InLanes>(Pace); }
+  unsigned lanes() const {
+    return hasLanes() ? std::get<InLanes>(Pace).Lanes : 1;
+  }
+  unsigned batch() const {
+    const auto *Batches = std::get_if<InBatches>(&Pace);
+    return Batches ? Batches->Length : 1;
+  }
   bool holds(const Node &N) const {
     return FirstStage <= N.Stage && N.Stage <= LastStage;
   }
 };
+
+/// The lanes run only the iterations of the inner loop that all of them have,
+/// and store nothing. Scalar code runs each row, with that loop's phis in
+/// Results.
+struct ScalarEnds {};
+struct OtherParts;
 
 /// How vector code and a scalar copy take turns, in a plan that needs them to.
 struct TurnTaking {
@@ -465,6 +493,9 @@ struct Plan {
   llvm::SmallVector<InnerLoop, 0> Inner;
   /// How many of the nest's loops, from the top, may have changed places.
   unsigned Band = 0;
+  /// What runs in the nest besides the plan's own tiles.
+  std::variant<std::monostate, ScalarEnds, std::shared_ptr<const OtherParts>>
+      Besides;
 
   /// How many of the plan's iterations make one of the source's.
   unsigned Rolled = 1;
@@ -532,10 +563,17 @@ struct Plan {
         Carries, [](const Carry &C) { return C.Kind == Carry::Role::Held; });
   }
   bool isTriangle() const {
-    return !Inner.empty() && Inner[0].EndsInScalarCode;
+    return std::holds_alternative<ScalarEnds>(Besides);
   }
+  const OtherParts *otherParts() const {
+    const auto *Parts =
+        std::get_if<std::shared_ptr<const OtherParts>>(&Besides);
+    return Parts ? Parts->get() : nullptr;
+  }
+  /// Whether each row has a count of its own. Count is then the largest.
+  bool isRagged() const { return Nested && loopAt(LaneLevel).Growth; }
   bool hasInnerLanes() const {
-    return llvm::any_of(Inner, [](const InnerLoop &L) { return L.Lanes > 1; });
+    return llvm::any_of(Inner, [](const InnerLoop &L) { return L.hasLanes(); });
   }
   const NestLoop &loopAt(unsigned Level) const {
     return Nested->Loops.Loops[Level];

@@ -49,7 +49,7 @@ static void printNode(raw_ostream &OS, const Plan &P, NodeId Id) {
   if (N.Form.Start)
     OS << ' ' << *N.Form.Start << " step " << *N.Form.Step;
   for (auto [Level, Step] : enumerate(N.Steps))
-    if (Level == rowLevel(N.Steps))
+    if (Level == N.Picker)
       OS << ", a row of loop " << Level;
     else if (!Step->isZero())
       OS << ", " << *Step << " in loop " << Level;

@@ -104,7 +104,8 @@ SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
     auto *Home = find_if(Streams, [&](const Stream &S) {
       const Node &First = P[S.Accesses[0].Id];
       if (Form.Start && S.Form.Step == Form.Step && !S.Lags &&
-          First.Stage == P[Id].Stage && First.Steps == P[Id].Steps)
+          First.Stage == P[Id].Stage && First.Steps == P[Id].Steps &&
+          First.Picker == P[Id].Picker)
         Offset = constantDistance(A, S.Form.Start, Form.Start);
       return Offset.has_value();
     });

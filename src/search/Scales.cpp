@@ -16,6 +16,8 @@ Scales::Scales(const Analyses &A, const Region &R, const Proposals &All,
   for (LikelyCount Likely : Own.Use.Counts) {
     Scenario &Case =
         Cases.emplace_back(A, R, All.Count, All.InnerCounts, Likely.Count);
+    if (const NestFacts *Facts = All.Plans.back().Nested.get())
+      Case.settleStrides(Facts->Loops, Facts->whole().Memory.Accesses);
     for (StoreInst *Store :
          R.isBlock() ? storesJustBefore(R) : SmallVector<StoreInst *>())
       Own.Use.PendingStores.emplace_back(

@@ -35,16 +35,16 @@ static Needs needsOf(const Analyses &A, const Plan &P, unsigned Lanes) {
     unsigned Registers = 0;
     for (const Carry &C : L.Carries)
       if (is_contained(Live, C.Phi) && !P[C.Phi].Ty->isIntegerTy(1))
-        Registers += L.Lanes > 1 ? Lanes
-                                 : divideCeil(8 * P.bytesOf(C.Phi) * Lanes,
-                                              A.Machine.VectorBits);
+        Registers += L.hasLanes() ? Lanes
+                                  : divideCeil(8 * P.bytesOf(C.Phi) * Lanes,
+                                               A.Machine.VectorBits);
     for (const Carry &C : L.Carries)
       One.UpdatesInPlace &= none_of(P[C.Next].Operands, [&](NodeId In) {
         return P[In].Kind == Op::Compute;
       });
     One.Registers = std::max(One.Registers, Registers);
-    One.Nodes *= L.Lanes > 1 ? Lanes : std::max(1U, L.Batch / 2);
-    One.Batch = std::max(One.Batch, L.Batch);
+    One.Nodes *= L.hasLanes() ? Lanes : std::max(1U, L.batch() / 2);
+    One.Batch = std::max(One.Batch, L.batch());
   }
   return One;
 }

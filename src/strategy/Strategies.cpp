@@ -1,5 +1,4 @@
 #include "strategy/Strategies.h"
-#include "legal/Tiling.h"
 #include "lift/Lift.h"
 #include "strategy/carry/Cycles.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -18,7 +17,7 @@ public:
 
   /// Adds every plan that can be made of \p Lifted.
   void addVariants(Plan Lifted);
-  void addNest(Plan Arranged);
+  void addNests(const Region &R, const std::shared_ptr<const NestFacts> &Facts);
 
   SmallVector<Plan, 0> Plans;
   bool StreamsCross = false;
@@ -43,6 +42,8 @@ private:
   }
   void keep(Plan P) { check(Plans.emplace_back(std::move(P))); }
   void addTuples(Plan Lifted);
+  void addNest(Plan Arranged);
+  void addDistributed(const Region &R, const NestFacts &Whole);
   void addLayouts(std::optional<Plan> Base);
   void add(std::optional<Plan> P, bool MayGroup = true);
 
@@ -161,19 +162,12 @@ void Proposer::addNest(Plan Arranged) {
   breakCycles(A, Arranged);
   if (!succeeds(splitOffSerialPart(Arranged)))
     return;
-  const auto *Ordered =
-      find_if(Arranged.Carries, [](const Carry &C) { return C.looksBack(); });
-  if (Arranged.Strip || Ordered != Arranged.Carries.end()) {
+  improve(Arranged, promoteAccumulators(Arranged));
+  if (Arranged.Strip || !carryAfterInnerLoops(Arranged)) {
     Refused = Reason::CarriedValue;
     return;
   }
-  improve(Arranged, promoteAccumulators(Arranged));
-  // Without inner loops, it is worth more than the inner loop's own plan only
-  // if it saves loads or makes accesses contiguous.
-  auto Gathers = [&](NodeId Id) { return !Arranged.isContiguous(Id); };
-  if (Arranged.Inner.empty() && (Arranged.LaneLevel + 1 == Arranged.Band
-                                     ? !rowsShareLoads(A, Arranged)
-                                     : all_of(Arranged.Effects, Gathers)))
+  if (!Arranged.Nested->Slice && !beatsInnerLoop(A, Arranged))
     return;
   if (!Arranged.isTriangle())
     add(foldInnerLoops(A, Arranged));
@@ -181,6 +175,42 @@ void Proposer::addNest(Plan Arranged) {
   bool Replaces = Transposed && !is_contained(Disabled, "transpose");
   add(Replaces ? std::move(Transposed) : std::move(Arranged),
       /*MayGroup=*/!Replaces);
+}
+
+void Proposer::addDistributed(const Region &R, const NestFacts &Whole) {
+  SmallVector<PartPlans, 0> Parts;
+  for (NestFacts &Part : distributeNest(A, Whole)) {
+    auto Facts = std::make_shared<const NestFacts>(std::move(Part));
+    Proposer OfPart(A, Disabled, Check);
+    if (Facts->Loops.Loops.size() > 1)
+      OfPart.addNests(R, Facts);
+    Parts.push_back({std::move(Facts), std::move(OfPart.Plans)});
+  }
+  for (Plan &P : joinParts(A, Parts))
+    keep(std::move(P));
+}
+
+void Proposer::addNests(const Region &R,
+                        const std::shared_ptr<const NestFacts> &Facts) {
+  if (!Facts->Slice)
+    addDistributed(R, *Facts);
+  SmallVector<Plan, 0> Arranged;
+  if (succeeds(arrangeNest(A, R, Facts).moveInto(Arranged)))
+    for (Plan &P : Arranged)
+      addNest(std::move(P));
+  if (std::optional<Plan> Triangle =
+          Facts->Slice ? std::nullopt : startRowsTogether(A, R, *Facts))
+    addNest(std::move(*Triangle));
+}
+
+static Expected<NestFacts> factsOf(const Analyses &A, Loop &Top) {
+  Expected<Nest> Loops = Nest::of(A, Top);
+  if (!Loops)
+    return Loops.takeError();
+  Expected<NestDependences> Memory = NestDependences::of(A, *Loops);
+  if (!Memory)
+    return Memory.takeError();
+  return NestFacts{std::move(*Loops), std::move(*Memory)};
 }
 
 /// An arm holds a copy of its region, detours included, and what rewrites arms
@@ -215,16 +245,18 @@ Expected<Proposals> proposePlans(const Analyses &A, const Region &R,
   }
   SmallVector<InnerCount, 2> InnerCounts;
   if (R.TheLoop && !R.TheLoop->isInnermost() && !IsFlat) {
-    Expected<SmallVector<Plan, 0>> Arranged = arrangeNest(A, R);
-    if (Arranged) {
-      Count = Arranged->front().SourceCount;
-      for (const NestLoop &L :
-           drop_begin(Arranged->front().Nested->Loops.Loops))
-        InnerCounts.push_back({L.Source, L.Count ? L.Count : L.Last});
-      for (Plan &P : *Arranged)
-        All.addNest(std::move(P));
+    if (Expected<NestFacts> Facts = factsOf(A, *R.TheLoop)) {
+      size_t Before = All.Plans.size();
+      auto Shared = std::make_shared<const NestFacts>(std::move(*Facts));
+      All.addNests(R, Shared);
+      if (ArrayRef<NestLoop> Loops = Shared->Loops.Loops;
+          All.Plans.size() > Before) {
+        Count = Loops[0].Count;
+        for (const NestLoop &L : Loops.drop_front())
+          InnerCounts.push_back({L.Source, L.Count ? L.Count : L.Last});
+      }
     } else {
-      All.Refused = Refusal::from(Arranged.takeError());
+      All.Refused = Refusal::from(Facts.takeError());
     }
   }
   if (All.Plans.empty())

@@ -32,17 +32,39 @@ proposePlans(const Analyses &A, const Region &R,
 std::optional<Plan> flattenNest(const Analyses &A, const Region &Nest);
 
 /// A plan for each of a nest's outer loops that could supply the lanes.
-llvm::Expected<llvm::SmallVector<Plan, 0>> arrangeNest(const Analyses &A,
-                                                       const Region &R);
+llvm::Expected<llvm::SmallVector<Plan, 0>>
+arrangeNest(const Analyses &A, const Region &R,
+            const std::shared_ptr<const NestFacts> &Facts);
+
+/// Whether a nest's plan has anything that its innermost loop's own plan lacks:
+/// loops in step, loads that rows share, or accesses that became contiguous.
+bool beatsInnerLoop(const Analyses &A, const Plan &P);
+
+/// The nest as if the loop \p Level, whose count follows the row, always ran as
+/// in the longest row.
+std::optional<NestFacts> squareOff(const Analyses &A, NestFacts Facts,
+                                   unsigned Level);
 
 /// For a nest in which each row is one iteration longer than the one before,
 /// and may need its result.
 std::optional<Plan> startRowsTogether(const Analyses &A, const Region &R,
                                       const NestFacts &Whole);
 
-/// The nest without what comes before its last inner loop, if that can run
-/// first.
-std::optional<NestFacts> splitOffPreamble(NestFacts Facts);
+/// The parts of a nest that may run one after the other, each for all its rows.
+llvm::SmallVector<NestFacts, 0> distributeNest(const Analyses &A,
+                                               const NestFacts &Whole);
+
+struct PartPlans {
+  std::shared_ptr<const NestFacts> Facts;
+  llvm::SmallVector<Plan, 0> Plans;
+};
+/// Plans for a whole nest, from the plans for each of its parts.
+llvm::SmallVector<Plan, 0> joinParts(const Analyses &A,
+                                     llvm::MutableArrayRef<PartPlans> Parts);
+
+/// Moves all that depends on the rows before behind the inner loops. False if
+/// one of those needs it.
+bool carryAfterInnerLoops(Plan &P);
 
 /// Keeps an element that an inner loop updates in a register.
 std::optional<Plan> promoteAccumulators(Plan P);

@@ -224,26 +224,6 @@ void Arm::startAnotherCopy(
   }
 }
 
-void Arm::runWithout(const Loop &Inner, BasicBlock *From, BasicBlock *Then) {
-  ValueToValueMapTy Copies;
-  copyRegion(Copies);
-  auto EndOf = [&](BasicBlock *Block) {
-    return cast<BasicBlock>(Copies[Block])->getTerminator();
-  };
-  auto After = [&](const Loop &L) {
-    return L.contains(L.getLoopLatch()->getTerminator()->getSuccessor(0)) ? 1
-                                                                          : 0;
-  };
-  Instruction *Entry = EndOf(Inner.getLoopPreheader());
-  Entry->getSuccessor(0)->removePredecessor(Entry->getParent(),
-                                            /*KeepOneInputPHIs=*/true);
-  Entry->setSuccessor(0,
-                      EndOf(Inner.getLoopLatch())->getSuccessor(After(Inner)));
-  EndOf(Where.TheLoop->getLoopLatch())
-      ->setSuccessor(After(*Where.TheLoop), Then);
-  BranchInst::Create(std::exchange(FromStart, nullptr), From);
-}
-
 BasicBlock *Arm::declined() {
   if (!Declined) {
     Declined = addBlock("lw.declined");

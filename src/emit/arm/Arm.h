@@ -45,10 +45,6 @@ public:
   /// stands for the preheader.
   void copyBlocks(llvm::ValueToValueMapTy &Copies);
 
-  /// Ends \p From by running a copy of the nest that skips \p Inner, and then
-  /// goes to \p Then.
-  void runWithout(const llvm::Loop &Inner, llvm::BasicBlock *From,
-                  llvm::BasicBlock *Then);
   /// A block that leaves the work to the region itself, before any is done.
   llvm::BasicBlock *declined();
   /// That block, if it is in use.

@@ -146,10 +146,14 @@ Value *Setup::expandAt(Builder &At, const SCEV *S, Value *Iteration) {
   if (P.Nested->Loops.isFixed(S))
     return expand(S);
   if (const auto *Leaf = dyn_cast<SCEVUnknown>(S)) {
-    auto *Load = cast<LoadInst>(Leaf->getValue());
-    Value *Address =
-        expandAt(At, A.SE.getSCEV(Load->getPointerOperand()), Iteration);
-    Value *V = At.CreateAlignedLoad(Load->getType(), Address, Load->getAlign());
+    Instruction *V = cast<Instruction>(Leaf->getValue())->clone();
+    for (Use &U : V->operands())
+      U.set(expandAt(At, A.SE.getSCEV(U), Iteration));
+    V->dropUnknownNonDebugMetadata();
+    V->dropPoisonGeneratingFlags();
+    if (isa<LoadInst>(At.Insert(V)))
+      V->setMetadata(LLVMContext::MD_invariant_load,
+                     MDNode::get(At.getContext(), {}));
     return V->getType()->isIntegerTy() ? At.CreateFreeze(V) : V;
   }
   auto Operands = map_to_vector(S->operands(), [&](const SCEV *Op) {

@@ -3,6 +3,7 @@
 #include "emit/body/DeadLanes.h"
 #include "emit/body/MemberCode.h"
 #include "plan/Folding.h"
+#include "plan/NestParts.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -37,7 +38,7 @@ Body::Body(Emission &E, Builder &B, const Window &W)
 
 Body::Body(Body &Parent, unsigned Lane, const InnerLoop &L)
     : E(Parent.E), P(Parent.P), B(Parent.B),
-      W{.Lanes = L.Lanes,
+      W{.Lanes = L.lanes(),
         .Iterations = Parent.W.Iterations,
         .Row = Parent.W.Row},
       Parent(&Parent), LaneInParent(Lane), OwnStage(L.FirstStage) {
@@ -274,11 +275,22 @@ static Value *stride(Builder &B, Value *Step, unsigned Iterations,
 Value *Body::evaluate(const Node &N, Value *Iteration) {
   Affine Form = N.Form;
   Value *Drift = nullptr, *Row = nullptr;
-  if (std::optional<unsigned> Level = rowLevel(N.Steps))
-    Row = E.Once.expandAt(B, std::exchange(Form.Start, E.A.constant(0)),
-                          W.Iterations[*Level]);
+  std::optional<unsigned> Picker = N.Picker;
+  if (Picker) {
+    Value *Number = W.Iterations[*Picker];
+    if (picksByLane(N)) {
+      Number = Iteration;
+      Form.Step = E.A.constant(0);
+    } else if (W.Row > 0 && Picker == P.Around.back()) {
+      Number = B.CreateAdd(Number, B.getInt64(W.Row));
+    }
+    Row =
+        E.Once.expandAt(B, std::exchange(Form.Start, E.A.constant(0)), Number);
+  } else if (isHandedOver(N)) { // Its buffer moves with each turn.
+    Row = E.Once.expand(std::exchange(Form.Start, E.A.constant(0)));
+  }
   for (auto [Step, Number] : zip(N.Steps, W.Iterations)) {
-    if (Step->isZero() || isa<SCEVCouldNotCompute>(Step))
+    if (Step->isZero())
       continue;
     Value *Part = B.CreateMul(B.CreateTrunc(Number, Step->getType()),
                               E.Once.expand(Step));

@@ -90,6 +90,10 @@ private:
   bool isFromParent(NodeId Id) const {
     return Parent && P[Id].Stage < OwnStage;
   }
+  /// Whether each lane of \p N is in a row of its own.
+  bool picksByLane(const Node &N) const {
+    return !Parent && N.Picker == P.LaneLevel;
+  }
   /// Starts anew, on the iterations of \p Next.
   void moveTo(const Window &Next);
 

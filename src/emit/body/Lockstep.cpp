@@ -35,19 +35,35 @@ void Lockstep::emitTrip(const InnerLoop &L, Value *Iteration) {
 }
 
 void Lockstep::emitBatch(const InnerLoop &L, Value *First, unsigned Batch) {
-  setIteration(L, First);
+  // Goes to the iteration with the lowest address, and says if that is the
+  // last.
+  auto GoToLowest = [&](NodeId Id) {
+    bool Falls = smallConstant(P[Id].Steps[L.Level]) < 0;
+    setIteration(L, Falls ? B.CreateAdd(First, B.getInt64(Batch - 1)) : First);
+    return Falls;
+  };
   for (Body &One : Bodies)
-    for (NodeId Id : E.Order.stage(L.FirstStage))
-      if (P[Id].isTransposed())
-        One.Batches[Id] = P[Id].Kind == Op::Load ? One.loadBatch(Id, Batch)
-                                                 : SmallVector<Value *>();
+    for (NodeId Id : E.Order.stage(L.FirstStage)) {
+      if (!P[Id].isTransposed())
+        continue;
+      SmallVector<Value *> &Vectors = One.Batches[Id];
+      if (P[Id].Kind == Op::Store)
+        continue;
+      bool Falls = GoToLowest(Id);
+      Vectors = One.loadBatch(Id, Batch);
+      if (Falls)
+        std::ranges::reverse(Vectors);
+    }
   for (unsigned Number : seq(Batch))
     emitTrip(L, B.CreateAdd(First, B.getInt64(Number)));
-  setIteration(L, First);
   for (Body &One : Bodies)
-    for (const auto &[Id, Stored] : std::exchange(One.Batches, {}))
-      if (!Stored.empty())
-        One.storeBatch(Id, Stored);
+    for (auto &[Id, Stored] : std::exchange(One.Batches, {})) {
+      if (Stored.empty())
+        continue;
+      if (GoToLowest(Id))
+        std::ranges::reverse(Stored);
+      One.storeBatch(Id, Stored);
+    }
 }
 
 void Lockstep::noteOccupancy(const InnerLoop &L) {
@@ -73,7 +89,7 @@ void Lockstep::emitLoop(const InnerLoop &L) {
 
   // A loop that is batched is one that every lane runs.
   if (unsigned Batch =
-          Bodies[0].Active ? 1 : std::min(L.Batch, Bodies[0].W.Lanes);
+          Bodies[0].Active ? 1 : std::min(L.batch(), Bodies[0].W.Lanes);
       Batch > 1) {
     Value *Whole =
         B.CreateAnd(B.CreateSub(Range.End, Range.Begin), -int64_t{Batch});
@@ -101,6 +117,7 @@ void Lockstep::emitLoop(const InnerLoop &L) {
 void Lockstep::emitAlong(const InnerLoop &L) {
   // So few trips are spelled out, and what all rows share stays in registers.
   constexpr uint64_t MostSpelledOut = 4;
+  const auto &Pace = std::get<InnerLoop::InLanes>(L.Pace);
   SmallVector<const Carry *> Carries = carriesOf(L);
   SmallVector<Body, 0> Rows;
   for (Body &Parent : Bodies)
@@ -112,7 +129,7 @@ void Lockstep::emitAlong(const InnerLoop &L) {
                              ? termsPerSum(P[C->inputs()[0]].Ty, Ty)
                              : 1;
         Row.setLooping(C->Phi, splat(B, identityOf(C->Fold, Ty),
-                                     std::max(1U, L.Lanes / Share)));
+                                     std::max(1U, Pace.Lanes / Share)));
       }
     }
   auto Trip = [&](const Window &Next) -> Value * {
@@ -126,23 +143,23 @@ void Lockstep::emitAlong(const InnerLoop &L) {
   };
 
   Value *Count = E.Once.expand(P.loopAt(L.Level).Count),
-        *Lanes = B.getInt64(L.Lanes);
-  Value *Whole = B.CreateAnd(Count, -int64_t{L.Lanes});
+        *Lanes = B.getInt64(Pace.Lanes);
+  Value *Whole = B.CreateAnd(Count, -int64_t{Pace.Lanes});
   if (auto *Known = dyn_cast<ConstantInt>(Whole);
-      Known && Known->getZExtValue() <= MostSpelledOut * L.Lanes)
-    for (uint64_t First = 0; First < Known->getZExtValue(); First += L.Lanes)
+      Known && Known->getZExtValue() <= MostSpelledOut * Pace.Lanes)
+    for (uint64_t First = 0; First < Known->getZExtValue(); First += Pace.Lanes)
       Trip({B.getInt64(First)});
   else
-    emitIf(B, E.Code, L.MasksTail ? B.CreateIsNotNull(Whole) : B.getTrue(),
+    emitIf(B, E.Code, Pace.MasksTail ? B.CreateIsNotNull(Whole) : B.getTrue(),
            "lw.inner.ph", [&] {
              emitCounted(B, E.Code, {B.getInt64(0), Whole, Lanes}, "lw.inner",
                          [&](Value *First) { return Trip({First}); });
            });
   emitIf(B, E.Code, B.CreateICmpNE(Whole, Count), "lw.inner.last", [&] {
     Value *Left = B.CreateSub(Count, Whole);
-    Trip(L.MasksTail ? Window{.First = Whole, .Existing = Left}
-                     : Window{.First = B.CreateSub(Count, Lanes),
-                              .Repeated = B.CreateSub(Lanes, Left)});
+    Trip(Pace.MasksTail ? Window{.First = Whole, .Existing = Left}
+                        : Window{.First = B.CreateSub(Count, Lanes),
+                                 .Repeated = B.CreateSub(Lanes, Left)});
   });
 
   for (auto [Number, Parent] : enumerate(Bodies))
@@ -164,11 +181,14 @@ void Lockstep::emitStages(unsigned First, unsigned Last,
       return Some.FirstStage == Stage;
     });
     if (L == P.Inner.end() || L == Current) {
-      for (Body &One : Bodies)
+      for (Body &One : Bodies) {
         One.emitAll(E.Order.stage(Stage));
+        if (Stage == 2 * P.Inner.size()) // The next vector may look back.
+          One.updateCarries();
+      }
       continue;
     }
-    L->Lanes > 1 ? emitAlong(*L) : emitLoop(*L);
+    L->hasLanes() ? emitAlong(*L) : emitLoop(*L);
     setIteration(*L, nullptr);
     Stage = L->LastStage;
   }
@@ -184,8 +204,6 @@ void Lockstep::run(ArrayRef<Window> Vectors) {
       Bodies.emplace_back(E, B, W);
     }
   emitStages(0, 2 * P.Inner.size(), nullptr);
-  for (Body &One : Bodies)
-    One.updateCarries();
 }
 
 void Lockstep::emit(Emission &E, Builder &B, const TilePlace &Place,

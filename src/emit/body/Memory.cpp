@@ -5,6 +5,7 @@
 #include "emit/body/MemberCode.h"
 #include "emit/shuffle/GroupCode.h"
 #include "emit/shuffle/RowTree.h"
+#include "plan/NestParts.h"
 
 using namespace llvm;
 
@@ -22,6 +23,8 @@ static Align laneAlignment(const Plan &P, NodeId Id) {
 Value *Body::addressOf(const Node &N, unsigned Lane) {
   if (!N.Form.Start)
     return scalar(N.Operands.back(), Lane);
+  if (picksByLane(N))
+    return evaluate(N, B.CreateAdd(W.First, B.getInt64(Lane)));
   Value *Step = E.Once.expand(N.Form.Step);
   Value *Address =
       P.Nested ? evaluate(N, W.First)
@@ -48,6 +51,10 @@ Value *Body::lowestAddress(const Node &N) {
 Value *Body::addressVector(const Node &N) {
   if (!N.Form.Start)
     return vector(N.Operands.back());
+  if (picksByLane(N))
+    return concatenate(B, map_to_vector(seq(W.Lanes), [&](unsigned Lane) {
+                         return addressOf(N, Lane);
+                       }));
   Value *Step = E.Once.expand(N.Form.Step);
   Value *Offsets = hoisted([&] {
     return B.CreateMul(splat(B, Step, W.Lanes),
@@ -107,8 +114,8 @@ Value *Body::read(NodeId Id, Type *Ty, Value *Address, Value *Mask) {
     return loadAhead(B, Ty, Address, E.A.Machine);
   Value *V = loadLanes(B, Ty, Address, laneAlignment(P, Id), Mask);
   if (auto *Plain = dyn_cast<LoadInst>(V);
-      Plain && P.Nested &&
-      !P.Nested->Memory.hasConflicts(P[Id].origins()[0].Access))
+      Plain && P.Nested && !isHandedOver(P[Id]) &&
+      !P.Nested->whole().Memory.hasConflicts(P[Id].origins()[0].Access))
     Plain->setMetadata(LLVMContext::MD_invariant_load,
                        MDNode::get(B.getContext(), {}));
   return V;

@@ -19,9 +19,8 @@ bool mayHandOver(const Plan &P) {
              (P[Own.Value].Kind == Op::Induction || P.carryOf(Own.Value));
     });
   };
-  return P.Nested && P.Around.empty() && P.LaneLevel == 0 &&
-         P.Nested->Preamble.empty() && !P.hasInnerLanes() &&
-         P.FinalStores.empty() &&
+  return P.Nested && P.Around.empty() && P.LaneLevel == 0 && !P.otherParts() &&
+         !P.hasInnerLanes() && P.FinalStores.empty() &&
          none_of(P.EarlyLoads, std::mem_fn(&EarlyLoad::IsCarried)) &&
          all_of(P.Selections,
                 [](auto &Some) { return Some.When.has_value(); }) &&

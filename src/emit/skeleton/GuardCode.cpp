@@ -1,5 +1,4 @@
 #include "emit/skeleton/GuardCode.h"
-#include "emit/arm/Branches.h"
 
 using namespace llvm;
 
@@ -121,36 +120,14 @@ static Value *extentsMeet(Setup &Once, const ExtentGuard &G, Value *From,
                      B.CreateICmpULT(Begin, B.CreatePtrAdd(First, FirstHigh)));
 }
 
-static Value *rangesMeet(Builder &B, const RangeGuard &G,
-                         function_ref<Value *(const SCEV *)> Expand) {
+static Value *rangesMeet(Setup &Once, const RangeGuard &G) {
   // Signed, since an extent that overshoots may reach below address zero.
   auto IsBelow = [&](const SCEV *Low, const SCEV *High) {
-    Value *Left = Expand(Low);
-    return B.CreateICmpSLT(Left, Expand(High));
+    Value *Left = Once.expand(Low);
+    return Once.B.CreateICmpSLT(Left, Once.expand(High));
   };
   Value *Before = IsBelow(G.First.Low, G.Second.High);
-  return B.CreateAnd(Before, IsBelow(G.Second.Low, G.First.High));
-}
-
-void bailIfRowsConflict(Setup &Once, Arm &Code, const Plan &P,
-                        const Guards &G) {
-  SmallMapVector<unsigned, SmallVector<RangeGuard, 2>, 1> ByLoop;
-  for (const RangeGuard &Two : G.Ranges)
-    if (Two.RowLevel)
-      ByLoop[*Two.RowLevel].push_back(Two);
-  Builder &B = Once.B;
-  for (const auto &[Level, Pairs] : ByLoop) {
-    Counter Rows{B.getInt64(0), Once.expand(P.loopAt(Level).Count),
-                 B.getInt64(1)};
-    emitCounted(B, Code, Rows, "lw.row.guard", [&](Value *Row) -> Value * {
-      auto InRow = [&](const SCEV *End) { return Once.expandAt(B, End, Row); };
-      Once.bailIf(B.CreateFreeze(
-          anyOf(B, map_to_vector(Pairs, [&](const RangeGuard &Two) {
-                  return rangesMeet(B, Two, InRow);
-                }))));
-      return nullptr;
-    });
-  }
+  return Once.B.CreateAnd(Before, IsBelow(G.Second.Low, G.First.High));
 }
 
 Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,
@@ -164,9 +141,8 @@ Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,
   for (const DistanceGuard &Distance : G.Distances)
     Fails.push_back(isTooClose(Once, Distance));
   for (const RangeGuard &Two : G.Ranges)
-    if (!Two.RowLevel)
-      Fails.push_back(rangesMeet(
-          B, Two, [&](const SCEV *End) { return Once.expand(End); }));
+    if (!Two.FirstRows && !Two.SecondRows)
+      Fails.push_back(rangesMeet(Once, Two));
   // A pointer that scalar code never uses may be poison.
   return Fails.empty() ? B.getFalse()
                        : B.CreateFreeze(anyOf(B, Fails), "lw.overlap");

@@ -32,13 +32,14 @@ static void declineThinLoops(Setup &Once, const Plan &P, const Shape &S) {
     declineIfBelow(Once, P.loopAt(P.Around.back()).Count, S.Rows);
   for (const InnerLoop &L : P.Inner) {
     const SCEV *Count = P.loopAt(L.Level).Count;
-    declineIfBelow(Once, Count,
-                   std::max(L.Batch, L.Level < P.Band ? LeastMovedInside : 1));
+    declineIfBelow(
+        Once, Count,
+        std::max(L.batch(), L.Level < P.Band ? LeastMovedInside : 1));
     // A long row has paid for its own fold, and LLVM unrolls it further. But
     // the rows of a tile also share their loads.
-    if (L.Lanes > 1 && S.Lanes < 4 && S.Rows == 1 && !isa<SCEVConstant>(Count))
+    if (L.hasLanes() && S.Lanes < 4 && S.Rows == 1 && !isa<SCEVConstant>(Count))
       Once.declineIf(Once.B.CreateICmpUGT(
-          Once.expand(Count), Once.B.getInt64(MostVectorsInRow * L.Lanes)));
+          Once.expand(Count), Once.B.getInt64(MostVectorsInRow * L.lanes())));
   }
 }
 
@@ -50,7 +51,8 @@ static void declineHostileStrides(Setup &Once, const Plan &P, const Shape &S) {
   for (NodeId Id : P.liveNodes())
     if (const Node &N = P[Id];
         N.isAccess() && N.Form.Step && !isa<SCEVConstant>(N.Form.Step) &&
-        any_of(P.Inner, [&](auto &L) { return L.Lanes == 1 && L.holds(N); }))
+        N.Picker != P.LaneLevel &&
+        any_of(P.Inner, [&](auto &L) { return !L.hasLanes() && L.holds(N); }))
       GoesByLane[N.Form.Step] |= !N.isTransposed();
   Builder &B = Once.B;
   for (auto [Step, ByLane] : GoesByLane) {

@@ -9,16 +9,23 @@ namespace {
 
 class RowLoops : RowJob {
 public:
-  RowLoops(RowJob Job, function_ref<void(const TilePlace &, Value *)> Lanes)
-      : RowJob(Job), P(E.P), Lanes(Lanes) {
+  RowLoops(RowJob Job, RowRange Top,
+           function_ref<void(const TilePlace &, Value *)> Lanes)
+      : RowJob(Job), P(E.P), Top(Top), Lanes(Lanes) {
     Place.Iterations.resize(P.Nested->Loops.Loops.size());
   }
   void emit();
 
 private:
-  Value *countOf(unsigned Level) {
-    return E.Once.expand(P.loopAt(Level).Count);
+  RowRange rangeOf(unsigned Level) {
+    return Level == 0
+               ? Top
+               : RowRange{B.getInt64(0), E.Once.expand(P.loopAt(Level).Count)};
   }
+  Value *lengthOf(RowRange Some) {
+    return isFromStart(Some) ? Some.End : B.CreateSub(Some.End, Some.Begin);
+  }
+  bool isFromStart(RowRange Some) { return Some.Begin == B.getInt64(0); }
   void forEach(Counter Range, const Twine &Name,
                function_ref<void(Value *)> Trip) {
     emitCounted(B, E.Code, Range, Name, [&](Value *Number) -> Value * {
@@ -30,8 +37,10 @@ private:
   void inBlocks(unsigned Level, Value *Size,
                 function_ref<void(Value *, Value *)> Inside);
   void emitAround(ArrayRef<unsigned> Levels, Value *Length);
+  void emitRagged(Value *Length);
 
   const Plan &P;
+  RowRange Top;
   function_ref<void(const TilePlace &, Value *)> Lanes;
   TilePlace Place;
 };
@@ -40,12 +49,12 @@ private:
 
 void RowLoops::inBlocks(unsigned Level, Value *Size,
                         function_ref<void(Value *, Value *)> Inside) {
-  Value *Count = countOf(Level);
+  RowRange All = rangeOf(Level);
   if (!Size)
-    return Inside(nullptr, Count);
-  forEach({B.getInt64(0), Count, Size}, "lw.block", [&](Value *First) {
+    return Inside(isFromStart(All) ? nullptr : All.Begin, lengthOf(All));
+  forEach({All.Begin, All.End, Size}, "lw.block", [&](Value *First) {
     Inside(First, B.CreateBinaryIntrinsic(Intrinsic::umin,
-                                          B.CreateSub(Count, First), Size));
+                                          B.CreateSub(All.End, First), Size));
   });
 }
 
@@ -53,61 +62,107 @@ void RowLoops::emitAround(ArrayRef<unsigned> Levels, Value *Length) {
   if (Levels.empty())
     return Lanes(Place, Length);
   unsigned Rows = Levels.size() == 1 ? S.Rows : 1;
-  Value *Count = countOf(Levels[0]), *Zero = B.getInt64(0),
-        *Step = B.getInt64(Rows);
+  auto [Begin, End] = rangeOf(Levels[0]);
+  Value *Step = B.getInt64(Rows);
   auto From = [&](Value *First, unsigned Together) {
     Place.Iterations[Levels[0]] = First;
     Place.Rows = Together;
     emitAround(Levels.drop_front(), Length);
   };
   if (Rows == 1)
-    return forEach({Zero, Count, Step}, "lw.row",
+    return forEach({Begin, End, Step}, "lw.row",
                    [&](Value *Row) { From(Row, 1); });
   if (overlapsRows(P, S, Repeatable)) {
-    Value *Last = B.CreateSub(Count, Step);
-    return forEach({Zero, Count, Step}, "lw.rows", [&](Value *Row) {
+    Value *Last = B.CreateSub(End, Step);
+    return forEach({Begin, End, Step}, "lw.rows", [&](Value *Row) {
       From(B.CreateBinaryIntrinsic(Intrinsic::umin, Row, Last), Rows);
     });
   }
-  Value *Whole = B.CreateSub(Count, B.CreateURem(Count, Step));
-  emitIf(B, E.Code, B.CreateIsNotNull(Whole), "lw.rows.ph", [&] {
-    forEach({Zero, Whole, Step}, "lw.rows",
+  Value *Whole = B.CreateSub(End, B.CreateURem(lengthOf({Begin, End}), Step));
+  emitIf(B, E.Code, B.CreateICmpNE(Whole, Begin), "lw.rows.ph", [&] {
+    forEach({Begin, Whole, Step}, "lw.rows",
             [&](Value *Row) { From(Row, Rows); });
   });
-  emitIf(B, E.Code, B.CreateICmpNE(Whole, Count), "lw.row.ph", [&] {
-    forEach({Whole, Count, B.getInt64(1)}, "lw.row",
+  emitIf(B, E.Code, B.CreateICmpNE(Whole, End), "lw.row.ph", [&] {
+    forEach({Whole, End, B.getInt64(1)}, "lw.row",
             [&](Value *Row) { From(Row, 1); });
   });
 }
 
+/// A tile runs the iterations that all its rows have. Each row runs its others
+/// alone: before those if the rows get shorter, and else after them.
+void RowLoops::emitRagged(Value *Length) {
+  const NestLoop &Own = P.loopAt(P.LaneLevel);
+  bool Grows = Own.Growth > 0;
+  Value *Zero = B.getInt64(0), *One = B.getInt64(1),
+        *FirstEnd = B.CreateAdd(E.Once.expand(Own.FirstLast), One),
+        *Block = Place.Origin ? Place.Origin : Zero;
+  auto Run = [&](Value *Row, unsigned Rows, Value *From, Value *To,
+                 Value *IsWanted) {
+    From = B.CreateBinaryIntrinsic(Intrinsic::smax, From, Block);
+    To = B.CreateBinaryIntrinsic(Intrinsic::smin, To,
+                                 B.CreateAdd(Block, Length));
+    emitIf(B, E.Code, B.CreateAnd(B.CreateICmpSLT(From, To), IsWanted),
+           "lw.span", [&] {
+             Place.Iterations[0] = Row;
+             Place.Rows = Rows;
+             Place.Origin = From;
+             Lanes(Place, B.CreateSub(To, From));
+           });
+  };
+  auto EndOf = [&](Value *Row) {
+    return Grows ? B.CreateAdd(FirstEnd, Row) : FirstEnd;
+  };
+  Value *Step = B.getInt64(S.Rows);
+  forEach({Top.Begin, Top.End, Step}, "lw.rows", [&](Value *First) {
+    if (S.Rows == 1)
+      return Run(First, 1, Grows ? Zero : First, EndOf(First), B.getTrue());
+    Value *Next = B.CreateAdd(First, Step),
+          *IsFull = B.CreateICmpULE(Next, Top.End);
+    Value *From = Grows ? Zero : B.CreateSub(Next, One), *To = EndOf(First);
+    Value *Edge =
+        Grows
+            ? B.CreateSelect(IsFull, To, Zero)
+            : B.CreateSelect(IsFull,
+                             B.CreateBinaryIntrinsic(Intrinsic::smin, From, To),
+                             To);
+    if (Grows)
+      Run(First, S.Rows, From, To, IsFull);
+    forEach(
+        {First, B.CreateBinaryIntrinsic(Intrinsic::umin, Next, Top.End), One},
+        "lw.row", [&](Value *Row) {
+          Run(Row, 1, Grows ? Edge : Row, Grows ? EndOf(Row) : Edge,
+              B.getTrue());
+        });
+    if (!Grows)
+      Run(First, S.Rows, From, To, IsFull);
+  });
+}
+
 void RowLoops::emit() {
-  if (!P.Nested->Preamble.empty()) {
-    BasicBlock *Prepared = E.Code.addBlock("lw.prepared");
-    E.Code.runWithout(*P.loopAt(1).Source, B.GetInsertBlock(), Prepared);
-    B.SetInsertPoint(Prepared);
-  }
   Blocking Sizes = Blocking::of(E.A, P, S);
   auto BlocksOfLanes = [&] {
     inBlocks(P.LaneLevel,
              Sizes.OfLanes ? E.Once.expand(Sizes.OfLanes) : nullptr,
              [&](Value *First, Value *Length) {
                Place.Origin = First;
-               emitAround(P.Around, Length);
+               P.isRagged() ? emitRagged(Length) : emitAround(P.Around, Length);
              });
   };
-  if (!Sizes.OfInside)
+  if (P.Inner.empty() || P.Inner[0].Level >= P.Band)
     return BlocksOfLanes();
-  inBlocks(P.Inner[0].Level, B.getInt64(Sizes.OfInside),
+  inBlocks(P.Inner[0].Level,
+           Sizes.OfInside ? B.getInt64(Sizes.OfInside) : nullptr,
            [&](Value *First, Value *Length) {
              Place.InnerBegin = First;
-             Place.InnerEnd = B.CreateAdd(First, Length);
+             Place.InnerEnd = First ? B.CreateAdd(First, Length) : nullptr;
              BlocksOfLanes();
            });
 }
 
-void emitRows(RowJob Job,
+void emitRows(RowJob Job, RowRange Top,
               function_ref<void(const TilePlace &, Value *)> Lanes) {
-  RowLoops(Job, Lanes).emit();
+  RowLoops(Job, Top, Lanes).emit();
 }
 
 } // namespace lanewise

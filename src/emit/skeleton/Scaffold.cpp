@@ -1,5 +1,6 @@
 #include "emit/skeleton/Scaffold.h"
 #include "analysis/CheapBound.h"
+#include "emit/skeleton/GuardCode.h"
 #include "emit/skeleton/NestShapes.h"
 
 using namespace llvm;
@@ -32,6 +33,13 @@ void Scaffold::declineOtherCounts() {
   if (Taken.ExceptMultiplesOf)
     Once.declineIf(
         At.CreateIsNull(At.CreateAnd(Count, Taken.ExceptMultiplesOf - 1)));
+}
+
+void Scaffold::bailIfGuardsFail() {
+  if (!P.Where->Call)
+    Once.bailIf(emitConditionsFail(Once.B, Once, P.Conditions));
+  Once.bailIf(emitArraysConflict(Once, G, constant(0), Once.expand(P.Count)));
+  bailIfRowsConflict(Once, Code, P, G);
 }
 
 void Scaffold::emitPrefetches(Value *First, unsigned Iterations) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emit/arm/Branches.h"
-#include "emit/body/Lockstep.h"
+#include "emit/skeleton/Rows.h"
 #include "emit/skeleton/Skeleton.h"
 
 namespace lanewise {
@@ -31,6 +31,8 @@ protected:
   void declineOtherCounts();
   /// Those of them that are cheap to tell, before anything is loaded.
   void declineShortCountsEarly();
+  /// Leaves the region to LLVM's code unless all its guards pass.
+  void bailIfGuardsFail();
   /// Whether the one store may wait for the loads of later iterations.
   bool storeMayWait() const {
     return G.InputsStay && G.size() == 0 && P.Effects.size() == 1;
@@ -68,6 +70,12 @@ private:
 
 /// The skeleton of a loop that runs from start to end in vectors.
 void emitWhole(const Analyses &A, const Blueprint &What, Arm &Code);
+using Bindings = llvm::ArrayRef<std::pair<const llvm::SCEV *, llvm::Value *>>;
+/// The loops of that skeleton alone, for some rows of one part of a nest. They
+/// continue \p From, and end in the returned block.
+llvm::BasicBlock *emitPart(const Analyses &A, const Blueprint &What, Arm &Code,
+                           llvm::BasicBlock *From, RowRange Rows,
+                           Bindings Buffers);
 /// The skeleton of a loop that takes turns with scalar code.
 void emitStrips(const Analyses &A, const Blueprint &What, Arm &Code);
 /// The skeleton of a nest whose rows end in scalar code.

@@ -49,10 +49,19 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
 
   if (P.isTriangle() && S.Rest != Tail::Scalar)
     return false;
-  if (P.Nested && (S.ShortPath || S.RepeatLast || S.Prefetch ||
-                   S.Rest == Tail::Branchless ||
+  if (P.Nested && (S.RepeatLast || S.Prefetch || S.Rest == Tail::Branchless ||
                    (S.Rest == Tail::Overlap && !G.isRepeatable()) ||
                    (S.Rest == Tail::Masked && P.hasInnerLanes())))
+    return false;
+  if (P.Nested && S.ShortPath &&
+      (!G.isRepeatable() || !P.Carries.empty() || P.isRagged() ||
+       P.isTriangle() || S.Lanes <= NarrowestTile))
+    return false;
+  // A short row has no room to overlap, and a row past the last has no address.
+  if ((S.Rest == Tail::Overlap && P.isRagged()) ||
+      (S.Rest == Tail::Masked && any_of(P.liveNodes(), [&](NodeId Id) {
+         return P[Id].Picker == P.LaneLevel;
+       })))
     return false;
   // An update may run neither twice nor for a lane that does not exist.
   if ((S.repeatsIterations() || S.Rest == Tail::Masked ||

@@ -4,7 +4,6 @@
 //     in lanes:     the iterations that its shortest row has, but one
 //     scalar copy:  each row, with the inner loop starting from there
 //   scalar copy:    the last rows
-#include "emit/skeleton/GuardCode.h"
 #include "emit/skeleton/Scaffold.h"
 
 using namespace llvm;
@@ -98,9 +97,7 @@ void Triangles::emit() {
   declineOtherCounts();
   Value *Count = Once.expand(P.Count);
   Once.declineIf(Once.B.CreateICmpULE(Count, constant(Rows)));
-  Once.bailIf(emitConditionsFail(Once.B, Once, P.Conditions));
-  Once.bailIf(emitArraysConflict(Once, G, constant(0), Count));
-  bailIfRowsConflict(Once, Code, P, G);
+  bailIfGuardsFail();
   B.SetInsertPoint(Once.finish());
   for (auto [Phi, Id] : P.Phis)
     if (P[Id].Kind != Op::Induction)

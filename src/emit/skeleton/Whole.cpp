@@ -8,7 +8,7 @@
 //     |                                      v       ^     |
 //   tail ---------------------------------> results -+--> exit
 #include "emit/skeleton/GuardCode.h"
-#include "emit/skeleton/Rows.h"
+#include "emit/skeleton/Parts.h"
 #include "emit/skeleton/Scaffold.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -23,6 +23,7 @@ public:
       : Scaffold(A, What, Code), Even(What.Even) {}
 
   void emit();
+  BasicBlock *emitPart(BasicBlock *From, RowRange Rows, Bindings Buffers);
 
 private:
   void emitBody(const Window &W) {
@@ -59,6 +60,10 @@ private:
   void runWhileLanesPay(Value *End);
   void emitMainLoops();
   void emitTail();
+  void emitTiles(RowRange Rows);
+  /// Emits the nest, with \p Own for some rows of the plan's own part.
+  void emitNest(function_ref<void(RowRange)> Own);
+  void emitNarrowNest(unsigned Lanes);
   Value *crossesPage();
   void emitMasked(Value *Left);
   void emitBranchless();
@@ -144,6 +149,8 @@ void Whole::emitSizeClasses(unsigned Least, unsigned Limit) {
     fenceLoads();
     for (Body &One : Three)
       One.storeDeferred();
+  } else if (Limit == 2 * Least && P.Nested) {
+    emitNarrowNest(Least);
   } else if (Limit == 2 * Least) {
     Carried.open(B, Least, 1);
     if (Least == 1)
@@ -375,17 +382,16 @@ void Whole::emitSetup() {
   // A count that would reach no vector is not worth the guards' time.
   bool TailIsScalar =
       !S.ShortPath && (S.Rest == Tail::Scalar || S.Rest == Tail::Overlap);
-  if (P.Nested || (TailIsScalar && (G.size() > 0 || P.Resumes)))
+  if (P.Nested && S.ShortPath)
+    Once.declineIf(isBelow(Once.B, NarrowestTile));
+  else if (P.Nested || (TailIsScalar && (G.size() > 0 || P.Resumes)))
     Once.declineIf(isBelow(Once.B, S.Lanes));
   else if (P.Resumes)
     Once.declineIf(isBelow(Once.B, 1));
   if (overlapsRows(P, S, G.isRepeatable()))
     Once.bailIf(Once.B.CreateICmpULT(
         Once.expand(P.loopAt(P.Around.back()).Count), constant(S.Rows)));
-  if (!P.Where->Call)
-    Once.bailIf(emitConditionsFail(Once.B, Once, P.Conditions));
-  Once.bailIf(emitArraysConflict(Once, G, constant(0), Count));
-  bailIfRowsConflict(Once, Code, P, G);
+  bailIfGuardsFail();
   B.SetInsertPoint(Once.finish());
   for (const Carry &C : P.Carries)
     if (C.Initial != NoNode)
@@ -399,13 +405,54 @@ void Whole::emitSetup() {
     });
 }
 
+void Whole::emitTiles(RowRange Rows) {
+  emitRows({E, B, S, G.isRepeatable()}, Rows,
+           [&](const TilePlace &Where, Value *Length) {
+             Place = Where;
+             SaveAndRestore OfBlock(Count, Length);
+             Done = constant(0);
+             emitMainLoops();
+             emitTail();
+           });
+}
+
+void Whole::emitNest(function_ref<void(RowRange)> Own) {
+  if (P.otherParts())
+    return emitParts({E, B, S}, Own);
+  Own({constant(0), Once.expand(P.SourceCount)});
+}
+
+/// Each row is a first and a last vector of so many \p Lanes.
+void Whole::emitNarrowNest(unsigned Lanes) {
+  Value *Last = B.CreateSub(Count, constant(Lanes));
+  emitNest([&](RowRange Rows) {
+    emitRows({E, B, S, G.isRepeatable()}, Rows,
+             [&](const TilePlace &Where, Value *) {
+               Lockstep::emit(
+                   E, B, Where,
+                   {Window{constant(0), Lanes}, Window{Last, Lanes}});
+             });
+  });
+}
+
+BasicBlock *Whole::emitPart(BasicBlock *From, RowRange Rows, Bindings Buffers) {
+  Once.restartAt(From, nullptr);
+  Once.loadEarly();
+  for (auto [Buffer, Address] : Buffers)
+    Once.bind(Buffer, Address);
+  B.SetInsertPoint(Once.finish());
+  emitTiles(Rows);
+  return B.GetInsertBlock();
+}
+
 void Whole::emit() {
   emitSetup();
   Results = Code.addBlock("lw.done");
   Done = constant(0);
   Value *IsShort = isBelow(B, S.Lanes);
   if (S.ShortPath)
-    finishIf(IsShort, "lw.short", [&] { emitSizeClasses(1, S.Lanes); });
+    finishIf(IsShort, "lw.short",
+             [&] { emitSizeClasses(P.Nested ? NarrowestTile : 1, S.Lanes); });
   else if (S.Rest == Tail::Overlap && G.size() == 0 && !P.Resumes && !P.Nested)
     finishIf(IsShort, "lw.short", [&] {
       Carried.open(B, 1, 1);
@@ -417,21 +464,18 @@ void Whole::emit() {
     when(emitConditionsFail(B, Once, P.Conditions), "lw.long",
          [&] { B.CreateBr(Code.scalarCode()); });
   if (P.Nested) {
-    emitRows({E, B, S, G.isRepeatable()},
-             [&](const TilePlace &Where, Value *Length) {
-               Place = Where;
-               Count = Length;
-               Done = constant(0);
-               emitMainLoops();
-               emitTail();
-             });
-    Count = Once.expand(P.Count);
+    emitNest([&](RowRange Rows) { emitTiles(Rows); });
   } else {
     emitMainLoops();
     emitTail();
   }
   B.CreateBr(Results);
   emitResults();
+}
+
+BasicBlock *emitPart(const Analyses &A, const Blueprint &What, Arm &Code,
+                     BasicBlock *From, RowRange Rows, Bindings Buffers) {
+  return Whole(A, What, Code).emitPart(From, Rows, Buffers);
 }
 
 void emitWhole(const Analyses &A, const Blueprint &What, Arm &Code) {

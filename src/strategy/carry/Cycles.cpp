@@ -35,7 +35,7 @@ Error splitOffSerialPart(Plan &P) {
     if (!N.Uniform && (N.Kind == Op::Compute || N.Kind == Op::Store))
       Balance += N.Serial ? -1 : 1;
   }
-  if (Balance < 1)
+  if (Balance < 1 && P.Inner.empty())
     return make_error<Refusal>(*P.Obstacle);
   P.addWord("serial");
   return Error::success();

@@ -4,17 +4,20 @@
 //
 // Any of a nest's perfectly nested outer loops can supply the lanes. Of the
 // others, one that a store stands still in goes inside, and the rest around.
+#include "legal/Tiling.h"
 #include "lift/Lift.h"
+#include "plan/NestParts.h"
 #include "strategy/Strategies.h"
 
 using namespace llvm;
 
 namespace lanewise {
 
-static bool carriesOnlyInductions(const Nest &N, const NestLoop &L) {
+static bool carriesOnlyInductions(const NestFacts &Facts, const NestLoop &L) {
   return !L.Diverges &&
          all_of(L.Source->getHeader()->phis(), [&](PHINode &Phi) {
-           return !Phi.getType()->isIntegerTy(1) && N.formOf(&Phi, Phi);
+           return Facts.omits(&Phi) || (!Phi.getType()->isIntegerTy(1) &&
+                                        Facts.Loops.formOf(&Phi, Phi));
          });
 }
 
@@ -22,11 +25,12 @@ static bool carriesOnlyInductions(const Nest &N, const NestLoop &L) {
 static bool onlyRunsNext(const NestFacts &Facts, unsigned Level) {
   const Nest &N = Facts.Loops;
   const Loop &Outer = *N.Loops[Level].Source;
-  if (Outer.isInnermost() ||
-      (Outer.getSubLoops().size() > 1 &&
-       (Level > 0 || Facts.Preamble.empty())) ||
-      !carriesOnlyInductions(N, N.Loops[Level]) ||
-      !carriesOnlyInductions(N, N.Loops[Level + 1]))
+  if (count_if(N.Loops,
+               [&](const NestLoop &L) {
+                 return L.Source->getParentLoop() == &Outer;
+               }) != 1 ||
+      !carriesOnlyInductions(Facts, N.Loops[Level]) ||
+      !carriesOnlyInductions(Facts, N.Loops[Level + 1]))
     return false;
   const Loop &Inner = *N.Loops[Level + 1].Source;
   return all_of(N.Blocks, [&](BasicBlock *Block) {
@@ -37,7 +41,8 @@ static bool onlyRunsNext(const NestFacts &Facts, unsigned Level) {
     auto Escapes = [&](const Instruction &I) {
       return !N.isInvariant(&I) && any_of(I.uses(), [&](const Use &U) {
         const auto *Phi = dyn_cast<PHINode>(U.getUser());
-        return Phi && !(Inner.contains(Block) ? Inner : Outer).contains(Phi) &&
+        return Phi && !Facts.omits(Phi) &&
+               !(Inner.contains(Block) ? Inner : Outer).contains(Phi) &&
                !N.Skipped.contains(
                    {Phi->getIncomingBlock(U), Phi->getParent()});
       });
@@ -50,7 +55,7 @@ static bool onlyRunsNext(const NestFacts &Facts, unsigned Level) {
             none_of(*Block, [&](const Instruction &I) {
               return (I.mayWriteToMemory() &&
                       !isa<NoAliasScopeDeclInst, AssumeInst>(I) &&
-                      !Facts.Preamble.contains(&I)) ||
+                      !Facts.omits(&I)) ||
                      Facts.Memory.hasConflicts(&I);
             }));
   });
@@ -61,7 +66,7 @@ static Arrangement arrange(const NestFacts &Facts, unsigned Band,
   Arrangement Order{.Lanes = Lanes};
   for (unsigned Level : seq(Band)) {
     bool Accumulates = any_of(Facts.Memory.Accesses, [&](const NestAccess &X) {
-      return isa<StoreInst>(X.Source) && X.Form->Steps[Level]->isZero();
+      return isa<StoreInst>(X.Source) && !X.Form->movesIn(Level);
     });
     if (Level != Lanes)
       (Accumulates ? Order.Inside : Order.Around).push_back(Level);
@@ -74,12 +79,14 @@ static Arrangement arrange(const NestFacts &Facts, unsigned Band,
   auto RunsAlong = [&](unsigned Level) {
     return any_of(Facts.Memory.Accesses, [&](const NestAccess &X) {
       return X.Form && smallConstant(X.Form->Steps[Level]) == X.Bytes &&
-             std::abs(smallConstant(X.Form->Steps[Lanes]).value_or(INT32_MAX)) >
-                 X.Bytes &&
+             (X.Form->Picker == Lanes ||
+              std::abs(
+                  smallConstant(X.Form->Steps[Lanes]).value_or(INT32_MAX)) >
+                  X.Bytes) &&
              any_of(Facts.Memory.Accesses, [&](const NestAccess &Y) {
                return Y.Form &&
                       smallConstant(Y.Form->Steps[Lanes]) == Y.Bytes &&
-                      !Y.Form->Steps[Level]->isZero();
+                      Y.Form->movesIn(Level);
              });
     });
   };
@@ -91,53 +98,78 @@ static Arrangement arrange(const NestFacts &Facts, unsigned Band,
   return Order;
 }
 
-static Error addArrangements(const Analyses &A, const Region &R, NestFacts Own,
-                             SmallVectorImpl<Plan> &Plans) {
+static unsigned bandOf(const NestFacts &Facts) {
   // A deeper band's inner loops are a region of their own.
   constexpr unsigned DeepestBand = 3;
-  auto Facts = std::make_shared<const NestFacts>(std::move(Own));
+  // What a row sends to another part, it stores once.
+  if (Facts.Slice && !Facts.Slice->Sends.empty())
+    return 1;
   unsigned Band = 1;
-  while (Band < DeepestBand && onlyRunsNext(*Facts, Band - 1))
+  while (Band < DeepestBand && onlyRunsNext(Facts, Band - 1))
     ++Band;
-  bool IsDistributed = !Facts->Preamble.empty();
-  for (unsigned Lanes : seq(IsDistributed && Band == 1 ? 0 : Band)) {
-    Arrangement Order = arrange(*Facts, Band, Lanes);
-    Expected<Plan> P = liftNest(A, R, Facts, Order);
-    if (!P)
-      return P.takeError();
-    bool KeepsOrder = all_of(Order.Around, [&](auto L) { return L < Lanes; }) &&
-                      all_of(Order.Inside, [&](auto L) { return L > Lanes; });
-    if (IsDistributed)
-      P->addWord("distribute");
-    if (!KeepsOrder)
-      P->addWord("interchange");
-    if (!P->Inner.empty() || KeepsOrder)
-      P->addWord(P->Inner.empty() ? "jam" : "outer");
-    Plans.push_back(std::move(*P));
-  }
-  return Error::success();
+  return Band;
 }
 
-Expected<SmallVector<Plan, 0>> arrangeNest(const Analyses &A, const Region &R) {
-  Expected<Nest> Loops = Nest::of(A, *R.TheLoop);
-  if (!Loops)
-    return Loops.takeError();
-  Expected<NestDependences> Memory = NestDependences::of(A, *Loops);
-  if (!Memory)
-    return Memory.takeError();
-  NestFacts Facts{std::move(*Loops), std::move(*Memory)};
+static Expected<Plan> liftArranged(const Analyses &A, const Region &R,
+                                   std::shared_ptr<const NestFacts> Facts,
+                                   const Arrangement &Order) {
+  Expected<Plan> P = liftNest(A, R, std::move(Facts), Order);
+  if (!P)
+    return P;
+  bool KeepsOrder =
+      all_of(Order.Around, [&](auto L) { return L < Order.Lanes; }) &&
+      all_of(Order.Inside, [&](auto L) { return L > Order.Lanes; });
+  if (P->isRagged())
+    P->addWord("ragged");
+  if (!KeepsOrder)
+    P->addWord("interchange");
+  if (!P->Inner.empty() || KeepsOrder)
+    P->addWord(P->Inner.empty() ? "jam" : "outer");
+  return P;
+}
 
+/// With the lanes along the loop \p Level, whose count follows the row.
+static std::optional<Plan> arrangeRagged(const Analyses &A, const Region &R,
+                                         const NestFacts &Facts,
+                                         unsigned Level) {
+  std::optional<NestFacts> Square = squareOff(A, Facts, Level);
+  unsigned Band = Square ? bandOf(*Square) : 0;
+  if (Band <= Level)
+    return std::nullopt;
+  Arrangement Order = arrange(*Square, Band, Level);
+  if (Order.Around != ArrayRef{0U})
+    return std::nullopt;
+  return expectedToOptional(liftArranged(
+      A, R, std::make_shared<const NestFacts>(std::move(*Square)), Order));
+}
+
+Expected<SmallVector<Plan, 0>>
+arrangeNest(const Analyses &A, const Region &R,
+            const std::shared_ptr<const NestFacts> &Facts) {
   SmallVector<Plan, 0> Plans;
-  if (std::optional<NestFacts> Rest = splitOffPreamble(Facts))
-    consumeError(addArrangements(A, R, std::move(*Rest), Plans));
-  std::optional<Plan> Triangle = startRowsTogether(A, R, Facts);
-  Error Failure = addArrangements(A, R, std::move(Facts), Plans);
-  if (Triangle)
-    Plans.push_back(std::move(*Triangle));
-  if (Plans.empty())
-    return Failure;
-  consumeError(std::move(Failure));
+  for (auto [Level, L] : enumerate(Facts->Loops.Loops))
+    if (std::optional<Plan> P =
+            L.Growth ? arrangeRagged(A, R, *Facts, Level) : std::nullopt)
+      Plans.push_back(std::move(*P));
+  unsigned Band = bandOf(*Facts);
+  for (unsigned Lanes : seq(Band)) {
+    Expected<Plan> P = liftArranged(A, R, Facts, arrange(*Facts, Band, Lanes));
+    if (!P && Plans.empty())
+      return P.takeError();
+    if (!P) {
+      consumeError(P.takeError());
+      break;
+    }
+    Plans.push_back(std::move(*P));
+  }
   return Plans;
+}
+
+bool beatsInnerLoop(const Analyses &A, const Plan &P) {
+  if (P.isRagged() || (P.Inner.empty() && P.LaneLevel + 1 == P.Band))
+    return rowsShareLoads(A, P);
+  return !P.Inner.empty() ||
+         any_of(P.Effects, [&](NodeId Id) { return P.isContiguous(Id); });
 }
 
 } // namespace lanewise

@@ -38,7 +38,7 @@ static bool foldAlong(const Analyses &A, Plan &P, InnerLoop &L) {
   bool Gains = false;
   for (NodeId Id : Own) {
     const Node &N = P[Id];
-    if (N.Kind == Op::Store || rowLevel(N.Steps))
+    if (N.Kind == Op::Store || N.Picker == L.Level)
       return false;
     Gains |= N.Kind == Op::Load && N.Form.Start && !P.isContiguous(Id) &&
              !N.Steps[L.Level]->isZero() && IsNear(Id, N.Steps[L.Level]) &&
@@ -55,8 +55,10 @@ static bool foldAlong(const Analyses &A, Plan &P, InnerLoop &L) {
     if (L.holds(N) && !N.Steps.empty()) {
       std::swap(N.Form.Step, N.Steps[L.Level]);
       std::swap(N.Steps[L.Level], N.Steps[P.LaneLevel]);
+      if (N.Picker == P.LaneLevel)
+        N.Steps[P.LaneLevel] = A.constant(0);
     }
-  L.Lanes = A.Machine.VectorBits / 8;
+  L.Pace = InnerLoop::InLanes{A.Machine.VectorBits / 8};
   return true;
 }
 
@@ -73,7 +75,8 @@ std::optional<Plan> foldInnerLoops(const Analyses &A, Plan P) {
 
 bool fitInnerLanes(const Analyses &A, Plan &P) {
   for (InnerLoop &L : P.Inner) {
-    if (L.Lanes == 1)
+    auto *Pace = std::get_if<InnerLoop::InLanes>(&L.Pace);
+    if (!Pace)
       continue;
     // A narrow sum's own type does not count: it has fewer lanes.
     int64_t Widest = 1;
@@ -82,10 +85,10 @@ bool fitInnerLanes(const Analyses &A, Plan &P) {
                                  !N.Ty->isPointerTy() && !P.isIndex(Id))
         Widest = std::max(Widest, P.bytesOf(Id));
     const SCEV *Count = P.loopAt(L.Level).Count;
-    L.Lanes = std::min<uint64_t>(
+    Pace->Lanes = std::min<uint64_t>(
         A.Machine.VectorBits / 8 / Widest,
         bit_floor(A.SE.getUnsignedRangeMax(Count).getLimitedValue()));
-    L.MasksTail =
+    Pace->MasksTail =
         !isa<SCEVConstant>(Count) && all_of(P.liveNodes(), [&](NodeId Id) {
           const Node &N = P[Id];
           return !L.holds(N) ||
@@ -95,9 +98,10 @@ bool fitInnerLanes(const Analyses &A, Plan &P) {
                             A.Machine.hasMaskedAccess(8 * P.bytesOf(Id))
                       : !N.What.isLibraryCall());
         });
-    if (L.Lanes < 2 || !(L.MasksTail || require(A, P.Conditions,
-                                                {CmpInst::ICMP_UGE, Count,
-                                                 A.constant(L.Lanes)})))
+    if (Pace->Lanes < 2 ||
+        !(Pace->MasksTail ||
+          require(A, P.Conditions,
+                  {CmpInst::ICMP_UGE, Count, A.constant(Pace->Lanes)})))
       return false;
   }
   return true;

@@ -64,7 +64,7 @@ static bool promote(Plan &P, InnerLoop &L, NodeId Id) {
   });
   bool IsRead =
       any_of(Sharing, [&](NodeId Load) { return P[Load].Mask == NoNode; });
-  if (!isDirectlyIn(P, L, Store) || !Store.Steps[L.Level]->isZero() ||
+  if (!isDirectlyIn(P, L, Store) || Store.movesIn(L.Level) ||
       (!IsRead && (!Sharing.empty() || Store.Mask != NoNode)) ||
       !all_of(Sharing, [&](NodeId Other) {
         const Node &N = P[Other];

@@ -38,20 +38,21 @@ std::optional<Plan> transposeRows(Plan P) {
   bool Changed = false;
   for (InnerLoop &L : P.Inner) {
     if (L.FirstStage != L.LastStage || L.Entered != NoNode ||
-        L.Continues != NoNode || L.Lanes > 1)
+        L.Continues != NoNode || L.hasLanes())
       continue;
     int64_t Batch = LongestBatch;
     for (NodeId Id : P.liveNodes()) {
       Node &N = P[Id];
       if (!N.isAccess() || !L.holds(N) || !N.Form.Start || N.Mask != NoNode ||
           N.Form.Step->isZero() || P.isContiguous(Id) ||
-          smallConstant(N.Steps[L.Level]) != P.bytesOf(Id) ||
+          std::abs(smallConstant(N.Steps[L.Level]).value_or(0)) !=
+              P.bytesOf(Id) ||
           !mayBeBatched(P, L, N))
         continue;
       N.access().Route = MemoryUse::InBatch();
       Changed = true;
       Batch = std::min(Batch, BlockBits / 8 / P.bytesOf(Id));
-      L.Batch = Batch;
+      L.Pace = InnerLoop::InBatches{static_cast<unsigned>(Batch)};
     }
   }
   if (!Changed)

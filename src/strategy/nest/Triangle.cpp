@@ -12,7 +12,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace lanewise {
 namespace {
@@ -28,7 +27,6 @@ public:
   bool isolate();
 
 private:
-  bool alwaysEnters(const BranchInst &Branch, unsigned Side) const;
   bool findWayIn();
   bool runsToItsEnd() const;
   bool isBeyondDiagonal(const NestAccess &Load, const NestAccess &Store) const;
@@ -46,40 +44,6 @@ private:
 
 } // namespace
 
-/// Whether \p Branch takes \p Side in each row whose last iteration is not the
-/// first.
-bool Triangle::alwaysEnters(const BranchInst &Branch, unsigned Side) const {
-  ScalarEvolution &SE = A.SE;
-  CmpPredicate Found;
-  Value *Left = nullptr, *Right = nullptr;
-  if (!match(Branch.getCondition(),
-             m_ICmp(Found, m_Value(Left), m_Value(Right))) ||
-      !Left->getType()->isIntegerTy() ||
-      Left->getType()->getIntegerBitWidth() < 32)
-    return false;
-  CmpInst::Predicate Holds =
-      Side == 0 ? Found.dropSameSign() : CmpInst::getInversePredicate(Found);
-  if (N.isInvariant(Left)) {
-    std::swap(Left, Right);
-    Holds = CmpInst::getSwappedPredicate(Holds);
-  }
-  std::optional<NestForm> Row = N.formOf(Left, Branch);
-  if (!Row || !Row->Steps[0]->isOne() || !N.isInvariant(Right))
-    return false;
-  const SCEV *Start = Row->Base, *Bound = SE.getSCEV(Right);
-  if (Holds == CmpInst::ICMP_NE)
-    Start = SE.getMinusSCEV(Start,
-                            std::exchange(Bound, SE.getZero(Bound->getType())));
-  const auto *Offset = dyn_cast<SCEVConstant>(SE.getMinusSCEV(
-      Start, SE.getTruncateOrNoop(FirstLast, Start->getType())));
-  const auto *Limit = dyn_cast<SCEVConstant>(Bound);
-  if (!Offset || !Limit)
-    return false;
-  unsigned Bits = Offset->getAPInt().getBitWidth();
-  ConstantRange Lasts(APInt(Bits, 1), APInt(Bits, LongestLoop + 1));
-  return Lasts.add(Offset->getAPInt()).icmp(Holds, Limit->getAPInt());
-}
-
 bool Triangle::findWayIn() {
   for (BasicBlock *To = Inner.getHeader(), *From = Inner.getLoopPreheader();
        To != Top.getHeader();
@@ -94,7 +58,7 @@ bool Triangle::findWayIn() {
       continue;
     unsigned Side = Branch->getSuccessor(0) != To;
     if (N.Skipped.insert({From, Branch->getSuccessor(!Side)}).second &&
-        !alwaysEnters(*Branch, Side))
+        N.sideInRows(*Branch, Level, 1) != Side)
       return false;
   }
   return true;
@@ -120,8 +84,8 @@ bool Triangle::runsToItsEnd() const {
 bool Triangle::isBeyondDiagonal(const NestAccess &Load,
                                 const NestAccess &Store) const {
   auto MovesOnlyIn = [](const NestAccess &X, unsigned Own) {
-    return all_of(enumerate(X.Form->Steps), [&](auto Step) {
-      return Step.index() == Own || Step.value()->isZero();
+    return all_of(seq<unsigned>(X.Form->Steps.size()), [&](unsigned Other) {
+      return Other == Own || !X.Form->movesIn(Other);
     });
   };
   const SCEV *Step = Load.Form->Steps[Level];
@@ -159,7 +123,7 @@ bool Triangle::isolate() {
   // The iterations that are left to scalar code must overwrite it.
   auto IsOverwritten = [&](const NestAccess &X) {
     return !isa<StoreInst>(X.Source) || !Inner.contains(X.Source) ||
-           (X.Form && X.Form->Steps[Level]->isZero() &&
+           (X.Form && !X.Form->movesIn(Level) &&
             A.DT.dominates(X.Source->getParent(), Inner.getLoopLatch()));
   };
   if (!runsToItsEnd() ||
@@ -186,7 +150,7 @@ std::optional<Plan> startRowsTogether(const Analyses &A, const Region &R,
   // The loop that runs first is listed last.
   unsigned Level = Whole.Loops.Loops.size() - 1;
   const NestLoop &First = Whole.Loops.Loops[Level];
-  if (!First.FirstLast || First.Source->getParentLoop() != R.TheLoop)
+  if (First.Growth != 1 || First.Source->getParentLoop() != R.TheLoop)
     return std::nullopt;
   auto Facts = std::make_shared<NestFacts>(Whole);
   if (!Triangle(A, *Facts, Level).isolate())

@@ -11,7 +11,7 @@ from kernel import Array, Kernel
 from semirings import Semiring
 from shapes.registry import shape, weight
 from statements import accumulator_type, maybe_predicated
-from values import Value, arithmetic, constant, value
+from values import I64, Value, arithmetic, constant, value
 
 
 def _operands(k: Kernel) -> tuple[Semiring, Array, Array, Array]:
@@ -158,6 +158,27 @@ def tile_convolution(k: Kernel) -> None:
     pixel = grid(k, signal, padded).at(f"({y} + {v})", f"({x} + {u})")
     operands = [pixel, taps[f"{v} * {side} + {u}"]]
     _contract(k, ring, grid(k, out, width).at(y, x), operands, [y, x, v, u])
+
+
+@shape
+def tile_descriptors(k: Kernel) -> None:
+    """As in Fortran, each array has its strides in memory, in bytes. Most first ones are unit."""
+    type_, (height, width) = k.main_type, some_sizes(k, 2, work=2, allows_long=False)
+    i, j = axis(k, height), axis(k, width)
+
+    def element() -> Value:
+        array, strides = k.array(type_), k.fresh("m")
+        step = k.scalar_among(I64, [1, 1, 1, 1, 1, 1, 2, 0, -1])
+        both = f"{step} * {type_.size}, {step} * (i64){some_pitch(k, width)} * {type_.size}"
+        k.emit(f"i64 *{strides} = (i64[]){{{both}}};")
+        k.emit(f'__asm__("" : "+r"({strides}) : : "memory");')
+        along, across = (k.local(value(f"{strides}[{n}]", I64)) for n in range(2))
+        place = f"(char *){array} + (i64){j} * {along} + (i64){i} * {across}"
+        return array[0].with_text(f"(*({type_} *)({place}))")
+
+    source, target = element(), element()
+    with sweep(k, *any_order(k, [i, j])):
+        k.assign(target, expression(k, type_, [source, k.pick([source, target])]))
 
 
 @weight(2)

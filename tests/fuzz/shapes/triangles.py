@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from expressions import condition
-from grids import axis, grid, some_sizes, sweep
+from grids import any_order, axis, grid, some_sizes, sweep
 from kernel import Kernel
 from shapes.registry import shape, weight
 from statements import fold, maybe_predicated
@@ -42,6 +42,36 @@ def substitution(k: Kernel) -> None:
             k.emit(fold(k, total, [state]))
         if k.chance(0.05):
             k.emit(f"if {condition(k, [state])} break;")
+
+
+@weight(2)
+@shape
+def ragged_product(k: Kernel) -> None:
+    """Updates one side of a diagonal, which may start or end outside the matrix."""
+    (size, other, depth), type_ = some_sizes(k, 3, work=2, allows_long=False), k.main_type
+    columns = size if k.chance(0.7) else other
+    i, j, n = axis(k, size), axis(k, columns), axis(k, depth)
+    diagonal = i + k.pick([0, 0, 1, 1, 2, 9])
+    j = replace(j, first=diagonal) if k.chance(0.5) else replace(j, end=diagonal)
+    left, right = (grid(k, k.array(type_), size) for _ in range(2))
+    out = right if k.chance(0.05) else grid(k, k.array(type_), columns)
+    own, factor = out.at(i, j), right.at(n, j) if k.chance(0.7) else right.at(j, n)
+    term = arithmetic(left.at(n, i), "*", k.pick([factor] * 5 + [arithmetic(factor, "+", j.index)]))
+    kind = k.pick(["in memory", "in memory", "in scalar", "one step"])
+    with sweep(k, i):
+        if k.chance(0.4):
+            with sweep(k, j):
+                k.assign(own, arithmetic(own, "*", constant(3)))
+        if kind == "in memory":
+            with sweep(k, *any_order(k, [n, j])), maybe_predicated(k, [factor], 0.1):
+                k.assign(own, arithmetic(own, "+", term))
+            return
+        with sweep(k, j):
+            total = k.local(k.array(type_)[j]).unbounded()
+            if kind == "in scalar":
+                with sweep(k, n):
+                    k.assign(total, arithmetic(total, "+", term))
+            k.assign(own, arithmetic(total, "+", out.at(i + k.pick([0] * 6 + [1]), j)))
 
 
 @shape
