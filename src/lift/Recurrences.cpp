@@ -23,7 +23,7 @@ BitVector dependentsOf(const Plan &P, NodeId Phi) {
   return Reached;
 }
 
-static SmallVector<NodeId> neededAfterwards(const Plan &P) {
+SmallVector<NodeId> neededAfterwards(const Plan &P) {
   SmallVector<NodeId> Needed;
   for (const Result &R : P.Results)
     Needed.push_back(R.Value);

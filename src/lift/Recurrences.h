@@ -13,6 +13,9 @@ void findCycles(Plan &P);
 /// The live nodes that depend on \p Phi, in this iteration or a later one.
 llvm::BitVector dependentsOf(const Plan &P, NodeId Phi);
 
+/// The nodes whose last values are results, or are stored after the loop.
+llvm::SmallVector<NodeId> neededAfterwards(const Plan &P);
+
 /// Whether \p Id is seen other than through the inputs of nodes and carries.
 bool escapes(const Plan &P, NodeId Id);
 

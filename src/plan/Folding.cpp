@@ -128,6 +128,14 @@ bool endsFold(const Plan &P, NodeId Id,
          P[Users[Id][0]].is(Instruction::Sub);
 }
 
+unsigned membersOfTerms(const Plan &P, const Carry &C) {
+  unsigned Members = 1;
+  if (C.Kind == Carry::Role::NarrowSum)
+    for (NodeId Id : C.inputs())
+      Members = std::max(Members, P[Id].Members);
+  return Members;
+}
+
 Operation operationOf(Folding Fold) {
   const Spelling &S =
       *find_if(Spellings, [&](auto &S) { return S.Kind == Fold.Kind; });

@@ -28,6 +28,9 @@ termsOf(Plan &P, NodeId Root, Folding &Fold,
 bool endsFold(const Plan &P, NodeId Id,
               llvm::ArrayRef<llvm::SmallVector<NodeId, 2>> Users);
 
+/// How many of each of its narrow terms \p C takes in an iteration.
+unsigned membersOfTerms(const Plan &P, const Carry &C);
+
 /// The operation that combines two values by \p Fold.
 Operation operationOf(Folding Fold);
 

@@ -46,6 +46,13 @@ adjacentRuns(const Analyses &A, const Plan &P, Op Kind, bool WithMasks) {
   return Runs;
 }
 
+bool liesFarApart(const Plan &P, NodeId First, size_t Length) {
+  std::optional<int64_t> Step = smallConstant(P[First].Form.Step);
+  return !Step || (std::abs(*Step) > BlockBits / 8 &&
+                   std::cmp_greater_equal(std::abs(*Step),
+                                          2 * Length * P.bytesOf(First)));
+}
+
 Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
                     int64_t &Bytes) {
   constexpr unsigned LargestTableBits = 20;

@@ -50,4 +50,8 @@ std::optional<int64_t> constantDistance(const Analyses &A,
                                         const llvm::SCEV *From,
                                         const llvm::SCEV *To);
 
+/// Whether the \p Length elements from the affine access \p First on are so far
+/// from the next iteration's that a register of memory would be mostly gaps.
+bool liesFarApart(const Plan &P, NodeId First, size_t Length);
+
 } // namespace lanewise

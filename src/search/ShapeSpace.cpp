@@ -1,4 +1,5 @@
 #include "search/ShapeSpace.h"
+#include "plan/Streams.h"
 #include "search/TileSpace.h"
 
 using namespace llvm;
@@ -25,6 +26,16 @@ static SmallVector<unsigned> widthsForTuples(const Plan &P,
       Narrowest = std::min(Narrowest, Bits);
     }
   SmallVector<unsigned> Widths{1};
+  if (!All && P.Where->TheLoop && any_of(P.liveNodes(), [&](NodeId Id) {
+        return P[Id].isAccess() && P[Id].Members > 1 &&
+               liesFarApart(P, Id, P[Id].Members);
+      })) {
+    // Each row is moved by itself, and a block has few of them.
+    for (unsigned Rows : {2, 4})
+      if (Rows * Widest <= 2 * Machine.VectorBits)
+        Widths.push_back(Rows);
+    return Widths;
+  }
   // Without a carry, the plans that vectorize along the loop do that better.
   for (unsigned Lanes = 2; (All || !P.Carries.empty()) && Lanes <= 16 &&
                            Lanes * Widest <= 4 * Machine.VectorBits;

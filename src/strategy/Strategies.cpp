@@ -104,8 +104,9 @@ void Proposer::addTuples(Plan Lifted) {
   for (Plan &Tuples : packTuples(A, Lifted)) {
     if (std::optional<Plan> Shorter = shortenChains(Tuples))
       keep(std::move(*Shorter));
-    improve(Tuples, narrowLanes(Tuples));
     foldTupleResults(Tuples);
+    improve(Tuples, sumNarrowly(A, Tuples));
+    improve(Tuples, narrowLanes(Tuples));
     keep(std::move(Tuples));
   }
   SmallVector<Plan, 0> Passes = regroupPasses(A, Lifted);

@@ -71,7 +71,9 @@ KERNEL float iterate(float *restrict out, const float *in, const int *steps,
 
 // The distance between rows that are 16 bytes wide is not likely to be 1.
 // CHECK-LABEL: @block_distance(
-// CHECK-NOT: lw.
+// CHECK-NOT: icmp {{eq|ne}} i64 %stride, 1
+// CHECK: psad.bw(<32 x i8>
+// CHECK-NOT: icmp {{eq|ne}} i64 %stride, 1
 // CHECK: ret i32
 KERNEL int block_distance(const uint8_t *a, const uint8_t *b, long stride,
                           int rows) {

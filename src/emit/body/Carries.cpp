@@ -2,6 +2,7 @@
 #include "emit/AArch64Primitives.h"
 #include "emit/Primitives.h"
 #include "emit/body/Body.h"
+#include "emit/body/MemberCode.h"
 #include "emit/body/Scans.h"
 #include "plan/Folding.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -134,9 +135,10 @@ Value *Body::narrowSum(const Carry &C) {
   bool Accumulates = E.A.Machine.Level == Isa::Neon;
   Value *Total = Accumulates ? Before() : nullptr;
   Value *Counted = W.Repeated ? B.CreateNot(lanesBelow(W.Repeated)) : Active;
+  unsigned Members = membersOfTerms(P, C);
   for (NarrowTerm Term : C.its<Carry::NarrowTerms>()) {
     auto Operand = [&](NodeId Id, bool Zeroed) {
-      Value *V = vector(Id);
+      Value *V = Members == 1 ? vector(Id) : MemberCode(*this).inOrder(Id, Members);
       if (Counted && Zeroed)
         V = B.CreateSelect(Counted, V, Constant::getNullValue(V->getType()));
       return P[Id].Uniform && !(Counted && Zeroed)

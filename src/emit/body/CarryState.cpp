@@ -38,7 +38,7 @@ Type *CarryState::stateType(const Carry &C, unsigned Lanes) const {
   switch (C.Kind) {
   case Role::NarrowSum:
     return withLanes(
-        Ty, std::max(1U, Lanes / termsPerSum(P[C.inputs()[0]].Ty, Ty)));
+        Ty, std::max(1U, Lanes * membersOfTerms(P, C) / termsPerSum(P[C.inputs()[0]].Ty, Ty)));
   case Role::Periodic: // What each of the next lanes looks back at.
     return withLanes(Ty,
                      std::max<unsigned>(Widest, PowerOf2Ceil(C.distance())));
@@ -226,7 +226,7 @@ bool CarryState::foldSelection(Builder &B, const Selection &S, unsigned Lanes) {
 void CarryState::narrow(Builder &B, unsigned From, unsigned To) {
   // In one step, a reduction gets the target's best horizontal operation.
   auto InOneStep = [&](const Carry &C) {
-    return To == 1 && C.Kind != Role::Selected && P[C.Next].Members == 1;
+    return To == 1 && C.Kind != Role::Selected && P[C.Next].Members == 1 && membersOfTerms(P, C) == 1;
   };
   for (const Carry &C : P.Carries)
     if (unsigned Members = P[C.Next].Members; C.Kind == Role::Previous)
@@ -338,6 +338,8 @@ void CarryState::closeOne(Builder &B, const Carry &C) {
     return setScalar(B, C, B.CreateSelect(IsUntouched, scalar(B, C), Taken));
   }
   Value *State = read(B, C, 1);
+  if (C.Kind == Role::NarrowSum) // One row may have several sums.
+    State = foldLanes(B, C.Fold, State);
   if (C.has<Carry::OverflowCheck>())
     State = combine(B, C.Fold, scalar(B, C), State);
   if (C.Kind ==

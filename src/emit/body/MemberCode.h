@@ -38,6 +38,11 @@ public:
   /// Gives the body the vector of \p Id, which is laid out in order.
   void emit(NodeId Id);
 
+  /// \p Id for each of \p Members, also if it has only one.
+  llvm::Value *inOrder(NodeId Id, unsigned Members) {
+    return evaluate(Id, LaneMap::inOrder(Owner.W.Lanes, Members));
+  }
+
   struct Write {
     llvm::Value *V, *Address;
     /// May be null.

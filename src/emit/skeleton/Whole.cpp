@@ -49,6 +49,11 @@ private:
       return smallConstant(P[Id].Form.Step).value_or(0) != 0;
     });
   }
+  bool hasVectorsInOneIteration() const {
+    return P.hasTuples() || any_of(P.Effects, [&](NodeId Id) {
+             return P[Id].Members > 1 && liesFarApart(P, Id, P[Id].Members);
+           });
+  }
   void emitSetup();
   /// Runs \p Then if \p Test holds, and then the region is done.
   void finishIf(Value *Test, const Twine &Name, function_ref<void()> Then);
@@ -381,7 +386,8 @@ void Whole::emitSetup() {
   Count = Once.expand(P.Count);
   // A count that would reach no vector is not worth the guards' time.
   bool TailIsScalar =
-      !S.ShortPath && (S.Rest == Tail::Scalar || S.Rest == Tail::Overlap);
+      !S.ShortPath && (S.Rest == Tail::Overlap ||
+                       (S.Rest == Tail::Scalar && !hasVectorsInOneIteration()));
   if (P.Nested && S.ShortPath)
     Once.declineIf(isBelow(Once.B, NarrowestTile));
   else if (P.Nested || (TailIsScalar && (G.size() > 0 || P.Resumes)))

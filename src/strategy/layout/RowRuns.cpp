@@ -34,14 +34,6 @@ static void storeTogether(Plan &P, ArrayRef<NodeId> Run) {
   P.Effects.push_back(P.add(std::move(Row)));
 }
 
-/// Whether a register of whole records would be mostly gaps.
-static bool liesFarApart(const Plan &P, ArrayRef<NodeId> Run) {
-  std::optional<int64_t> Step = smallConstant(P[Run[0]].Form.Step);
-  return !Step || (std::abs(*Step) > BlockBits / 8 &&
-                   std::cmp_greater_equal(std::abs(*Step),
-                                          2 * Run.size() * P.bytesOf(Run[0])));
-}
-
 std::optional<Plan> transposeRuns(const Analyses &A, Plan P) {
   constexpr size_t LongestRun = 32;
   if (P.Strip || !P.WaitsFor.empty())
@@ -57,7 +49,7 @@ std::optional<Plan> transposeRuns(const Analyses &A, Plan P) {
             });
         Left = Left.drop_front(Run.size());
         if (Run.size() < 2 || P[Run[0]].Ty->isPointerTy() ||
-            !liesFarApart(P, Run) || any_of(Run, [&](NodeId Id) {
+            !liesFarApart(P, Run[0], Run.size()) || any_of(Run, [&](NodeId Id) {
               const Node &N = P[Id];
               return N.Via != NoNode || N.Serial ||
                      N.Form.Start->getType()->getPointerAddressSpace() != 0;

@@ -4,6 +4,7 @@
 // values become the members of one node, starting from neighbouring stores and
 // from carried values that read neighbouring data. A block of straight-line
 // code is a loop of one iteration.
+#include "plan/Folding.h"
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
 #include "strategy/carry/Cycles.h"
@@ -124,7 +125,8 @@ bool finishTuples(Plan &P, const Packer &Packs) {
 static std::optional<Plan> packRows(const Analyses &A, Plan P,
                                     ArrayRef<Row> Stores, size_t Length,
                                     ArrayRef<Row> Carried) {
-  constexpr size_t LeastTerms = 4;
+  // Two terms and what is carried are worth a pack only if nothing else is.
+  size_t LeastTerms = Stores.empty() && Carried.empty() ? 3 : 4;
   Packer Packs(A, P, Packer::Into::Tuples);
   SumPacker Sums(A, P, Packs, Carried.empty() ? Length : Carried[0].size());
   Packs.packStores(Stores, Length);
@@ -140,13 +142,41 @@ static std::optional<Plan> packRows(const Analyses &A, Plan P,
   return P;
 }
 
+/// If a carried value folds rows that lie far apart, as in the difference of two
+/// blocks of pixels, how many terms each row has.
+static size_t lengthOfSummedRows(const Analyses &A, const Plan &P) {
+  constexpr size_t LongestRow = 64;
+  const auto *Sum = find_if(P.Carries, [&](const Carry &C) {
+    std::optional<FoldStep> Step = asFoldStep(P, C.Next);
+    return C.Phi != NoNode && Step && Step->MayReorder;
+  });
+  if (Sum == P.Carries.end())
+    return 0;
+  size_t Length = 0;
+  for (ArrayRef<NodeId> Run : adjacentRuns(A, P, Op::Load))
+    if (liesFarApart(P, Run[0], Run.size()))
+      Length = std::max(Length, Run.size());
+  if (Length < 2)
+    return 0;
+  // A term may read its neighbours too.
+  Plan Spare = P;
+  Folding Fold = asFoldStep(P, Sum->Next).value().Fold;
+  return std::min({Length, LongestRow,
+                   termsOf(Spare, Sum->Next, Fold, P.users()).size() - 1});
+}
+
 SmallVector<Plan, 0> packTuples(const Analyses &A, const Plan &P) {
   constexpr size_t MostLengths = 4;
   SmallVector<Row> Stores = adjacentRuns(A, P, Op::Store, /*WithMasks=*/true),
                    Carried = rowsOfCarries(A, P);
   erase_if(Stores, [](const Row &Run) { return Run.size() < 2; });
-  if (Stores.empty() && Carried.empty())
+  if (Stores.empty() && Carried.empty()) {
+    size_t Length = lengthOfSummedRows(A, P);
+    if (std::optional<Plan> Packed =
+            Length > 1 ? packRows(A, P, {}, Length, {}) : std::nullopt)
+      return {std::move(*Packed)};
     return {};
+  }
 
   // Whole registers, or else the best of the lengths that divide a run.
   size_t Whole = 2;

@@ -159,7 +159,11 @@ static bool takeTerms(Plan &P, Ranges &Range, Carry &C, ArrayRef<NodeId> Terms,
   Carry::NarrowTerms All;
   for (NodeId Term : Terms) {
     Pieces Found = Narrow(P, Range, Term);
-    if (Found.empty())
+    auto HasAllMembers = [&](NarrowTerm Piece) {
+      return std::max(P[Piece.First].Members, P[Piece.Second].Members) ==
+             P[C.Next].Members;
+    };
+    if (none_of(Found, HasAllMembers))
       return false;
     append_range(All, Found);
   }
@@ -202,19 +206,73 @@ static bool takeForAArch64(Plan &P, Ranges &Range, Carry &C,
   return Taken;
 }
 
+/// The nodes through which the tuple \p C is seen after the loop, if each is the
+/// total of its members.
+static std::optional<SmallVector<NodeId, 1>> totalsOf(const Plan &P, const Carry &C) {
+  SmallVector<NodeId, 1> Totals;
+  for (NodeId Id : neededAfterwards(P)) {
+    if (Id != C.Next && !is_contained(P[Id].Operands, C.Next))
+      continue;
+    if (P[Id].Kind != Op::RowFold)
+      return std::nullopt;
+    Totals.push_back(Id);
+  }
+  return Totals;
+}
+
+/// Makes the tuple \p C carry just that total.
+static void carryTotal(Plan &P, Carry &C, NodeId Row, ArrayRef<NodeId> Totals) {
+  Node Phi = P[C.Phi];
+  Operation Add = operationOf(C.Fold);
+  auto Starts = map_to_vector(seq(Phi.Members), [&](unsigned Member) {
+    return P.sourceOf(C.Initial, Member).Id;
+  });
+  C.Initial = Starts.pop_back_val();
+  for (NodeId Start : Starts)
+    C.Initial = P.compute(Add, Phi.Ty, {C.Initial, Start});
+  Phi.Members = 1;
+  C.Phi = P.add(Phi);
+  NodeId OfRow = P.add({.Kind = Op::RowFold,
+                        .Ty = Phi.Ty,
+                        .Operands = {Row},
+                        .Own = RowFolding{C.Fold}});
+  C.Next = P.compute(Add, Phi.Ty, {C.Phi, OfRow}, P[C.Next].Source);
+  for (NodeId Total : Totals)
+    P.replace(Total, C.Next);
+}
+
+/// \p Id without a round trip through fewer bits that changes nothing.
+static NodeId untruncated(const Plan &P, Ranges &Range, NodeId Id) {
+  if (!P[Id].is(Instruction::ZExt))
+    return Id;
+  const Node &Cut = P[P[Id].Operands[0]];
+  return Cut.is(Instruction::Trunc) && P[Cut.Operands[0]].Ty == P[Id].Ty &&
+                 Range.fitsUnsigned(Cut.Operands[0], Cut.Ty->getIntegerBitWidth())
+             ? Cut.Operands[0]
+             : Id;
+}
+
 static bool sumNarrowly(Plan &P, Carry &C, const Target &Machine) {
   Type *Ty = P[C.Next].Ty;
   std::optional<Accumulation> Sum = asAccumulation(P, C);
   if (!Sum || !(Ty->isIntegerTy(32) || Ty->isIntegerTy(64)))
     return false;
+  unsigned Members = P[C.Next].Members;
+  std::optional<SmallVector<NodeId, 1>> Totals = totalsOf(P, C);
+  if (P.hasTuples() && (Members == 1 || !isPowerOf2_32(Members) || !Totals))
+    return false;
   Ranges Range(P);
+  NodeId Whole = untruncated(P, Range, Sum->Term);
   SmallVector<SmallVector<NodeId, 2>, 0> OneUserEach(P.Nodes.size(), {NoNode});
   // Whole if it is narrow enough, and else term by term.
-  for (const auto &Terms : {SmallVector<NodeId>{Sum->Term},
-                            termsOf(P, Sum->Term, Sum->Fold, OneUserEach)})
+  for (const auto &Terms : {SmallVector<NodeId>{Whole},
+                            termsOf(P, Whole, Sum->Fold, OneUserEach)})
     if (Machine.Level == Isa::Neon ? takeForAArch64(P, Range, C, Terms, Machine)
-                                   : takeForX86(P, Range, C, Terms))
+                                   : takeForX86(P, Range, C, Terms)) {
+      if (Members > 1)
+        carryTotal(P, C, Whole, *Totals);
       return true;
+    }
   return false;
 }
 

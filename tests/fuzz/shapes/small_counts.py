@@ -17,6 +17,8 @@ from values import (
     I64,
     U8,
     U16,
+    U32,
+    U64,
     Type,
     Value,
     arithmetic,
@@ -157,3 +159,36 @@ def pixel_block(k: Kernel) -> None:
             k.emit(fold(k, total, leaves, k.pick([["distance"], ["sum", "dot"], []])))
         if stores:
             _mix_pixels(k, out.at(y, x), *leaves)
+
+
+@weight(2)
+@shape
+def block_cost(k: Kernel) -> None:
+    """Narrow terms of a block, written out, in wide sums. Some pixels are all extremes."""
+    pixel = k.main_type = k.pick([U8, U8, U8, I8, I16, U16, U32])
+    k.max_count, type_ = 40, k.pick([I32, I64])
+    width = constant(k.pick([2, 4, 4, 8, 8, 16, 32]), type_)
+    ends = [(pixel.low, pixel.low + 1), (pixel.high - 1, pixel.high), None, None, None]
+    first, second = (grid(k, k.array(pixel, k.pick(ends)), width) for _ in range(2))
+    y = axis(k, k.count(type_))
+    with sweep(k, y):
+        share = k.pick([k.scalar(pixel), k.local(k.array(pixel)[y])])
+        for _ in range(k.pick([1, 1, 1, 2])):
+            total = k.variable(k.scalar(k.pick([U32, U32, U64])))
+            kind = k.pick(["sum", "distance", "distance", "square", "dot", "weighted", "count"])
+            for row in range(k.pick([1, 1, 1, 2])):
+                for x in range(width.high):
+                    a, b = (own.at(y + row, x).unbounded() for own in (first, second))
+                    k.emit(f"{total} += {_cost(kind, a, b, share)};")
+
+
+def _cost(kind: str, a: Value, b: Value, share: Value) -> object:
+    apart = arithmetic(a, "-", b)
+    return {
+        "sum": a,
+        "distance": absolute_difference(a, b) if a.type.bits < 32 else f"({a} ^ {b})",
+        "square": arithmetic(apart, "*", apart),
+        "dot": arithmetic(a, "*", b),
+        "weighted": arithmetic(a, "*", share),
+        "count": f"({a} > {b})",
+    }[kind]
