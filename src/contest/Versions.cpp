@@ -62,7 +62,11 @@ Expected<Offer> searchVersion(const Analyses &A, const Region &Nest,
                                 {.Unroll = 1, .Counts = Count.Counts}, Worth,
                                 OfLoop, Work, FAM, {});
   if (!Ours)
-    return Ours;
+    return refuse(Refusal::from(Ours.takeError()).Why);
+  // A refusal names instructions of the copy, which is about to go.
+  if (std::optional<Refusal> Why = std::exchange(Ours->Refused, std::nullopt);
+      Why && Ours->Candidates.size() == 1)
+    return refuse(Why->Why);
   Ours->VersionChance = Count.Chance;
   for (Candidate &Some : drop_begin(Ours->Candidates))
     Some.Name = (VersionWord + "." + Some.Name).str();
@@ -72,6 +76,8 @@ Expected<Offer> searchVersion(const Analyses &A, const Region &Nest,
   }
   Ours->Best.Name = (VersionWord + "." + Ours->Best.Name).str();
   restate(Ours->On, A, Nest, Count, Copy);
+  if (Ours->Between)
+    restate(Ours->Between->On, A, Nest, Count, Copy);
   Ours->Code = Copy.finish(std::move(Ours->Code), /*KeepsLoop=*/false);
   return Ours;
 }

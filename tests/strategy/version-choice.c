@@ -5,6 +5,8 @@
 // RUN: %choose -march=znver3 -O3
 // RUN: %check
 // RUN: %compare
+// RUN: %force(version) -march=znver3
+// RUN: %compare
 // RUN: env LANEWISE_OPTIONS=strict,disable=version %choose -march=znver3 -O3
 // RUN: not grep "inner count" %t.remarks
 #include "trial.h"
@@ -47,11 +49,20 @@ KERNEL void multiply(float *y, const float *matrix, const float *x, long rows,
   }
 }
 
+// Each row needs the one before, whatever the width.
+KERNEL void smear(uint8_t *pixels, int width, int height) {
+  for (int y = 1; y < height; y++)
+    for (int x = 0; x < width; x++)
+      pixels[64 * y + pixels[64 * (y - 1) + x] % 64] += x;
+}
+
 void trial(long n) {
   int height = n % 19;
+  uint8_t *wide = ARRAY(uint8_t, 64 * height);
   for (int width = 0; width <= 17; width++) {
     uint8_t *image = ARRAY(uint8_t, 20 * height + 20);
     int16_t *residual = ARRAY(int16_t, width * height);
+    smear(wide, width, height);
     add_residual(image, 20, residual, width, height);
     add_residual(image + 20 * height, -20, residual, width, height);
     add_residual(image, 3, residual, width, height); // The rows overlap.
