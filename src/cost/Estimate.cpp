@@ -92,7 +92,7 @@ static unsigned branchingLanesOf(const Instruction &I, const Target &Machine) {
   bool IsInHardware =
       Machine.hasMaskedAccess(
           I.getDataLayout().getTypeSizeInBits(Data->getScalarType())) &&
-      (!IsScatter || Machine.Level != Isa::Avx2);
+      (!IsScatter || Machine.has(Feature::Scatter));
   const Value *Mask = Call->getArgOperand(I.getType()->isVoidTy() ? 2 : 1);
   return IsInHardware || isa<Constant>(Mask) ? 0 : laneCount(Data);
 }
@@ -313,7 +313,7 @@ double Pricer::stallsAfterwards(const Trace &T) const {
       // With AVX-512, the C library fills less than a register by a masked
       // store too.
       if ((isa<IntrinsicInst>(I) && accessedAddress(I)) ||
-          (isa<MemSetInst>(I) && Machine.Level == Isa::Avx512 &&
+          (isa<MemSetInst>(I) && Machine.has(Feature::MaskRegisters) &&
            T.CallBytes < 64))
         Stall = Vector + (Use.NearbyLoad * Cpu.FailedForwardCycles);
       else if (!isa<StoreInst>(I) || I.getOperand(0)->getType()->isVectorTy())

@@ -37,7 +37,7 @@ static bool takesFromMemory(const Instruction &Next, const Instruction &Load,
       !Load.getType()->isPtrOrPtrVectorTy())
     return false;
   if (Next.isShift() && Load.getType()->isVectorTy() &&
-      Machine.Level == Isa::Avx512)
+      Machine.has(Feature::ShiftedMemoryOperand))
     return true;
   if (Next.isBinaryOp() && !Next.isCommutative())
     return Next.getOperand(1) == &Load;
@@ -51,8 +51,9 @@ static bool takesFromMemory(const Instruction &Next, const Instruction &Load,
 }
 
 bool foldsIntoUser(const Instruction &I, const Target &Machine) {
-  if (Machine.Level == Isa::Neon || !isa<LoadInst>(I) || !I.hasOneUse() ||
-      (Machine.Level < Isa::Avx2 && I.getType()->isVectorTy()))
+  if (!Machine.has(Feature::MemoryOperand) || !isa<LoadInst>(I) ||
+      !I.hasOneUse() ||
+      (!Machine.has(Feature::VectorMemoryOperand) && I.getType()->isVectorTy()))
     return false;
   const auto *User = cast<Instruction>(I.user_back());
   if (User->getParent() != I.getParent() ||
@@ -102,11 +103,11 @@ bool fusesIntoAdd(const Value *V, const Target &Machine) {
 
 bool isPartOfAccess(const ShuffleVectorInst &Shuffle, const Target &Machine) {
   if (Shuffle.isZeroEltSplat())
-    return Machine.Level != Isa::Sse2 &&
+    return Machine.has(Feature::SplatLoad) &&
            Shuffle.getType()->getScalarSizeInBits() >= 32 &&
            match(Shuffle.getOperand(0),
                  m_InsertElt(m_Value(), m_Load(m_Value()), m_Zero()));
-  return Machine.Level != Isa::Neon && Shuffle.isConcat() &&
+  return Machine.has(Feature::MemoryOperand) && Shuffle.isConcat() &&
          isa<LoadInst>(Shuffle.getOperand(1)) &&
          Shuffle.getType()->getPrimitiveSizeInBits() > BlockBits;
 }
@@ -115,10 +116,11 @@ bool multipliesLowHalves(const Value *V, const Target &Machine) {
   auto Unsigned = m_CombineOr(m_And(m_Value(), m_SpecificInt(UINT32_MAX)),
                               m_LShr(m_Value(), m_SpecificInt(32)));
   auto Signed = m_AShr(m_Shl(m_Value(), m_SpecificInt(32)), m_SpecificInt(32));
-  return Machine.Level != Isa::Neon && V->getType()->isVectorTy() &&
+  return Machine.isX86() && V->getType()->isVectorTy() &&
          V->getType()->isIntOrIntVectorTy(64) &&
          (match(V, m_Mul(Unsigned, Unsigned)) ||
-          (Machine.Level != Isa::Sse2 && match(V, m_Mul(Signed, Signed))));
+          (Machine.has(Feature::WordProduct) &&
+           match(V, m_Mul(Signed, Signed))));
 }
 
 /// Whether \p I only extends the low half of a lane for such a multiplication.
@@ -146,7 +148,7 @@ bool isInsideIdiom(const Instruction &I, const Target &Machine) {
       return true;
   }
   // AVX-512 applies a mask as part of the operation.
-  return Machine.Level == Isa::Avx512 && isa<SelectInst>(I) &&
+  return Machine.has(Feature::MaskRegisters) && isa<SelectInst>(I) &&
          isa<BinaryOperator>(I.getOperand(1)) && I.getOperand(1)->hasOneUse();
 }
 

@@ -166,7 +166,7 @@ static Uops spillsOf(const Loop &L, Instructions Body, const Target &Machine) {
   auto [VectorStores, VectorLoads] =
       spillsOf(L, Body, static_cast<int>(Machine.vectorRegisters()),
                [&](const Value *V) {
-                 bool IsMask = Machine.Level == Isa::Avx512 &&
+                 bool IsMask = Machine.has(Feature::MaskRegisters) &&
                                V->getType()->isIntOrIntVectorTy(1);
                  if (IsMask || isa<UndefValue>(V))
                    return 0;
@@ -184,12 +184,13 @@ static Uops spillsOf(const Loop &L, Instructions Body, const Target &Machine) {
   double More = std::max(0.0, (StoresForEach * Carried) - VectorStores);
   VectorStores += More;
   VectorLoads += More;
-  auto [Stores, Loads] = spillsOf(
-      L, Body, Machine.Level == Isa::Neon ? 29 : 15, [&](const Value *V) {
-        const auto *I = dyn_cast<Instruction>(V);
-        return V->getType()->isIntOrPtrTy() && !isa<Constant>(V) &&
-               !(I && L.contains(I) && isAddressArithmetic(*I));
-      });
+  auto [Stores, Loads] =
+      spillsOf(L, Body, static_cast<int>(Machine.integerRegisters()),
+               [&](const Value *V) {
+                 const auto *I = dyn_cast<Instruction>(V);
+                 return V->getType()->isIntOrPtrTy() && !isa<Constant>(V) &&
+                        !(I && L.contains(I) && isAddressArithmetic(*I));
+               });
   // An integer that is spilled is stored once and, on average, reloaded once.
   Uops Spills;
   Spills[Limit::VectorStores] = VectorStores;
@@ -273,7 +274,7 @@ LoopLimits LoopLimits::of(const Loop &L, Instructions Body,
     DenseMap<const Value *, double> Ready = latenciesFrom(&Phi, Body, Lowered);
     for (const Value *Next : Phi.incoming_values())
       Result.Chain = std::max(Result.Chain, Ready.lookup(Next));
-    if (Machine.Level != Isa::Neon && L.isInnermost())
+    if (Machine.suffers(Fault::SelectsBranch) && L.isInnermost())
       Result.HiddenBranches += selectsThatBranch(Phi, Body, Ready, Lowered);
   }
   SmallVector<PendingStore, 0> Stores;

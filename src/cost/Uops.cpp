@@ -24,7 +24,7 @@ unsigned laneBits(const Value *V, const Target &Machine, unsigned Depth) {
   if (!Ty->isIntegerTy(1))
     return Ty->isPointerTy() ? 64 : std::max(8U, Ty->getScalarSizeInBits());
   const auto *I = dyn_cast<Instruction>(V);
-  if (Machine.Level == Isa::Avx512 || !I || Depth == 0 ||
+  if (Machine.has(Feature::MaskRegisters) || !I || Depth == 0 ||
       I->getNumOperands() == 0)
     return 8;
   return laneBits(I->getOperand(0), Machine, Depth - 1);
@@ -54,7 +54,7 @@ double Lowering::tabled() const {
     return Cost.isValid() ? static_cast<double>(Cost.getValue()) : 100;
   };
   double Cycles = CostIn(TargetTransformInfo::TCK_RecipThroughput);
-  if (Machine.Level == Isa::Neon || I.isCast() || I.isIntDivRem() ||
+  if (Machine.isAArch64() || I.isCast() || I.isIntDivRem() ||
       I.getType()->isFPOrFPVectorTy())
     return Cycles;
   double Size = CostIn(TargetTransformInfo::TCK_CodeSize);
@@ -90,7 +90,7 @@ void Lowering::maskedAccess(const IntrinsicInst &Call) {
   double Lanes = laneCount(Data->getType());
   unsigned Bits = laneBits(Data, Machine);
   bool InHardware =
-      Lanes > 1 && Machine.Level != Isa::Neon && Machine.hasMaskedAccess(Bits);
+      Lanes > 1 && Machine.isX86() && Machine.hasMaskedAccess(Bits);
   if (IsIndexed)
     InHardware =
         Lanes >= 4 && Bits >= 32 &&
@@ -100,7 +100,7 @@ void Lowering::maskedAccess(const IntrinsicInst &Call) {
     access(Data, IsStore, Lanes);
     transfers(Lanes == 1 ? 0 : Lanes * (IsIndexed ? 2 : 1));
     if (!isa<Constant>(Mask)) {
-      if (Machine.Level == Isa::Neon && Lanes > 1)
+      if (Machine.isAArch64() && Lanes > 1)
         testMask(Mask);
       integer(Lanes);
       U[Limit::Branches] += Lanes;
@@ -114,7 +114,7 @@ void Lowering::maskedAccess(const IntrinsicInst &Call) {
         Lanes * (IsStore ? Cpu.ScatterCyclesPerLane : Cpu.GatherCyclesPerLane);
   } else {
     access(Data, IsStore, registers(Data));
-    vector(Machine.Level == Isa::Avx512 ? 0 : registers(Data),
+    vector(Machine.has(Feature::MaskRegisters) ? 0 : registers(Data),
            Cpu.VectorLatency);
     if (IsStore)
       U[Limit::Microcode] += Lanes * Cpu.MaskedStoreCyclesPerLane;
@@ -143,14 +143,14 @@ void Lowering::shuffle(const ShuffleVectorInst &Shuffle) {
   ShuffleCost Cost = shuffleCost(Mask, laneCount(I.getOperand(0)->getType()),
                                  laneBits(&I, Machine), Machine);
   double Share = 1;
-  if (Machine.Level != Isa::Neon && Cost.instructions() > registers(&I))
+  if (Machine.isX86() && Cost.instructions() > registers(&I))
     if (std::optional<double> Most = groupInstructions(Shuffle, Machine))
       Share = std::min(1.0, *Most / Cost.instructions());
   vector(Share * Cost.Blends, 0);
   vector(Share * (Cost.Shuffles + Cost.Crossings), 0, Limit::Shuffles);
   U[Limit::Shuffles] += Share * Cost.Crossings * (Cpu.CrossLaneSlots - 1);
   // A permute of two registers overwrites one, and every other needs a copy.
-  if (Machine.Level == Isa::Avx512 &&
+  if (Machine.has(Feature::AnyPermute) &&
       (registers(I.getOperand(0)) > 1 || !isa<Constant>(I.getOperand(1))))
     U[Limit::Issue] += Share * Cost.Crossings / 2.0;
   U.Latency = Share *
@@ -173,7 +173,7 @@ void Lowering::element() {
                                         (IsFloat || isa<LoadInst>(Scalar))
                                   : IsFloat))
     return;
-  if (IsInsert && Machine.Level == Isa::Avx512 && I.hasOneUse() &&
+  if (IsInsert && Machine.has(Feature::AnyPermute) && I.hasOneUse() &&
       isSplatValue(I.user_back()))
     return;
   uint64_t Bit = Lane->getZExtValue() * laneBits(Scalar, Machine);
@@ -181,14 +181,15 @@ void Lowering::element() {
   vector(1 + StartsBlock, IsFloat ? Cpu.VectorLatency : Cpu.TransferLatency,
          Limit::Shuffles);
   // A lane goes to or from memory without passing through an integer register.
-  bool IsInMemory = IsInsert ? isa<LoadInst>(Scalar)
-                             : Machine.Level != Isa::Sse2 && I.hasOneUse() &&
-                                   isa<StoreInst>(I.user_back());
+  bool IsInMemory = IsInsert
+                        ? isa<LoadInst>(Scalar)
+                        : Machine.has(Feature::LaneAccess) && I.hasOneUse() &&
+                              isa<StoreInst>(I.user_back());
   if (!IsFloat && !IsInMemory && !Lane->isZero())
     vector(1, 0);
   // SSE2 inserts only 16 bits, so bytes are loaded and paired first.
-  if (IsInsert && IsInMemory && Machine.Level == Isa::Sse2 && !Lane->isZero() &&
-      !Scalar->getType()->isIntegerTy(16))
+  if (IsInsert && IsInMemory && !Machine.has(Feature::LaneAccess) &&
+      !Lane->isZero() && !Scalar->getType()->isIntegerTy(16))
     integer(Scalar->getType()->isIntegerTy(8) ? 2 : 1, 0);
 }
 
@@ -217,8 +218,7 @@ void Lowering::conversion() {
   } else if (!isa<TruncInst, ZExtInst, SExtInst>(I)) {
     // Before AVX-512, x86 converts only signed integers.
     bool IsEmulated = isa<UIToFPInst, FPToUIInst>(I) &&
-                      Machine.Level != Isa::Avx512 &&
-                      Machine.Level != Isa::Neon;
+                      !Machine.has(Feature::UnsignedConversion);
     double Count = I.getType()->isVectorTy()
                        ? std::max(tabled(), IsEmulated ? 5 * registers(&I) : 0)
                        : 1;
@@ -319,7 +319,7 @@ void Lowering::reduction(const IntrinsicInst &Call) {
     return vector(Lanes, Lanes * Latency, Limit::FloatAdds);
   }
   double Registers = registers(All);
-  if (double Left = Machine.Level == Isa::Neon ? Lanes : summedLanes(All);
+  if (double Left = Machine.isAArch64() ? Lanes : summedLanes(All);
       Left < Lanes) {
     // psadbw leaves a sum in each 64 bits, and pmaddwd in each 32.
     Registers = registersFor(All, Left * 2 < Lanes ? 8 : 16);
@@ -376,10 +376,10 @@ void Lowering::call(const CallBase &Call) {
       return vector(registers(&I), Cpu.VectorLatency, Limit::FloatAdds);
     // A test for NaN and a blend come with it. SSE2's blend is three
     // operations, on copies of their operands.
-    if (Machine.Level != Isa::Neon && !Call.hasNoNaNs() &&
+    if (Machine.isX86() && !Call.hasNoNaNs() &&
         is_contained({Intrinsic::minnum, Intrinsic::maxnum},
                      Call.getIntrinsicID())) {
-      bool HasBlend = Machine.Level >= Isa::Sse4;
+      bool HasBlend = Machine.has(Feature::Blend);
       U[Limit::Issue] += Machine.HasAvx ? 0 : 2 * registers(&I);
       vector(2 * registers(&I), Cpu.VectorLatency, Limit::FloatAdds);
       return vector((HasBlend ? 1 : 3) * registers(&I),
@@ -430,8 +430,8 @@ void Lowering::call(const CallBase &Call) {
 void Lowering::run() {
   if (isa<PHINode, FreezeInst, ExtractValueInst, InsertValueInst, AllocaInst,
           FenceInst, ReturnInst>(I) ||
-      (Machine.Level == Isa::Neon ? isInsideIdiom(I, Machine) || onAArch64()
-                                  : onX86()))
+      (Machine.isAArch64() ? isInsideIdiom(I, Machine) || onAArch64()
+                           : onX86()))
     return;
   if (I.isTerminator()) {
     double Tests =

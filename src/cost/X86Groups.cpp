@@ -21,7 +21,7 @@ static std::optional<double> toTakeApart(const ShuffleVectorInst &Shuffle,
                                          const Target &Machine) {
   double Blocks =
       divideCeil(laneCount(Shuffle.getType()) * Stride * Bits, BlockBits);
-  if (Machine.Level == Isa::Sse2) {
+  if (!Machine.has(Feature::ByteShuffle)) {
     if (!isPowerOf2_32(Stride))
       return Bits == 32 ? std::optional(Blocks) : std::nullopt;
     // Masks and packs serve bytes; wider lanes are transposed by unpacks.
@@ -36,7 +36,7 @@ static std::optional<double> toTakeApart(const ShuffleVectorInst &Shuffle,
     return 4 * vectorRegistersOf(&Shuffle, Machine);
   if (Bits > 16 || !isPowerOf2_32(Stride))
     return std::nullopt;
-  if (Machine.Level == Isa::Avx512 && Stride <= 4) // vpmov
+  if (Machine.has(Feature::Truncate) && Stride <= 4) // vpmov
     return 0.8 * Blocks;
   return Stride == 2 ? std::max(Blocks, 3.0) : 1.5 * Blocks;
 }
@@ -69,7 +69,7 @@ std::optional<double> groupInstructions(const ShuffleVectorInst &Shuffle,
   ArrayRef<int> Mask = Shuffle.getShuffleMask();
   unsigned SourceLanes = laneCount(Shuffle.getOperand(0)->getType());
   // Each block gets a copy of a short source, and then picks its bytes.
-  if (Machine.Level >= Isa::Avx2 && SourceLanes * Bits <= BlockBits &&
+  if (Machine.has(Feature::WideIntegers) && SourceLanes * Bits <= BlockBits &&
       isa<Constant>(Shuffle.getOperand(1)))
     return 1 + vectorRegistersOf(&Shuffle, Machine);
   // A slide across two short vectors is two shifts, a mask and an or.

@@ -80,7 +80,7 @@ bool fitsItsPacks(const Instruction &Trunc, const Target &Machine) {
   unsigned Bits = Cast.getType()->getScalarSizeInBits();
   const DataLayout &DL = Cast.getDataLayout();
   // The unsigned pack to 16 bits came with SSE4.1.
-  if ((Bits == 8 || Machine.Level != Isa::Sse2) &&
+  if ((Bits == 8 || Machine.has(Feature::UnsignedPack)) &&
       (Cast.hasNoUnsignedWrap() ||
        computeKnownBits(From, DL).countMaxActiveBits() <= Bits))
     return true;

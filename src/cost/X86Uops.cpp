@@ -19,9 +19,12 @@ void Lowering::extend(const Value *From, unsigned FromBits, unsigned ToBits) {
   if (isSplatValue(From))
     In = Out = 1;
   if (isExtendedInPlace(From))
-    return vector(Out * (ToBits == 16 && Machine.Level == Isa::Avx2 ? 2 : 1),
+    return vector(Out * (ToBits == 16 && Machine.has(Feature::WideIntegers) &&
+                                 !Machine.has(Feature::AnyPermute)
+                             ? 2
+                             : 1),
                   Cpu.VectorLatency, Limit::Shuffles);
-  if (Machine.Level == Isa::Sse2) // Doubles at each step.
+  if (!Machine.has(Feature::Extend)) // Doubles at each step.
     return vector(std::max<double>(Log2_32(std::max(2U, ToBits / FromBits)),
                                    2 * (Out - In)) +
                       (isa<SExtInst, SIToFPInst>(I) ? Out : 0),
@@ -65,7 +68,7 @@ void Lowering::truncate() {
         Narrow && Narrow->What == NarrowOperation::Kind::Distance &&
         Narrow->Bits == ToBits)
       return;
-  if (Machine.Level == Isa::Avx512) {
+  if (Machine.has(Feature::Truncate)) {
     // The unsigned vpmov takes its lanes as unsigned, so the maximum stays.
     vector(Merged.IsUnsigned && (In == 1 || Machine.VectorBits == 512) ? In : 0,
            0);
@@ -74,11 +77,11 @@ void Lowering::truncate() {
   if (I.getType()->isIntOrIntVectorTy(1)) // The bit is shifted to the top.
     return vector(In, Cpu.VectorLatency);
   bool Clamps = !Merged.Absorbed.empty();
-  if (!Clamps && Machine.Level != Isa::Sse2 &&
+  if (!Clamps && Machine.has(Feature::ByteShuffle) &&
       laneCount(I.getType()) * FromBits <= BlockBits) // pshufb
     return vector(1, Cpu.VectorLatency, Limit::Shuffles);
   // SSE2 packs to 16 bits only with a sign, so it biases or extends the lanes.
-  bool LacksPack = Machine.Level == Isa::Sse2 && ToBits == 16;
+  bool LacksPack = !Machine.has(Feature::UnsignedPack) && ToBits == 16;
   if (Clamps && LacksPack && Merged.IsUnsigned)
     vector(8 * In, 6 * Cpu.VectorLatency);
   else if (!Clamps && ToBits < 32 && !fitsItsPacks(I, Machine))
@@ -155,8 +158,8 @@ bool Lowering::partOfNarrowOperation() {
 /// take a mask either way round.
 bool Lowering::x86Comparison(const ICmpInst &Compare) {
   const Value *Left = I.getOperand(0);
-  if (Machine.Level == Isa::Avx512 ||
-      (Machine.Level == Isa::Sse2 && laneBits(Left, Machine) == 64) ||
+  if (Machine.has(Feature::UnsignedCompare) ||
+      (!Machine.has(Feature::LongCompare) && laneBits(Left, Machine) == 64) ||
       any_of(I.users(), IsaPred<SExtInst, PHINode>))
     return false;
   double Steps = Compare.isUnsigned() ? 2 : 1;
@@ -192,7 +195,7 @@ bool Lowering::quickQuotient() {
 /// Where there is no product of whole lanes, pmaddwd or pmuldq may do.
 bool Lowering::productOfHalves() {
   unsigned Bits = laneBits(&I, Machine);
-  if (Bits != (Machine.Level == Isa::Sse2 ? 32 : 64))
+  if (Bits != (!Machine.has(Feature::WordProduct) ? 32 : 64))
     return false;
   // Its factors need no sign, which SSE2 would take a second step for.
   if (Bits == 32 && isa<SExtInst>(I) && I.hasOneUse() &&
@@ -232,7 +235,7 @@ bool Lowering::x86Arithmetic() {
     vector(registers(&I), Cpu.VectorLatency, Limit::Shuffles);
     return true;
   }
-  if (Machine.Level == Isa::Sse2 && !I.getType()->isIntOrIntVectorTy(1) &&
+  if (!Machine.has(Feature::Blend) && !I.getType()->isIntOrIntVectorTy(1) &&
       match(&I, m_c_Select(m_Value(), m_Zero()))) { // An and.
     vector(registers(&I), Cpu.VectorLatency);
     return true;
@@ -317,7 +320,7 @@ void Lowering::fitMask(const Value *Mask, unsigned Bits) {
   if (!Own || *Own == Bits)
     return;
   Lowering Fitting(*cast<Instruction>(Mask), Machine, TTI);
-  if (Machine.Level == Isa::Avx512) // kunpck or kshift
+  if (Machine.has(Feature::MaskRegisters)) // kunpck or kshift
     Fitting.vector(
         std::abs(registersFor(Mask, *Own) - registersFor(Mask, Bits)), 0,
         Limit::Shuffles);
@@ -326,7 +329,7 @@ void Lowering::fitMask(const Value *Mask, unsigned Bits) {
   else
     Fitting.extend(Mask, *Own, Bits);
   // Logic on it is done in the narrowest lanes, and then the sign is spread.
-  if (Machine.Level != Isa::Avx512 && !isa<CmpInst>(Mask) && Bits > 8 &&
+  if (!Machine.has(Feature::MaskRegisters) && !isa<CmpInst>(Mask) && Bits > 8 &&
       Bits < 64)
     Fitting.vector(2 * registersFor(Mask, Bits), 2 * Cpu.VectorLatency,
                    Limit::Shuffles);
@@ -346,7 +349,7 @@ bool Lowering::fitMasks() {
              I.getOperand(0)->getType()->isIntOrIntVectorTy(1)) {
     // There is a movemask for one register of any lanes but 16-bit ones.
     Mask = I.getOperand(0);
-    if (Machine.Level == Isa::Avx512 || registers(Mask) == 1)
+    if (Machine.has(Feature::MaskRegisters) || registers(Mask) == 1)
       return false;
     unsigned Bits =
         std::max(8U, Machine.VectorBits / laneCount(Mask->getType()));
@@ -354,7 +357,7 @@ bool Lowering::fitMasks() {
     transfers(registersFor(Mask, 8));
     integer(2 * (registersFor(Mask, 8) - 1));
     return true;
-  } else if (Machine.Level == Isa::Avx512 &&
+  } else if (Machine.has(Feature::MaskRegisters) &&
              match(&I, m_ZExtOrSExt(m_Value(Mask))) &&
              Mask->getType()->isIntOrIntVectorTy(1)) {
     fitMask(Mask, laneBits(&I, Machine));

@@ -69,7 +69,7 @@ static void balance(const Loop &L, const Profile &Cpu) {
 
 void balancePipes(Function &Code, const Target &Machine) {
   const Profile &Cpu = *Machine.Cpu;
-  if (!Machine.HasFma || Machine.Level == Isa::Neon ||
+  if (!Machine.HasFma || Machine.isAArch64() ||
       Cpu.FloatAddPipes + Cpu.MultiplyPipes > std::ceil(Cpu.VectorPipes))
     return;
   DominatorTree DT(Code);

@@ -101,7 +101,7 @@ Value *Half::make(Value *V) {
 }
 
 void widenEvenAndOddLanes(Function &F, const Target &Machine) {
-  if (Machine.Level < Isa::Avx2)
+  if (!Machine.has(Feature::WideIntegers))
     return;
   SmallVector<TruncInst *> Ends;
   for (Instruction &I : instructions(F))

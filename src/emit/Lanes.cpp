@@ -127,7 +127,8 @@ bool prefersScalar(const Node &N, unsigned Index) {
 /// The widest variant of \p Call that fits both \p Lanes and a register.
 static std::optional<VFInfo> widestVariant(const CallInst &Call, unsigned Lanes,
                                            const Target &Machine) {
-  unsigned Bits = Machine.Level >= Isa::Avx2 ? Machine.VectorBits : BlockBits;
+  unsigned Bits =
+      Machine.has(Feature::WideIntegers) ? Machine.VectorBits : BlockBits;
   uint64_t LaneBits = Call.getDataLayout().getTypeSizeInBits(Call.getType());
   std::optional<VFInfo> Best;
   for (const VFInfo &Variant : VFDatabase::getMappings(Call)) {
@@ -241,8 +242,8 @@ Value *apply(Builder &B, const Node &N, ArrayRef<Value *> Operands,
     return callLibrary(B, *cast<CallInst>(N.Source), Operands, Lanes, Machine);
   if (Value *Whole = convertOnX86(B, N.What.Opcode, Operands[0], N.Ty, Machine))
     return Whole;
-  if (N.is(Instruction::ICmp) && Lanes > 1 && Machine.Level != Isa::Neon &&
-      Machine.Level != Isa::Avx512)
+  if (N.is(Instruction::ICmp) && Lanes > 1 &&
+      !Machine.has(Feature::UnsignedCompare))
     if (Value *Test = checkRangeAsSigned(B, N.What.Predicate, Operands))
       return Test;
   // The back end would move it up to a load, and then not fold that. In the

@@ -16,9 +16,7 @@ static bool takesZero(const ShuffleVectorInst &Shuffle, int Index) {
   return Lane && Lane->isNullValue();
 }
 
-void clearShiftedMasks(Function &F, const Target &Machine) {
-  if (!Machine.HasMaskRegisters)
-    return;
+void clearShiftedMasks(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I);
     // Whatever its order: the back end may ignore lanes until it is a shift.

@@ -3,11 +3,11 @@
 // comparison of eight bytes is, it shifts in that one's lanes instead.
 #pragma once
 
-#include "target/Target.h"
+#include "llvm/IR/Function.h"
 
 namespace lanewise {
 
 /// Has an `and` clear the lanes that a shuffle of masks would set to zero.
-void clearShiftedMasks(llvm::Function &F, const Target &Machine);
+void clearShiftedMasks(llvm::Function &F);
 
 } // namespace lanewise

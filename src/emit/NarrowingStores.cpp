@@ -16,10 +16,7 @@ static bool mayBeNarrowed(const Value *V) {
          lanesOf(V) > 1 && !isa<Constant>(V);
 }
 
-void fenceNarrowingStores(Function &F, const Target &Machine) {
-  // Under LTO, code for AVX2 may be inlined into code for AVX-512.
-  if (Machine.Level < Isa::Avx2)
-    return;
+void fenceNarrowingStores(Function &F) {
   for (Instruction &I : instructions(F)) {
     auto *Store = dyn_cast<IntrinsicInst>(&I);
     // Whatever the mask: it may become a constant later, as under LTO.
@@ -39,9 +36,7 @@ void fenceNarrowingStores(Function &F, const Target &Machine) {
   }
 }
 
-void fenceBlendedStores(Function &F, const Target &Machine) {
-  if (!Machine.HasAvx)
-    return;
+void fenceBlendedStores(Function &F) {
   for (Instruction &I : instructions(F)) {
     auto *Store = dyn_cast<StoreInst>(&I);
     auto *Blend =

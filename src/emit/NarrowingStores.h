@@ -3,15 +3,15 @@
 // width, over the bytes beyond.
 #pragma once
 
-#include "target/Target.h"
+#include "llvm/IR/Function.h"
 
 namespace lanewise {
 
 /// Hides from the back end where the masked stores of \p F get their values.
-void fenceNarrowingStores(llvm::Function &F, const Target &Machine);
+void fenceNarrowingStores(llvm::Function &F);
 
 /// The x86 back end makes a masked store of "a[i] = test ? x : a[i]". That does
 /// not forward, and on some CPUs takes twelve times as long.
-void fenceBlendedStores(llvm::Function &F, const Target &Machine);
+void fenceBlendedStores(llvm::Function &F);
 
 } // namespace lanewise

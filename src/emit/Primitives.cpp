@@ -3,7 +3,6 @@
 #include "emit/shuffle/GroupCode.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/IntrinsicsX86.h"
 
 using namespace llvm;
 
@@ -14,15 +13,6 @@ static unsigned bitsOf(Builder &B, Type *Ty) {
       ->getDataLayout()
       .getTypeSizeInBits(Ty)
       .getFixedValue();
-}
-
-/// The widest integer vector that an intrinsic or an instruction may have.
-static unsigned widestBits(const Target &Machine) {
-  if (Machine.Level < Isa::Avx2)
-    return BlockBits;
-  return std::min(
-      Machine.VectorBits,
-      Machine.Level == Isa::Avx2 || Machine.AvoidsWideIntrinsics ? 256U : 512U);
 }
 
 Value *resize(Builder &B, Value *V, unsigned Lanes) {
@@ -59,7 +49,7 @@ static Constant *addTable(Module &M, StringRef Name, ArrayRef<uint8_t> Bytes,
 static InlineAsm *x86Load(Builder &B, unsigned Bits, const Target &Machine) {
   // Inlined into code for AVX-512, movups must not get one of its registers.
   std::string Text = Machine.HasAvx ? "vmovups $1, $0" : "movups $1, $0";
-  StringRef Constraints = Machine.Level == Isa::Avx512 ? "=v,*m" : "=x,*m";
+  StringRef Constraints = Machine.vectorRegisters() > 16 ? "=v,*m" : "=x,*m";
   Type *Loaded = withLanes(B.getInt64Ty(), std::max(Bits / 64, 1U));
   if (Bits <= 64) {
     constexpr StringLiteral Moves[] = {"movzbq $1, $0", "movzwq $1, $0",
@@ -75,8 +65,9 @@ static InlineAsm *x86Load(Builder &B, unsigned Bits, const Target &Machine) {
 }
 
 Value *loadAhead(Builder &B, Type *Ty, Value *Address, const Target &Machine) {
-  unsigned Bits = bitsOf(B, Ty), Piece = std::min(Bits, widestBits(Machine));
-  InlineAsm *Instruction = Machine.Level == Isa::Neon
+  unsigned Bits = bitsOf(B, Ty),
+           Piece = std::min(Bits, Machine.widestIntegerBits());
+  InlineAsm *Instruction = Machine.isAArch64()
                                ? aarch64::loadInstruction(B, Piece)
                                : x86Load(B, Piece, Machine);
   SmallVector<Value *> Pieces;
@@ -159,15 +150,10 @@ Value *sumInGroups(Builder &B, Value *First, Value *Second, bool Signed,
                    Type *Sum, const Target &Machine) {
   if (First->getType()->isIntOrIntVectorTy(32))
     return sumPairsOfProducts(B, First, Second, Signed);
-  constexpr Intrinsic::ID OfBytes[] = {Intrinsic::x86_sse2_psad_bw,
-                                       Intrinsic::x86_avx2_psad_bw,
-                                       Intrinsic::x86_avx512_psad_bw_512};
-  constexpr Intrinsic::ID OfWords[] = {Intrinsic::x86_sse2_pmadd_wd,
-                                       Intrinsic::x86_avx2_pmadd_wd,
-                                       Intrinsic::x86_avx512_pmaddw_d_512};
   Type *Narrow = First->getType()->getScalarType();
   unsigned LaneBits = Narrow->getIntegerBitWidth(), Lanes = lanesOf(First);
-  unsigned Bits = std::clamp(Lanes * LaneBits, BlockBits, widestBits(Machine));
+  unsigned Bits =
+      std::clamp(Lanes * LaneBits, BlockBits, Machine.widestIntegerBits());
   unsigned Chunk = Bits / LaneBits;
   SmallVector<Value *> Parts;
   for (unsigned Done = 0; Done < Lanes; Done += Chunk) {
@@ -175,8 +161,10 @@ Value *sumInGroups(Builder &B, Value *First, Value *Second, bool Signed,
       return resize(B, slice(B, V, Done, std::min(Lanes, Chunk)), Chunk);
     };
     Value *Sums = B.CreateIntrinsic(
-        (LaneBits == 8 ? OfBytes : OfWords)[Log2_32(Bits / BlockBits)], {},
-        {Part(First), Part(Second)});
+        Machine.intrinsicFor(LaneBits == 8 ? Feature::ByteDistanceSum
+                                           : Feature::PairProductSum,
+                             Bits),
+        {}, {Part(First), Part(Second)});
     Type *Wide = withLanes(Sum, Chunk / termsPerSum(Narrow, Sum));
     Parts.push_back(LaneBits == 16 && Sum->isIntegerTy(64)
                         ? extendInBlocks(B, Sums)
@@ -202,7 +190,7 @@ static Value *laneBits(Builder &B, Value *Mask) {
 
 Value *countLanes(Builder &B, Value *Mask, const Target &Machine) {
   Value *Bits = laneBits(B, Mask);
-  if (Machine.Level != Isa::Neon)
+  if (Machine.has(Feature::BitCount))
     return B.CreateUnaryIntrinsic(Intrinsic::ctpop, Bits);
   // AArch64 counts bits in a vector register, which takes two slow moves.
   constexpr StringLiteral Name = "lanewise.counts";
@@ -229,7 +217,7 @@ Value *countLanes(Builder &B, Value *Mask, const Target &Machine) {
 }
 
 static bool hasCompress(unsigned Bytes, const Target &Machine) {
-  return Machine.Level == Isa::Avx512 &&
+  return Machine.has(Feature::Compress) &&
          (Bytes >= 4 || Machine.HasByteCompress);
 }
 
@@ -237,20 +225,18 @@ unsigned lanesToCompress(unsigned Bytes, const Target &Machine) {
   if (hasCompress(Bytes, Machine))
     return Machine.VectorBits / 8 / Bytes;
   // A table has an entry for each mask, so 8 lanes are the limit.
-  return std::min(8U,
-                  (Bytes >= 4 && Machine.Level >= Isa::Avx2 ? 32 : 16) / Bytes);
+  return std::min(
+      8U, (Bytes >= 4 && Machine.has(Feature::WordPermute) ? 32 : 16) / Bytes);
 }
 
 /// Each 16 bytes of \p Indices pick from the same 16 bytes of \p Table.
 static Value *permuteBytes(Builder &B, Value *Table, Value *Indices,
                            const Target &Machine) {
-  if (Machine.Level == Isa::Neon)
+  if (Machine.isAArch64())
     return aarch64::lookUpBytes(B, Table, Indices);
-  constexpr Intrinsic::ID Widths[] = {Intrinsic::x86_ssse3_pshuf_b_128,
-                                      Intrinsic::x86_avx2_pshuf_b,
-                                      Intrinsic::x86_avx512_pshuf_b_512};
-  return B.CreateIntrinsic(Widths[Log2_32(lanesOf(Table) / 16)], {},
-                           {Table, Indices});
+  return B.CreateIntrinsic(
+      Machine.intrinsicFor(Feature::ByteShuffle, 8 * lanesOf(Table)), {},
+      {Table, Indices});
 }
 
 /// The mask of the first \p Count lanes of a \p Ty, which has at most 32 bytes.
@@ -309,10 +295,11 @@ static Value *permuteByMask(Builder &B, Value *V, Value *Mask, bool Compresses,
       createSequentialMask(0, Lanes, ByWords ? 0 : (16 / Bytes) - Lanes)));
   Type *Words = withLanes(B.getInt32Ty(), 8);
   Value *Moved =
-      ByWords ? B.CreateIntrinsic(Intrinsic::x86_avx2_permd, {},
-                                  {reinterpret(B, Whole, Words),
-                                   B.CreateZExt(Indices, Words)})
-              : permuteBytes(B, reinterpret(B, Whole, Row), Indices, Machine);
+      ByWords
+          ? B.CreateIntrinsic(
+                Machine.intrinsicFor(Feature::WordPermute, 256), {},
+                {reinterpret(B, Whole, Words), B.CreateZExt(Indices, Words)})
+          : permuteBytes(B, reinterpret(B, Whole, Row), Indices, Machine);
   return resize(B, reinterpret(B, Moved, Whole->getType()), Lanes);
 }
 
@@ -343,11 +330,11 @@ Value *expand(Builder &B, Type *Ty, Value *Address, Value *Mask,
 
 static Value *lookUpBytes(Builder &B, Value *Table, Value *Indices,
                           const Target &Machine) {
-  if (Machine.Level == Isa::Neon)
+  if (Machine.has(Feature::LongByteShuffle))
     return aarch64::lookUpBytes(B, Table, Indices);
   SmallVector<Value *> Parts;
   unsigned Lanes = lanesOf(Indices), Entries = lanesOf(Table);
-  unsigned Chunk = std::clamp(Lanes, 16U, widestBits(Machine) / 8);
+  unsigned Chunk = std::clamp(Lanes, 16U, Machine.widestIntegerBits() / 8);
   for (unsigned Done = 0; Done < Lanes; Done += Chunk) {
     Value *Some =
               resize(B, slice(B, Indices, Done, std::min(Lanes, Chunk)), Chunk),
@@ -373,12 +360,12 @@ Value *lookUp(Builder &B, Value *Table, Value *Indices, const Target &Machine) {
   // A lane that is masked off may be poison, which would spread.
   Indices = B.CreateFreeze(Indices);
   if (Bytes == 4 && Lanes % 8 == 0 && lanesOf(Table) <= 8 &&
-      Machine.Level >= Isa::Avx2) {
+      Machine.has(Feature::WordPermute)) {
     Value *Words =
         B.CreateBitCast(resize(B, Table, 8), withLanes(B.getInt32Ty(), 8));
     auto Parts = map_to_vector(seq(Lanes / 8), [&](unsigned Part) -> Value * {
-      return B.CreateIntrinsic(Intrinsic::x86_avx2_permd, {},
-                               {Words, slice(B, Indices, 8 * Part, 8)});
+      return B.CreateIntrinsic(Machine.intrinsicFor(Feature::WordPermute, 256),
+                               {}, {Words, slice(B, Indices, 8 * Part, 8)});
     });
     return B.CreateBitCast(concatenate(B, Parts), withLanes(Element, Lanes));
   }

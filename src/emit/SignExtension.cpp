@@ -24,9 +24,7 @@ static void spellOut(Instruction &I) {
   I.eraseFromParent();
 }
 
-void spellOutSignExtensions(Function &F, const Target &Machine) {
-  if (Machine.Level != Isa::Sse2)
-    return;
+void spellOutSignExtensions(Function &F) {
   // A product of halves takes them as they are.
   auto Multiplies = [](const User *U) { return isa<MulOperator>(U); };
   for (Instruction &I : make_early_inc_range(instructions(F)))

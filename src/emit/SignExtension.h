@@ -3,12 +3,11 @@
 // previous vector's result, and so chains the whole loop.
 #pragma once
 
-#include "target/Target.h"
 #include "llvm/IR/Function.h"
 
 namespace lanewise {
 
 /// Unpacks such vectors with themselves.
-void spellOutSignExtensions(llvm::Function &F, const Target &Machine);
+void spellOutSignExtensions(llvm::Function &F);
 
 } // namespace lanewise

@@ -196,8 +196,6 @@ static Value *behindFence(Builder &B, CastInst &Cast) {
 }
 
 void fitToSve(Function &F, const Target &Machine) {
-  if (!Machine.HasSve)
-    return;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     Builder B(&I);
     Value *Fitted = nullptr;

@@ -48,16 +48,17 @@ Value *convertOnX86(Builder &B, unsigned Opcode, Value *From, Type *To,
   bool Signed = Opcode == Instruction::FPToSI;
   unsigned Lanes = lanesOf(From);
   if (!(Signed || Opcode == Instruction::FPToUI) || Lanes == 1 ||
-      Machine.Level == Isa::Neon)
+      Machine.isAArch64())
     return nullptr;
   if (Value *X = nullptr;
       match(From, m_Intrinsic<Intrinsic::round>(m_Value(X))))
     From = nudged(B, X);
   bool AreDoubles = From->getType()->getScalarType()->isDoubleTy();
   if (!Signed && AreDoubles && To->isIntegerTy(32) &&
-      is_contained({Isa::Sse4, Isa::Avx2}, Machine.Level))
+      Machine.has(Feature::Round) && !Machine.has(Feature::UnsignedConversion))
     return toUnsignedWords(B, From);
-  if (!AreDoubles && To->isIntegerTy(8) && Machine.Level == Isa::Avx2 &&
+  if (!AreDoubles && To->isIntegerTy(8) &&
+      Machine.suffers(Fault::SlowFloatsToBytes) &&
       8 * Lanes >= Machine.VectorBits)
     return toBytes(B, From, Signed);
   return B.CreateCast(static_cast<Instruction::CastOps>(Opcode), From,

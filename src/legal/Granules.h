@@ -11,7 +11,7 @@ constexpr int64_t GranuleBytes = 16;
 
 /// The one load of \p P that must keep within granules, or NoNode.
 inline NodeId granuleLoad(const Analyses &A, const Plan &P) {
-  if (A.Machine.Level == Isa::Neon && P.Turns.HasDataExits)
+  if (A.Machine.suffers(Fault::MemoryTags) && P.Turns.HasDataExits)
     for (NodeId Id : P.liveNodes())
       if (P[Id].readsAhead())
         return Id;

@@ -262,9 +262,10 @@ static Type *maskType(const Analyses &A, const Loop &L) {
             isa<SCEVAddRecExpr>(A.SE.getSCEV(I.getOperand(0)))))
         Bits = std::max<unsigned>(Bits, A.F.getDataLayout().getTypeSizeInBits(
                                             I.getOperand(0)->getType()));
-  return IntegerType::get(A.F.getContext(), A.Machine.Level == Isa::Avx512 ? 1
-                                            : Bits == 16 ? 16
-                                                         : 32);
+  return IntegerType::get(A.F.getContext(),
+                          A.Machine.has(Feature::MaskRegisters) ? 1
+                          : Bits == 16                          ? 16
+                                                                : 32);
 }
 
 static NodeId extendMask(Plan &P, NodeId Mask, Type *Ty) {

@@ -1,7 +1,6 @@
 #include "search/Recipe.h"
 #include "emit/Balance.h"
-#include "emit/MaskShifts.h"
-#include "emit/NarrowingStores.h"
+#include "emit/Workarounds.h"
 #include "emit/arm/Cleanup.h"
 #include "search/Scales.h"
 #include "search/Verification.h"
@@ -74,9 +73,7 @@ std::unique_ptr<Arm> Recipe::follow(const Analyses &A, const Region &R,
         .weighLoops(*Code);
   // Where the scalar copy only takes the exit, its speed does not matter.
   unrollScalarCode(*Code, FAM, Code->MayStayScalar);
-  fenceNarrowingStores(Code->function(), A.Machine);
-  fenceBlendedStores(Code->function(), A.Machine);
-  clearShiftedMasks(Code->function(), A.Machine);
+  workAroundFaults(Code->function(), A.Machine, ArmStage::Finished);
   if (!verifyArm(Code->function(), A.F, planName(Words, S), Opts, errs()))
     return nullptr;
   dropFlagsOfRegrouped(A, P);

@@ -113,7 +113,7 @@ static SmallVector<Shape> endingsFor(const Plan &P, const Target &Machine,
   // predicted when all rows are alike.
   bool MasksPay =
       Machine.hasMaskedAccess(32) &&
-      (Machine.Level == Isa::Neon || !Use.IsWidth ||
+      (!Machine.suffers(Fault::SlowMaskedStreams) || !Use.IsWidth ||
        none_of(P.Nodes, [](auto &N) { return N.Kind == Op::Load; }));
   // A load that follows waits until every rung knows where it stores.
   bool RungsPay = Use.countVaries() && Use.NearbyLoad < 0.5;

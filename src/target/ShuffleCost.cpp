@@ -133,18 +133,19 @@ struct RegisterShuffle {
 } // namespace
 
 static ShuffleCost blendCost(unsigned Bits, const Target &T) {
-  if (T.Level != Isa::Sse2)
+  if (T.has(Feature::Blend))
     return {.Blends = 1};
   return Bits >= 64 ? ShuffleCost{.Shuffles = 1} : ShuffleCost{.Blends = 3};
 }
 
 static ShuffleCost permuteCost(unsigned Bits, bool InBlocks, const Target &T) {
-  if (T.Level == Isa::Sse2 && Bits < 32) // There is no pshufb.
+  if (!T.has(Feature::ByteShuffle) && Bits < 32) // There is no pshufb.
     return Bits == 16 ? ShuffleCost{.Shuffles = 3}
                       : ShuffleCost{.Shuffles = 7, .Blends = 3};
   if (InBlocks || Bits == BlockBits)
     return {.Shuffles = 1};
-  if (Bits >= 32 || (T.Level == Isa::Avx512 && (Bits > 8 || T.HasBytePermute)))
+  if (Bits >= 32 ||
+      (T.has(Feature::AnyPermute) && (Bits > 8 || T.HasBytePermute)))
     return {.Crossings = 1};
   return {.Shuffles = 3, .Blends = 1};
 }
@@ -179,14 +180,14 @@ static ShuffleCost registerCost(RegisterShuffle S, const Target &T) {
     return S.hasOneSource() ? ShuffleCost{} : blendCost(S.Bits, T);
   bool InBlocks = S.staysInBlocks();
   if (S.everyLane([](int, int Index) { return Index == 0; }))
-    return {.Shuffles = T.Level == Isa::Sse2 && S.Bits < 32 ? 2U : 1U};
+    return {.Shuffles = !T.has(Feature::ByteShuffle) && S.Bits < 32 ? 2U : 1U};
   if (S.Bits == BlockBits || S.isZip())
     return {.Shuffles = 1};
   if (S.isSlide())
-    return T.Level == Isa::Sse2 && !S.hasOneSource() && S.Bits < 64
+    return !T.has(Feature::Slide) && !S.hasOneSource() && S.Bits < 64
                ? ShuffleCost{.Shuffles = 2, .Blends = 1}
                : ShuffleCost{.Shuffles = 1};
-  if (T.Level == Isa::Neon)
+  if (T.isAArch64())
     return {.Shuffles =
                 S.hasOneSource() || S.isUnzip() || S.isTranspose() ? 1U : 2U};
   if (InBlocks && S.takesHalves())
@@ -196,15 +197,15 @@ static ShuffleCost registerCost(RegisterShuffle S, const Target &T) {
     Permute = {.Shuffles = 1, .Crossings = 1};
   if (S.hasOneSource())
     return Permute;
-  if (T.Level == Isa::Avx512 && (S.Bits > 8 || T.HasBytePermute))
+  if (T.has(Feature::AnyPermute) && (S.Bits > 8 || T.HasBytePermute))
     return InBlocks ? ShuffleCost{.Shuffles = 1} : ShuffleCost{.Crossings = 1};
   if (S.isUnzip()) { // Two masks or shifts, and a pack.
     // SSE2's pack of 32-bit lanes is signed, so a low half takes two shifts.
-    bool Extends = T.Level == Isa::Sse2 && S.Bits == 16 &&
+    bool Extends = !T.has(Feature::UnsignedPack) && S.Bits == 16 &&
                    S.everyLane([](int, int Index) { return Index % 2 == 0; });
     return {.Shuffles = 1, .Blends = Extends ? 4U : 2U};
   }
-  if (T.Level == Isa::Sse2 && S.Bits == 32)
+  if (!T.has(Feature::Blend) && S.Bits == 32)
     return {.Shuffles = 2};
   if (S.blendsFirst())
     return blendCost(S.Bits, T) + Permute;

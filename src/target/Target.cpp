@@ -28,7 +28,7 @@ static bool describeX86(Target &T, const MCSubtargetInfo &Subtarget) {
   T.HasFma = Subtarget.checkFeatures("+fma");
   T.HasBytePermute = Subtarget.checkFeatures("+avx512vbmi");
   T.HasByteCompress = Subtarget.checkFeatures("+avx512vbmi2");
-  T.HasMaskRegisters = Subtarget.checkFeatures("+avx512f");
+  T.HasSomeAvx512 = Subtarget.checkFeatures("+avx512f");
   return Subtarget.checkFeatures("+sse2") &&
          !Subtarget.checkFeatures("+soft-float");
 }

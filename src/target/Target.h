@@ -1,7 +1,9 @@
 // The machine that one function is compiled for.
 #pragma once
 
+#include "target/Features.h"
 #include "target/Profile.h"
+#include "llvm/IR/Intrinsics.h"
 #include <optional>
 
 namespace llvm {
@@ -25,8 +27,8 @@ struct Target {
   bool HasFma = false;
   bool HasBytePermute = false;
   bool HasByteCompress = false;
-  /// A CPU with only a part of AVX-512 counts as AVX2, but has these.
-  bool HasMaskRegisters = false;
+  /// A CPU with only a part of AVX-512 counts as AVX2.
+  bool HasSomeAvx512 = false;
   /// Whether an assembler will expect Intel's syntax around inline code.
   bool WritesIntelSyntax = false;
   /// Unwind tables for Windows on Arm need a function's length before layout.
@@ -44,6 +46,16 @@ struct Target {
   bool AvoidsWideIntrinsics = false;
   const Profile *Cpu = nullptr;
 
+  bool isAArch64() const { return Level == Isa::Neon; }
+  bool isX86() const { return !isAArch64(); }
+  bool has(Feature What) const;
+  /// The one that does \p What in a vector of \p Bits, if the table has one.
+  llvm::Intrinsic::ID intrinsicFor(Feature What, unsigned Bits) const;
+  bool suffers(Fault What) const;
+
+  /// The widest integer vector that an intrinsic or an instruction may have.
+  unsigned widestIntegerBits() const;
+  unsigned integerRegisters() const { return isAArch64() ? 29 : 15; }
   unsigned vectorRegisters() const {
     return Level == Isa::Neon || Level == Isa::Avx512 ? 32 : 16;
   }

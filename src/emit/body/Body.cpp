@@ -405,7 +405,7 @@ Value *Body::compute(const Node &N) {
 Value *Body::lanesBelow(Value *Limit, Value *Skipped) {
   if (W.Lanes == 1)
     return B.CreateIsNotNull(Limit);
-  if (E.A.Machine.Level == Isa::Avx512 && W.Lanes >= 8 &&
+  if (E.A.Machine.has(Feature::MaskRegisters) && W.Lanes >= 8 &&
       (W.Lanes < 64 || Skipped)) { // bzhi and kmov
     Value *Bits =
         W.Lanes < 64
@@ -420,7 +420,7 @@ Value *Body::lanesBelow(Value *Limit, Value *Skipped) {
   Value *Numbers = laneNumbers(Ty, W.Lanes);
   auto InEachLane = [&](Value *V) {
     if (Ty->isIntegerTy(32) || isa<Constant>(V) ||
-        E.A.Machine.Level == Isa::Neon)
+        !E.A.Machine.suffers(Fault::PartialRegisters))
       return splat(B, B.CreateTrunc(V, Ty), W.Lanes);
     // x86 would compute it in a part of a register, and wait for the rest.
     Value *Word = keepApart(

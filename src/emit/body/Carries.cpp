@@ -132,13 +132,14 @@ Value *Body::narrowSum(const Carry &C) {
     return Parent ? looping(C.Phi) : E.Carried.read(B, C, W.Lanes, W.Copy);
   };
   // AArch64's instructions add to the state themselves.
-  bool Accumulates = E.A.Machine.Level == Isa::Neon;
+  bool Accumulates = E.A.Machine.isAArch64();
   Value *Total = Accumulates ? Before() : nullptr;
   Value *Counted = W.Repeated ? B.CreateNot(lanesBelow(W.Repeated)) : Active;
   unsigned Members = membersOfTerms(P, C);
   for (NarrowTerm Term : C.its<Carry::NarrowTerms>()) {
     auto Operand = [&](NodeId Id, bool Zeroed) {
-      Value *V = Members == 1 ? vector(Id) : MemberCode(*this).inOrder(Id, Members);
+      Value *V =
+          Members == 1 ? vector(Id) : MemberCode(*this).inOrder(Id, Members);
       if (Counted && Zeroed)
         V = B.CreateSelect(Counted, V, Constant::getNullValue(V->getType()));
       return P[Id].Uniform && !(Counted && Zeroed)

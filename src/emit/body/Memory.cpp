@@ -70,7 +70,7 @@ Value *Body::presentIfEmpty(Value *Address, Type *Ty, Value *Mask,
                             bool ForStores) {
   const Target &Machine = E.A.Machine;
   const DataLayout &DL = E.A.F.getDataLayout();
-  if (!Ty->isVectorTy() || Machine.Level == Isa::Neon ||
+  if (!Ty->isVectorTy() || !Machine.suffers(Fault::MaskAssists) ||
       Address->getType() != B.getPtrTy() ||
       !Machine.hasMaskedAccess(DL.getTypeSizeInBits(Ty->getScalarType())))
     return Address;
@@ -100,8 +100,8 @@ bool Body::gathersInHardware(const Node &N) const {
   if (Machine.hasWideSve())
     return W.Lanes * N.Ty->getScalarSizeInBits() > BlockBits &&
            N.Via == NoNode && getLoadStoreAddressSpace(N.Source) == 0;
-  return !N.Form.Start && Machine.Level >= Isa::Avx2 && W.Lanes >= 8 &&
-         N.Ty->getPrimitiveSizeInBits() >= 32 &&
+  return !N.Form.Start && Machine.isX86() && Machine.has(Feature::Gather) &&
+         W.Lanes >= 8 && N.Ty->getPrimitiveSizeInBits() >= 32 &&
          Machine.Cpu->GatherCyclesPerLane * Machine.Cpu->ShufflePipes <= 1.5;
 }
 

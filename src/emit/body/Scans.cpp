@@ -41,7 +41,8 @@ Value *scanLanes(Builder &B, Folding Fold, Value *Terms, int Distance,
   // The back end shifts zeros in with vexpand, which on Zen 4 waits for the old
   // value of its destination, and so for the previous trip.
   return scanRuns(B, Fold, Terms, Distance, static_cast<int>(lanesOf(Terms)),
-                  /*HidesZeros=*/Distance > 1 && Machine.Level == Isa::Avx512);
+                  /*HidesZeros=*/Distance > 1 &&
+                      Machine.suffers(Fault::ExpandsToShift));
 }
 
 bool suitsTwoBlocks(const Plan &P, const Carry &C, Value *Terms,

@@ -119,7 +119,8 @@ Tile::Tile(Builder &B, const GroupAccess &Access, unsigned FirstLane)
 /// access and its shuffles. Some cores run them slower than a network.
 bool Tile::takesStructuredAccess() const {
   unsigned Bits = Job.Rows * Job.ElementBits;
-  if (Machine.Level != Isa::Neon || Job.Factor > 4 || Job.Masked || Bits < 64 ||
+  if (!Machine.has(Feature::StructuredAccess) || Job.Factor > 4 || Job.Masked ||
+      Bits < 64 ||
       (Job.IsStore ? popcount(Job.Fields) != static_cast<int>(Job.Factor)
                    : Log2_64(Job.Fields) != Job.Factor - 1))
     return false;

@@ -87,10 +87,8 @@ void Scaffold::emitTrip(Span Range, Value *First, VectorLoop *Loop,
   if (P.Stops.empty())
     return;
   Value *Stops = Body::stopsIn(Copies);
-  // A mask with more lanes than a register has bytes would go to another block
-  // bit by bit.
   bool IsWide = Range.Copies == 1 &&
-                !is_contained({Isa::Neon, Isa::Avx512}, E.A.Machine.Level) &&
+                E.A.Machine.suffers(Fault::SplitsLongMasks) &&
                 lanesOf(Stops) > E.A.Machine.VectorBits / 8;
   Value *Any = IsWide ? B.CreateIsNotNull(
                             B.CreateBitCast(Stops, B.getIntNTy(lanesOf(Stops))))

@@ -1,8 +1,7 @@
 #include "emit/skeleton/Skeleton.h"
 #include "emit/EvenOdd.h"
 #include "emit/Mirror.h"
-#include "emit/SignExtension.h"
-#include "emit/SveFitting.h"
+#include "emit/Workarounds.h"
 #include "emit/body/DeadLanes.h"
 #include "emit/skeleton/Scaffold.h"
 #include "legal/Granules.h"
@@ -127,8 +126,7 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What) {
     sinkReversals(Code->function());
   padPartialVectors(Code->function(), P.hasTuples());
   widenEvenAndOddLanes(Code->function(), A.Machine);
-  spellOutSignExtensions(Code->function(), A.Machine);
-  fitToSve(Code->function(), A.Machine);
+  workAroundFaults(Code->function(), A.Machine, ArmStage::Emitted);
   return Code;
 }
 

@@ -248,7 +248,7 @@ void Whole::emitBranchless() {
 /// Whether a whole vector from here would reach into another page. Null if that
 /// does no harm, or cannot be told.
 Value *Whole::crossesPage() {
-  if (P.Nested || E.A.Machine.Level == Isa::Neon)
+  if (P.Nested || !E.A.Machine.suffers(Fault::MaskAssists))
     return nullptr;
   SmallVector<NodeId> Accesses = affineAccesses(P, Op::Load);
   append_range(Accesses, affineAccesses(P, Op::Store));

@@ -186,7 +186,7 @@ bool CursorFinder::run() {
   // A detour may move the cursor out of the range that is guarded.
   if (!Moves || Step <= 0 || P.Turns.HasDetours ||
       any_of(P.coneOf(*Moves), [&](NodeId Id) { return Dependent[Id]; }) ||
-      A.Machine.Level == Isa::Sse2 || !P.Where->TheLoop->isInnermost())
+      !A.Machine.has(Feature::ByteShuffle) || !P.Where->TheLoop->isInnermost())
     return false;
   auto Accesses = filter_to_vector(P.liveNodes(), [&](NodeId Id) {
     return P[Id].isIndexed() && slopeOf(P[Id].Operands.back()).has_value();

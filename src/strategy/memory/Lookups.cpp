@@ -13,10 +13,10 @@ namespace lanewise {
 static unsigned mostEntries(const Node &Load, const Target &Machine) {
   // Each 16 bytes of a table cost a shuffle and a blend.
   constexpr unsigned LargestTableBits = 512;
-  if (Machine.Level == Isa::Sse2 || Load.Ty->isPointerTy())
+  if (!Machine.has(Feature::ByteShuffle) || Load.Ty->isPointerTy())
     return 0;
   // One tbl reads 64 bytes, so four cover every byte.
-  if (Machine.Level == Isa::Neon && Load.Ty->isIntegerTy(8))
+  if (Machine.has(Feature::LongByteShuffle) && Load.Ty->isIntegerTy(8))
     return 256;
   return LargestTableBits / Load.Ty->getScalarSizeInBits();
 }

@@ -126,7 +126,7 @@ static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
       Load->getPointerAddressSpace() != 0 || !findTouchedPage(A, P, Id))
     return refuse(Reason::UnsafeBeforeExit, Load);
   if (A.checksReads() ||
-      (A.Machine.Level == Isa::Neon && !staysInGranules(A, P, Id)))
+      (A.Machine.suffers(Fault::MemoryTags) && !staysInGranules(A, P, Id)))
     return refuse(Reason::CannotReadAhead, Load);
   P[Id].access().ReadsAhead = true;
   return Error::success();

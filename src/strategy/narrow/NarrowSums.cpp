@@ -206,9 +206,10 @@ static bool takeForAArch64(Plan &P, Ranges &Range, Carry &C,
   return Taken;
 }
 
-/// The nodes through which the tuple \p C is seen after the loop, if each is the
-/// total of its members.
-static std::optional<SmallVector<NodeId, 1>> totalsOf(const Plan &P, const Carry &C) {
+/// The nodes through which the tuple \p C is seen after the loop, if each is
+/// the total of its members.
+static std::optional<SmallVector<NodeId, 1>> totalsOf(const Plan &P,
+                                                      const Carry &C) {
   SmallVector<NodeId, 1> Totals;
   for (NodeId Id : neededAfterwards(P)) {
     if (Id != C.Next && !is_contained(P[Id].Operands, C.Next))
@@ -247,7 +248,8 @@ static NodeId untruncated(const Plan &P, Ranges &Range, NodeId Id) {
     return Id;
   const Node &Cut = P[P[Id].Operands[0]];
   return Cut.is(Instruction::Trunc) && P[Cut.Operands[0]].Ty == P[Id].Ty &&
-                 Range.fitsUnsigned(Cut.Operands[0], Cut.Ty->getIntegerBitWidth())
+                 Range.fitsUnsigned(Cut.Operands[0],
+                                    Cut.Ty->getIntegerBitWidth())
              ? Cut.Operands[0]
              : Id;
 }
@@ -265,10 +267,10 @@ static bool sumNarrowly(Plan &P, Carry &C, const Target &Machine) {
   NodeId Whole = untruncated(P, Range, Sum->Term);
   SmallVector<SmallVector<NodeId, 2>, 0> OneUserEach(P.Nodes.size(), {NoNode});
   // Whole if it is narrow enough, and else term by term.
-  for (const auto &Terms : {SmallVector<NodeId>{Whole},
-                            termsOf(P, Whole, Sum->Fold, OneUserEach)})
-    if (Machine.Level == Isa::Neon ? takeForAArch64(P, Range, C, Terms, Machine)
-                                   : takeForX86(P, Range, C, Terms)) {
+  for (const auto &Terms :
+       {SmallVector<NodeId>{Whole}, termsOf(P, Whole, Sum->Fold, OneUserEach)})
+    if (Machine.isAArch64() ? takeForAArch64(P, Range, C, Terms, Machine)
+                            : takeForX86(P, Range, C, Terms)) {
       if (Members > 1)
         carryTotal(P, C, Whole, *Totals);
       return true;
