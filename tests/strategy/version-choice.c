@@ -68,10 +68,11 @@ void trial(long n) {
     add_residual(image, 3, residual, width, height); // The rows overlap.
     add_residual((uint8_t *)residual, width, residual, width, height);
   }
+  float *sum = ARRAY(float, 1);
   for (long length = 0; length <= 6; length++) {
     float *in = ARRAY(float, n + length + 1), *taps = ARRAY(float, length);
     smooth(ARRAY(float, n), in, taps, length, n);
-    multiply(ARRAY(float, 1), in, taps, 1, length);
+    multiply(sum, in, taps, 1, length);
     smooth(in, in, taps, length, n);
   }
 }
