@@ -1,0 +1,65 @@
+// What each level of x86 has, and what goes wrong on it.
+#pragma once
+
+#include "target/Rows.h"
+#include "llvm/IR/IntrinsicsX86.h"
+
+namespace lanewise::x86 {
+
+using enum Isa;
+using enum Feature;
+using enum Fault;
+namespace Call = llvm::Intrinsic;
+
+constexpr FeatureRow Features[] = {
+    {ByteShuffle, {Sse4}, 128, Call::x86_ssse3_pshuf_b_128},
+    {ByteShuffle, {Avx2}, 256, Call::x86_avx2_pshuf_b},
+    {ByteShuffle, {Avx512}, 512, Call::x86_avx512_pshuf_b_512},
+    {WordPermute, {Avx2}, 256, Call::x86_avx2_permd},
+    {ByteDistanceSum, {Sse2}, 128, Call::x86_sse2_psad_bw},
+    {ByteDistanceSum, {Avx2}, 256, Call::x86_avx2_psad_bw},
+    {ByteDistanceSum, {Avx512}, 512, Call::x86_avx512_psad_bw_512},
+    {PairProductSum, {Sse2}, 128, Call::x86_sse2_pmadd_wd},
+    {PairProductSum, {Avx2}, 256, Call::x86_avx2_pmadd_wd},
+    {PairProductSum, {Avx512}, 512, Call::x86_avx512_pmaddw_d_512},
+
+    {BitCount, {Sse2}},               // popcnt, or a few shifts and masks
+    {MemoryOperand, {Sse2}},          // add, cmp
+    {Blend, {Sse4}},                  // pblendw, pblendvb
+    {Slide, {Sse4}},                  // palignr
+    {Extend, {Sse4}},                 // pmovsx, pmovzx
+    {UnsignedPack, {Sse4}},           // packusdw
+    {Round, {Sse4}},                  // roundps
+    {WordProduct, {Sse4}},            // pmulld, pmuldq
+    {LongCompare, {Sse4}},            // pcmpeqq, pcmpgtq
+    {LaneAccess, {Sse4}},             // pinsrb, pextrb
+    {SplatLoad, {Sse4}},              // movddup, vbroadcastss
+    {WideIntegers, {Avx2}},           // vpaddb ymm
+    {VectorMemoryOperand, {Avx2}},    // any with a VEX prefix
+    {Gather, {Avx2}},                 // vpgatherdd
+    {AnyPermute, {Avx512}},           // vpermw, vpermt2w
+    {Compress, {Avx512}},             // vpcompressd, vpexpandd
+    {Truncate, {Avx512}},             // vpmovdb
+    {UnsignedConversion, {Avx512}},   // vcvtudq2ps
+    {UnsignedCompare, {Avx512}},      // vpcmpub
+    {MaskRegisters, {Avx512}},        // kmov
+    {ShiftedMemoryOperand, {Avx512}}, // vpslld
+    {Scatter, {Avx512}},              // vpscatterdd
+};
+
+constexpr FaultRow Faults[] = {
+    {ChainedSignExtensions, {Sse2, Sse2}},
+    // Under LTO, code for AVX2 may be inlined into code for AVX-512.
+    {NarrowingStores, {Avx2}},
+    {BlendedStores, {.From = Sse2, .Needs = &Target::HasAvx}},
+    {ShiftedMasks, {.From = Sse2, .Needs = &Target::HasSomeAvx512}},
+    {ExpandsToShift, {Avx512}},
+    {SplitsLongMasks, {Sse2, Avx2}},
+    {SlowFloatsToBytes, {Avx2, Avx2}},
+    {SelectsBranch, {Sse2}},
+    {MaskAssists, {Sse2}},
+    {SlowMaskedStreams, {Sse2}},
+    {PartialRegisters, {Sse2}},
+};
+
+} // namespace lanewise::x86
