@@ -54,6 +54,8 @@ struct Condition {
   const llvm::SCEV *Right;
   /// Whether it is as likely to fail as to hold.
   bool IsBet = false;
+  /// Whether it may load something that only the others show to be there.
+  bool ReadsData = false;
 
   bool operator==(const Condition &) const = default;
 };

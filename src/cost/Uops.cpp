@@ -408,12 +408,13 @@ void Lowering::call(const CallBase &Call) {
   default:
     break;
   }
-  if (Call.getCalledFunction()
-          ->isTargetIntrinsic()) // A byte shuffle, or a sum of neighbours.
+  if (Call.getCalledFunction()->isTargetIntrinsic()) {
+    // A byte shuffle, a pack, or a sum of neighbours.
+    bool Sums = Call.getType() != Call.getArgOperand(0)->getType() &&
+                !Call.getCalledFunction()->getName().contains(".pack");
     return vector(1, Cpu.MultiplyLatency,
-                  Call.getType() == Call.getArgOperand(0)->getType()
-                      ? Limit::Shuffles
-                      : Limit::Multiplies);
+                  Sums ? Limit::Multiplies : Limit::Shuffles);
+  }
   if (Call.getType()->isStructTy() &&
       Call.getArgOperand(0)->getType()->isVectorTy())
     return vector(tabled(), Cpu.VectorLatency);

@@ -1,5 +1,7 @@
 #include "emit/Lanes.h"
+#include "emit/Dots.h"
 #include "emit/X86Conversions.h"
+#include "plan/FixedPoint.h"
 #include "plan/Folding.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -240,6 +242,8 @@ Value *apply(Builder &B, const Node &N, ArrayRef<Value *> Operands,
   B.setFastMathFlags(N.What.Flags);
   if (N.What.isLibraryCall())
     return callLibrary(B, *cast<CallInst>(N.Source), Operands, Lanes, Machine);
+  if (N.is(DotProduct))
+    return emitDot(B, Operands, Machine);
   if (Value *Whole = convertOnX86(B, N.What.Opcode, Operands[0], N.Ty, Machine))
     return Whole;
   if (N.is(Instruction::ICmp) && Lanes > 1 &&

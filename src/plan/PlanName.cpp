@@ -44,6 +44,8 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"rowtree", "rows are summed along their length, then in a tree"},
     {"rowwise", "each row gets a horizontal sum"},
     {"narrow", "arithmetic runs in narrower lanes"},
+    {"dot", "weighted terms stay narrow, and are multiplied and added in pairs"},
+    {"saturate", "a clamp is done while narrowing, if its bound fits"},
     {"exit",
      "a vector is tested first, and scalar code replays one that leaves"},
     {"checked", "a bound on each lane proves that the sum cannot overflow"},

@@ -1,5 +1,5 @@
 // A plan as text, for "dump=plans".
-#include "plan/Plan.h"
+#include "plan/FixedPoint.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Support/InterleavedRange.h"
 
@@ -14,6 +14,8 @@ static StringRef mnemonic(const Node &N) {
       "overflows", "rowbits",   "lookup",   "looping", "final"};
   if (N.Kind != Op::Compute)
     return Kinds[static_cast<int>(N.Kind)];
+  if (N.is(DotProduct))
+    return "dot";
   return N.What.Intrinsic ? Intrinsic::getBaseName(N.What.Intrinsic)
                           : Instruction::getOpcodeName(N.What.Opcode);
 }

@@ -1,4 +1,5 @@
 #include "plan/Ranges.h"
+#include "plan/FixedPoint.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Support/KnownBits.h"
 
@@ -24,6 +25,19 @@ static bool subtractsTheSmaller(const Plan &P, const Node &Arm,
   return !ICmpInst::isEquality(Holds) &&
          Extends(Arm.Operands[0], Test.Operands[!Falls]) &&
          Extends(Arm.Operands[1], Test.Operands[Falls]);
+}
+
+static ConstantRange ofDotProduct(ArrayRef<ConstantRange> Operands) {
+  unsigned Bits = 2 * Operands[0].getBitWidth();
+  ConstantRange Sum(APInt::getZero(Bits));
+  for (size_t Index = 0; Index < Operands.size(); Index += 2) {
+    const ConstantRange &X = Operands[Index];
+    Sum = Sum.add((Bits == 16 ? X.zeroExtend(Bits) : X.signExtend(Bits))
+                      .multiply(Operands[Index + 1].signExtend(Bits)));
+  }
+  APInt Most(Bits, MostByteGain * UINT8_MAX);
+  return Bits == 16 ? Sum.intersectWith({-Most, Most + 1}, ConstantRange::Signed)
+                    : Sum;
 }
 
 ConstantRange Ranges::derive(NodeId Id) {
@@ -58,6 +72,8 @@ ConstantRange Ranges::derive(NodeId Id) {
   for (NodeId Operand : N.Operands)
     if (P[Operand].Ty->isIntegerTy())
       Operands.push_back(of(Operand));
+  if (N.is(DotProduct))
+    return ofDotProduct(Operands);
   // Too long a shift is poison, which in a lane past an exit is any value.
   if (Instruction::isShift(N.What.Opcode) &&
       Operands[1].getUnsignedMax().uge(Bits))

@@ -21,6 +21,15 @@ std::optional<int64_t> constantDistance(const Analyses &A, const SCEV *From,
   return smallConstant(A.SE.getMinusSCEV(To, From));
 }
 
+std::optional<NodeId> loadBehind(const Plan &P, NodeId Id) {
+  while (P[Id].Kind == Op::Compute &&
+         all_of(drop_begin(P[Id].Operands),
+                [&](NodeId In) { return P[In].Uniform; }))
+    Id = P[Id].Operands[0];
+  return P[Id].Kind == Op::Load && P[Id].Form.Start ? std::optional(Id)
+                                                    : std::nullopt;
+}
+
 SmallVector<NodeId> affineAccesses(const Plan &P, Op Kind) {
   return filter_to_vector<8>(P.liveNodes(), [&](NodeId Id) {
     return P[Id].Kind == Kind && P[Id].Form.Start && P[Id].Members == 1;

@@ -45,6 +45,9 @@ Affine boundedTable(const Analyses &A, const Plan &P, NodeId Id,
 /// Whether all of that table exists, so that any index but poison is safe.
 bool isInReadableTable(const Analyses &A, const Plan &P, NodeId Id);
 
+/// The affine load that \p Id is computed from, with nothing else that varies.
+std::optional<NodeId> loadBehind(const Plan &P, NodeId Id);
+
 /// To - From, if that is a constant.
 std::optional<int64_t> constantDistance(const Analyses &A,
                                         const llvm::SCEV *From,

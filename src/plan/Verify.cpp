@@ -1,4 +1,5 @@
 #include "plan/Verify.h"
+#include "plan/FixedPoint.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -93,6 +94,10 @@ void Verifier::checkTypes(NodeId Id) {
   else if (Opcode == Instruction::ICmp || Opcode == Instruction::FCmp)
     expect(Types.size() == 2 && all_equal(Types) && isFlag(Id), Id,
            "it must compare two values of one type");
+  else if (Opcode == DotProduct)
+    expect(Types.size() % 2 == 0 && all_equal(Types) &&
+               Types[0]->getExtendedType() == N.Ty,
+           Id, "it must have pairs of operands of half its width");
   else if (Opcode == Instruction::Select)
     expect(Types.size() == 3 && isFlag(N.Operands[0]) && Types[1] == N.Ty &&
                Types[2] == N.Ty,

@@ -42,6 +42,7 @@ private:
   }
   void keep(Plan P) { check(Plans.emplace_back(std::move(P))); }
   void addTuples(Plan Lifted);
+  void addDots(Plan &P);
   void addNest(Plan Arranged);
   void addDistributed(const Region &R, const NestFacts &Whole);
   void addLayouts(std::optional<Plan> Base);
@@ -54,6 +55,14 @@ private:
 
 } // namespace
 
+void Proposer::addDots(Plan &P) {
+  improve(P, saturateFirst(A, P));
+  if (std::optional<Plan> Dots =
+          findDotProducts(A, P, !is_contained(Disabled, "narrow"));
+      Dots && fitInnerLanes(A, *Dots))
+    keep(std::move(*Dots));
+}
+
 void Proposer::add(std::optional<Plan> P, bool MayGroup) {
   if (!P)
     return;
@@ -61,6 +70,7 @@ void Proposer::add(std::optional<Plan> P, bool MayGroup) {
   if (MayGroup)
     improve(*P, groupAccesses(A, *P));
   improve(*P, lookUpInRegisters(A, *P));
+  addDots(*P);
   improve(*P, narrowLanes(*P));
   if (std::optional<Plan> Sums = sumNarrowly(A, *P);
       Sums && fitInnerLanes(A, *Sums))
@@ -168,8 +178,12 @@ void Proposer::addNest(Plan Arranged) {
     Refused = Reason::CarriedValue;
     return;
   }
-  if (!Arranged.Nested->Slice && !beatsInnerLoop(A, Arranged))
+  if (!Arranged.Nested->Slice && !beatsInnerLoop(A, Arranged)) {
+    // The rows can still share what it takes to set up the weights.
+    if (Arranged.Inner.empty() && Arranged.LaneLevel + 1 == Arranged.Band)
+      addDots(Arranged);
     return;
+  }
   if (!Arranged.isTriangle())
     add(foldInnerLoops(A, Arranged));
   std::optional<Plan> Transposed = transposeRows(Arranged);

@@ -170,6 +170,19 @@ std::optional<Plan> lookUpInRegisters(const Analyses &A, Plan P);
 /// Computes in the narrowest lanes that give the same bits.
 std::optional<Plan> narrowLanes(Plan P, unsigned Narrowest = 8);
 
+/// Keeps the weighted terms of each sum narrow. It narrows the rest too, if it
+/// \p MayNarrow.
+std::optional<Plan> findDotProducts(const Analyses &A, Plan P, bool MayNarrow);
+
+/// Loads each element of a sliding window again, in place of carrying it.
+void reloadWindows(const Analyses &A, Plan &P);
+
+/// Makes a nest's loads from a fixed address into inputs.
+void loadFixedValuesOnce(Plan &P);
+
+/// Clamps to a bound that is known at run time after narrowing, and not before.
+std::optional<Plan> saturateFirst(const Analyses &A, Plan P);
+
 /// Adds up bytes, words and their products without widening each one.
 std::optional<Plan> sumNarrowly(const Analyses &A, Plan P);
 

@@ -1,4 +1,6 @@
 #include "emit/body/Body.h"
+#include "emit/Dots.h"
+#include "plan/FixedPoint.h"
 #include "emit/arm/Branches.h"
 #include "emit/body/DeadLanes.h"
 #include "emit/body/MemberCode.h"
@@ -387,6 +389,8 @@ Value *Body::compute(const Node &N) {
     Operands.push_back(P[Id].Uniform && prefersScalar(N, Index)
                            ? E.Once.uniform(Id)
                            : vector(Id));
+  if (N.is(DotProduct) && !maskOf(N))
+    return emitDot(B, Operands, E.A.Machine, findNeighbours(E.A, P, N));
   const APInt *Divisor =
       N.What.isDivision() ? P.constantOf(N.Operands[1]) : nullptr;
   if (N.What.isDivision() &&

@@ -36,8 +36,12 @@ void Scaffold::declineOtherCounts() {
 }
 
 void Scaffold::bailIfGuardsFail() {
-  if (!P.Where->Call)
-    Once.bailIf(emitConditionsFail(Once.B, Once, P.Conditions));
+  for (bool ReadsData : {false, true})
+    if (!P.Where->Call)
+      Once.bailIf(emitConditionsFail(
+          Once.B, Once, filter_to_vector(P.Conditions, [&](const Condition &C) {
+            return C.ReadsData == ReadsData;
+          })));
   Once.bailIf(emitArraysConflict(Once, G, constant(0), Once.expand(P.Count)));
   bailIfRowsConflict(Once, Code, P, G);
 }

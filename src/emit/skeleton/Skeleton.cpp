@@ -1,5 +1,5 @@
 #include "emit/skeleton/Skeleton.h"
-#include "emit/EvenOdd.h"
+#include "emit/Halves.h"
 #include "emit/Mirror.h"
 #include "emit/Workarounds.h"
 #include "emit/body/DeadLanes.h"
@@ -125,7 +125,7 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What) {
   if (runsBackward(P))
     sinkReversals(Code->function());
   padPartialVectors(Code->function(), P.hasTuples());
-  widenEvenAndOddLanes(Code->function(), A.Machine);
+  computeInHalves(Code->function(), A.Machine);
   workAroundFaults(Code->function(), A.Machine, ArmStage::Emitted);
   return Code;
 }
