@@ -29,10 +29,18 @@ static MemoryLocation footprint(const Instruction *Access, const Loop &L) {
       Fill ? Fill->getRawDest() : getLoadStorePointerOperand(Access), Tags);
 }
 
+static bool readsConstant(const Instruction *Access) {
+  const auto *Load = dyn_cast<LoadInst>(Access);
+  const auto *Global = Load ? dyn_cast<GlobalVariable>(getUnderlyingObject(
+                                  Load->getPointerOperand(), /*MaxLookup=*/0))
+                            : nullptr;
+  return (Global && Global->isConstant()) ||
+         Access->hasMetadata(LLVMContext::MD_invariant_load);
+}
+
 bool mayOverlap(const Analyses &A, const Loop &L, const Instruction *First,
                 const Instruction *Second) {
-  if (First->hasMetadata(LLVMContext::MD_invariant_load) ||
-      Second->hasMetadata(LLVMContext::MD_invariant_load))
+  if (readsConstant(First) || readsConstant(Second))
     return false;
   // Without this, select(c, a, b) and select(c, b, a) would count as distinct.
   BatchAAResults AcrossIterations(A.AA);
@@ -50,23 +58,20 @@ bool mayOverwrite(const Analyses &A, const Loop &L, const Instruction *Load,
   BatchAAResults AcrossIterations(A.AA);
   AcrossIterations.enableCrossIterationMode();
   return isa<LoadInst>(Load) &&
-         !Load->hasMetadata(LLVMContext::MD_invariant_load) &&
+         !readsConstant(Load) &&
          !AcrossIterations.isNoAlias(Untyped(Load), Untyped(Store));
 }
 
 bool mayBeInPlace(const Analyses &A, const Instruction *Load,
                   const Instruction *Store) {
   if (!isa<LoadInst>(Load) || !isa<StoreInst>(Store) ||
-      Load->hasMetadata(LLVMContext::MD_invariant_load))
+      readsConstant(Load))
     return false;
   auto ArrayOf = [](const Instruction *Access) {
     return getUnderlyingObject(getLoadStorePointerOperand(Access),
                                /*MaxLookup=*/0);
   };
   const Value *Input = ArrayOf(Load), *Output = ArrayOf(Store);
-  if (const auto *Global = dyn_cast<GlobalVariable>(Input);
-      Global && Global->isConstant())
-    return false;
   // "restrict" is not believed, but no caller can name what its callee makes.
   auto IsMadeHere = [](const Value *Array) {
     return isa<AllocaInst>(Array) || isNoAliasCall(Array);

@@ -2,9 +2,11 @@
 //   filter(&p[-2], &p[-1], &p[0], &p[1]);
 //
 // Each lane has a few neighbours, and the lanes are far apart. So a lane's
-// neighbours move as one, and a transpose makes a vector of each column.
+// neighbours move as one, and a transpose makes a vector of each column. So it
+// is with the rows that lanes pick from a table, such as a bank of filters.
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
+#include <map>
 
 using namespace llvm;
 
@@ -34,30 +36,68 @@ static void storeTogether(Plan &P, ArrayRef<NodeId> Run) {
   P.Effects.push_back(P.add(std::move(Row)));
 }
 
+/// The node that the address \p Id is a constant away from, and that constant.
+static std::pair<NodeId, int64_t> baseOf(const Plan &P, NodeId Id) {
+  const DataLayout &DL = P.Where->Preheader->getDataLayout();
+  APInt Total(DL.getIndexTypeSizeInBits(P[Id].Ty), 0);
+  for (; P[Id].is(Instruction::GetElementPtr); Id = P[Id].Operands[0]) {
+    APInt Own = APInt::getZero(Total.getBitWidth());
+    if (!cast<GEPOperator>(P[Id].Source)->accumulateConstantOffset(DL, Own))
+      break;
+    Total += Own;
+  }
+  return {Id, Total.getSExtValue()};
+}
+
+/// The loads without a form, in runs of neighbours.
+static SmallVector<SmallVector<NodeId, 8>> pickedRuns(const Plan &P) {
+  std::multimap<std::pair<NodeId, int64_t>, NodeId> ByPlace;
+  for (NodeId Id : P.liveNodes())
+    if (P[Id].Kind == Op::Load && P[Id].isIndexed() && P[Id].Members == 1)
+      ByPlace.emplace(baseOf(P, P[Id].Operands.back()), Id);
+  SmallVector<SmallVector<NodeId, 8>> Runs;
+  std::pair<NodeId, int64_t> End{NoNode, 0};
+  for (auto [Place, Id] : ByPlace) {
+    if (Place != End || P[Id].Ty != P[Runs.back().back()].Ty ||
+        P[Id].Stage != P[Runs.back().back()].Stage)
+      Runs.emplace_back();
+    Runs.back().push_back(Id);
+    End = {Place.first, Place.second + P.bytesOf(Id)};
+  }
+  return Runs;
+}
+
+static bool mayJoin(const Plan &P, ArrayRef<NodeId> Run) {
+  return Run.size() > 1 && !P[Run[0]].Ty->isPointerTy() &&
+         (P[Run[0]].isIndexed() || liesFarApart(P, Run[0], Run.size())) &&
+         all_of(Run, [&](NodeId Id) {
+           const Node &N = P[Id];
+           Type *Address =
+               N.isIndexed() ? P[N.Operands.back()].Ty : N.Form.Start->getType();
+           return N.Via == NoNode && !N.Serial &&
+                  Address->getPointerAddressSpace() == 0;
+         });
+}
+
 std::optional<Plan> transposeRuns(const Analyses &A, Plan P) {
   constexpr size_t LongestRun = 32;
   if (P.Strip || !P.WaitsFor.empty())
     return std::nullopt;
   bool Changed = false;
+  auto Runs = pickedRuns(P);
   for (Op Kind : {Op::Load, Op::Store})
-    for (ArrayRef<NodeId> Left : adjacentRuns(A, P, Kind, /*WithMasks=*/true))
-      while (!Left.empty()) {
-        NodeId Mask = P[Left[0]].Mask;
-        ArrayRef<NodeId> Run =
-            Left.take_front(LongestRun).take_while([&](NodeId Id) {
-              return P[Id].Mask == Mask;
-            });
-        Left = Left.drop_front(Run.size());
-        if (Run.size() < 2 || P[Run[0]].Ty->isPointerTy() ||
-            !liesFarApart(P, Run[0], Run.size()) || any_of(Run, [&](NodeId Id) {
-              const Node &N = P[Id];
-              return N.Via != NoNode || N.Serial ||
-                     N.Form.Start->getType()->getPointerAddressSpace() != 0;
-            }))
-          continue;
-        (Kind == Op::Load ? loadTogether : storeTogether)(P, Run);
-        Changed = true;
-      }
+    append_range(Runs, adjacentRuns(A, P, Kind, /*WithMasks=*/true));
+  for (ArrayRef<NodeId> Left : Runs)
+    while (!Left.empty()) {
+      NodeId Mask = P[Left[0]].Mask;
+      ArrayRef<NodeId> Run = Left.take_front(LongestRun).take_while(
+          [&](NodeId Id) { return P[Id].Mask == Mask; });
+      Left = Left.drop_front(Run.size());
+      if (!mayJoin(P, Run))
+        continue;
+      (P[Run[0]].Kind == Op::Load ? loadTogether : storeTogether)(P, Run);
+      Changed = true;
+    }
   if (!Changed)
     return std::nullopt;
   P.addWord("transpose");

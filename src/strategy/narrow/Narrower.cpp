@@ -18,8 +18,29 @@ std::optional<NodeId> Narrower::rebuild(Node N, unsigned Needed, unsigned First,
   return P.add(std::move(N));
 }
 
+/// By an amount that is fixed, but may be more than a narrow lane has bits.
+std::optional<NodeId> Narrower::narrowLongShift(Node N, unsigned Needed) {
+  if (N.is(Instruction::Shl)) {
+    N.Operands[1] =
+        P.compute(N.What, N.Ty, {P.constant(N.Ty, 1), N.Operands[1]});
+    N.What.Opcode = Instruction::Mul;
+    return rebuild(N, Needed);
+  }
+  // By then only copies of the sign are left.
+  if (!Range.fitsSigned(N.Operands[0], Bits) ||
+      !(N.is(Instruction::AShr) || Range.of(N.Operands[0]).isAllNonNegative()))
+    return std::nullopt;
+  N.Operands[1] =
+      P.compute({.Opcode = Instruction::Call, .Intrinsic = Intrinsic::umin},
+                N.Ty, {N.Operands[1], P.constant(N.Ty, Bits - 1)});
+  N.What.Opcode = Instruction::AShr;
+  return rebuild(N, Bits);
+}
+
 std::optional<NodeId> Narrower::narrowShift(Node N, unsigned Needed) {
   uint64_t Most = Range.of(N.Operands[1]).getUnsignedMax().getLimitedValue();
+  if (Most >= Bits && Bits >= 16 && P[N.Operands[1]].Uniform)
+    return narrowLongShift(std::move(N), Needed);
   std::optional<NodeId> Amount =
       Most < Bits ? narrow(N.Operands[1], Bits) : std::nullopt;
   if (!Amount)

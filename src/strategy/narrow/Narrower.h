@@ -19,6 +19,7 @@ public:
 private:
   std::optional<NodeId> derive(NodeId Id, unsigned Needed);
   std::optional<NodeId> narrowShift(Node N, unsigned Needed);
+  std::optional<NodeId> narrowLongShift(Node N, unsigned Needed);
   std::optional<NodeId> narrowDistance(const Node &Difference);
   std::optional<NodeId> narrowIntrinsic(Node N);
   /// \p N on narrow operands, those from \p First up to \p Last.

@@ -19,6 +19,7 @@ from values import (
     cast,
     clamped,
     constant,
+    masked,
     select,
     shifted_right,
     value,
@@ -102,3 +103,31 @@ def weighted_sum(k: Kernel) -> None:
             terms[0] = arithmetic(cast(inputs[0], I32), "*", k.array(k.pick([U8, I16]))[place])
         total = reduce(lambda x, y: arithmetic(x, k.pick("+++-"), y), k.maybe_shuffled(terms))
         k.assign(out[place], _finish(k, total, out[place]))
+
+
+@weight(2)
+@shape
+def filter_bank(k: Kernel) -> None:
+    """Each element picks a row of a table, and uses some neighbours in it."""
+    type_, width = k.pick([I8, I16, U8, k.main_type]), k.pick([2, 3, 4, 4, 6, 8])
+    bank, picks = k.array(type_, disjoint=k.chance(0.7)), k.array(U8)
+    source, out = k.array(k.pick([U8, I16, type_])), k.array()
+    step, first = k.pick([width, width, 8, 1]), k.pick([0, 0, 1])
+    with loop(k) as i:
+        row = k.local(masked(i.at(picks), k.pick([3, 31])))
+        with k.block(f"if ({i.at(picks)} > 40)" if k.chance(0.3) else ""):
+            taps = [k.local(bank[f"{row} * {step} + {first + n}"]) for n in range(width)]
+            terms = [arithmetic(tap, "*", i.at(source, n)) for n, tap in enumerate(taps)]
+            k.assign(i.at(out), k.local(reduce(lambda x, y: arithmetic(x, "+", y), terms)))
+
+
+@shape
+def scaled_words(k: Kernel) -> None:
+    """Shifts by an amount that is known only at run time, of values that could stay narrow."""
+    source, out = k.array(k.pick([I8, U8, I16, U16, I32])), k.array(k.pick([U8, I16, U16, I32]))
+    wide = I64 if source.type == I32 else I32
+    amount = k.scalar_among(I32, [0, 1, 4, 7, 8, 14, 15, 16, 17, 30, 31])
+    with loop(k) as i:
+        x = cast(arithmetic(i.at(source), "-", constant(k.between(0, 1))), wide)
+        spellings = [f"({x} >> {amount})", *(f"(({wide.unsigned}){x} {way} {amount})" for way in ("<<", ">>"))]
+        k.assign(i.at(out), value(f"(({wide}){k.pick(spellings)})", wide))
