@@ -2,7 +2,7 @@
 // rows are loaded whole, and transposed.
 //
 // REQUIRES: avx2
-// RUN: %force(transpose.dot.v8) -O3 -march=znver3
+// RUN: %force(transpose.v8) -O3 -march=znver3
 // RUN: %check
 // RUN: %compare
 #include "trial.h"
@@ -10,9 +10,8 @@
 const int8_t bank[4][4] = {
     {0, 64, 0, 0}, {-6, 54, 18, -2}, {-4, 36, 36, -4}, {-2, 18, 54, -6}};
 
-// CHECK: with plan transpose.{{.*}}dot.
+// CHECK: with plan transpose.
 // CHECK-COUNT-8: load <4 x i8>
-// CHECK: pmadd.wd
 KERNEL void drift(uint8_t *out, const uint8_t *in, int at, int step, long n) {
   for (long x = 0; x < n; x++, at += step) {
     const int8_t *taps = bank[at >> 6 & 3];

@@ -129,5 +129,8 @@ def scaled_words(k: Kernel) -> None:
     amount = k.scalar_among(I32, [0, 1, 4, 7, 8, 14, 15, 16, 17, 30, 31])
     with loop(k) as i:
         x = cast(arithmetic(i.at(source), "-", constant(k.between(0, 1))), wide)
-        spellings = [f"({x} >> {amount})", *(f"(({wide.unsigned}){x} {way} {amount})" for way in ("<<", ">>"))]
+        spellings = [
+            f"({x} >> {amount})",
+            *(f"(({wide.unsigned}){x} {way} {amount})" for way in ("<<", ">>")),
+        ]
         k.assign(i.at(out), value(f"(({wide}){k.pick(spellings)})", wide))
