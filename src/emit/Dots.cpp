@@ -13,6 +13,11 @@ struct Term {
   Value *X, *Weight;
 };
 
+Feature instructionFor(const Value *X) {
+  return X->getType()->isIntOrIntVectorTy(8) ? Feature::BytePairProductSum
+                                             : Feature::PairProductSum;
+}
+
 /// Sums of pairs of products, in two halves.
 class PairSums {
 public:
@@ -24,7 +29,7 @@ public:
 
 private:
   void add(unsigned Half, Value *Pairs, Value *Weights) {
-    Value *Sums = multiplyPairs(B, Pairs, Weights, Machine);
+    Value *Sums = applyInBlocks(B, instructionFor(Pairs), Pairs, Weights, Machine);
     Halves[Half] = Halves[Half] ? B.CreateAdd(Halves[Half], Sums) : Sums;
   }
   /// Null unless both are splats.
@@ -145,7 +150,7 @@ Value *emitDot(Builder &B, ArrayRef<Value *> Operands, const Target &Machine,
   unsigned Lanes = lanesOf(Operands[0]),
            Bits = Operands[0]->getType()->getScalarSizeInBits();
   if (Lanes == 1 || !isPowerOf2_32(Lanes) ||
-      Machine.Level < (Bits == 8 ? Isa::Sse4 : Isa::Sse2))
+      !Machine.has(instructionFor(Operands[0])))
     return sumOfProducts(B, Terms);
   PairSums Sums(B, Machine);
   if (Lanes * Bits < BlockBits)

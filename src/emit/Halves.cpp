@@ -203,9 +203,12 @@ static Value *narrowHalves(Builder &B, Value *Wide, MutableArrayRef<Half> Halves
                            Split How, const Target &Machine) {
   unsigned Bits = Wide->getType()->getScalarSizeInBits() / 2;
   Type *Ty = Wide->getType()->getWithNewBitWidth(Bits);
-  bool HasUnsignedPack = Bits == 8 || Machine.Level != Isa::Sse2;
+  bool HasUnsignedPack = Bits == 8 || Machine.has(Feature::UnsignedPack);
+  constexpr Feature Packs[2][2] = {
+      {Feature::UnsignedBytePack, Feature::SignedBytePack},
+      {Feature::UnsignedPack, Feature::SignedPack}};
   auto Pack = [&](Value *First, Value *Second, bool Signed) {
-    Value *Packed = packHalves(B, First, Second, Signed, Machine);
+    Value *Packed = applyInBlocks(B, Packs[Bits == 16][Signed], First, Second, Machine);
     unsigned Block = BlockBits / Bits;
     return How == Split::Low
                ? Packed
@@ -252,7 +255,7 @@ static Value *narrowHalves(Builder &B, Value *Wide, MutableArrayRef<Half> Halves
 static bool isWorthSplitting(const TruncInst &Trunc, const Cone &From,
                              const Target &Machine) {
   unsigned Bits = Trunc.getType()->getScalarSizeInBits();
-  return Machine.Level >= Isa::Avx2 && Bits * lanesOf(&Trunc) > BlockBits &&
+  return Machine.has(Feature::WideIntegers) && Bits * lanesOf(&Trunc) > BlockBits &&
          lanesOf(&Trunc) % 2 == 0 &&
          Trunc.getSrcTy()->getScalarSizeInBits() == 2 * Bits &&
          From.KeepsWidth && From.ExtendsRegister &&
@@ -260,7 +263,7 @@ static bool isWorthSplitting(const TruncInst &Trunc, const Cone &From,
 }
 
 void computeInHalves(Function &F, const Target &Machine) {
-  if (Machine.Level == Isa::Neon)
+  if (!Machine.has(Feature::SignedPack))
     return;
   SmallVector<std::pair<TruncInst *, std::optional<Split>>> Ends;
   for (Instruction &I : instructions(F))

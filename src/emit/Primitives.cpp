@@ -174,43 +174,19 @@ Value *sumInGroups(Builder &B, Value *First, Value *Second, bool Signed,
                 std::max(1U, Lanes / termsPerSum(Narrow, Sum)));
 }
 
-/// The instruction for one, two and four blocks.
-using ByWidth = std::array<Intrinsic::ID, 3>;
-
-static Value *onRegisters(Builder &B, ByWidth Instructions, Value *First,
-                          Value *Second, const Target &Machine) {
+Value *applyInBlocks(Builder &B, Feature What, Value *First, Value *Second,
+                     const Target &Machine) {
   unsigned LaneBits = First->getType()->getScalarSizeInBits(),
            Lanes = lanesOf(First),
-           Bits = std::min(1U << countr_zero(Lanes * LaneBits), widestBits(Machine)),
+           Bits = std::min(1U << countr_zero(Lanes * LaneBits),
+                           Machine.widestIntegerBits()),
            Chunk = Bits / LaneBits;
   SmallVector<Value *> Parts;
   for (unsigned Done = 0; Done < Lanes; Done += Chunk)
     Parts.push_back(B.CreateIntrinsic(
-        Instructions[Log2_32(Bits / BlockBits)], {},
+        Machine.intrinsicFor(What, Bits), {},
         {slice(B, First, Done, Chunk), slice(B, Second, Done, Chunk)}));
   return concatenate(B, Parts);
-}
-
-Value *multiplyPairs(Builder &B, Value *Pairs, Value *Weights,
-                     const Target &Machine) {
-  using namespace Intrinsic;
-  constexpr ByWidth OfBytes{x86_ssse3_pmadd_ub_sw_128, x86_avx2_pmadd_ub_sw,
-                            x86_avx512_pmaddubs_w_512},
-      OfWords{x86_sse2_pmadd_wd, x86_avx2_pmadd_wd, x86_avx512_pmaddw_d_512};
-  bool AreBytes = Pairs->getType()->isIntOrIntVectorTy(8);
-  return onRegisters(B, AreBytes ? OfBytes : OfWords, Pairs, Weights, Machine);
-}
-
-Value *packHalves(Builder &B, Value *First, Value *Second, bool Signed,
-                  const Target &Machine) {
-  using namespace Intrinsic;
-  constexpr ByWidth Packs[2][2] = {
-      {{x86_sse2_packuswb_128, x86_avx2_packuswb, x86_avx512_packuswb_512},
-       {x86_sse2_packsswb_128, x86_avx2_packsswb, x86_avx512_packsswb_512}},
-      {{x86_sse41_packusdw, x86_avx2_packusdw, x86_avx512_packusdw_512},
-       {x86_sse2_packssdw_128, x86_avx2_packssdw, x86_avx512_packssdw_512}}};
-  return onRegisters(B, Packs[First->getType()->isIntOrIntVectorTy(32)][Signed],
-                     First, Second, Machine);
 }
 
 /// A bit for each lane of \p Mask, in an i64.

@@ -31,14 +31,9 @@ unsigned termsPerSum(llvm::Type *Narrow, llvm::Type *Sum);
 llvm::Value *sumInGroups(Builder &B, llvm::Value *First, llvm::Value *Second,
                          bool Signed, llvm::Type *Sum, const Target &Machine);
 
-/// On x86, and for whole blocks: each two neighbours' products, added in a lane
-/// twice as wide. Bytes of \p Pairs are unsigned, and their sums saturate.
-llvm::Value *multiplyPairs(Builder &B, llvm::Value *Pairs, llvm::Value *Weights,
-                           const Target &Machine);
-/// Likewise: each block of \p First and then of \p Second, clamped to lanes half
-/// as wide.
-llvm::Value *packHalves(Builder &B, llvm::Value *First, llvm::Value *Second,
-                        bool Signed, const Target &Machine);
+/// The instruction \p What, which works within each block, on whole blocks.
+llvm::Value *applyInBlocks(Builder &B, Feature What, llvm::Value *First,
+                           llvm::Value *Second, const Target &Machine);
 
 /// The most lanes that compress() and expand() take at once.
 unsigned lanesToCompress(unsigned Bytes, const Target &Machine);

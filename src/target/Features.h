@@ -21,8 +21,12 @@ enum class Feature : uint8_t {
   Compress,
 
   Extend,
-  /// Narrows 32 bits to 16, with unsigned saturation.
+  /// Narrows 32 bits to 16, with unsigned saturation; with signed.
   UnsignedPack,
+  SignedPack,
+  /// The same from 16 bits to 8.
+  UnsignedBytePack,
+  SignedBytePack,
   /// Narrows one register to any width.
   Truncate,
   Round,
@@ -35,6 +39,8 @@ enum class Feature : uint8_t {
   /// Adds up the distances of eight bytes; the products of two words.
   ByteDistanceSum,
   PairProductSum,
+  /// Of two unsigned bytes and two signed ones.
+  BytePairProductSum,
   LongCompare,
   UnsignedCompare,
   /// A mask is a bit for each lane, and any operation can have one.

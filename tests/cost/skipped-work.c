@@ -3,7 +3,7 @@
 // no loop. Priced as always open, it would lose to a plan of two half vectors.
 //
 // REQUIRES: avx2
-// RUN: %force(widen) -O3 -march=x86-64-v3
+// RUN: %force(disable=dot,widen) -O3 -march=x86-64-v3
 // RUN: %check
 // RUN: %compare
 #include "trial.h"

@@ -6,14 +6,14 @@
 // RUN: %compare
 #include "trial.h"
 
-// CHECK: with plan tuple.narrow.
+// CHECK: with plan tuple.narrowsum.
 // CHECK: with plan tuple.
 // CHECK: with plan lookup.tuple.
 
 // The terms are narrow, and their sum stays in lanes until the loop has ended.
 // CHECK-LABEL: @track(
 // CHECK: sub <8 x i16>
-// CHECK: add <8 x i32>
+// CHECK: @llvm.x86.sse2.pmadd.wd
 KERNEL int track(uint8_t *restrict out, const uint8_t *in, long n) {
   uint8_t level[8] = {0};
   int error = 0;

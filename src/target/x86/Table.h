@@ -22,13 +22,27 @@ constexpr FeatureRow Features[] = {
     {PairProductSum, {Sse2}, 128, Call::x86_sse2_pmadd_wd},
     {PairProductSum, {Avx2}, 256, Call::x86_avx2_pmadd_wd},
     {PairProductSum, {Avx512}, 512, Call::x86_avx512_pmaddw_d_512},
+    {BytePairProductSum, {Sse4}, 128, Call::x86_ssse3_pmadd_ub_sw_128},
+    {BytePairProductSum, {Avx2}, 256, Call::x86_avx2_pmadd_ub_sw},
+    {BytePairProductSum, {Avx512}, 512, Call::x86_avx512_pmaddubs_w_512},
+    {UnsignedPack, {Sse4}, 128, Call::x86_sse41_packusdw},
+    {UnsignedPack, {Avx2}, 256, Call::x86_avx2_packusdw},
+    {UnsignedPack, {Avx512}, 512, Call::x86_avx512_packusdw_512},
+    {SignedPack, {Sse2}, 128, Call::x86_sse2_packssdw_128},
+    {SignedPack, {Avx2}, 256, Call::x86_avx2_packssdw},
+    {SignedPack, {Avx512}, 512, Call::x86_avx512_packssdw_512},
+    {UnsignedBytePack, {Sse2}, 128, Call::x86_sse2_packuswb_128},
+    {UnsignedBytePack, {Avx2}, 256, Call::x86_avx2_packuswb},
+    {UnsignedBytePack, {Avx512}, 512, Call::x86_avx512_packuswb_512},
+    {SignedBytePack, {Sse2}, 128, Call::x86_sse2_packsswb_128},
+    {SignedBytePack, {Avx2}, 256, Call::x86_avx2_packsswb},
+    {SignedBytePack, {Avx512}, 512, Call::x86_avx512_packsswb_512},
 
     {BitCount, {Sse2}},               // popcnt, or a few shifts and masks
     {MemoryOperand, {Sse2}},          // add, cmp
     {Blend, {Sse4}},                  // pblendw, pblendvb
     {Slide, {Sse4}},                  // palignr
     {Extend, {Sse4}},                 // pmovsx, pmovzx
-    {UnsignedPack, {Sse4}},           // packusdw
     {Round, {Sse4}},                  // roundps
     {WordProduct, {Sse4}},            // pmulld, pmuldq
     {LongCompare, {Sse4}},            // pcmpeqq, pcmpgtq
