@@ -26,6 +26,7 @@ enum class Reason : uint8_t {
   TooShort,
   OverBudget,
   NotWorthItsSize,
+  NotWorthASearch,
 
   UnsafeBeforeExit,
   CannotReadAhead,

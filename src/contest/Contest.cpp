@@ -3,6 +3,7 @@
 #include "contest/Bisection.h"
 #include "contest/Dispatch.h"
 #include "contest/StandIn.h"
+#include "contest/Trimming.h"
 #include "contest/Verdict.h"
 #include "contest/Versions.h"
 #include "feedback/PlanFile.h"
@@ -11,6 +12,7 @@
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/InjectTLIMappings.h"
+#include <map>
 
 using namespace llvm;
 
@@ -48,9 +50,19 @@ private:
     Winner Claim;
     Offer Ours;
     Dispatch Fork;
-    bool WasInnermost, WasRejoined;
+    bool WasInnermost, WasRejoined, IsCall;
     /// How many other entries leave it to run only if they decline.
     unsigned Depth;
+  };
+
+  /// The first of some loops that are alike, and the size of its vector arm.
+  struct Precedent {
+    size_t Decided;
+    uint64_t Instructions = 0;
+  };
+  struct Repeat {
+    size_t Decided, Like;
+    decltype(Winner::Where) Place;
   };
 
   void refuseAll(const Refusal &Why);
@@ -64,7 +76,12 @@ private:
   bool consider(const Sites &All, const Region &R, Importance Worth);
   void considerVersions(const Sites &All, Loop &Nest, Importance Worth);
   Decision &record(const Region &R, const LoopInfo &Loops);
+  /// As in Entry.
+  unsigned depthOf(const Region &R, const LoopInfo &Loops) const;
   void recordRefusal(Decision &D, const Refusal &Why) const;
+  /// Gives each repeated loop the verdict on its precedent.
+  void followPrecedents();
+  void runRival(FunctionPassManager &StockPasses);
   void judgeAll();
   void judgeOne(Entry &E, const DominatorTree &DT, const LoopInfo &Loops);
 
@@ -89,6 +106,9 @@ private:
   SmallPtrSet<const Loop *, 8> Planned;
   DenseMap<const Loop *, unsigned> ArmsOfNests;
   SmallVector<Entry, 0> Entries;
+  /// By their Offer::Likeness.
+  std::map<uint64_t, Precedent> Precedents;
+  SmallVector<Repeat, 0> Repeats;
   /// It calls the entries' arms, and so must go first.
   std::optional<StandIn> Copy;
 };
@@ -112,6 +132,14 @@ Decision &Contest::record(const Region &R, const LoopInfo &Loops) {
     if (auto Nest = Nests.find(Around); Nest != Nests.end())
       D.Within.push_back(Nest->second);
   return D;
+}
+
+unsigned Contest::depthOf(const Region &R, const LoopInfo &Loops) const {
+  unsigned Depth = 0;
+  for (const Loop *Around = Loops.getLoopFor(R.Blocks.front()); Around;
+       Around = Around->getParentLoop())
+    Depth += ArmsOfNests.lookup(Around);
+  return Depth;
 }
 
 void Contest::recordRefusal(Decision &D, const Refusal &Why) const {
@@ -162,7 +190,10 @@ Expected<Offer> Contest::offerFor(const Analyses &A, const Region &R,
     return searchVersion(A, R, *Version, Worth, Opts, Work, FAM);
   return search(
       A, R, Asked, Worth, Opts, Work, FAM,
-      sightingsOf(Opts.countedRuns(), Print, R.TheLoop, Prints.OfLoops));
+      sightingsOf(Opts.countedRuns(), Print, R.TheLoop, Prints.OfLoops),
+      [&](uint64_t Likeness) {
+        return Precedents.contains(Likeness) && depthOf(R, A.LI) == 0;
+      });
 }
 
 bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
@@ -183,6 +214,8 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
   if (!Ours) {
     // Most outer loops are no candidates, and their inner loops speak for them.
     Refusal Why = Refusal::from(Ours.takeError());
+    if (Why.Why == Reason::NotWorthASearch)
+      Planned.insert(R.TheLoop);
     if (!R.isBlock() && !Version &&
         (!IsNest ||
          is_contained({Reason::UnknownDependence, Reason::TooManyGuards},
@@ -190,16 +223,34 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
       recordRefusal(record(R, A.LI), Why);
     return false;
   }
-  if (R.TheLoop && !Version && (Ours->Code || Ours->Candidates.size() > 1))
+  if (R.TheLoop && !Version && (Ours->Code || Ours->Candidates.size() != 1))
     Planned.insert(R.TheLoop);
   if (R.isBlock() && !Ours->Code)
     return false;
   Decision &D = record(R, A.LI);
+  size_t Decided = Result.Decisions.size() - 1;
   D.Counts = Ours->On.Use.Counts;
   D.Bits = Bits;
+  const Loop *Around = A.LI.getLoopFor(R.Preheader);
+  if (Ours->Candidates.empty()) {
+    const Precedent &First = Precedents.at(Ours->Likeness);
+    Repeats.push_back({Decided, First.Decided, Place});
+    if (First.Instructions)
+      Room.add(Around, First.Instructions);
+    return false;
+  }
+  uint64_t Instructions = Ours->Code && !Ours->How.IsScalar
+                              ? Ours->Code->function().getInstructionCount()
+                              : 0;
+  unsigned Depth = depthOf(R, A.LI);
+  // A loop in a contested nest is parked, for the nest to meet its winner.
+  if (Ours->Likeness && Depth == 0)
+    Precedents.try_emplace(Ours->Likeness, Precedent{Decided, Instructions});
   D.Candidates = Ours->Candidates;
   D.FollowsPlanFile = Ours->FollowsPlanFile;
-  if (Ours->Refused)
+  if (Ours->Refused && Ours->Refused->Why == Reason::NotWorthItsSize)
+    D.Refused = {Reason::NotWorthItsSize, Ours->Best.Name};
+  else if (Ours->Refused)
     recordRefusal(D, *Ours->Refused);
   else if (Opts.Force || Opts.RandomSeed || D.FollowsPlanFile)
     D.Grounds = Decision::Basis::Option;
@@ -213,24 +264,19 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
   if (!Ours->Code)
     return false;
 
-  size_t Decided = Result.Decisions.size() - 1;
   if (IsNest && !Version)
     Nests[R.TheLoop] = Decided;
-  unsigned Depth = 0;
-  for (const Loop *Around = A.LI.getLoopFor(R.Blocks.front()); Around;
-       Around = Around->getParentLoop())
-    Depth += ArmsOfNests.lookup(Around);
   if (IsNest)
     ++ArmsOfNests[R.TheLoop];
-  if (!Ours->How.IsScalar)
-    Room.add(A.LI.getLoopFor(R.Preheader),
-             Ours->Code->function().getInstructionCount());
+  if (Instructions)
+    Room.add(Around, Instructions);
   Dispatch Fork(A, R, std::move(Ours->Code));
   Entries.push_back({{Decided, Place, Ours->How},
                      std::move(*Ours),
                      std::move(Fork),
                      R.TheLoop && !IsNest,
                      All.wasRejoined(R.TheLoop),
+                     R.Call != nullptr,
                      Depth});
   return true;
 }
@@ -300,6 +346,22 @@ void Contest::parkOffers() {
   }
 }
 
+void Contest::runRival(FunctionPassManager &StockPasses) {
+  TimeTraceScope Phase("LanewiseRival");
+  Function &Trial = Copy.value().function();
+  // LLVM's passes leave a call as it is.
+  bool HasWork = !all_of(Entries, std::mem_fn(&Entry::IsCall));
+  SmallVector<BasicBlockEdge> Edges;
+  for (const Entry &E : Entries)
+    if (std::optional<BasicBlockEdge> Edge = E.Fork.stockEdge())
+      Edges.push_back(*Edge);
+  if (HasWork)
+    trimAround(Trial, Edges);
+  FAM.invalidate(Trial, PreservedAnalyses::none());
+  if (HasWork)
+    StockPasses.run(Trial, FAM);
+}
+
 void Contest::judgeOne(Entry &E, const DominatorTree &DT,
                        const LoopInfo &Loops) {
   std::optional<BasicBlockEdge> Edge = E.Fork.stockEdge();
@@ -356,6 +418,22 @@ void Contest::judgeAll() {
     }
 }
 
+void Contest::followPrecedents() {
+  for (const Repeat &Next : Repeats) {
+    Decision &D = Result.Decisions[Next.Decided];
+    Decision Own = std::exchange(D, Result.Decisions[Next.Like]);
+    D.Location = Own.Location;
+    D.Within = Own.Within;
+    D.Bits = Own.Bits;
+    D.Fingerprint = Own.Fingerprint;
+    const Winner *First = find_if(
+        Result.Winners, [&](auto &Won) { return Won.Decided == Next.Like; });
+    if (First != Result.Winners.end())
+      Result.Winners.push_back({Next.Decided, Next.Place, First->How});
+  }
+  sort(Result.Winners, [](auto &X, auto &Y) { return X.Decided < Y.Decided; });
+}
+
 void Contest::refuseAll(const Refusal &Why) {
   Result.IsBarred = true;
   DominatorTree DT(F);
@@ -382,16 +460,13 @@ Outcome Contest::run(FunctionPassManager &StockPasses) {
     refuseAll(Refusal::from(std::move(Barred)));
     return std::move(Result);
   }
-  Function &Trial = Copy.emplace(F, FAM, Describe).function();
+  Copy.emplace(F, FAM, Describe);
   parkOffers();
   if (!Entries.empty()) {
-    FAM.invalidate(Trial, PreservedAnalyses::none());
-    {
-      TimeTraceScope Phase("LanewiseRival");
-      StockPasses.run(Trial, FAM);
-    }
+    runRival(StockPasses);
     judgeAll();
   }
+  followPrecedents();
   Copy.reset();
   forgetChoiceMarker(*F.getParent());
   return std::move(Result);

@@ -106,7 +106,8 @@ static bool isScalarAhead(const Estimate &Scalar, const Estimate &Stock,
 
 bool Judge::wins(const Estimate &Own, const Estimate &Stock) const {
   bool IsBlock = Ours.On.Use.IsStraightLine;
-  if (!Stock.IsReliable || !Own.IsReliable || !isClearlyBetter(Own, Stock) ||
+  if (!Ours.MayWin || !Stock.IsReliable || !Own.IsReliable ||
+      !isClearlyBetter(Own, Stock) ||
       (IsBlock && Own.Cycles >= margin::OfBlocks * Stock.Cycles) ||
       (Ours.VersionChance && Own.Cycles >= margin::OfVersions * Stock.Cycles))
     return false;

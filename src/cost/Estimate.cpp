@@ -1,9 +1,11 @@
 #include "cost/Estimate.h"
+#include "cost/Bill.h"
 #include "cost/DataPaths.h"
 #include "cost/LoopLimits.h"
 #include "cost/Lowering.h"
 #include "cost/Traffic.h"
 #include "target/PortableMath.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -20,17 +22,6 @@ constexpr double MostRandomness = 0.6;
 /// How many operations are in flight for each that waits in the scheduler.
 constexpr double WindowOverScheduler = 2;
 
-/// Cycles, by what they were spent waiting for.
-struct Bill {
-  std::array<double, static_cast<size_t>(Limit::Memory) + 1> Cycles{};
-
-  double &operator[](Limit Cause) { return Cycles[static_cast<size_t>(Cause)]; }
-  double total() const { return sum_of(Cycles); }
-  Limit largest() const {
-    return static_cast<Limit>(max_element(Cycles) - Cycles.begin());
-  }
-};
-
 class Pricer {
 public:
   Pricer(const Code &C, const Surroundings &Use, const Target &Machine,
@@ -39,7 +30,6 @@ public:
   Estimate run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback);
 
 private:
-  Bill demands(const Uops &Work) const;
   using KnownLimits = DenseMap<const Loop *, LoopLimits>;
 
   void chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
@@ -62,7 +52,11 @@ private:
   MapVector<const Loop *, SmallVector<const Instruction *, 0>> Levels;
   /// The lanes of masked accesses that each take a branch, in loops.
   MapVector<const BasicBlock *, double> BranchingLanes;
-  bool HasHiddenBranches = false;
+  bool HasHiddenBranches = false, HasGates;
+  /// What each of several traces is searched for: the instructions that write
+  /// memory, and those outside loops that are or need vector operations.
+  SmallVector<const Instruction *> Writers;
+  SmallSetVector<const Instruction *, 16> LooseVectors;
   KnownLimits UsualLimits, QuietLimits;
   Estimate Result;
 };
@@ -99,13 +93,25 @@ static unsigned branchingLanesOf(const Instruction &I, const Target &Machine) {
 
 Pricer::Pricer(const Code &C, const Surroundings &Use, const Target &Machine,
                const TargetTransformInfo &TTI)
-    : C(C), Use(Use), Machine(Machine), Cpu(*Machine.Cpu) {
-  for (const BasicBlock *Block : C.Blocks)
+    : C(C), Use(Use), Machine(Machine), Cpu(*Machine.Cpu),
+      HasGates(any_of(C.Blocks, isBehindGate)) {
+  Lowered.reserve(sum_of(map_range(C.Blocks, std::mem_fn(&BasicBlock::size))));
+  for (const BasicBlock *Block : C.Blocks) {
+    const Loop *L = C.Loops.getLoopFor(Block);
+    Uops &Total = OfBlock[Block];
+    SmallVector<const Instruction *, 0> &Level = Levels[L];
     for (const Instruction &I : *Block) {
       Uops One = Lowered[&I] = lower(I, Machine, TTI);
-      OfBlock[Block].add(One);
-      Levels[C.Loops.getLoopFor(Block)].push_back(&I);
-      if (const Loop *L = C.Loops.getLoopFor(Block); L != C.Around) {
+      Total.add(One);
+      Level.push_back(&I);
+      if (I.mayWriteToMemory() && !isa<FenceInst, LifetimeIntrinsic>(I))
+        Writers.push_back(&I);
+      if (L == C.Around &&
+          (One[Limit::Vector] > 0 || any_of(I.operands(), [&](Value *V) {
+             return LooseVectors.contains(dyn_cast<Instruction>(V));
+           })))
+        LooseVectors.insert(&I);
+      if (L != C.Around) {
         if (unsigned Lanes = branchingLanesOf(I, Machine))
           BranchingLanes[Block] += Lanes;
         HasHiddenBranches |= !BranchingLanes.empty() || choosesScalar(I, *L);
@@ -116,28 +122,7 @@ Pricer::Pricer(const Code &C, const Surroundings &Use, const Target &Machine,
           I.getType()->isVectorTy() ||
           (isa<StoreInst>(I) && I.getOperand(0)->getType()->isVectorTy());
     }
-}
-
-Bill Pricer::demands(const Uops &Work) const {
-  const double BranchesPerCycle = Machine.Level == Isa::Neon ? 2 : 1.5;
-  // In the order of Limit.
-  const std::array<double, Uops::Resources> PerCycle{Cpu.IssueWidth,
-                                                     Cpu.IntegerPipes,
-                                                     BranchesPerCycle,
-                                                     Cpu.Loads,
-                                                     Cpu.VectorLoads,
-                                                     Cpu.Stores,
-                                                     Cpu.VectorStores,
-                                                     Cpu.VectorPipes,
-                                                     Cpu.ShufflePipes,
-                                                     Cpu.MultiplyPipes,
-                                                     Cpu.FloatAddPipes,
-                                                     1,
-                                                     1};
-  Bill Each;
-  for (size_t Resource : seq(Uops::Resources))
-    Each.Cycles[Resource] = Work.Use[Resource] / PerCycle[Resource];
-  return Each;
+  }
 }
 
 /// A block's record may lie anywhere, and is seldom in the first-level cache. A
@@ -183,9 +168,9 @@ static double extraLoadSlots(ArrayRef<const Instruction *> Block,
 /// The longest latency through the vector operations that run outside loops,
 /// such as those that fold the lanes at the end.
 double Pricer::depthOutsideLoops(const Trace &T) const {
-  DenseMap<const Value *, double> Ready;
+  SmallDenseMap<const Value *, double, 64> Ready;
   double Deepest = 0;
-  for (const Instruction *I : Levels.find(C.Around)->second) {
+  for (const Instruction *I : LooseVectors) {
     if (T.Runs.lookup(I->getParent()) == 0)
       continue;
     double Start = 0;
@@ -200,9 +185,6 @@ double Pricer::depthOutsideLoops(const Trace &T) const {
 
 void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
                          Bill &Total) {
-  // No scheduler is perfect: work on the other pipes gets in the way a little,
-  // and so does the branch back.
-  constexpr double Interference = 0.25, BackEdgeCycles = 0.2;
   bool IsLoop = L != C.Around;
   double Runs = IsLoop ? T.Runs.lookup(L->getHeader()) : 1;
   if (Runs == 0)
@@ -228,7 +210,7 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
     Work[Limit::VectorStores] += extraStoreSlots(Levels[L], T);
     Work[Limit::VectorLoads] += extraLoadSlots(Levels[L], Lowered, T, Cpu);
   }
-  Bill Each = demands(Work);
+  Bill Each = Bill::of(Work, Machine);
   if (IsLoop && L->isInnermost())
     Result.LatencyOverThroughput =
         std::max(Result.LatencyOverThroughput,
@@ -277,11 +259,11 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
 
 /// A branch on the count is mispredicted when the count is not the usual one.
 double Pricer::mispredictions(ArrayRef<Trace> All, size_t Number) const {
-
+  if (Use.Unpredictability == 0)
+    return 0;
   double Misses = 0;
   const Trace &T = All[Number];
   for (const BasicBlock *Block : C.Blocks) {
-
     for (auto Trace::*Outcomes : {&Trace::Taken, &Trace::Trips}) {
       auto Own = (T.*Outcomes).find(Block);
       if (Own == (T.*Outcomes).end())
@@ -303,24 +285,22 @@ double Pricer::mispredictions(ArrayRef<Trace> All, size_t Number) const {
 /// What a load after the region loses to the region's last stores.
 double Pricer::stallsAfterwards(const Trace &T) const {
   double Stall = 0;
-  for (const BasicBlock *Block : C.Blocks)
-    for (const Instruction &I : *Block) {
-      if (T.Runs.lookup(Block) == 0 || !I.mayWriteToMemory() ||
-          isa<FenceInst, LifetimeIntrinsic>(I))
-        continue;
-      double Vector =
-          Use.ReadBack * (Cpu.VectorForwardCycles + Cpu.TransferLatency);
-      // With AVX-512, the C library fills less than a register by a masked
-      // store too.
-      if ((isa<IntrinsicInst>(I) && accessedAddress(I)) ||
-          (isa<MemSetInst>(I) && Machine.has(Feature::MaskRegisters) &&
-           T.CallBytes < 64))
-        Stall = Vector + (Use.NearbyLoad * Cpu.FailedForwardCycles);
-      else if (!isa<StoreInst>(I) || I.getOperand(0)->getType()->isVectorTy())
-        Stall = Vector;
-      else // It helps only if the load is of that very element.
-        Stall = (Stall + (Use.ReadBack * Cpu.ScalarForwardCycles)) / 2;
-    }
+  for (const Instruction &I : make_pointee_range(Writers)) {
+    if (T.Runs.lookup(I.getParent()) == 0)
+      continue;
+    double Vector =
+        Use.ReadBack * (Cpu.VectorForwardCycles + Cpu.TransferLatency);
+    // With AVX-512, the C library fills less than a register by a masked
+    // store too.
+    if ((isa<IntrinsicInst>(I) && accessedAddress(I)) ||
+        (isa<MemSetInst>(I) && Machine.has(Feature::MaskRegisters) &&
+         T.CallBytes < 64))
+      Stall = Vector + (Use.NearbyLoad * Cpu.FailedForwardCycles);
+    else if (!isa<StoreInst>(I) || I.getOperand(0)->getType()->isVectorTy())
+      Stall = Vector;
+    else // It helps only if the load is of that very element.
+      Stall = (Stall + (Use.ReadBack * Cpu.ScalarForwardCycles)) / 2;
+  }
   return Stall;
 }
 
@@ -355,12 +335,11 @@ double Pricer::failedForwards(const Trace &T) const {
 /// A copy out of a stack buffer waits for the stores that have just filled it.
 double Pricer::buffersEmptied(const Trace &T) const {
   double Copies = 0;
-  for (const BasicBlock *Block : C.Blocks)
-    for (const Instruction &I : *Block)
-      if (const auto *Copy = dyn_cast<MemCpyInst>(&I);
-          Copy && Copy->hasMetadata(LongCallTag) &&
-          isa<AllocaInst>(getUnderlyingObject(Copy->getSource())))
-        Copies += T.Runs.lookup(Block);
+  for (const Instruction *I : Writers)
+    if (const auto *Copy = dyn_cast<MemCpyInst>(I);
+        Copy && Copy->hasMetadata(LongCallTag) &&
+        isa<AllocaInst>(getUnderlyingObject(Copy->getSource())))
+      Copies += T.Runs.lookup(I->getParent());
   return Copies;
 }
 
@@ -388,11 +367,11 @@ CountPrice Pricer::priceOf(const Trace &T, Bill &Usual) {
                        Steady + (Stalls * MostRandomness / DataRandomness),
                    .Declines = T.Runs.lookup(C.Declines) > 0};
   if (T.Toss.empty() && !HasHiddenBranches &&
-      Result.LatencyOverThroughput == 1 && none_of(C.Blocks, isBehindGate))
+      Result.LatencyOverThroughput == 1 && !HasGates)
     return Price;
   auto Along = [&](double Sign) {
     return alongLightestPaths(C, T, [&](const BasicBlock *Block) {
-      return Sign * demands(OfBlock[Block]).total();
+      return Sign * Bill::of(OfBlock[Block], Machine).total();
     });
   };
   auto Predicted = [](Bill Total) {

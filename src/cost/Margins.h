@@ -50,6 +50,31 @@ constexpr double MostBehindScalar = 1.3;
 /// What a caller takes in any case, which dilutes a difference.
 constexpr double CallCycles = 4;
 
+/// A shape is emitted only if it would lead at this share of its forecast. That
+/// is made from the price of another tail or unroll factor; of the same where
+/// values are carried; of a tail that is mispredicted in other ways; of another
+/// width; or of code that stalls.
+constexpr double OfForecastEnding = 0.975, OfForecastChains = 0.92,
+                 OfForecastMisses = 0.9, OfForecastWidth = 0.82,
+                 OfForecastStalls = 0.6;
+/// The same for the instructions that it adds.
+constexpr double OfForecastGrowth = 0.7;
+/// Before any shape of a plan is priced, a body is taken to cost this share of
+/// its bound in the most important region, and up to this in the least.
+constexpr double OfBound = 0.9, OverBound = 1.4;
+/// No tail or tile brings a nest under this share of the one that is priced.
+constexpr double OfOtherTile = 0.4;
+/// No tail or unrolling makes up for a body that takes this share of scalar
+/// code's time, in a minor region and in others.
+constexpr double HopelessIfMinor = 0.9, Hopeless = 1.5;
+/// A body that is this far ahead on long counts may only lack the right tail.
+constexpr double OfWiderBody = 0.9;
+/// What a rank is multiplied by if some data puts a plan behind at every count.
+constexpr double OfRisk = 8;
+/// Until LLVM's code has been priced, a plan's share of scalar code's time is
+/// given this much benefit of the doubt.
+constexpr double OfUnseenRival = 0.85;
+
 } // namespace margin
 
 /// Whether \p Ours is ahead by more than the model's error, and is not behind

@@ -95,6 +95,12 @@ static Phrases phrasesOf(Reason Why) {
     return {"over-budget", "the function has used up its budget of work",
             "move the loop to a function of its own, or raise budget=STEPS in "
             "LANEWISE_OPTIONS"};
+  case Reason::NotWorthASearch:
+    return {"not-worth-a-search",
+            "it is likely to take little of its function's time, and its only "
+            "plan is the plain widening that LLVM tries too",
+            "if the loop is hot, add '#pragma clang loop vectorize(enable)', "
+            "or build with a profile"};
   case Reason::NotWorthItsSize:
     return {"not-worth-its-size",
             "{0} is faster, but not by enough to pay for its size, given "
@@ -226,6 +232,11 @@ static std::string outcomeOf(const Decision &D) {
   // A smaller plan may have been preferred to the cheapest.
   if (!D.Challenger.empty() && D.Challenger != ScalarName)
     Best = D.find(D.Challenger);
+  if (!D.find(StockName))
+    return formatv("left to LLVM: {0} ({1} cycles, bound by {2}) is not "
+                   "clearly faster than scalar code ({3})",
+                   Best->Name, cyclesOf(Best),
+                   bottleneckName(Best->Cost.Bottleneck), Scalar);
   if (D.LosesOnSomeData)
     return formatv(
         "left to LLVM: {0} ({1} cycles) is ahead of stock LLVM ({2}) on "

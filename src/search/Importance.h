@@ -15,6 +15,8 @@ struct Importance {
   double Value = 1;
 
   bool isMinor() const { return Value < 0.6; }
+  /// Under a thirtieth of its function's time.
+  bool isMarginal() const { return Value < 0.3; }
   /// The factor by which code of \p Uops must be faster than none.
   double surcharge(double Uops) const;
   /// Whether it pays to add \p Uops so as to take this \p Share of the time.

@@ -64,6 +64,8 @@ static Error parseOne(Options &Opts, StringRef Item) {
     Opts.Identities.add(Name, Index);
   } else if (Key == "explain" && (Word == "text" || Word == "json")) {
     Opts.Explain = Word == "text" ? ReportFormat::Text : ReportFormat::Json;
+  } else if (Item.equals_insensitive("dump=bounds")) {
+    Opts.DumpBounds = true;
   } else if (Item.equals_insensitive("dump=plans")) {
     Opts.DumpPlans = true;
   } else if (Item.equals_insensitive("price-all")) {
@@ -82,7 +84,7 @@ static Error parseOne(Options &Opts, StringRef Item) {
         "'; the options are force=PLAN, force=random:SEED, disable=WORD, "
         "disable=all, budget=STEPS, bisect=BITS, "
         "pointer-intrinsic=NAME:ARGUMENT, explain=text|json, "
-        "dump=plans, price-all, plans=FILE, profile=FILE, "
+        "dump=plans|bounds, price-all, plans=FILE, profile=FILE, "
         "no-read-ahead, strict, count-bodies and portable-ir");
   }
   return Error::success();

@@ -34,6 +34,8 @@ struct Options {
   std::optional<ReportFormat> Explain;
   /// dump=plans: print each region's plans to standard error.
   bool DumpPlans = false;
+  /// dump=bounds: the same for each emitted candidate's bound and price.
+  bool DumpBounds = false;
   /// price-all: price the candidates that the search passes over too.
   bool PriceAll = false;
   /// plans=FILE

@@ -1,40 +1,19 @@
 #include "search/Search.h"
 #include "analysis/SourceNames.h"
-#include "cost/BreakEven.h"
 #include "cost/Margins.h"
 #include "emit/skeleton/LeadIn.h"
 #include "feedback/Fingerprints.h"
+#include "search/Contenders.h"
+#include "search/Rival.h"
 #include "search/ShapeSpace.h"
 #include "search/Verification.h"
-#include "target/PortableMath.h"
 #include "llvm/Support/xxhash.h"
 #include <deque>
-#include <random>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
-
-/// A plan, and what is needed to emit it in any shape.
-struct Form {
-  Form(const Analyses &A, const Plan &P, Schedule Ordered)
-      : P(P), Order(std::move(Ordered)), Memory(A, P, Order) {}
-
-  const Plan &P;
-  Schedule Order;
-  Dependences Memory;
-  SmallVector<Shape, 0> Untried;
-};
-
-struct Tried {
-  Form *Of;
-  Shape S;
-  /// With the counts left to scalar code that should be.
-  Estimate Cost;
-  /// Whether some data would put it behind scalar code at every count.
-  bool IsRisky;
-};
 
 class Searcher {
 public:
@@ -43,34 +22,27 @@ public:
            FunctionAnalysisManager &FAM, const Proposals &All,
            ArrayRef<Sighting> Seen);
 
-  Offer run();
+  Expected<Offer> run(function_ref<bool(uint64_t)> IsDecided);
 
 private:
   Surroundings expectedUse() const;
   /// \p P is null for scalar code.
   Candidate price(std::string Name, Arm &Emitted, const Plan *P);
-  std::unique_ptr<Arm> emit(Form &F, Shape S, const Guards &G);
-  bool mayShare(const Plan &P) const {
-    return Result.On.Use.Counts.size() > 1 && mayShareCounts(A, P);
-  }
-  Tried shareWithScalar(Form &F, Shape S, const Estimate &Cost) const;
-  double rank(const Tried &Some) const;
-  /// Prices one candidate, unless it is illegal.
-  bool attempt(Form &F, Shape S);
-  /// Attempts the untried shapes that \p Wanted accepts: all, or until one is
-  /// legal.
-  void attemptWhere(Form &F, function_ref<bool(const Shape &)> Wanted,
-                    bool Each);
-  void searchByCost();
-  Tried bestOf(function_ref<bool(const Tried &)> Wanted) const;
-  bool mayPayForSize(const Tried &From, const Shape &To) const;
-  /// Tries the tails and unroll factors of one plan at one width.
-  void refine(Form &F, unsigned Lanes);
-  void pickAtRandom();
+  std::pair<std::unique_ptr<Arm>, Estimate> emitAndPrice(const Form &F, Shape S,
+                                                         const Guards &G);
+  void dumpBound(const Plan &P, Shape S, const Candidate &Priced) const;
+  Contenders::Order order() const;
+  bool isForced() const { return order() != Contenders::Order::None; }
+  /// If so, LLVM's code is of another loop, and may be far behind scalar code.
+  bool isVersion() const { return !Asked.Counts.empty(); }
+  bool pricesAll() const { return Opts.PriceAll || !Replayed.empty(); }
   /// Lists the legal candidates that the search passed over.
   void priceTheRest();
   void sweepCounts(Arm &Scalar);
   BreakEvenLanes breakEvenLanes(const Estimate &Scalar) const;
+  uint64_t likeness() const;
+  bool mayScalarWin() const;
+  void offerBest(Arm &Scalar);
 
   const Analyses &A;
   const Region &R;
@@ -84,11 +56,8 @@ private:
   Scales Likely;
   /// For each of the offer's replays.
   std::deque<Scales> Replayed;
-  std::deque<Form> Forms;
   Offer Result;
-  std::optional<Tried> Best;
-  SmallVector<Tried, 0> Priced;
-  bool IsDeepNest = false;
+  Contenders Field;
   std::optional<Refusal> Obstacle;
 };
 
@@ -152,8 +121,8 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
       Result{.On = Likely.terms(),
              .Worth = this->Worth,
              .StreamsCross = All.StreamsCross},
-      IsDeepNest(R.TheLoop &&
-                 !all_of(*R.TheLoop, std::mem_fn(&Loop::isInnermost))),
+      Field(A, R, Result.On.Use, this->Worth, order(), Work,
+            std::bind_front(&Searcher::emitAndPrice, this)),
       Obstacle(All.Plans.back().Obstacle) {
   for (const Sighting &InRun : Seen) {
     std::vector<Scenario> Cases;
@@ -162,9 +131,14 @@ Searcher::Searcher(const Analyses &A, const Region &R, const Hints &Asked,
     Replayed.emplace_back(A, Ran, std::move(Cases), TTI);
   }
   for (const Plan &P : All.Plans)
-    if (std::optional<Schedule> Order = Schedule::of(A, P))
-      Forms.emplace_back(A, P, std::move(*Order)).Untried =
-          shapesFor(A, P, Result.On.Use, Asked, Opts);
+    Field.add(P, shapesFor(A, P, Result.On.Use, Asked, Opts));
+}
+
+Contenders::Order Searcher::order() const {
+  if (Opts.Force)
+    return Contenders::Order::NamedPlan;
+  return Opts.RandomSeed || Asked.Forced ? Contenders::Order::AnyPlan
+                                         : Contenders::Order::None;
 }
 
 Candidate Searcher::price(std::string Name, Arm &Emitted, const Plan *P) {
@@ -177,183 +151,46 @@ Candidate Searcher::price(std::string Name, Arm &Emitted, const Plan *P) {
   return New;
 }
 
-std::unique_ptr<Arm> Searcher::emit(Form &F, Shape S, const Guards &G) {
-  return makeArm(A, {F.P, F.Order, S, G, Opts.CountBodies}, FAM);
-}
-
-Tried Searcher::shareWithScalar(Form &F, Shape S, const Estimate &Cost) const {
-  const Estimate &Scalar = Result.Candidates[0].Cost;
-  const Surroundings &Use = Result.On.Use;
-  std::optional<CountRange> Taken =
-      countsAhead(compareCounts(Cost, Scalar, Use));
-  // Other plans have tails for short counts, which are to be compared.
-  bool IsSlowToStart = F.P.Strip && !LeadIn::of(A, F.P);
-  bool Shares = Taken && !F.P.Nested && mayShare(F.P) &&
-                (IsSlowToStart || !isClearlyBetter(Cost, Scalar));
-  return {&F, S,
-          Shares ? sharedPrice(Cost, *Taken, Scalar, Use, *A.Machine.Cpu)
-                 : Cost,
-          !Taken};
-}
-
-/// Leans towards long counts, and adds a surcharge for code size.
-double Searcher::rank(const Tried &Some) const {
-  constexpr double OfRisk = 8;
-  const Estimate &Cost = Some.Cost;
-  if (!Cost.IsReliable)
-    return std::numeric_limits<double>::max();
-  // A nest of three loops runs so long that its size hardly counts.
-  double Size = IsDeepNest ? Cost.Size / 4 : Cost.Size;
-  return portable::cbrt(Cost.Cycles * Cost.Cycles * Cost.LongestCycles) *
-         Worth.surcharge(Size) * (Some.IsRisky ? OfRisk : 1);
-}
-
-bool Searcher::attempt(Form &F, Shape S) {
-  Expected<Guards> G = F.Memory.guardsFor(S);
-  if (!G) {
-    // The plainest plan's reason is the one that the author can act on.
-    Refusal Why = Refusal::from(G.takeError());
-    if (!S.repeatsIterations() || !Result.Refused)
-      Result.Refused = Why;
-    return false;
-  }
-  if (!fitsShape(A, F.P, S, *G))
-    return false;
-  std::unique_ptr<Arm> Code = emit(F, S, *G);
-  Work.spend(Code->function().getInstructionCount());
-  Candidate &New = Result.Candidates.emplace_back(
-      price(planName(F.P.Words, S), *Code, &F.P));
-  const Tried &Own = Priced.emplace_back(shareWithScalar(F, S, New.Cost));
-  if (!Best || rank(Own) < rank(*Best)) {
-    Best = Own;
-    Result.Best = New;
-    Result.Code = std::move(Code);
-  }
-  return true;
-}
-
-void Searcher::attemptWhere(Form &F, function_ref<bool(const Shape &)> Wanted,
-                            bool Each) {
-  bool Searching = true;
-  erase_if(F.Untried, [&](const Shape &S) {
-    if (!Searching || (Best && Work.isSpent()) || !Wanted(S))
-      return false;
-    Searching = !attempt(F, S) || Each;
-    return true;
-  });
-}
-
-void Searcher::searchByCost() {
-  for (Form &F : Forms) {
-    SmallSetVector<unsigned, 4> Widths;
-    for (const Shape &S : F.Untried)
-      Widths.insert(S.Lanes);
-    for (unsigned Lanes : Widths)
-      attemptWhere(
-          F, [&](const Shape &S) { return S.Lanes == Lanes; }, /*Each=*/false);
-  }
-  // No tail or unrolling makes up for a body that is far behind scalar code.
-  bool IsMinor = Worth.isMinor();
-  double Hopeless = IsMinor ? 0.9 : 1.5;
-  if (!Best || (!Opts.Force && !R.Call &&
-                Result.Best.Cost.LongestCycles >
-                    Hopeless * Result.Candidates[0].Cost.LongestCycles))
+void Searcher::dumpBound(const Plan &P, Shape S,
+                         const Candidate &Priced) const {
+  // Only these run every iteration of the count in vectors.
+  if (P.Nested || P.Strip || !Priced.Cost.IsReliable ||
+      Priced.Cost.AtCount.back().Declines || R.Call)
     return;
-  // A wide body looks bad on short counts until it has the right tail.
-  Tried Widest = *min_element(Priced, [](const Tried &X, const Tried &Y) {
-    return std::pair(!X.Cost.IsReliable, X.Cost.LongestCycles) <
-           std::pair(!Y.Cost.IsReliable, Y.Cost.LongestCycles);
-  });
-  Tried Balanced = bestOf([](const Tried &) { return true; });
-  refine(*Balanced.Of, Balanced.S.Lanes);
-  if (!IsMinor && Widest.Cost.LongestCycles < 0.9 * Balanced.Cost.LongestCycles)
-    refine(*Widest.Of, Widest.S.Lanes);
+  uint64_t Vectors = Result.On.Use.Counts.back().Count * P.Rolled / S.Lanes;
+  double Least = boundOf(P, P.liveNodes(), S.Lanes, A.Machine).Cycles *
+                 static_cast<double>(Vectors);
+  errs() << formatv("; {0}, {1}: bound {2:F1}, price {3:F1}\n",
+                    sourceName(stableName(A.F)), Priced.Name, Least,
+                    Priced.Cost.LongestCycles)
+                .str();
 }
 
-Tried Searcher::bestOf(function_ref<bool(const Tried &)> Wanted) const {
-  return *min_element(
-      make_filter_range(Priced, Wanted),
-      [&](const Tried &X, const Tried &Y) { return rank(X) < rank(Y); });
-}
-
-/// About how many copies of the body a shape has, with the scalar one.
-static double bodiesOf(const Shape &S) {
-  double Rungs = 0.6 * Log2_32(S.Lanes);
-  bool HasRungs = S.Rest == Tail::Ladder || S.Rest == Tail::Branchless;
-  return 1 + S.Unroll + (S.Unroll > 1) +
-         (HasRungs ? Rungs : S.Rest != Tail::Scalar) +
-         (S.ShortPath ? 2 * Rungs : 0);
-}
-
-/// Whether a change of tail or unrolling could gain enough to pay for its size.
-/// Pricing a large candidate takes long, so the others are not emitted.
-bool Searcher::mayPayForSize(const Tried &From, const Shape &To) const {
-  constexpr double MostGain = 1.25;
-  // Short counts gain more from a tail, and a nest from its tiles.
-  if (Opts.Force || From.Of->P.Nested || R.Call ||
-      Result.On.Use.Counts.back().Count < 4 * uint64_t{To.Lanes})
-    return true;
-  double Size = From.Cost.Size * bodiesOf(To) / bodiesOf(From.S);
-  return Worth.surcharge(Size) < MostGain * Worth.surcharge(From.Cost.Size);
-}
-
-void Searcher::refine(Form &F, unsigned Lanes) {
-  auto Leader = [&] {
-    return bestOf(
-        [&](const Tried &T) { return T.Of == &F && T.S.Lanes == Lanes; });
-  };
-  auto Vary = [&](function_ref<bool(Shape, const Shape &)> IsNeighbour) {
-    Tried From = Leader();
-    attemptWhere(
-        F,
-        [&](const Shape &S) {
-          return S.Lanes == Lanes && IsNeighbour(From.S, S) &&
-                 mayPayForSize(From, S);
-        },
-        /*Each=*/true);
-  };
-  Vary([](Shape From, const Shape &S) {
-    return From.Unroll == S.Unroll && From.Rows == S.Rows;
-  });
-  // From the least unrolled up, while each step pays.
-  Vary([&](Shape From, const Shape &S) {
-    From.Unroll = S.Unroll;
-    From.Rows = S.Rows;
-    From.CacheBytes = S.CacheBytes;
-    return From == S && (F.P.Nested || S.Unroll <= 2 * Leader().S.Unroll);
-  });
-  // Unrolling a branchless tail adds rungs, and so takes a branch away.
-  Vary([](Shape, const Shape &S) {
-    return S.Rest == Tail::Branchless && !S.RepeatLast;
-  });
-}
-
-void Searcher::pickAtRandom() {
-  // The same region gets the same plan, whatever else is in the module.
-  std::mt19937_64 Random(
-      *Opts.RandomSeed + xxh3_64bits(stableName(A.F)) +
-      std::distance(A.F.begin(), R.Preheader->getIterator()));
-  auto Order = to_vector(make_pointer_range(Forms));
-  llvm::shuffle(Order.begin(), Order.end(), Random);
-  for (Form *F : Order) {
-    llvm::shuffle(F->Untried.begin(), F->Untried.end(), Random);
-    if (!Best)
-      attemptWhere(*F, [](const Shape &) { return true; }, /*Each=*/false);
-  }
+std::pair<std::unique_ptr<Arm>, Estimate>
+Searcher::emitAndPrice(const Form &F, Shape S, const Guards &G) {
+  std::unique_ptr<Arm> Code =
+      makeArm(A, {F.P, F.Order, S, G, Opts.CountBodies}, FAM);
+  Work.spend(Code->function().getInstructionCount());
+  const Candidate &New = Result.Candidates.emplace_back(
+      price(planName(F.P.Words, S), *Code, &F.P));
+  if (Opts.DumpBounds)
+    dumpBound(F.P, S, New);
+  return {std::move(Code), New.Cost};
 }
 
 void Searcher::priceTheRest() {
-  for (Form &F : Forms)
+  Budget Left = Work; // Looking at more does not leave less for other regions.
+  for (Form &F : Field.Forms)
     for (const Shape &S :
          shapesFor(A, F.P, Result.On.Use, Asked, Opts, /*Unpruned=*/true)) {
-      if (any_of(Priced,
+      if (any_of(Field.Priced,
                  [&](const Tried &T) { return T.Of == &F && T.S == S; }))
         continue;
       if (std::optional<Guards> G = expectedToOptional(F.Memory.guardsFor(S));
           G && fitsShape(A, F.P, S, *G))
-        Result.Candidates.push_back(
-            price(planName(F.P.Words, S), *emit(F, S, *G), &F.P));
+        emitAndPrice(F, S, *G);
     }
+  Work = Left;
 }
 
 void Searcher::sweepCounts(Arm &Scalar) {
@@ -363,11 +200,11 @@ void Searcher::sweepCounts(Arm &Scalar) {
   Scales Between(A, R, All, std::move(Others), TTI);
   Estimate Plain = Between.priceScalar(Scalar, R);
   Result.Between = {Between.terms(), Plain,
-                    Between.price(*Result.Code, Best.value().Of->P)};
+                    Between.price(*Result.Code, Field.Best.value().Of->P)};
 }
 
 BreakEvenLanes Searcher::breakEvenLanes(const Estimate &Scalar) const {
-  double Lanes = Best.value().S.Lanes * Best.value().S.Unroll;
+  double Lanes = Result.How.S.Lanes * Result.How.S.Unroll;
   double Even = Lanes * Result.Best.Cost.LongestCycles / SlowestOverMean /
                 (Scalar.LongestCycles + 1);
   double InLongRows = std::clamp(Even, 1.0, Lanes / 2);
@@ -375,57 +212,124 @@ BreakEvenLanes Searcher::breakEvenLanes(const Estimate &Scalar) const {
                                  InLongRows, 2 * Lanes)};
 }
 
-Offer Searcher::run() {
-  std::unique_ptr<Arm> Scalar = makeScalarArm(R, FAM);
-  Candidate Plain = price(ScalarName.str(), *Scalar, nullptr);
-  Result.Candidates.push_back(Plain);
-  if (Opts.RandomSeed)
-    pickAtRandom();
-  else
-    searchByCost();
-  if (Opts.PriceAll || !Replayed.empty())
-    priceTheRest();
-
-  bool Forced = Opts.Force || Opts.RandomSeed || Asked.Forced;
-  if (Best)
-    Result.Refused = std::nullopt;
-  else if (!Result.Refused)
-    Result.Refused = Opts.Force              ? Reason::NoForcedPlan
-                     : Opts.Disabled.empty() ? Reason::TooShort
-                                             : Reason::DisabledByOption;
-  if (Best && (Forced || isClearlyBetter(Best->Cost, Plain.Cost))) {
-    Result.How = Recipe::of(Best->Of->P, All.Plans, Best->S);
-    if (Best->Of->P.diverges())
-      Result.How.Even = breakEvenLanes(Plain.Cost);
-    Result.How.NeedsManyRegisters |= A.LI.getLoopFor(R.Preheader) != nullptr;
-    Result.IsNest = Best->Of->P.Nested != nullptr;
-    Result.IsBet = Best->Of->P.isBet();
-    Result.SharesCounts =
-        mayShare(Best->Of->P) && !Forced; // A forced plan takes every count.
-    if (Result.SharesCounts && !Result.On.Use.countVaries())
-      sweepCounts(*Scalar);
-    return std::move(Result);
+uint64_t Searcher::likeness() const {
+  const Surroundings &Use = Result.On.Use;
+  std::string Text;
+  raw_string_ostream Out(Text);
+  auto Add = [&](auto... Parts) { ((Out << Parts << ' '), ...); };
+  Add(Fingerprinter(A.LI).of(R.TheLoop), Worth.Value, Use.MostCount,
+      Use.IsWidth, Use.UpdatesOneRow, Use.ReadsFreshStore, Use.Unpredictability,
+      Use.NearbyLoad, Use.ReadBack, Use.Repeats);
+  for (LikelyCount Likely : Use.Counts)
+    Add(Likely.Count, Likely.Weight);
+  for (const Form &F : Field.Forms) {
+    Add(F.P.Nodes.size(), F.Usual.size(), F.Usual.isRepeatable(),
+        F.Untried.size());
+    for (const Shape &S : F.Firsts)
+      Add(planName(F.P.Words, S));
   }
-  bool ScalarIsForced =
-      Opts.Force && is_contained(Opts.Force->Words, ScalarName);
-  // A scalar block wins only where LLVM's wide load would wait for narrow
-  // stores. Parking one hides what is known of its results from later regions.
-  auto MayStall = [&] {
+  // A pragma or a promise may be all that tells two loops apart.
+  if (const MDNode *Id = R.TheLoop->getLoopID())
+    for (const MDOperand &Property : drop_begin(Id->operands()))
+      if (const auto *Node = dyn_cast<MDNode>(Property);
+          Node && Node->getNumOperands() > 0)
+        if (const auto *Name = dyn_cast_or_null<MDString>(Node->getOperand(0)))
+          Add(Name->getString());
+  return xxh3_64bits(Text) | 1;
+}
+
+/// Scalar code wins only where LLVM's vectors lose to it.
+bool Searcher::mayScalarWin() const {
+  if (R.isBlock()) {
+    // That is where a wide load would wait for narrow stores. Parking a block
+    // hides what is known of its results from later regions.
     BasicBlock &Block = *R.Blocks.front();
     auto Start = Result.On.Use.PendingStores.empty() && !A.LI.getLoopFor(&Block)
                      ? find_if(Block, IsaPred<StoreInst>)
                      : Block.begin();
     return std::any_of(Start, Block.end(), IsaPred<LoadInst>);
+  }
+  // A plan that no dependence bars may only have lacked a shape.
+  auto IsOpenToLlvm = [&](const Form &F) {
+    return (!F.Firsts.empty() || !Field.Refused) && suitsLoopVectorizer(F.P);
   };
+  return R.TheLoop && R.TheLoop->isInnermost() &&
+         (any_of(Field.Forms, IsOpenToLlvm) || hasSeedsForSlp(*R.TheLoop));
+}
+
+void Searcher::offerBest(Arm &Scalar) {
+  const Tried &Best = Field.Best.value();
+  const Plan &P = Best.Of->P;
+  Result.Best = Result.Candidates[1 + Best.Number];
+  Result.Code = std::move(Field.BestCode);
+  Result.How = Recipe::of(P, All.Plans, Best.S);
+  if (P.diverges())
+    Result.How.Even = breakEvenLanes(Result.Candidates[0].Cost);
+  Result.How.NeedsManyRegisters |= A.LI.getLoopFor(R.Preheader) != nullptr;
+  Result.IsNest = P.Nested != nullptr;
+  Result.IsBet = P.isBet();
+  // A forced plan takes every count.
+  Result.SharesCounts = Field.mayShare(P) && !isForced();
+  Result.MayWin = isVersion() || Field.mayPay(Outline::of(Best.Cost));
+  if (!Result.MayWin)
+    Result.Refused = Reason::NotWorthItsSize;
+  else if (Result.SharesCounts && !Result.On.Use.countVaries())
+    sweepCounts(Scalar);
+}
+
+Expected<Offer> Searcher::run(function_ref<bool(uint64_t)> IsDecided) {
+  bool IsInnermost = R.TheLoop && R.TheLoop->isInnermost();
+  bool IsBarred = !Opts.RandomSeed && !Field.findFirstShapes() && Field.Refused;
+  bool ScalarIsForced =
+      Opts.Force && is_contained(Opts.Force->Words, ScalarName);
   bool ScalarCompetes =
-      !Forced && !is_contained(Opts.Disabled, ScalarName) &&
-      (R.isBlock() ? MayStall() : R.TheLoop && R.TheLoop->isInnermost());
-  if (Best)
-    Result.Refused = Obstacle;
-  Result.Best = Plain;
-  Result.Code = ScalarIsForced || ScalarCompetes ? std::move(Scalar) : nullptr;
-  if (ScalarIsForced)
-    Result.Refused = std::nullopt;
+      !isForced() && !is_contained(Opts.Disabled, ScalarName) && mayScalarWin();
+  bool IsLeftAlone = !isForced() && !isVersion() && !IsBarred &&
+                     Worth.isMarginal() && isPlainWidening(All);
+  if (IsInnermost && !isForced() && !pricesAll()) {
+    if (IsBarred && !ScalarCompetes)
+      return make_error<Refusal>(Field.Refused.value());
+    if (IsLeftAlone)
+      return refuse(Reason::NotWorthASearch);
+    Result.Likeness = IsDecided ? likeness() : 0;
+    if (IsDecided && IsDecided(Result.Likeness))
+      return std::move(Result);
+  }
+
+  std::unique_ptr<Arm> Scalar = makeScalarArm(R, FAM);
+  Candidate Plain = price(ScalarName.str(), *Scalar, nullptr);
+  Result.Candidates.push_back(Plain);
+  // The same region gets the same plan, whatever else is in the module.
+  if (Opts.RandomSeed)
+    Field.pickAtRandom(
+        *Opts.RandomSeed + xxh3_64bits(stableName(A.F)) +
+            std::distance(A.F.begin(), R.Preheader->getIterator()),
+        Plain.Cost);
+  else
+    Field.searchByCost(Plain.Cost);
+  if (pricesAll())
+    priceTheRest();
+
+  const std::optional<Tried> &Best = Field.Best;
+  if (Best && (isForced() || isClearlyBetter(Best->Cost, Plain.Cost))) {
+    offerBest(*Scalar);
+  } else {
+    Reason Otherwise = Opts.Force              ? Reason::NoForcedPlan
+                       : Opts.Disabled.empty() ? Reason::TooShort
+                                               : Reason::DisabledByOption;
+    if (!ScalarIsForced)
+      Result.Refused = Best ? Obstacle : Field.Refused.value_or(Otherwise);
+    Result.Best = Plain;
+    Result.MayWin = ScalarIsForced || ScalarCompetes;
+    if (Result.MayWin || (IsInnermost && !isForced()))
+      Result.Code = std::move(Scalar);
+  }
+  if (IsLeftAlone) {
+    Result.MayWin = false;
+    Result.Refused = Reason::NotWorthASearch;
+  }
+  if (!Result.MayWin && !pricesAll())
+    Result.Code = nullptr;
   return std::move(Result);
 }
 
@@ -443,7 +347,8 @@ static void dump(const Region &R, ArrayRef<Plan> Plans) {
 
 Expected<Offer> search(const Analyses &A, const Region &R, const Hints &Asked,
                        Importance Worth, const Options &Opts, Budget &Work,
-                       FunctionAnalysisManager &FAM, ArrayRef<Sighting> Seen) {
+                       FunctionAnalysisManager &FAM, ArrayRef<Sighting> Seen,
+                       function_ref<bool(uint64_t)> IsDecided) {
   if (Work.isSpent())
     return refuse(Reason::OverBudget);
   for (const BasicBlock *Block : R.Blocks)
@@ -459,7 +364,8 @@ Expected<Offer> search(const Analyses &A, const Region &R, const Hints &Asked,
     Work.spend(P.Nodes.size());
   if (Opts.DumpPlans)
     dump(R, Plans->Plans);
-  return Searcher(A, R, Asked, Worth, Opts, Work, FAM, *Plans, Seen).run();
+  return Searcher(A, R, Asked, Worth, Opts, Work, FAM, *Plans, Seen)
+      .run(IsDecided);
 }
 
 } // namespace lanewise

@@ -1,7 +1,4 @@
 // Finds our best candidate for a region.
-//
-// Each candidate is emitted and priced, so the search is greedy: first the plan
-// and its width, then the unroll factor, then the tail.
 #pragma once
 
 #include "analysis/Hints.h"
@@ -22,12 +19,17 @@ struct Offer {
   Terms On;
   Importance Worth;
   llvm::SmallVector<Replay, 0> Replays;
+  /// The same for loops that have the same code, plans and surroundings; 0 for
+  /// a region that is to be decided on its own.
+  uint64_t Likeness = 0;
   /// Scalar code first.
   llvm::SmallVector<Candidate, 0> Candidates;
   /// The best of them, or the one that is forced.
   Candidate Best;
   Recipe How;
   std::unique_ptr<Arm> Code;
+  /// If not, there is Code only where LLVM's is to be priced all the same.
+  bool MayWin = true;
   /// Whether a test of the count can leave some to LLVM's code.
   bool SharesCounts = false;
   std::optional<Sweep> Between;
@@ -43,11 +45,12 @@ struct Offer {
 };
 
 /// If the region was \p Seen to run, every candidate is priced, and at those
-/// counts too. That does not change which is best.
-llvm::Expected<Offer> search(const Analyses &A, const Region &R,
-                             const Hints &Asked, Importance Worth,
-                             const Options &Opts, Budget &Work,
-                             llvm::FunctionAnalysisManager &FAM,
-                             llvm::ArrayRef<Sighting> Seen);
+/// counts too. That does not change which is best. A loop whose Likeness
+/// \p IsDecided gets an offer without candidates.
+llvm::Expected<Offer>
+search(const Analyses &A, const Region &R, const Hints &Asked, Importance Worth,
+       const Options &Opts, Budget &Work, llvm::FunctionAnalysisManager &FAM,
+       llvm::ArrayRef<Sighting> Seen,
+       llvm::function_ref<bool(uint64_t)> IsDecided = nullptr);
 
 } // namespace lanewise
