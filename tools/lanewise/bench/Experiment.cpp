@@ -221,7 +221,7 @@ Expected<PointResult> Experiment::measure(size_t Number,
       race(Libraries, Points[Number].Values, Running, Report);
   if (!Timed)
     return Timed.takeError();
-  if (const Outcome &Scalar = Timed->Outcomes[0]; Scalar.State != Status::Ok)
+  if (const RunOutcome &Scalar = Timed->Outcomes[0]; Scalar.State != Status::Ok)
     return PointResult{Points[Number], "scalar code fails: " + Scalar.Detail};
 
   Result.Gigahertz = Timed->Gigahertz;

@@ -17,7 +17,7 @@ struct PointResult {
   };
   struct Row {
     Entrant Who;
-    Outcome Found;
+    RunOutcome Found;
     std::optional<Prediction> Predicted;
 
     bool isOk() const { return Found.State == Status::Ok; }

@@ -176,8 +176,8 @@ static void flushDenormals() {
 #endif
 }
 
-static Outcome endingOf(int WaitStatus, const Board &Shown,
-                        const RunRules &Rules) {
+static RunOutcome endingOf(int WaitStatus, const Board &Shown,
+                           const RunRules &Rules) {
   if (Shown.IsFinished)
     return {};
   if (std::string Complaint = Shown.Notes.Complaint.str(); !Complaint.empty())
@@ -195,8 +195,8 @@ static Outcome endingOf(int WaitStatus, const Board &Shown,
           formatv("{0} {1}", strsignal(WTERMSIG(WaitStatus)), Shown.Stage)};
 }
 
-static Expected<Outcome> inChild(Board &Shown, const RunRules &Rules,
-                                 function_ref<void()> Work) {
+static Expected<RunOutcome> inChild(Board &Shown, const RunRules &Rules,
+                                    function_ref<void()> Work) {
   if (Error Stop = checkInterrupt())
     return Stop;
   Shown = {};
@@ -232,7 +232,7 @@ Expected<Rehearsal> lanewise::rehearse(StringRef Library,
                                        bool IsFenced) {
   Shared<Board> Boards(1);
   Board &Shown = Boards[0];
-  Expected<Outcome> Ending = inChild(Shown, Rules, [&] {
+  Expected<RunOutcome> Ending = inChild(Shown, Rules, [&] {
     startDriverSupport(
         {.Values = &Values, .Notes = &Shown.Notes, .IsFenced = IsFenced});
     Build Only(Library, 0, Shown, Rules);
@@ -315,10 +315,10 @@ Expected<Race> lanewise::race(ArrayRef<std::string> Libraries,
   Shared<Board> Boards(1);
   Board &Shown = Boards[0];
   Shared<Lane> Lanes(Libraries.size());
-  Race Result{std::vector<Outcome>(Libraries.size())};
+  Race Result{std::vector<RunOutcome>(Libraries.size())};
   // After each crash, the others start again without the culprit.
   while (!Shown.IsFinished) {
-    Expected<Outcome> Ending = inChild(Shown, Rules, [&] {
+    Expected<RunOutcome> Ending = inChild(Shown, Rules, [&] {
       startDriverSupport(
           {&Values, &Shown.Notes, Rules.Tolerance, Rules.ResultNames});
       std::vector<Build> Right = checkAll(Libraries, Lanes, Shown, Rules);

@@ -18,7 +18,7 @@ struct RunRules {
 
 enum class Status : uint8_t { Ok, Wrong, Crashed, Hung, Unbuilt };
 
-struct Outcome {
+struct RunOutcome {
   Status State = Status::Ok;
   /// Unless it is Ok, what happened.
   std::string Detail;
@@ -29,7 +29,7 @@ struct Outcome {
 };
 
 struct Rehearsal {
-  Outcome Ending;
+  RunOutcome Ending;
   /// As in DriverNotes.
   std::optional<size_t> Overrun;
   std::set<std::string> Asked;
@@ -44,7 +44,7 @@ llvm::Expected<Rehearsal> rehearse(llvm::StringRef Library,
 
 struct Race {
   /// For each library. If the first is not Ok, the others mean nothing.
-  std::vector<Outcome> Outcomes;
+  std::vector<RunOutcome> Outcomes;
   double Gigahertz = 0, AddsPerCycle = 0;
 };
 
