@@ -17,6 +17,10 @@ struct Evidence {
   bool Dense = false;
   /// Rows lie at a distance that has nothing to do with their length.
   bool Strided = false;
+  /// Some such distance is known only at run time, as that of an image is.
+  bool InImage = false;
+  /// The inner loop skips elements, or the outer one slides over several.
+  bool Skips = false;
   /// Each trip reads most of what the last one did, or all of it.
   bool Window = false, Table = false;
   /// The inner loop picks an array, and the outer one goes along it.
@@ -136,10 +140,12 @@ static void noteAccess(Evidence &Seen, const Analyses &A, const Loop &Nest,
         !Has(Address, [&](Value *V) { return !Nest.isLoopInvariant(V); });
   else if (Row)
     (Row < ShortestRow * Along ? Seen.Window : Seen.Strided) = true;
+  else if (Has(Down, [&](Value *V) { return !is_contained(Sizes, V); }))
+    Seen.Strided = Seen.InImage = true;
   else
-    (Has(Down, [&](Value *V) { return !is_contained(Sizes, V); })
-         ? Seen.Strided
-         : Seen.Dense) = true;
+    Seen.Dense = true;
+  Seen.Skips |=
+      8 * Along > Bits || (Row > 2 * Along && Row < ShortestRow * Along);
 }
 
 static Evidence evidenceIn(const Analyses &A, const Loop &Nest,
@@ -163,12 +169,15 @@ static ArrayRef<Guess> guessesFrom(const Evidence &Seen) {
   if (Seen.NarrowestBits > 32)
     return {};
   if (Seen.Strided)
-    return Seen.NarrowestBits <= 16 && !Seen.Planar ? ArrayRef(BlockWidths)
-                                                    : ArrayRef<Guess>();
+    return Seen.NarrowestBits <= 16 && Seen.InImage && !Seen.Planar &&
+                   !Seen.Skips
+               ? ArrayRef(BlockWidths)
+               : ArrayRef<Guess>();
   bool IsDotProduct = Seen.Table && !Seen.StoresInside;
   if (Seen.Window)
-    return IsDotProduct && Seen.StoresOutside ? ArrayRef(Taps)
-                                              : ArrayRef<Guess>();
+    return IsDotProduct && Seen.StoresOutside && !Seen.Skips
+               ? ArrayRef(Taps)
+               : ArrayRef<Guess>();
   // If all rows are treated alike, the nest is one long loop at any count.
   if (!Seen.Dense || IsDotProduct ||
       !(Seen.Planar || Seen.Table || Seen.StoresOutside || Seen.FeedsInside))

@@ -295,13 +295,11 @@ void Contest::considerVersions(const Sites &All, Loop &Nest, Importance Worth) {
     SaveAndRestore OwnPrint(Print, OfNest ? ofVersion(OfNest, Count.Trips) : 0);
     if (Print)
       Result.Prints.push_back(Print);
-    if (pinnedPlan())
-      consider(All, All.isolate(&Nest), Worth);
-    // If the likeliest count has no plan, the others are not worth a search.
-    else if (IsOpen)
-      IsOpen =
-          consider(All, All.isolate(&Nest), Worth) || !IsFirst || Opts.Force;
-    IsFirst = false;
+    if (!IsOpen && !pinnedPlan())
+      continue;
+    bool IsParked = consider(All, All.isolate(&Nest), Worth);
+    if (std::exchange(IsFirst, false) && !Opts.Force && !Opts.RandomSeed)
+      IsOpen &= IsParked && speaksForOtherCounts(Entries.back().Ours);
   }
 }
 

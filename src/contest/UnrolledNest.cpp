@@ -1,5 +1,6 @@
 #include "contest/UnrolledNest.h"
 #include "contest/Dispatch.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
@@ -54,13 +55,22 @@ Value *Copier::computeAgain(Value *V, unsigned Depth) {
   if (!I || !Depth ||
       !isa<BinaryOperator, CastInst, ICmpInst, GetElementPtrInst,
            MinMaxIntrinsic>(I) ||
-      isa<AddrSpaceCastInst, IntToPtrInst>(I) || I->isIntDivRem() ||
+      isa<AddrSpaceCastInst, IntToPtrInst>(I) ||
       I->getOperand(0)->getType()->isFloatingPointTy())
     return Code.input(V);
+  auto Operands = map_to_vector(I->operands(), [&](Value *Operand) {
+    return computeAgain(Operand, Depth - 1);
+  });
+  if (I->isIntDivRem() && !isa<Constant>(Operands[1]))
+    return Code.input(V);
   Instruction *Copy = I->clone();
-  for (Use &U : Copy->operands())
-    U.set(computeAgain(U, Depth - 1));
-  return Copies[V] = B.Insert(Copy);
+  for (auto [Own, Operand] : zip(Copy->operands(), Operands))
+    Own.set(Operand);
+  B.Insert(Copy);
+  if (Constant *Known = ConstantFoldInstruction(Copy, I->getDataLayout()))
+    return Copies[V] = Known;
+  Code.Originals[Copy] = V;
+  return Copies[V] = Copy;
 }
 
 void Copier::run(ArrayRef<KnownSize> Sizes) {
@@ -99,8 +109,10 @@ void Copier::run(ArrayRef<KnownSize> Sizes) {
   Code.seal();
 }
 
-Value *UnrolledNest::originalOf(const Argument &Parameter) const {
-  return cast<Value *>(Code->inputs()[Parameter.getArgNo()]);
+Value *UnrolledNest::originalOf(const Value &Own) const {
+  if (const auto *Parameter = dyn_cast<Argument>(&Own))
+    return cast<Value *>(Code->inputs()[Parameter->getArgNo()]);
+  return Code->Originals.lookup(&Own);
 }
 
 /// Passes on what the nest's function knows about its arrays.
@@ -110,9 +122,7 @@ void UnrolledNest::markDistinctArrays(const Analyses &A) const {
     if (Value *Address = getLoadStorePointerOperand(&I))
       getUnderlyingObjects(Address, Arrays, nullptr, /*MaxLookup=*/0);
   auto Outside = [&](const Value *Array) -> const Value * {
-    if (const auto *Parameter = dyn_cast<Argument>(Array))
-      return originalOf(*Parameter);
-    return isa<Constant>(Array) ? Array : Code->Originals.lookup(Array);
+    return isa<Constant>(Array) ? Array : originalOf(*Array);
   };
   for (Argument &Own : Code->function().args())
     if (is_contained(Arrays, &Own) && all_of(Arrays, [&](const Value *Other) {
@@ -177,7 +187,6 @@ UnrolledNest::UnrolledNest(const Analyses &A, const Region &Nest,
   Copier(Nest, *Code).run(Count.Sizes);
   markDistinctArrays(A);
   markRanges(A, *Nest.TheLoop);
-  Code->Originals.clear();
   if (!unrollInnerLoops(Opts, A.Machine))
     return;
   const LoopInfo &Loops =
@@ -191,6 +200,7 @@ UnrolledNest::~UnrolledNest() { forgetAnalyses(); }
 
 std::unique_ptr<Arm> UnrolledNest::finish(std::unique_ptr<Arm> OfLoop,
                                           bool KeepsLoop) {
+  Code->Originals.clear();
   markAsDone(Single.TheLoop->getLoopLatch()->getTerminator(),
              Single.TheLoop->getLoopID(), /*MayUnroll=*/false);
   Spliced Plan = Dispatch(analyses(), Single, std::move(OfLoop))

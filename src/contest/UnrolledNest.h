@@ -30,8 +30,9 @@ public:
   bool isOneLoop() const { return Single.TheLoop != nullptr; }
   const Analyses &analyses() const { return Own.value().analyses(); }
   const Region &loop() const { return Single; }
-  /// What \p Parameter is in the nest's function.
-  llvm::Value *originalOf(const llvm::Argument &Parameter) const;
+  /// What \p Own is in the nest's function, if it is an input, a load or an
+  /// invariant. Else null.
+  llvm::Value *originalOf(const llvm::Value &Own) const;
 
   /// The arm for the nest, given one for loop(). What that declines goes
   /// to the loop itself if it \p KeepsLoop, and is else declined.

@@ -36,10 +36,12 @@ static void restate(Terms &On, const Analyses &A, const Region &Nest,
       }
       Case.assume(Size, Amount);
     }
-    for (auto &[V, Chosen] : Values)
-      if (auto *Parameter = dyn_cast_or_null<Argument>(V);
-          Parameter && !Chosen.Guessed)
-        Case.assume(Copy.originalOf(*Parameter), Chosen.Value);
+    // The leaves come last, and settle the rest.
+    for (auto &[V, Chosen] : reverse(Values))
+      if (Value *Original =
+              V && !Chosen.Guessed ? Copy.originalOf(*V) : nullptr;
+          Original && Original->getType() == V->getType())
+        Case.assume(Original, Chosen.Value);
     Values = Case.seeds();
   }
 }
@@ -80,6 +82,13 @@ Expected<Offer> searchVersion(const Analyses &A, const Region &Nest,
     restate(Ours->Between->On, A, Nest, Count, Copy);
   Ours->Code = Copy.finish(std::move(Ours->Code), /*KeepsLoop=*/false);
   return Ours;
+}
+
+bool speaksForOtherCounts(const Offer &Likeliest) {
+  constexpr double MostOfScalarCode = 0.6;
+  const Estimate &Own = Likeliest.Best.Cost;
+  return Own.IsReliable &&
+         Own.Cycles < MostOfScalarCode * Likeliest.Candidates[0].Cost.Cycles;
 }
 
 /// Whether just unrolling the inner loop beats LLVM's code at every count.

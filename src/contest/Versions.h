@@ -25,6 +25,10 @@ llvm::Expected<Offer> searchVersion(const Analyses &A, const Region &Nest,
                                     const Options &Opts, Budget &Work,
                                     llvm::FunctionAnalysisManager &FAM);
 
+/// Whether the version for the likeliest count gains so much that the others
+/// are worth a search.
+bool speaksForOtherCounts(const Offer &Likeliest);
+
 /// As Recipe::follow(), for the version that \p D is about.
 std::unique_ptr<Arm> makeVersion(const Analyses &A, const Region &Nest,
                                  const Decision &D, const Recipe &How,

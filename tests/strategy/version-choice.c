@@ -36,6 +36,20 @@ KERNEL void smooth(float *out, const float *in, const float *taps, long length,
   }
 }
 
+// LLVM's code is priced at the same number of frames, however that is computed.
+// CHECK-DAG: :[[@LINE+6]]:{{.*}} plan version.{{.*}} (inner count 2)
+// CHECK-DAG: :[[@LINE+5]]:{{.*}} plan version.{{.*}} (inner count 1)
+// CHECK-DAG: :[[@LINE+4]]:{{.*}} plan version.{{.*}} (inner count 4)
+// CHECK-DAG: :[[@LINE+3]]:{{.*}} plan version.{{.*}} (inner count 3)
+KERNEL void fade(float *x, size_t channels, const float *gains,
+                 const float *end) {
+  for (size_t f = 0; f < (size_t)(end - gains); f++) {
+    float gain = gains[f];
+    for (size_t c = 0; c < channels; c++)
+      x[f * channels + c] *= gain;
+  }
+}
+
 // The rows of a matrix are seldom short.
 // CHECK-NOT: inner count
 // CHECK-LABEL: define {{.*}} @add_residual(
@@ -74,5 +88,6 @@ void trial(long n) {
     smooth(ARRAY(float, n), in, taps, length, n);
     multiply(sum, in, taps, 1, length);
     smooth(in, in, taps, length, n);
+    fade(in, length, in + n - n / 7, in + n);
   }
 }

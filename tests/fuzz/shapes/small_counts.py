@@ -64,9 +64,10 @@ def channels(k: Kernel) -> None:
         k.maybe_relax_floats()
     type_ = index_type(k)
     frames, count = k.count(type_), _some_count(k, type_, [0, 1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 8])
+    whole_frames = frames.with_text(f"({count} ? {frames} / {count} : 0)")
     source = k.array(k.main_type)
     target = source if kind in ("gain", "fade") and k.chance(0.3) else k.array()
-    f, c = axis(k, frames), axis(k, count)
+    f, c = axis(k, k.local(whole_frames) if k.chance(0.2) else frames), axis(k, count)
     position = f"{f} * {count} + {c}"
     read, written = source[position], target[position]
     if kind in ("interleave", "split"):
