@@ -198,9 +198,11 @@ asClamp(Value *Wide) {
   return std::nullopt;
 }
 
-/// \p Wide in lanes half as wide. A pack clamps, so that is left to it.
-static Value *narrowHalves(Builder &B, Value *Wide, MutableArrayRef<Half> Halves,
-                           Split How, const Target &Machine) {
+/// \p Wide in lanes half as wide. A pack clamps, so that is left to it, if
+/// the lanes fill whole blocks.
+static Value *narrowHalves(Builder &B, Value *Wide,
+                           MutableArrayRef<Half> Halves, Split How,
+                           const Target &Machine) {
   unsigned Bits = Wide->getType()->getScalarSizeInBits() / 2;
   Type *Ty = Wide->getType()->getWithNewBitWidth(Bits);
   bool HasUnsignedPack = Bits == 8 || Machine.has(Feature::UnsignedPack);
@@ -208,7 +210,8 @@ static Value *narrowHalves(Builder &B, Value *Wide, MutableArrayRef<Half> Halves
       {Feature::UnsignedBytePack, Feature::SignedBytePack},
       {Feature::UnsignedPack, Feature::SignedPack}};
   auto Pack = [&](Value *First, Value *Second, bool Signed) {
-    Value *Packed = applyInBlocks(B, Packs[Bits == 16][Signed], First, Second, Machine);
+    Value *Packed =
+        applyInBlocks(B, Packs[Bits == 16][Signed], First, Second, Machine);
     unsigned Block = BlockBits / Bits;
     return How == Split::Low
                ? Packed
@@ -219,7 +222,8 @@ static Value *narrowHalves(Builder &B, Value *Wide, MutableArrayRef<Half> Halves
                                                    (Lane % Block / 2));
                          }));
   };
-  if (auto Clamp = asClamp(Wide)) {
+  if (auto Clamp = asClamp(Wide);
+      Clamp && lanesOf(Wide) * Bits % BlockBits == 0) {
     auto [V, Low, High] = *Clamp;
     bool Signed = Low < 0 || !HasUnsignedPack;
     int64_t Least = Signed ? minIntN(Bits) : 0,
@@ -231,9 +235,9 @@ static Value *narrowHalves(Builder &B, Value *Wide, MutableArrayRef<Half> Halves
       Value *First = Halves[0].of(V);
       Value *Packed = Pack(First, Halves[1].of(V), Signed);
       if (Low > Least)
-        Packed = B.CreateBinaryIntrinsic(
-            Signed ? Intrinsic::smax : Intrinsic::umax, Packed,
-            ConstantInt::get(Ty, Low, Signed));
+        Packed =
+            B.CreateBinaryIntrinsic(Signed ? Intrinsic::smax : Intrinsic::umax,
+                                    Packed, ConstantInt::get(Ty, Low, Signed));
       return High == Most ? Packed
                           : B.CreateBinaryIntrinsic(
                                 Signed ? Intrinsic::smin : Intrinsic::umin,
@@ -255,8 +259,8 @@ static Value *narrowHalves(Builder &B, Value *Wide, MutableArrayRef<Half> Halves
 static bool isWorthSplitting(const TruncInst &Trunc, const Cone &From,
                              const Target &Machine) {
   unsigned Bits = Trunc.getType()->getScalarSizeInBits();
-  return Machine.has(Feature::WideIntegers) && Bits * lanesOf(&Trunc) > BlockBits &&
-         lanesOf(&Trunc) % 2 == 0 &&
+  return Machine.has(Feature::WideIntegers) &&
+         Bits * lanesOf(&Trunc) > BlockBits && lanesOf(&Trunc) % 2 == 0 &&
          Trunc.getSrcTy()->getScalarSizeInBits() == 2 * Bits &&
          From.KeepsWidth && From.ExtendsRegister &&
          Narrowing::of(Trunc).Absorbed.empty();
