@@ -58,8 +58,22 @@ void reloadWindows(const Analyses &A, Plan &P) {
     Index = reload(A, P, P.Carries[Index]) ? 0 : Index + 1;
 }
 
+/// Whether a store comes before the first load of a pointer or a size. Until
+/// the guards have passed, scalar code might then use another one.
+static bool mayBeStale(const Nest &N) {
+  bool HasStored = false;
+  for (BasicBlock *Block : N.Blocks)
+    for (Instruction &I : *Block) {
+      if (HasStored && N.Exposed.contains(&I))
+        return true;
+      HasStored |= isa<StoreInst, MemSetInst>(I);
+    }
+  return false;
+}
+
 void loadFixedValuesOnce(Plan &P) {
-  if (!P.Nested || !P.Inner.empty() || P.Nested->Slice || P.isRagged())
+  if (!P.Nested || !P.Inner.empty() || P.Nested->Slice || P.isRagged() ||
+      mayBeStale(P.Nested->Loops))
     return;
   for (NodeId Id : P.liveNodes()) {
     Node &N = P[Id];
