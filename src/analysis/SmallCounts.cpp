@@ -223,12 +223,17 @@ static SmallVector<KnownSize, 2> solve(const Analyses &A, const Loop &Inner,
                                        ArrayRef<Value *> Sizes, int64_t Trips) {
   bool IsLeastOfThem = SCEVExprContains(backedgesOf(A, Inner),
                                         IsaPred<SCEVUMinExpr, SCEVSMinExpr>);
+  // A version replaces its sizes, but a global's uses are the whole module's.
+  auto IsGlobal = [](const KnownSize &Some) {
+    return isa<Constant>(Some.Size);
+  };
   // A count, a length in bytes or in smaller steps, a last index, or a radius.
   for (int64_t Amount :
        {Trips, 2 * Trips, 4 * Trips, 8 * Trips, Trips - 1, Trips / 2})
     for (SmallVector<KnownSize, 2> &Way :
          waysToBe(Sizes, Amount, IsLeastOfThem))
-      if (Amount > 0 && std::cmp_equal(tripsWith(A, Inner, Way), Trips))
+      if (Amount > 0 && none_of(Way, IsGlobal) &&
+          std::cmp_equal(tripsWith(A, Inner, Way), Trips))
         return Way;
   return {};
 }
