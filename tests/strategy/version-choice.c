@@ -75,7 +75,7 @@ void trial(long n) {
   uint8_t *wide = ARRAY(uint8_t, 64 * height);
   for (int width = 0; width <= 17; width++) {
     uint8_t *image = ARRAY(uint8_t, 20 * height + 20);
-    int16_t *residual = ARRAY(int16_t, width * height);
+    int16_t *residual = ARRAY(int16_t, width *height);
     smear(wide, width, height);
     add_residual(image, 20, residual, width, height);
     add_residual(image + 20 * height, -20, residual, width, height);

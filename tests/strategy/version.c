@@ -38,11 +38,11 @@ void trial(long n) {
     const float *planes[5];
     for (int c = 0; c < channels; c++)
       planes[c] = ARRAY(float, n);
-    weave(ARRAY(int32_t, n * channels), planes, channels, n);
+    weave(ARRAY(int32_t, n *channels), planes, channels, n);
 
     uint32_t *gains = ARRAY(uint32_t, channels);
-    uint32_t *x = ARRAY(uint32_t, n * channels + channels + 1);
-    amplify(ARRAY(uint32_t, n * channels), x, gains, gains + channels, n);
+    uint32_t *x = ARRAY(uint32_t, n *channels + channels + 1);
+    amplify(ARRAY(uint32_t, n *channels), x, gains, gains + channels, n);
     amplify(x, x, gains, gains + channels, n);
     amplify(x + 1, x, gains, gains + channels, n);
     amplify(x, x, x, x + channels, n);

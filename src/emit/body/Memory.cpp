@@ -5,6 +5,7 @@
 #include "emit/body/MemberCode.h"
 #include "emit/shuffle/GroupCode.h"
 #include "emit/shuffle/RowTree.h"
+#include "emit/shuffle/WideZip.h"
 #include "plan/NestParts.h"
 
 using namespace llvm;
@@ -301,6 +302,13 @@ std::function<void()> Body::prepareStore(NodeId Id) {
       return Member == NoNode ? nullptr : vector(P[Member].Operands[0]);
     });
     Value *Address = addressOf(P[G.Members[0]], 0);
+    if (Value *Pairs = Members.size() == 2 && !Mask && !runsBackwards(N)
+                           ? zipConversions(B, Members[0], Members[1], Machine)
+                           : nullptr)
+      return
+          [&B = B, Pairs, Address, Alignment = laneAlignment(P, G.Members[0])] {
+            B.CreateAlignedStore(Pairs, Address, Alignment);
+          };
     GroupAccess Access{P,
                        G,
                        Machine,

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from expressions import absolute_difference, convert
 from grids import axis, grid, some_pitch, sweep
 from kernel import Array, Kernel
-from loops import index_type
+from loops import index_type, loop
 from shapes.registry import shape, weight
 from statements import accumulator, fold, maybe_predicated, store, with_invariant
 from values import (
@@ -193,3 +193,15 @@ def _cost(kind: str, a: Value, b: Value, share: Value) -> object:
         "weighted": arithmetic(a, "*", share),
         "count": f"({a} > {b})",
     }[kind]
+
+
+@shape
+def stereo_samples(k: Kernel) -> None:
+    """Two arrays of floats become pairs of words, in either byte order."""
+    type_ = k.pick([I16, U16])
+    out, swaps = k.array(type_), k.chance(0.5)
+    with loop(k, step=1) as i:
+        for side in k.maybe_shuffled([0, 1]):
+            scaled = f"({type_})({i.at(k.array(F32, (type_.low // 4, type_.high // 4)))} * 4)"
+            word = f"__builtin_bswap16({scaled})" if swaps != k.chance(0.1) else scaled
+            k.emit(f"{i.at(out, side, 2)} = {word};")
