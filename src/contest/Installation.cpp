@@ -124,10 +124,12 @@ Function &Installation::finish() {
   Function *Holder = &F;
   if (Untouched && BesideTwin) {
     SmallVector<BranchInst *> Tests = Arms[*BesideTwin].tests();
-    // Unless it is small, a nest that is declined may have a plan inside.
+    // Unless it is small, a nest that is declined may have a plan inside,
+    // or others beside it.
+    const Decision &Own = Decisions[Twinned];
     if (Tests.size() > 1 && any_of(Decisions, [&](const Decision &D) {
           return isTakenVersion(D) ||
-                 (D.Chosen != StockName && is_contained(D.Within, Twinned));
+                 (D.Chosen != StockName && &D != &Own && Own.Kind == "loop nest");
         }))
       Tests.truncate(1);
     Holder = &Untouched->takeOver(Tests, TwinnedHasOneExit);

@@ -73,8 +73,8 @@ std::optional<CountRange> Judge::countsToTake(const Estimate &Stock) const {
   std::optional<CountRange> Taken = countsAhead(std::move(All));
   if (!Taken || (Ours.SharesCounts && !Ours.IsNest))
     return Taken;
-  // A nest tests only for the least count, and a plan that shares none for
-  // nothing.
+  // A nest that falls behind again is not trusted, and a plan that shares no
+  // counts tests for none.
   if (Taken->isBounded() || Taken->ExceptMultiplesOf)
     return std::nullopt;
   if (!Ours.SharesCounts)
@@ -83,6 +83,12 @@ std::optional<CountRange> Judge::countsToTake(const Estimate &Stock) const {
   Taken->Least = std::max(
       Taken->Least, std::min(Ours.On.Use.Counts.front().Count, LeastNestCount));
   Taken->ExceptFewLongRows = Stock.HasVectors;
+  // Where both wait for memory, a tile's many streams are the slower.
+  if (ArrayRef<LikelyCount> Counts = Ours.On.Use.Counts;
+      Counts.size() > 1 && Stock.HasVectors &&
+      Ours.Best.Cost.Bottleneck == Limit::Memory &&
+      Ours.Best.Cost.LongestCycles > margin::OverVectors * Stock.LongestCycles)
+    Taken->Most = std::max(Taken->Least, Counts.back().Count / 2);
   return Taken;
 }
 

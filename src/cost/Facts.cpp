@@ -17,6 +17,18 @@ static APInt asInteger(const Value *V, int64_t Number) {
   return APInt(64, Number, /*isSigned=*/true).trunc(bitsOf(V));
 }
 
+/// If \p V is a phi of copies of one sum, as LLVM's PRE leaves them, that sum.
+static const Value *throughCopies(const Value *V) {
+  const auto *Phi = dyn_cast<PHINode>(V);
+  const auto *First =
+      Phi ? dyn_cast<BinaryOperator>(Phi->getIncomingValue(0)) : nullptr;
+  auto IsCopy = [&](const Value *Other) {
+    return isa<Instruction>(Other) &&
+           First->isIdenticalToWhenDefined(cast<Instruction>(Other));
+  };
+  return First && all_of(Phi->incoming_values(), IsCopy) ? First : V;
+}
+
 /// X + Y * Scale. Of two loops' steps, the inner one's is kept.
 static Fact addScaled(Fact X, Fact Y, uint64_t Scale) {
   if (Y.In && Y.In != X.In && (!X.In || X.In->contains(Y.In))) {
@@ -194,6 +206,8 @@ std::optional<Fact> Facts::deriveBinary(const Instruction &I) {
 std::optional<Fact> Facts::derive(const Instruction &I) {
   if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
     return deriveAddress(*Address);
+  if (const Value *Sum = throughCopies(&I); Sum != &I)
+    return of(Sum);
   if (match(&I, m_VScale()))
     return Fact{expectedVScale(*I.getFunction())};
   if (isa<SelectInst>(I) || match(&I, m_LogicalOp()))
@@ -216,7 +230,7 @@ std::optional<int64_t> Facts::stepOf(const PHINode *Phi, const Value *Next) {
   uint64_t Step = 0;
   // Each link adds something fixed.
   for (unsigned Links = 0; Next != Phi; ++Links) {
-    const auto *Link = dyn_cast<Instruction>(Next);
+    const auto *Link = dyn_cast<Instruction>(throughCopies(Next));
     if (!Link || Links == 16 ||
         !(isa<GetElementPtrInst>(Link) ||
           match(Link, m_AddLike(m_Value(), m_Value())) ||

@@ -30,7 +30,7 @@ struct Footprint {
 /// Over all the trips of the innermost loops, which have \p Trips.
 static Footprint footprintOf(const Stream &S, ArrayRef<double> Trips) {
   constexpr int64_t WayBytes = 4096;
-  double Pieces = 0, Length = 0, Crowding = 1;
+  double Pieces = 0, Length = 0, Crowding = 1, Straddle = 0;
   int64_t End = INT64_MIN;
   for (auto [Low, High] : S.Ranges) {
     Pieces += Low > End;
@@ -51,12 +51,19 @@ static Footprint footprintOf(const Stream &S, ArrayRef<double> Trips) {
       Length += Travel;
     } else if (Count > 1) {
       Pieces *= Count;
+      // Pieces that start anywhere in a line also reach into another.
+      Straddle =
+          std::max(Straddle, Line - static_cast<double>(std::gcd(
+                                        Stride, static_cast<int64_t>(Line))));
       Crowding =
           std::max(Crowding, static_cast<double>(std::gcd(Stride, WayBytes)) /
                                  std::max(Length, Line));
     }
   }
-  double Bytes = std::min(Pieces * std::max(Length, Line), Span + Line);
+  // A run of lines starts the prefetcher, which fetches one too many.
+  Straddle += Pieces > 1 && Length >= 2 * Line ? Line : 0;
+  double Bytes =
+      std::min(Pieces * std::max(Length + Straddle, Line), Span + Line);
   return {Bytes, Bytes * Crowding};
 }
 

@@ -89,7 +89,8 @@ static uint64_t longestRow(const NestFacts &Facts) {
             !isa_and_present<SCEVConstant>(L.Count))
           Longest = std::min<uint64_t>(Longest, (Row / Element) - Border);
       }
-  return Longest;
+  // Like the other counts of a nest, it leaves a tail.
+  return Longest == UINT64_MAX ? Longest : alignDown(Longest, 4, 3);
 }
 
 Surroundings Searcher::expectedUse() const {

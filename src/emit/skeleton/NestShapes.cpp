@@ -10,19 +10,21 @@ static void declineIfBelow(Setup &Once, const SCEV *Count, uint64_t Least) {
         Once.B.CreateICmpULT(Once.expand(Count), Once.B.getInt64(Least)));
 }
 
-static void declineLittleWork(Setup &Once, const Plan &P, uint64_t LeastEach) {
-  constexpr uint64_t Plenty = 1 << 16;
+/// Compares the nest's iterations with those of one whose every open count is
+/// \p Each, as far as it takes to get to \p Plenty.
+static void declineByWork(Setup &Once, const Plan &P, CmpInst::Predicate Holds,
+                          uint64_t Each, uint64_t Plenty) {
   Builder &B = Once.B;
   Value *Work = B.getInt64(1);
-  uint64_t Least = 1;
+  uint64_t Bound = 1;
   for (const NestLoop &L : P.Nested->Loops.Loops)
-    if (L.Count && !isa<SCEVConstant>(L.Count) && Least * LeastEach < Plenty) {
+    if (L.Count && !isa<SCEVConstant>(L.Count) && Bound * Each < Plenty) {
       Value *Count = Once.expand(L.Count);
-      Work = Least == 1 ? Count : B.CreateMul(Work, Count);
-      Least *= LeastEach;
+      Work = Bound == 1 ? Count : B.CreateMul(Work, Count);
+      Bound *= Each;
     }
   // If the product wraps, the answer may be wrong, but either way is right.
-  Once.declineIf(B.CreateICmpULT(Work, B.getInt64(Least)));
+  Once.declineIf(B.CreateICmp(Holds, Work, B.getInt64(Bound)));
 }
 
 /// What a tile saves in a loop, it saves only if that has enough iterations.
@@ -87,7 +89,10 @@ static void declineFewLongRows(Setup &Once, const Plan &P, const Shape &S) {
 void declinePoorShapes(Setup &Once, const Plan &P, const Shape &S,
                        const CountRange &Taken) {
   uint64_t Least = Taken.Least;
-  declineLittleWork(Once, P, Least);
+  declineByWork(Once, P, CmpInst::ICMP_ULT, Least, /*Plenty=*/1 << 16);
+  if (Taken.isBounded())
+    declineByWork(Once, P, CmpInst::ICMP_UGT, Taken.Most,
+                  /*Plenty=*/UINT32_MAX);
   // Rows that are too narrow lose however many they are.
   if (Least > LeastNestCount && P.LaneLevel + 1 == P.Nested->Loops.Loops.size())
     declineIfBelow(Once, P.Count, Least);
