@@ -120,6 +120,10 @@ Expected<Guards> guardsForTiles(const Analyses &A, const Plan &P,
       Two.Window = Order[0].Window;
   if (P.isTriangle()) // Its stores are all made by scalar code, in order.
     return G;
+  if (P.wavefront()) { // Its lag keeps the order in a tile of any height.
+    G.InputsStay = false;
+    return G;
+  }
   for (const Conflict &C : Memory.Conflicts) {
     // The distances are not those of ragged rows that are numbered anew.
     if (!keepsOrder(C, Order) || (P.isRagged() && C.Distances[0] != 0))

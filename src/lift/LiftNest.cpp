@@ -378,7 +378,7 @@ Expected<Plan> NestLifter::endInScalarCode() {
   for (PHINode &Phi : N.Loops[0].Source->getHeader()->phis())
     P.Phis.push_back({&Phi, nodeOf(&Phi)});
   current().LastStage = Stage;
-  P.Besides = ScalarEnds();
+  P.Course = ScalarEnds();
   P.Effects.clear();
   if (Error Failure = checkManagedPointers(P, A.F.getDataLayout()))
     return Failure;

@@ -415,6 +415,11 @@ struct InnerLoop {
 /// and store nothing. Scalar code runs each row, with that loop's phis in
 /// Results.
 struct ScalarEnds {};
+/// Each row runs the inner loop Lag iterations behind the row before. The forms
+/// count that loop's iterations from Lag times the row.
+struct Wavefront {
+  int64_t Lag;
+};
 struct OtherParts;
 
 /// How vector code and a scalar copy take turns, in a plan that needs them to.
@@ -493,9 +498,10 @@ struct Plan {
   llvm::SmallVector<InnerLoop, 0> Inner;
   /// How many of the nest's loops, from the top, may have changed places.
   unsigned Band = 0;
-  /// What runs in the nest besides the plan's own tiles.
-  std::variant<std::monostate, ScalarEnds, std::shared_ptr<const OtherParts>>
-      Besides;
+  /// How the nest runs, if not just as one tile after the other.
+  std::variant<std::monostate, ScalarEnds, Wavefront,
+               std::shared_ptr<const OtherParts>>
+      Course;
 
   /// How many of the plan's iterations make one of the source's.
   unsigned Rolled = 1;
@@ -562,12 +568,10 @@ struct Plan {
     return llvm::any_of(
         Carries, [](const Carry &C) { return C.Kind == Carry::Role::Held; });
   }
-  bool isTriangle() const {
-    return std::holds_alternative<ScalarEnds>(Besides);
-  }
+  bool isTriangle() const { return std::holds_alternative<ScalarEnds>(Course); }
+  const Wavefront *wavefront() const { return std::get_if<Wavefront>(&Course); }
   const OtherParts *otherParts() const {
-    const auto *Parts =
-        std::get_if<std::shared_ptr<const OtherParts>>(&Besides);
+    const auto *Parts = std::get_if<std::shared_ptr<const OtherParts>>(&Course);
     return Parts ? Parts->get() : nullptr;
   }
   /// Whether each row has a count of its own. Count is then the largest.

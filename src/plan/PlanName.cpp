@@ -18,6 +18,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
      "the lanes are an outer loop's, and go through the inner loops together"},
     {"triangle",
      "rows start together in lanes, and end one by one in scalar code"},
+    {"wavefront", "rows run in lanes, each a few iterations behind the last"},
     {"interchange", "the loops of the nest change places"},
     {"distribute",
      "the nest is split into parts, each with an order of its own"},

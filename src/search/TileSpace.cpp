@@ -66,8 +66,10 @@ SmallVector<Shape, 0> tilesFor(const Analyses &A, const Plan &P, unsigned Lanes,
         (Rows > 1 || One.Batch > 1 ? Copies * One.Registers * One.Batch : 2) +
         (One.UpdatesInPlace ? 1 : 2);
     unsigned Bodies = Copies * Rows;
-    // A chain that waits on an exit test is long, and worth some spills.
-    return Bodies <= (P.diverges() && One.Nodes < 64 ? 2 : 1) ||
+    // A chain that waits on an exit test or on a neighbour is long, and worth
+    // some spills.
+    return Bodies <=
+               ((P.diverges() || P.wavefront()) && One.Nodes < 64 ? 2 : 1) ||
            (Bodies * One.Nodes <= LargestTile &&
             (One.Registers ? (Bodies * One.Registers) + Others <=
                                  A.Machine.vectorRegisters()

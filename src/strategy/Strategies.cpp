@@ -184,7 +184,7 @@ void Proposer::addNest(Plan Arranged) {
       addDots(Arranged);
     return;
   }
-  if (!Arranged.isTriangle())
+  if (!Arranged.isTriangle() && !Arranged.wavefront())
     add(foldInnerLoops(A, Arranged));
   std::optional<Plan> Transposed = transposeRows(Arranged);
   bool Replaces = Transposed && !is_contained(Disabled, "transpose");
@@ -213,9 +213,12 @@ void Proposer::addNests(const Region &R,
   if (succeeds(arrangeNest(A, R, Facts).moveInto(Arranged)))
     for (Plan &P : Arranged)
       addNest(std::move(P));
-  if (std::optional<Plan> Triangle =
-          Facts->Slice ? std::nullopt : startRowsTogether(A, R, *Facts))
+  if (Facts->Slice)
+    return;
+  if (std::optional<Plan> Triangle = startRowsTogether(A, R, *Facts))
     addNest(std::move(*Triangle));
+  if (std::optional<Plan> Skewed = skewRows(A, R, Facts))
+    addNest(std::move(*Skewed));
 }
 
 static Expected<NestFacts> factsOf(const Analyses &A, Loop &Top) {

@@ -50,6 +50,10 @@ std::optional<NestFacts> squareOff(const Analyses &A, NestFacts Facts,
 std::optional<Plan> startRowsTogether(const Analyses &A, const Region &R,
                                       const NestFacts &Whole);
 
+/// For a nest of two loops that both carry a dependence.
+std::optional<Plan> skewRows(const Analyses &A, const Region &R,
+                             const std::shared_ptr<const NestFacts> &Facts);
+
 /// The parts of a nest that may run one after the other, each for all its rows.
 llvm::SmallVector<NestFacts, 0> distributeNest(const Analyses &A,
                                                const NestFacts &Whole);

@@ -73,11 +73,14 @@ void Lockstep::noteOccupancy(const InnerLoop &L) {
         B, map_to_vector(Bodies, [&](Body &One) { return One.vector(Busy); }));
 }
 
-void Lockstep::emitLoop(const InnerLoop &L) {
+void Lockstep::startCarries(const InnerLoop &L) {
   for (Body &One : Bodies)
     for (const Carry *C : carriesOf(L))
       One.setLooping(C->Phi, One.vector(P[C->Phi].Operands[0]));
+}
 
+void Lockstep::emitLoop(const InnerLoop &L) {
+  startCarries(L);
   // A mere bound ends no loop sooner, but lets the cost model count it.
   const SCEV *Last = P.loopAt(L.Level).Last;
   const SCEV *Count = Last ? E.A.SE.getAddExpr(Last, E.A.constant(1)) : nullptr;
@@ -85,8 +88,10 @@ void Lockstep::emitLoop(const InnerLoop &L) {
                 B.getInt64(1)};
   if (Place.InnerBegin && &L == P.Inner.begin())
     Range = {Place.InnerBegin, Place.InnerEnd, Range.Step};
-  Value *Runs = L.Entered == NoNode ? B.getTrue() : anyLane(L.Entered);
+  emitTrips(L, Range, L.Entered == NoNode ? B.getTrue() : anyLane(L.Entered));
+}
 
+void Lockstep::emitTrips(const InnerLoop &L, Counter Range, Value *Runs) {
   // A loop that is batched is one that every lane runs.
   if (unsigned Batch =
           Bodies[0].Active ? 1 : std::min(L.batch(), Bodies[0].W.Lanes);
@@ -195,6 +200,8 @@ void Lockstep::emitStages(unsigned First, unsigned Last,
 }
 
 void Lockstep::run(ArrayRef<Window> Vectors) {
+  if (const Wavefront *Front = P.wavefront())
+    return runSkewed(Vectors, Front->Lag);
   for (unsigned Row : seq(Place.Rows))
     for (Window W : Vectors) {
       W.Iterations = Place.Iterations;

@@ -3,6 +3,7 @@
 // in common are merged when the arm is cleaned up.
 #pragma once
 
+#include "emit/arm/Branches.h"
 #include "emit/body/Body.h"
 #include "emit/body/Occupancy.h"
 
@@ -37,7 +38,10 @@ private:
 
   void run(llvm::ArrayRef<Window> Vectors);
   void emitStages(unsigned First, unsigned Last, const InnerLoop *Current);
+  void startCarries(const InnerLoop &L);
   void emitLoop(const InnerLoop &L);
+  /// The iterations in \p Range, if \p Runs.
+  void emitTrips(const InnerLoop &L, Counter Range, llvm::Value *Runs);
   void emitTrip(const InnerLoop &L, llvm::Value *Iteration);
   void emitBatch(const InnerLoop &L, llvm::Value *First, unsigned Batch);
   void setIteration(const InnerLoop &L, llvm::Value *Iteration);
@@ -45,6 +49,12 @@ private:
   void emitAlong(const InnerLoop &L);
   llvm::Value *anyLane(NodeId Mask);
   llvm::SmallVector<const Carry *> carriesOf(const InnerLoop &L) const;
+
+  // Wavefronts.cpp
+  using RowStates = llvm::SmallMapVector<NodeId, llvm::AllocaInst *, 8>;
+  void runSkewed(llvm::ArrayRef<Window> Vectors, int64_t Lag);
+  void saveRows(RowStates &States, llvm::Value *Lane, unsigned Rows);
+  void restoreRows(const RowStates &States, llvm::Value *Lane);
 
   Emission &E;
   const Plan &P;

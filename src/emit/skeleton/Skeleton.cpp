@@ -46,7 +46,8 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
   if (P.hasTuples() ? !fitsTuples(P, S) : S.Lanes == 1)
     return false;
 
-  if (P.isTriangle() && S.Rest != Tail::Scalar)
+  if ((P.isTriangle() && S.Rest != Tail::Scalar) ||
+      (P.wavefront() && S.Rest == Tail::Masked))
     return false;
   if (P.Nested && (S.RepeatLast || S.Prefetch || S.Rest == Tail::Branchless ||
                    (S.Rest == Tail::Overlap && !G.isRepeatable()) ||

@@ -397,6 +397,11 @@ void Whole::emitSetup() {
   if (overlapsRows(P, S, G.isRepeatable()))
     Once.bailIf(Once.B.CreateICmpULT(
         Once.expand(P.loopAt(P.Around.back()).Count), constant(S.Rows)));
+  // The first row of a tile must not end before the last has begun.
+  if (const Wavefront *Front = P.wavefront())
+    Once.declineIf(
+        Once.B.CreateICmpULT(Once.expand(P.loopAt(1).Count),
+                             constant(Front->Lag * S.Lanes * S.Unroll)));
   bailIfGuardsFail();
   B.SetInsertPoint(Once.finish());
   for (const Carry &C : P.Carries)

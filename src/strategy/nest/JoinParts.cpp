@@ -145,7 +145,7 @@ SmallVector<Plan, 0> joinParts(const Analyses &A,
   for (Plan &P : Main->Plans) {
     if (!beatsInnerLoop(A, P))
       continue;
-    P.Besides = Others;
+    P.Course = Others;
     P.Words.insert(P.Words.begin(), "distribute");
     for (const NestPart &Part :
          concat<const NestPart>(Others->Before, Others->After))

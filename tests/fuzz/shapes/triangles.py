@@ -92,6 +92,45 @@ def mirrored(k: Kernel) -> None:
                 k.assign(state, arithmetic(state, "+", constant(1, type_)))
 
 
+@weight(2)
+@shape
+def wavefront(k: Kernel) -> None:
+    """Each element needs the one before it, and some in the rows above and below."""
+    (height, width), type_ = some_sizes(k, 2, work=8, allows_long=False), k.main_type
+    if k.chance(0.85):  # A tile takes only rows that are longer than all its lags.
+        width, k.max_count = k.scalar(width.type, (30, 200)), min(k.max_count, 6)
+    i, j = axis(k, height, 2), axis(k, width, 2)
+    cells, given = grid(k, k.array(type_), width), grid(k, k.array(type_), width)
+    by_rows, back = k.chance(0.85), 1 if j.descends else -1
+
+    def near() -> Value:
+        row, column = i + k.pick([-1, -1, -1, 1, 0, -2, 2]), j + k.pick([0, 0, -1, 1, 1, 2, -2])
+        return cells.at(row, column) if by_rows else cells.at(column, row)
+
+    def edge() -> Value:
+        row = i + k.pick([0, 0, 0, -1, 1])
+        column = k.pick(["0", "1", "1", "2", "3", "9", f"({width} - 2)", f"({width} - 3)"])
+        return cells.at(row, column) if by_rows else cells.at(column, row)
+
+    own, before = (cells.at(i, n) if by_rows else cells.at(n, i) for n in (str(j), j + back))
+    with k.block(f"if ({width} > 3)"), sweep(k, i):
+        if k.chance(0.3):
+            k.assign(edge(), i.index)
+        factor = k.local(k.pick([k.array(type_)[i], constant(3, type_), edge()])).unbounded()
+        state = k.local(k.pick([factor, edge()])).unbounded() if k.chance(0.4) else None
+        with sweep(k, j):
+            total = arithmetic(state or before, "*", factor)
+            others = [near() for _ in range(k.between(1, 3))]
+            for other in others + k.rng.sample([given.at(i, j), k.array(type_)[j], j.index], 1):
+                total = arithmetic(total, k.pick("++-"), other)
+            with maybe_predicated(k, [given.at(i, j), j.index], 0.1):
+                k.assign(own, total)
+            if state:
+                k.assign(state, k.pick([total, arithmetic(state, "+", given.at(i, j))]))
+        if k.chance(0.3):
+            k.assign(k.pick([k.array(type_)[i], edge()]), arithmetic(state or factor, "+", edge()))
+
+
 @shape
 def there_and_back(k: Kernel) -> None:
     """Each line is swept forward, gets its far end, and is swept backward."""
