@@ -4,6 +4,19 @@ using namespace llvm;
 
 namespace lanewise {
 
+Value *deepestIterations(Setup &Once, const Nest &N) {
+  Builder &B = Once.B;
+  const NestLoop &Deepest =
+      *max_element(N.Loops, [](const NestLoop &X, const NestLoop &Y) {
+        return X.Source->getLoopDepth() < Y.Source->getLoopDepth();
+      });
+  Value *Work = B.getInt64(1);
+  for (const NestLoop &L : N.Loops)
+    if (L.Last && L.Source->contains(Deepest.Source))
+      Work = B.CreateMul(Work, B.CreateAdd(Once.expand(L.Last), B.getInt64(1)));
+  return Work;
+}
+
 static void declineIfBelow(Setup &Once, const SCEV *Count, uint64_t Least) {
   if (Count && !isa<SCEVConstant>(Count) && Least > 1)
     Once.declineIf(
@@ -86,6 +99,22 @@ static void declineFewLongRows(Setup &Once, const Plan &P, const Shape &S) {
           B.CreateICmpUGT(Once.expand(Length), B.getInt64(LongRow))));
 }
 
+/// The guards on stored rows take some twenty cycles for each.
+static void declineShortPickedRows(Setup &Once, const Plan &P) {
+  constexpr uint64_t LeastWorkForRow = 24;
+  const NestFacts &Whole = P.Nested->whole();
+  SmallSetVector<unsigned, 2> Pickers;
+  for (const RangeGuard &G : Whole.Memory.Ranges)
+    if (G.IsOfOneArray)
+      Pickers.insert(G.FirstRows.value());
+  Builder &B = Once.B;
+  for (unsigned Level : Pickers)
+    Once.declineIf(
+        B.CreateICmpULT(deepestIterations(Once, Whole.Loops),
+                        B.CreateMul(Once.expand(Whole.Loops.Loops[Level].Count),
+                                    B.getInt64(LeastWorkForRow))));
+}
+
 void declinePoorShapes(Setup &Once, const Plan &P, const Shape &S,
                        const CountRange &Taken) {
   uint64_t Least = Taken.Least;
@@ -99,6 +128,7 @@ void declinePoorShapes(Setup &Once, const Plan &P, const Shape &S,
   if (Taken.ExceptFewLongRows)
     declineFewLongRows(Once, P, S);
   declineThinLoops(Once, P, S);
+  declineShortPickedRows(Once, P);
   declineHostileStrides(Once, P, S);
 }
 

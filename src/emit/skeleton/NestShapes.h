@@ -14,4 +14,7 @@ namespace lanewise {
 void declinePoorShapes(Setup &Once, const Plan &P, const Shape &S,
                        const CountRange &Taken);
 
+/// At most how often the deepest loop of \p N iterates in all. It may wrap.
+llvm::Value *deepestIterations(Setup &Once, const Nest &N);
+
 } // namespace lanewise

@@ -3,6 +3,7 @@
 // matrix mostly lie together, so each is first held against the other's hull.
 #include "emit/arm/Branches.h"
 #include "emit/skeleton/GuardCode.h"
+#include "emit/skeleton/NestShapes.h"
 
 using namespace llvm;
 
@@ -61,15 +62,7 @@ void RowGuards::testEachRow(unsigned Level, ArrayRef<RangeGuard> Guards) {
 /// Whether testing every pair would take much of the nest's own time.
 Value *RowGuards::areTooMany(const RangeGuard &G) {
   constexpr unsigned LeastWorkForPair = 8;
-  // The iterations that a row has in the deepest loop.
-  const NestLoop &Deepest =
-      *max_element(N.Loops, [](const NestLoop &X, const NestLoop &Y) {
-        return X.Source->getLoopDepth() < Y.Source->getLoopDepth();
-      });
-  Value *Work = B.getInt64(1);
-  for (const NestLoop &L : N.Loops)
-    if (L.Last && L.Source->contains(Deepest.Source))
-      Work = B.CreateMul(Work, B.CreateAdd(Once.expand(L.Last), B.getInt64(1)));
+  Value *Work = deepestIterations(Once, N);
   Value *Partners = countOf(G.SecondRows.value());
   if (G.Window)
     Partners = B.CreateBinaryIntrinsic(Intrinsic::umin, Partners,
