@@ -78,7 +78,7 @@ bool Contenders::attempt(Form &F, Shape S) {
   if (F.Ahead)
     F.Ahead->learn(S, Cost);
   const Tried &Own = Priced.emplace_back(shareWithScalar(F, S, Cost));
-  if (!Best || rank(Own) < rank(*Best)) {
+  if (!Best || rank(Own) < (Best->Of == &F ? 1 : ToOust) * rank(*Best)) {
     Best = Own;
     BestCode = std::move(Code);
   }
@@ -186,6 +186,7 @@ void Contenders::refine(Form &F, unsigned Lanes) {
 
 /// A small body may have more to gain from that than the one that leads.
 void Contenders::unrollOtherBodies() {
+  ToOust = margin::Any;
   attemptWhere([&](const Form &F, Shape S) {
     const Tried *Leader = bestOf(F, S.Lanes);
     S.Unroll /= 2;

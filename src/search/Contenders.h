@@ -100,6 +100,8 @@ private:
   const Budget &Work;
   Pricing Price;
   Estimate Scalar;
+  /// The share of the best rank that another plan must get under.
+  double ToOust = 1;
   bool IsNest, IsDeepNest;
 };
 

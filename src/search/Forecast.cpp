@@ -236,7 +236,7 @@ double Forecast::hopeFor(const Shape &S, const Lesson &By) const {
 }
 
 std::optional<Outline> Forecast::of(const Shape &S, double Care) {
-  if (P.Nested &&
+  if ((P.Nested || HasTuples) &&
       none_of(Lessons, [&](auto &Some) { return Some.S.Lanes == S.Lanes; }))
     return std::nullopt;
   if (Lessons.empty()) {

@@ -30,8 +30,8 @@ public:
            const Target &Machine);
 
   /// It errs on the low side: the more so the less is known, and the more
-  /// \p Care, up to 1, is to be taken. A nest has none until a tile of that
-  /// width has been priced.
+  /// \p Care, up to 1, is to be taken. A nest or a tuple has none until a shape
+  /// of that width has been priced.
   std::optional<Outline> of(const Shape &S, double Care);
   void learn(const Shape &S, const Estimate &Price);
 
