@@ -129,7 +129,7 @@ SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
       Home = &Streams.emplace_back(Stream{Form});
     for (unsigned Member : seq(P[Id].Members))
       Home->Accesses.push_back(
-          {Id, Offset.value_or(0) + (Member * Bytes), Bytes, Member});
+          {Id, Offset.value_or(0) + (Member * P.bytesOf(Id)), Bytes, Member});
   }
   for (Stream &S : Streams)
     stable_sort(S.Accesses,

@@ -94,9 +94,8 @@ TEST_F(LiftedPlan, FaultsOfTypeAreFound) {
 }
 
 TEST_F(LiftedPlan, AccessesThatCouldEscapeTheGuardsAreFound) {
-  EXPECT_EQ(
-      after([](Plan &Q) { Q[Element].access().access().Origins.clear(); }),
-      "n4: the dependence test would not see it");
+  EXPECT_EQ(after([](Plan &Q) { Q[Element].access().Origins.clear(); }),
+            "n4: the dependence test would not see it");
   EXPECT_EQ(after([](Plan &Q) { Q[Store].Eager = true; }),
             "n9: a store may not run past an exit");
 }
