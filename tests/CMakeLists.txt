@@ -42,6 +42,6 @@ if(LANEWISE_QEMU AND LANEWISE_CROSS_GCC)
     list(APPEND whole_runs COMMAND ${lit} -Daarch64=${cpu})
   endforeach()
   add_custom_target(check-aarch64 ${whole_runs} DEPENDS lanewise-plugin lanewise USES_TERMINAL)
-  add_test(NAME fuzz-aarch64 COMMAND ${fuzz} --seed 2 --seconds 6
+  add_test(NAME fuzz-aarch64 COMMAND ${fuzz} --seed 2 --loops 96
     --target sve256 --target neoverse-v2 --target sve512 --target aarch64)
 endif()

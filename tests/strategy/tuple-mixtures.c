@@ -25,9 +25,10 @@ KERNEL int track(uint8_t *restrict out, const uint8_t *in, long n) {
   return error;
 }
 
-// CHECK-LABEL: @warn(
+// CHECK-LABEL: @pass_loud(
 // CHECK: fcmp ogt <8 x float>
-KERNEL void warn(float *restrict out, const float *in, long n, float limit) {
+KERNEL void pass_loud(float *restrict out, const float *in, long n,
+                      float limit) {
   float level[8] = {0};
   for (long i = 0; i < n; i++)
     for (int c = 0; c < 8; c++) {
@@ -50,6 +51,6 @@ KERNEL void decode(int *restrict out, const uint8_t *in, long n) {
 
 void trial(long n) {
   RESULT(track(ARRAY(uint8_t, 8 * n), ARRAY(uint8_t, 8 * n), n));
-  warn(ARRAY(float, 8 * n), ARRAY(float, 8 * n), n, 2);
+  pass_loud(ARRAY(float, 8 * n), ARRAY(float, 8 * n), n, 2);
   decode(ARRAY(int, 8 * n), ARRAY(uint8_t, 8 * n), n);
 }
