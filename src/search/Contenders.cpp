@@ -184,6 +184,22 @@ void Contenders::refine(Form &F, unsigned Lanes) {
   });
 }
 
+/// A plan that drew with the leader in one shape is tried in its best one too.
+void Contenders::retryDraws() {
+  for (Form &F : Forms)
+    if (Shape S = Best->S;
+        &F != Best->Of && is_contained(F.Untried, S) && !F.P.Nested &&
+        any_of(Priced, [&](const Tried &Own) {
+          return Own.Of == &F && any_of(Priced, [&](const Tried &Other) {
+                   return Other.Of == Best->Of && Other.S == Own.S &&
+                          margin::Any * rank(Own) < rank(Other);
+                 });
+        })) {
+      erase(F.Untried, S);
+      attempt(F, S);
+    }
+}
+
 /// A small body may have more to gain from that than the one that leads.
 void Contenders::unrollOtherBodies() {
   ToOust = margin::Any;
@@ -221,6 +237,7 @@ void Contenders::searchByCost(const Estimate &Plain) {
   refine(*Balanced.Of, Balanced.S.Lanes);
   if (IsMinor)
     return;
+  retryDraws();
   if (Widest.Cost.LongestCycles <
       margin::OfWiderBody * Balanced.Cost.LongestCycles)
     refine(*Widest.Of, Widest.S.Lanes);

@@ -90,6 +90,7 @@ private:
   const Tried *bestOf(const Form &F, unsigned Lanes) const;
   /// Tries the tails and unroll factors of one plan at one width.
   void refine(Form &F, unsigned Lanes);
+  void retryDraws();
   void unrollOtherBodies();
 
   const Analyses &A;

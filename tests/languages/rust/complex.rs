@@ -1,11 +1,16 @@
-// Complex numbers, multiplied as they lie in memory.
+// Complex numbers, multiplied as they lie in memory. The model puts that within
+// 1% of deinterleaving them, so either may be chosen.
 //
 // REQUIRES: avx2, rustc
 // RUN: %rust > %t.report
+// RUN: FileCheck %s --check-prefix=CHOSEN < %t.report
+// RUN: env LANEWISE_OPTIONS=strict,force=pack %rust > %t.report
 // RUN: FileCheck %s < %t.report
 #![no_main]
 include!(env!("TRIAL_RS"));
 
+// CHOSEN: loop in mix{{$}}
+// CHOSEN-NEXT: vectorized with plan {{[^ ]*(pack|interleave)}}.
 // CHECK: loop in mix{{$}}
 // CHECK-NEXT: vectorized with plan {{[^ ]*}}pack.
 #[inline(never)]
