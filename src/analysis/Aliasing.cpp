@@ -57,15 +57,13 @@ bool mayOverwrite(const Analyses &A, const Loop &L, const Instruction *Load,
   };
   BatchAAResults AcrossIterations(A.AA);
   AcrossIterations.enableCrossIterationMode();
-  return isa<LoadInst>(Load) &&
-         !readsConstant(Load) &&
+  return isa<LoadInst>(Load) && !readsConstant(Load) &&
          !AcrossIterations.isNoAlias(Untyped(Load), Untyped(Store));
 }
 
 bool mayBeInPlace(const Analyses &A, const Instruction *Load,
                   const Instruction *Store) {
-  if (!isa<LoadInst>(Load) || !isa<StoreInst>(Store) ||
-      readsConstant(Load))
+  if (!isa<LoadInst>(Load) || !isa<StoreInst>(Store) || readsConstant(Load))
     return false;
   auto ArrayOf = [](const Instruction *Access) {
     return getUnderlyingObject(getLoadStorePointerOperand(Access),

@@ -128,8 +128,8 @@ Function &Installation::finish() {
     // or others beside it.
     const Decision &Own = Decisions[Twinned];
     if (Tests.size() > 1 && any_of(Decisions, [&](const Decision &D) {
-          return isTakenVersion(D) ||
-                 (D.Chosen != StockName && &D != &Own && Own.Kind == "loop nest");
+          return isTakenVersion(D) || (D.Chosen != StockName && &D != &Own &&
+                                       Own.Kind == "loop nest");
         }))
       Tests.truncate(1);
     Holder = &Untouched->takeOver(Tests, TwinnedHasOneExit);

@@ -29,7 +29,8 @@ public:
 
 private:
   void add(unsigned Half, Value *Pairs, Value *Weights) {
-    Value *Sums = applyInBlocks(B, instructionFor(Pairs), Pairs, Weights, Machine);
+    Value *Sums =
+        applyInBlocks(B, instructionFor(Pairs), Pairs, Weights, Machine);
     Halves[Half] = Halves[Half] ? B.CreateAdd(Halves[Half], Sums) : Sums;
   }
   /// Null unless both are splats.

@@ -36,8 +36,9 @@ static ConstantRange ofDotProduct(ArrayRef<ConstantRange> Operands) {
                       .multiply(Operands[Index + 1].signExtend(Bits)));
   }
   APInt Most(Bits, MostByteGain * UINT8_MAX);
-  return Bits == 16 ? Sum.intersectWith({-Most, Most + 1}, ConstantRange::Signed)
-                    : Sum;
+  return Bits == 16
+             ? Sum.intersectWith({-Most, Most + 1}, ConstantRange::Signed)
+             : Sum;
 }
 
 ConstantRange Ranges::derive(NodeId Id) {

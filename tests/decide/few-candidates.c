@@ -17,7 +17,8 @@
 
 // Bytes that are moved one by one, or behind a branch each, have no chance.
 // CHECK: interleave.v32
-void middle_channel(unsigned char *restrict out, const unsigned char *in, long n) {
+void middle_channel(unsigned char *restrict out, const unsigned char *in,
+                    long n) {
   for (long i = 0; i < n; i++)
     out[i] = in[3 * i + 1];
 }

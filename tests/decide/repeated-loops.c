@@ -16,7 +16,8 @@ static inline void accumulate(int *restrict out, const int *in, long n) {
 }
 
 // CHECK-COUNT-3: :[[#@LINE-4]]:3: remark: vectorized with plan scan.
-KERNEL int thrice(int *first, int *second, int *third, const int *in, long a, long b, long c) {
+KERNEL int thrice(int *first, int *second, int *third, const int *in, long a,
+                  long b, long c) {
   accumulate(first, in, a);
   accumulate(second, in, b);
   accumulate(third, in, c);
@@ -24,7 +25,8 @@ KERNEL int thrice(int *first, int *second, int *third, const int *in, long a, lo
 }
 
 // The same code, but the second loop reads what it has just written.
-KERNEL void unlike(unsigned *restrict apart, const unsigned *in, unsigned *row, long n) {
+KERNEL void unlike(unsigned *restrict apart, const unsigned *in, unsigned *row,
+                   long n) {
   unsigned *next = row + 1;
   // CHECK: :[[#@LINE+1]]:3: remark: vectorized with plan
   for (long i = 0; i < n; i++)
@@ -35,6 +37,7 @@ KERNEL void unlike(unsigned *restrict apart, const unsigned *in, unsigned *row, 
 }
 
 void trial(long n) {
-  RESULT(thrice(ARRAY(int, n), ARRAY(int, n), ARRAY(int, n), ARRAY(int, n + 1), n, n / 2, n / 3));
+  RESULT(thrice(ARRAY(int, n), ARRAY(int, n), ARRAY(int, n), ARRAY(int, n + 1),
+                n, n / 2, n / 3));
   unlike(ARRAY(unsigned, n), ARRAY(unsigned, n), ARRAY(unsigned, n + 1), n);
 }

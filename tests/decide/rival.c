@@ -23,7 +23,8 @@ void count(long *restrict bins, const long *keys, long stride, long n) {
 // ASKED: plan {{.*}} cycles
 // ASKED: widen.v8
 void step(void);
-void prepare_and_run(float *restrict out, const float *in, long n, int is_first) {
+void prepare_and_run(float *restrict out, const float *in, long n,
+                     int is_first) {
   if (__builtin_expect(is_first, 0))
 #ifdef ASKED
 #pragma clang loop vectorize(enable)

@@ -32,7 +32,8 @@ KERNEL void along(uint8_t *out, const uint8_t *in, const int8_t *taps, long n) {
 KERNEL void mix(uint16_t *restrict out, const uint16_t *a, const int16_t *b,
                 int weight, int top, long n) {
   for (long x = 0; x < n; x++)
-    out[x] = clip((int)(16u * a[x] + (unsigned)weight * (b[x] - a[x])) >> 4, top);
+    out[x] =
+        clip((int)(16u * a[x] + (unsigned)weight * (b[x] - a[x])) >> 4, top);
 }
 
 // LLVM carries this window from one iteration to the next.
@@ -45,8 +46,10 @@ KERNEL void window(int16_t *restrict out, const uint8_t *restrict in, long n) {
 }
 
 void trial(long n) {
-  static const int8_t taps[][4] = {{-4, 60, 12, -4}, {64, 63, 0, 0},
-                                   {64, 64, 0, 0},   {-127, 0, 0, 0},
+  static const int8_t taps[][4] = {{-4, 60, 12, -4},
+                                   {64, 63, 0, 0},
+                                   {64, 64, 0, 0},
+                                   {-127, 0, 0, 0},
                                    {-128, -128, 0, 1}};
   static const int weights[] = {5, -32751, -32752, 32767, 32768},
                    tops[] = {1023, 65535, 65536, -1};

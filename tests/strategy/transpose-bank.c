@@ -21,4 +21,6 @@ KERNEL void drift(uint8_t *out, const uint8_t *in, int at, int step, long n) {
   }
 }
 
-void trial(long n) { drift(ARRAY(uint8_t, n), ARRAY(uint8_t, n + 3), 5, 37, n); }
+void trial(long n) {
+  drift(ARRAY(uint8_t, n), ARRAY(uint8_t, n + 3), 5, 37, n);
+}

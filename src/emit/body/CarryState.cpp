@@ -37,8 +37,9 @@ Type *CarryState::stateType(const Carry &C, unsigned Lanes) const {
   Type *Ty = P[C.Next].Ty;
   switch (C.Kind) {
   case Role::NarrowSum:
-    return withLanes(
-        Ty, std::max(1U, Lanes * membersOfTerms(P, C) / termsPerSum(P[C.inputs()[0]].Ty, Ty)));
+    return withLanes(Ty,
+                     std::max(1U, Lanes * membersOfTerms(P, C) /
+                                      termsPerSum(P[C.inputs()[0]].Ty, Ty)));
   case Role::Periodic: // What each of the next lanes looks back at.
     return withLanes(Ty,
                      std::max<unsigned>(Widest, PowerOf2Ceil(C.distance())));
@@ -226,7 +227,8 @@ bool CarryState::foldSelection(Builder &B, const Selection &S, unsigned Lanes) {
 void CarryState::narrow(Builder &B, unsigned From, unsigned To) {
   // In one step, a reduction gets the target's best horizontal operation.
   auto InOneStep = [&](const Carry &C) {
-    return To == 1 && C.Kind != Role::Selected && P[C.Next].Members == 1 && membersOfTerms(P, C) == 1;
+    return To == 1 && C.Kind != Role::Selected && P[C.Next].Members == 1 &&
+           membersOfTerms(P, C) == 1;
   };
   for (const Carry &C : P.Carries)
     if (unsigned Members = P[C.Next].Members; C.Kind == Role::Previous)

@@ -72,8 +72,8 @@ static bool mayJoin(const Plan &P, ArrayRef<NodeId> Run) {
          (P[Run[0]].isIndexed() || liesFarApart(P, Run[0], Run.size())) &&
          all_of(Run, [&](NodeId Id) {
            const Node &N = P[Id];
-           Type *Address =
-               N.isIndexed() ? P[N.Operands.back()].Ty : N.Form.Start->getType();
+           Type *Address = N.isIndexed() ? P[N.Operands.back()].Ty
+                                         : N.Form.Start->getType();
            return N.Via == NoNode && !N.Serial &&
                   Address->getPointerAddressSpace() == 0;
          });
@@ -90,8 +90,10 @@ std::optional<Plan> transposeRuns(const Analyses &A, Plan P) {
   for (ArrayRef<NodeId> Left : Runs)
     while (!Left.empty()) {
       NodeId Mask = P[Left[0]].Mask;
-      ArrayRef<NodeId> Run = Left.take_front(LongestRun).take_while(
-          [&](NodeId Id) { return P[Id].Mask == Mask; });
+      ArrayRef<NodeId> Run =
+          Left.take_front(LongestRun).take_while([&](NodeId Id) {
+            return P[Id].Mask == Mask;
+          });
       Left = Left.drop_front(Run.size());
       if (!mayJoin(P, Run))
         continue;

@@ -142,8 +142,8 @@ static std::optional<Plan> packRows(const Analyses &A, Plan P,
   return P;
 }
 
-/// If a carried value folds rows that lie far apart, as in the difference of two
-/// blocks of pixels, how many terms each row has.
+/// If a carried value folds rows that lie far apart, as in the difference of
+/// two blocks of pixels, how many terms each row has.
 static size_t lengthOfSummedRows(const Analyses &A, const Plan &P) {
   constexpr size_t LongestRow = 64;
   const auto *Sum = find_if(P.Carries, [&](const Carry &C) {

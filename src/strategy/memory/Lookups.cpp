@@ -26,7 +26,8 @@ std::optional<Plan> lookUpInRegisters(const Analyses &A, Plan P) {
   bool Changed = false;
   for (NodeId Id : P.liveNodes()) {
     Node N = P[Id];
-    if (N.Kind != Op::Load || !N.isIndexed() || N.Members > 1 || !isInReadableTable(A, P, Id))
+    if (N.Kind != Op::Load || !N.isIndexed() || N.Members > 1 ||
+        !isInReadableTable(A, P, Id))
       continue;
     Node Address = P[N.Operands[0]];
     auto MayWrite = [&](NodeId Store) {

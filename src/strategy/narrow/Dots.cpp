@@ -121,8 +121,8 @@ SmallVector<Term> DotFinder::takeWords(LinearForm &Form, NodeId Root) {
     if (!Word || !Weight)
       return false;
     if (!IsSigned) { // An unsigned word is a signed one plus 32768.
-      Word = P.compute({Instruction::Xor}, Ty,
-                       {*Word, P.constant(Ty, INT16_MIN)});
+      Word =
+          P.compute({Instruction::Xor}, Ty, {*Word, P.constant(Ty, INT16_MIN)});
       NodeId Bias = P.constant(P[Root].Ty, -int64_t{INT16_MIN});
       Form.Offset = sumOf(P, Form.Offset, productOf(P, Some.Weight, Bias));
     }
@@ -165,8 +165,8 @@ bool DotFinder::rewrite(NodeId Root, LinearForm &Form) {
   SmallVector<NodeId> Operands;
   for (auto [Value, Weight] : Taken)
     Operands.append({Value, Weight});
-  NodeId Dot = P.compute({DotProduct}, Ty->getExtendedType(), Operands,
-                         P[Root].Source);
+  NodeId Dot =
+      P.compute({DotProduct}, Ty->getExtendedType(), Operands, P[Root].Source);
   if (P[Dot].Ty != P[Root].Ty)
     Dot = P.compute({Instruction::SExt}, P[Root].Ty, Dot);
   P.replace(Root, Form.addTo(P, Dot));

@@ -122,7 +122,8 @@ std::optional<Plan> skewRows(const Analyses &A, const Region &R,
     return std::nullopt;
   std::optional<Plan> P =
       expectedToOptional(liftNest(A, R, Facts, {.Lanes = 0}));
-  if (!P || P->diverges() || !P->Carries.empty() || !hasRecurrence(*P) || !hasSlowOperation(*P))
+  if (!P || P->diverges() || !P->Carries.empty() || !hasRecurrence(*P) ||
+      !hasSlowOperation(*P))
     return std::nullopt;
 
   int64_t Lag = *Lags.Ahead + Slack;
