@@ -140,10 +140,12 @@ static void noteAccess(Evidence &Seen, const Analyses &A, const Loop &Nest,
         !Has(Address, [&](Value *V) { return !Nest.isLoopInvariant(V); });
   else if (Row)
     (Row < ShortestRow * Along ? Seen.Window : Seen.Strided) = true;
-  else if (Has(Down, [&](Value *V) { return !is_contained(Sizes, V); }))
-    Seen.Strided = Seen.InImage = true;
-  else
-    Seen.Dense = true;
+  else {
+    bool HasPitch =
+        Has(Down, [&](Value *V) { return !is_contained(Sizes, V); });
+    Seen.InImage |= HasPitch;
+    (HasPitch ? Seen.Strided : Seen.Dense) = true;
+  }
   Seen.Skips |=
       8 * Along > Bits || (Row > 2 * Along && Row < ShortestRow * Along);
 }

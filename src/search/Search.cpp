@@ -217,7 +217,7 @@ uint64_t Searcher::likeness() const {
   const Surroundings &Use = Result.On.Use;
   std::string Text;
   raw_string_ostream Out(Text);
-  auto Add = [&](auto... Parts) { ((Out << Parts << ' '), ...); };
+  auto Add = [&](const auto &...Parts) { ((Out << Parts << ' '), ...); };
   Add(Fingerprinter(A.LI).of(R.TheLoop), Worth.Value, Use.MostCount,
       Use.IsWidth, Use.UpdatesOneRow, Use.ReadsFreshStore, Use.Unpredictability,
       Use.NearbyLoad, Use.ReadBack, Use.Repeats);

@@ -45,7 +45,7 @@ TEST(Butterflies, TransposeASquareInOneRoundForEachHalving) {
 }
 
 TEST(Butterflies, SortAnyElements) {
-  std::mt19937 Random(1);
+  std::mt19937 Random(avx2().VectorBits);
   for (int Round = 0; Round < 200; ++Round) {
     unsigned Bits = 8U << (Random() % 4);
     auto Lanes = static_cast<int>((128U << (Random() % 2)) / Bits),
