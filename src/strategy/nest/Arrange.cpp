@@ -165,7 +165,29 @@ arrangeNest(const Analyses &A, const Region &R,
   return Plans;
 }
 
+/// Whether \p P would transpose rows that are parallel along their length too.
+static bool crossesPlainRows(const Analyses &A, const Plan &P) {
+  if (P.Inner.size() != 1 || P.Effects.empty())
+    return false;
+  SmallPtrSet<const SCEV *, 4> Read, Written;
+  for (NodeId Id : P.liveNodes()) {
+    const Node &N = P[Id];
+    bool IsStore = N.Kind == Op::Store, IsInside = P.Inner[0].holds(N);
+    if (N.Kind == Op::Looping ||
+        (IsStore && !(IsInside && N.Form.Start && N.movesIn(P.Inner[0].Level))))
+      return false;
+    if (!N.isAccess() || !IsInside || !N.Form.Start)
+      continue;
+    if (P.isContiguous(Id))
+      return false;
+    (IsStore ? Written : Read).insert(A.SE.getPointerBase(N.Form.Start));
+  }
+  return none_of(Written, [&](const SCEV *Row) { return Read.contains(Row); });
+}
+
 bool beatsInnerLoop(const Analyses &A, const Plan &P) {
+  if (crossesPlainRows(A, P))
+    return false;
   if (P.isRagged() || (P.Inner.empty() && P.LaneLevel + 1 == P.Band))
     return rowsShareLoads(A, P);
   return !P.Inner.empty() ||
