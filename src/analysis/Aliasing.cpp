@@ -48,6 +48,13 @@ bool mayOverlap(const Analyses &A, const Loop &L, const Instruction *First,
   return !AcrossIterations.isNoAlias(footprint(First, L), footprint(Second, L));
 }
 
+bool mayOverlap(const Analyses &A, const Region &R, const Instruction *First,
+                const Instruction *Second) {
+  return R.TheLoop ? mayOverlap(A, *R.TheLoop, First, Second)
+                   : !A.AA.isNoAlias(MemoryLocation::get(First),
+                                     MemoryLocation::get(Second));
+}
+
 bool mayOverwrite(const Analyses &A, const Loop &L, const Instruction *Load,
                   const Instruction *Store) {
   auto Untyped = [&](const Instruction *Access) {

@@ -1,13 +1,18 @@
 // Alias questions that span iterations.
 #pragma once
 
-#include "analysis/Analyses.h"
+#include "analysis/Region.h"
 
 namespace lanewise {
 
 /// Whether two loads or stores in \p L may touch the same byte, in the same
 /// iteration or in different ones.
 bool mayOverlap(const Analyses &A, const llvm::Loop &L,
+                const llvm::Instruction *First,
+                const llvm::Instruction *Second);
+
+/// The same in any region. In a block, each access is made only once.
+bool mayOverlap(const Analyses &A, const Region &R,
                 const llvm::Instruction *First,
                 const llvm::Instruction *Second);
 

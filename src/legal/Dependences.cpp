@@ -74,11 +74,9 @@ bool Dependences::mayConflict(StreamAccess X, StreamAccess Y) const {
   const Loop *L = P.Where->TheLoop;
   return any_of(originsOf(X), [&](const Origin &First) {
     return any_of(originsOf(Y), [&](const Origin &Second) {
-      if (P.Where->isBlock())
-        return !A.AA.isNoAlias(MemoryLocation::get(First.Access),
-                               MemoryLocation::get(Second.Access));
-      return mayOverlap(A, *L, First.Access, Second.Access) ||
-             (StoresFirst && mayOverwrite(A, *L, Second.Access, First.Access));
+      return mayOverlap(A, *P.Where, First.Access, Second.Access) ||
+             (L && StoresFirst &&
+              mayOverwrite(A, *L, Second.Access, First.Access));
     });
   });
 }

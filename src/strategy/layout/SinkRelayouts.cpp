@@ -44,13 +44,13 @@ static bool pairSources(const Plan &P, NodeId User, Partners &Sources) {
 }
 
 /// \p Alike do one thing to the same two families of Relayouts.
-static bool sink(Plan &P, ArrayRef<NodeId> Alike) {
+static void sink(Plan &P, ArrayRef<NodeId> Alike) {
   Partners Sources;
   size_t Needed = 0, Computed = 0;
   Node Model = P[Alike[0]];
   for (NodeId Id : Alike) {
     if (!pairSources(P, Id, Sources))
-      return false;
+      return;
     Needed += P[Id].Members;
     Model.What.Flags &= P[Id].What.Flags;
   }
@@ -60,7 +60,7 @@ static bool sink(Plan &P, ArrayRef<NodeId> Alike) {
          Right = asRelaid(P, Model.Operands[1]).value();
   if (Computed > Needed || P.bytesOf(Alike[0]) > P.bytesOf(Left.Relayout) +
                                                      P.bytesOf(Right.Relayout))
-    return false;
+    return;
 
   auto Extended = [&](NodeId Source, Relaid Like) {
     return Like.Extension == NoNode ? Source
@@ -80,7 +80,6 @@ static bool sink(Plan &P, ArrayRef<NodeId> Alike) {
     });
     P.replace(Id, P.relayout(Members, Results));
   }
-  return true;
 }
 
 void sinkRelayouts(Plan &P) {

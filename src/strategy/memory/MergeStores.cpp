@@ -44,7 +44,6 @@ static bool lieApart(const Analyses &A, const Node &X, const Node &Y) {
 /// Whether the store \p Early, made in \p Homes, can wait for \p Late.
 static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
                        const Blocks &Homes, const Node &Late) {
-  const Loop *L = P.Where->TheLoop;
   Origin From = Early.origins()[0], To = Late.origins()[0];
   if (From.Access->getAAMetadata() != To.Access->getAAMetadata())
     return false;
@@ -64,9 +63,7 @@ static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
              Between.Position < To.Position &&
              After.contains(Between.Access->getParent()) &&
              !lieApart(A, N, Early) &&
-             (L ? mayOverlap(A, *L, From.Access, Between.Access)
-                : !A.AA.isNoAlias(MemoryLocation::get(From.Access),
-                                  MemoryLocation::get(Between.Access)));
+             mayOverlap(A, *P.Where, From.Access, Between.Access);
     });
   });
 }
