@@ -1,12 +1,19 @@
 #include "analysis/LocalArrays.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
 namespace lanewise {
 
+static bool clears(const Instruction &I) {
+  const auto *Fill = dyn_cast<MemSetInst>(&I);
+  return Fill && !Fill->isVolatile() &&
+         PatternMatch::match(Fill->getValue(), PatternMatch::m_Zero());
+}
+
 /// The pointers into \p Array. Nothing if there may be others, or if \p L does
-/// more with them than to load and store.
+/// more with them than to load, store and clear.
 static SmallSetVector<const Value *, 16> pointersInto(const AllocaInst &Array,
                                                       const Loop &L) {
   SmallSetVector<const Value *, 16> Pointers;
@@ -26,7 +33,7 @@ static SmallSetVector<const Value *, 16> pointersInto(const AllocaInst &Array,
         return {};
       if (isa<GetElementPtrInst, PHINode>(User))
         Pointers.insert(User);
-      else if (!isa<LoadInst, LifetimeIntrinsic>(User) &&
+      else if (!isa<LoadInst, LifetimeIntrinsic>(User) && !clears(*User) &&
                !(isa<StoreInst>(User) && U.getOperandNo() == 1))
         return {};
     }

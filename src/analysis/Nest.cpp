@@ -47,19 +47,42 @@ static bool isLikelyDescriptor(const Analyses &A, LoadInst &Load,
          });
 }
 
+bool Nest::isLocal(const Instruction &Access) const {
+  const auto *Fill = dyn_cast<MemSetInst>(&Access);
+  return Locals.contains(Fill ? Fill->getRawDest()
+                              : getLoadStorePointerOperand(&Access));
+}
+
+void Nest::findLocals() {
+  for (const NestLoop &L : Loops) {
+    LocalArrays Own = findLocalArrays(A, *L.Source);
+    SmallPtrSet<const AllocaInst *, 2> Shared;
+    for (auto [Pointer, Array] : Own)
+      for (const User *U : Pointer->users())
+        if (const auto *I = cast<Instruction>(U); top().contains(I) &&
+                                                  !L.Source->contains(I) &&
+                                                  !isa<GetElementPtrInst>(I))
+          Shared.insert(Array);
+    for (auto [Pointer, Array] : Own)
+      if (!Shared.contains(Array))
+        Locals[Pointer] = Array;
+  }
+}
+
 /// Walks the first iteration, as a load may be made early only if scalar code
 /// is known to make it too. Drops the blocks that only skipped edges reach.
 void Nest::findInvariants() {
   SmallVector<Instruction *> Stores;
   for (BasicBlock *Block : Blocks)
     for (Instruction &I : *Block)
-      if (isa<StoreInst, MemSetInst>(I))
+      if (isa<StoreInst, MemSetInst>(I) && !isLocal(I))
         Stores.push_back(&I);
   // An exposed load that follows a store may see a value that scalar code does
   // not, and then nothing is known of what is loaded later.
   bool HasStored = false, MayBeStale = false;
   auto TryToLoadEarly = [&](LoadInst *Load) {
-    if (!Load->isSimple() || !formOf(Load->getPointerOperand(), *Load) ||
+    if (!Load->isSimple() || isLocal(*Load) ||
+        !formOf(Load->getPointerOperand(), *Load) ||
         (MayBeStale && !isSafeToSpeculativelyExecute(Load)))
       return false;
     if (none_of(Stores, [&](const Instruction *Store) {
@@ -234,13 +257,42 @@ Error Nest::settleExits() {
           Owner->contains(To) ||
           (Owner == &top() ? Block == Owner->getLoopLatch()
                            : A.LI.getLoopFor(To) == Owner->getParentLoop());
-      if (Skipped.contains({Block, To})
-              ? !assumeAlways(End->getOperand(0), Side == 1, *End)
-              : !IsPlain)
+      if (!Skipped.contains({Block, To})) {
+        if (!IsPlain)
+          return refuse(Reason::ControlFlow, End);
+        continue;
+      }
+      size_t Before = Conditions.size();
+      if (assumeAlways(End->getOperand(0), Side == 1, *End))
+        continue;
+      if (Owner != &top() || top().contains(To))
         return refuse(Reason::ControlFlow, End);
+      Conditions.truncate(Before);
+      DataExits.push_back({Block, End->getOperand(0), Side == 0});
     }
   }
-  return Loops[0].Diverges ? refuse(Reason::ControlFlow) : Error::success();
+  return settleTopLoop();
+}
+
+Error Nest::settleTopLoop() {
+  NestLoop &Top = Loops[0];
+  if (Top.Diverges) { // Its latch may test both the count and the data.
+    BasicBlock *Latch = top().getLoopLatch();
+    if (!Top.Last)
+      return refuse(Reason::ControlFlow);
+    auto *Branch = cast<BranchInst>(Latch->getTerminator());
+    DataExits.push_back({Latch, Branch->getCondition(),
+                         !top().contains(Branch->getSuccessor(0))});
+    Top.Count = A.SE.getAddExpr(Top.Last, A.constant(1));
+    Top.Diverges = false;
+  }
+  // Scalar code may leave before it gets to such a load.
+  for (const DataExit &Exit : DataExits)
+    for (const InvariantLoad &Early : InvariantLoads)
+      if (find(Blocks, Early.Load->getParent()) > find(Blocks, Exit.From) &&
+          !isSafeToSpeculativelyExecute(Early.Load))
+        return refuse(Reason::UnsafeBeforeExit, Early.Load);
+  return Error::success();
 }
 
 static void addInOrder(const LoopInfo &LI, const Loop &L,
@@ -285,6 +337,7 @@ Expected<Nest> Nest::of(const Analyses &A, Loop &Top) {
     return find(N.Blocks, X.Source->getHeader()) >
            find(N.Blocks, Y.Source->getHeader());
   });
+  N.findLocals();
   N.findInvariants();
   for (NestLoop &L : N.Loops) {
     if (!is_contained(N.Blocks, L.Source->getLoopLatch()))

@@ -3,10 +3,11 @@
 //
 // A branch that skips an inner loop, or leaves the nest on a bounds check, is
 // taken not to. Conditions says when that is true; if it is not, the original
-// nest runs.
+// nest runs. An exit that goes by the data must be in the top loop.
 #pragma once
 
 #include "analysis/Evolution.h"
+#include "analysis/LocalArrays.h"
 #include "analysis/LoopFacts.h"
 
 namespace lanewise {
@@ -61,6 +62,8 @@ public:
   static llvm::Expected<Nest> of(const Analyses &A, llvm::Loop &Top);
 
   bool isInvariant(const llvm::Value *V) const;
+  /// Whether \p Access is to one of Locals.
+  bool isLocal(const llvm::Instruction &Access) const;
   bool isFixed(const llvm::SCEV *S) const;
   /// The form of \p V where \p At uses it. It may rest on what this adds to
   /// \p Assumed, and without that argument rests on nothing.
@@ -92,6 +95,10 @@ public:
   llvm::DenseSet<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>>
       Skipped;
   llvm::SmallVector<Condition> Conditions;
+  /// With these, the top loop's count is only a bound.
+  llvm::SmallVector<DataExit, 1> DataExits;
+  /// The arrays that are local to an iteration of one of the loops.
+  LocalArrays Locals;
   /// No store of the nest reaches these.
   llvm::SmallVector<InvariantLoad> InvariantLoads;
   /// Those of them for which the dependence test must still see to that.
@@ -117,6 +124,7 @@ private:
   ofExtension(const llvm::SCEVCastExpr *Cast, const NestForm &Narrow,
               llvm::SmallVectorImpl<Condition> *Assumed) const;
 
+  void findLocals();
   void findInvariants();
   void findUnitStrides();
   std::optional<unsigned> likelySide(const llvm::BranchInst &Branch) const;
@@ -125,6 +133,7 @@ private:
   bool assumeAlways(llvm::Value *Test, bool Wanted,
                     const llvm::Instruction &At);
   llvm::Error settleExits();
+  llvm::Error settleTopLoop();
 
   const Analyses &A;
   llvm::SmallPtrSet<const llvm::Value *, 8> Invariants;

@@ -24,6 +24,21 @@ bool NestDependences::hasConflicts(const Instruction *I) const {
   });
 }
 
+std::optional<Conflict> findConflict(const Analyses &A, const Nest &N,
+                                     const NestAccess &X, const NestAccess &Y,
+                                     SmallVectorImpl<Condition> &Assumed) {
+  auto Loops = map_to_vector(N.Loops, [&](const NestLoop &L) {
+    return LoopExtent{L.Last, L.Source->contains(X.Source) &&
+                                  L.Source->contains(Y.Source)};
+  });
+  auto Leads = solveSubscripts(A, Loops, {X.Form.value(), X.Bytes, X.Extra},
+                               {Y.Form.value(), Y.Bytes, Y.Extra}, Assumed);
+  if (!Leads)
+    return std::nullopt;
+  return Conflict{X.Source, Y.Source,
+                  map_to_vector<4>(*Leads, std::mem_fn(&Lead::exact))};
+}
+
 namespace {
 
 class Tester {
@@ -77,7 +92,7 @@ void Tester::findAccesses() {
   for (BasicBlock *Block : N.Blocks)
     for (Instruction &I : *Block) {
       if (!isa<LoadInst, StoreInst, MemSetInst>(I) ||
-          (N.isInvariant(&I) && !N.Exposed.contains(&I)))
+          (N.isInvariant(&I) && !N.Exposed.contains(&I)) || N.isLocal(I))
         continue;
       NestAccess New = describe(I);
       auto Join = [&](SmallVectorImpl<unsigned> &FirstOf, auto AreRelated) {
@@ -142,7 +157,7 @@ bool Tester::meetInOneIteration(const NestAccess &X, const NestAccess &Y) {
   SmallVector<Condition> Needed = Found.Conditions;
   if (!N.reachOf(*X.Form, Needed) || !N.reachOf(*Y.Form, Needed))
     return false;
-  std::optional<Conflict> Meeting = solveSubscripts(A, N, X, Y, Needed);
+  std::optional<Conflict> Meeting = findConflict(A, N, X, Y, Needed);
   if (Meeting && Meeting->Distances[0] != 0)
     return false;
   if (Meeting)
@@ -193,7 +208,7 @@ Error Tester::test(unsigned First, unsigned Second) {
         !N.reachOf(*Y.Form, Found.Conditions))
       return Unknown();
     std::optional<Conflict> Meeting =
-        solveSubscripts(A, N, X, Y, Found.Conditions);
+        findConflict(A, N, X, Y, Found.Conditions);
     std::optional<unsigned> Rows = X.Form->Picker;
     if (Meeting && Rows)
       Meeting->Distances[*Rows] = 0;

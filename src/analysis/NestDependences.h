@@ -1,11 +1,6 @@
-// Which iterations of a nest can touch the same byte.
-//
-// The gap between two addresses is a sum of steps times ranges of iterations.
-// If the largest step is more than all the rest can make up, its term has only
-// one value that lets the addresses meet; and so on down. That recovers the
-// subscripts of c[i * n + j], and where a step is not a constant, "more than"
-// is a run-time guard. Arrays that have nothing in common get a guard on their
-// extents.
+// Which iterations of a nest can touch the same byte. Accesses to one array are
+// put to the test in Subscripts.h, and arrays that have nothing in common get a
+// guard on their extents.
 #pragma once
 
 #include "analysis/Nest.h"
@@ -30,6 +25,12 @@ struct Conflict {
   /// second is ahead, if that is known. Zero for the other loops.
   llvm::SmallVector<std::optional<int64_t>, 4> Distances;
 };
+
+/// Where two affine accesses to one array meet, if they do. That rests on what
+/// this adds to \p Assumed.
+std::optional<Conflict> findConflict(const Analyses &A, const Nest &N,
+                                     const NestAccess &X, const NestAccess &Y,
+                                     llvm::SmallVectorImpl<Condition> &Assumed);
 
 /// Fails if the bytes from Low up to High of the two have one in common.
 struct RangeGuard {

@@ -55,9 +55,10 @@ struct Term {
 /// Gap + the terms = Y's address - X's.
 class Equation {
 public:
-  Equation(const Analyses &A, const Nest &N, const NestAccess &X,
-           const NestAccess &Y);
-  std::optional<Conflict> solve(SmallVectorImpl<Condition> &Assumed);
+  Equation(const Analyses &A, ArrayRef<LoopExtent> Loops, const Footprint &X,
+           const Footprint &Y);
+  std::optional<SmallVector<Lead, 4>>
+  solve(SmallVectorImpl<Condition> &Assumed);
 
 private:
   void add(Term New);
@@ -66,17 +67,18 @@ private:
   Interval rest() const;
   void divideAmongOthers(const Term &Large);
   void learn(Meaning About, int64_t Number);
+  bool solveLast(const Term &Last, int64_t Step, int64_t Apart);
 
   const Analyses &A;
   ScalarEvolution &SE;
-  const NestAccess &X, &Y;
+  const Footprint &X, &Y;
   const SCEV *Gap;
   SmallVector<Term> Terms;
   /// For a loop in which the iteration of only one access is known so far.
   SmallDenseMap<unsigned, int64_t, 2> PartsOfDistance;
   /// The numbers of steps that were taken from the gap.
   SmallVector<const SCEV *, 2> Multiples;
-  Conflict Result;
+  SmallVector<Lead, 4> Result;
 };
 
 } // namespace
@@ -116,7 +118,7 @@ void Equation::add(Term New) {
 /// A walk that starts from a row's far end, or in the last row, has a gap of so
 /// many steps. Their number is a term whose range is one value.
 void Equation::takeStepsFromGap() {
-  if (areWholeStepsApart(A, *X.Form, *Y.Form))
+  if (areWholeStepsApart(A, X.Form, Y.Form))
     return;
   SmallVector<const SCEV *> Parts(isa<SCEVAddExpr>(Gap) ? Gap->operands()
                                                         : Gap);
@@ -125,7 +127,7 @@ void Equation::takeStepsFromGap() {
     // The largest step that divides it.
     const SCEV *Step = nullptr, *Times = nullptr;
     for (const SCEV *Some :
-         concat<const SCEV *const>(X.Form->Steps, Y.Form->Steps)) {
+         concat<const SCEV *const>(X.Form.Steps, Y.Form.Steps)) {
       const SCEV *Quotient = nullptr, *Remainder = nullptr;
       if (Some->isZero() || (Step && !isLarger(Some, Step)))
         continue;
@@ -151,17 +153,13 @@ static bool areAlike(ScalarEvolution &SE, const SCEV *First,
          std::min(Size(First), Size(Second));
 }
 
-Equation::Equation(const Analyses &A, const Nest &N, const NestAccess &X,
-                   const NestAccess &Y)
+Equation::Equation(const Analyses &A, ArrayRef<LoopExtent> Loops,
+                   const Footprint &X, const Footprint &Y)
     : A(A), SE(A.SE), X(X), Y(Y),
-      Gap(SE.getMinusSCEV(Y.Form->Base, X.Form->Base)),
-      Result{X.Source, Y.Source} {
+      Gap(SE.getMinusSCEV(Y.Form.Base, X.Form.Base)) {
   for (auto [Level, L, OfX, OfY] :
-       enumerate(N.Loops, X.Form->Steps, Y.Form->Steps)) {
-    bool HoldsBoth =
-        L.Source->contains(X.Source) && L.Source->contains(Y.Source);
-    Result.Distances.push_back(HoldsBoth ? std::nullopt
-                                         : std::optional<int64_t>(0));
+       enumerate(Loops, X.Form.Steps, Y.Form.Steps)) {
+    Result.push_back(L.HoldsBoth ? Lead() : Lead{0, 0});
     if (OfX->isZero() && OfY->isZero())
       continue;
     Interval Own{A.constant(0), L.Last};
@@ -224,16 +222,32 @@ void Equation::divideAmongOthers(const Term &Large) {
 
 void Equation::learn(Meaning About, int64_t Number) {
   if (About.What == Meaning::Of::Distance) {
-    Result.Distances[About.Level] = Number;
+    Result[About.Level] = {Number, Number};
     return;
   }
   int64_t Part = About.What == Meaning::Of::IterationOfY ? Number : -Number;
   if (auto [Other, IsFirst] = PartsOfDistance.try_emplace(About.Level, Part);
       !IsFirst)
-    Result.Distances[About.Level] = Part + Other->second;
+    Result[About.Level] = {Part + Other->second, Part + Other->second};
 }
 
-std::optional<Conflict> Equation::solve(SmallVectorImpl<Condition> &Assumed) {
+/// Accesses that are wider than their step, or askew, meet at several leads.
+/// Returns whether there is one.
+bool Equation::solveLast(const Term &Last, int64_t Step, int64_t Apart) {
+  int64_t Least = std::max(divideFloorSigned(-Y.Bytes - Apart, Step) + 1,
+                           smallConstant(Last.Range.Low).value_or(INT64_MIN)),
+          Most = std::min(divideCeilSigned(X.Bytes - Apart, Step) - 1,
+                          smallConstant(Last.Range.High).value_or(INT64_MAX));
+  if (Last.Tells && Least == Most)
+    learn(*Last.Tells, Least * Last.Tells->Sign);
+  else if (Last.Tells && Last.Tells->What == Meaning::Of::Distance)
+    Result[Last.Tells->Level] =
+        Last.Tells->Sign > 0 ? Lead{Least, Most} : Lead{-Most, -Least};
+  return Least <= Most;
+}
+
+std::optional<SmallVector<Lead, 4>>
+Equation::solve(SmallVectorImpl<Condition> &Assumed) {
   // Each division loosens the ranges, which must stay far from overflowing.
   unsigned Divisions = 2;
   if (!Multiples.empty() && !isa<SCEVConstant>(Gap))
@@ -246,9 +260,12 @@ std::optional<Conflict> Equation::solve(SmallVectorImpl<Condition> &Assumed) {
       return Result;
   while (!Terms.empty()) {
     Term Large = takeLargest();
-    Interval Rest = rest();
     std::optional<int64_t> Step = smallConstant(Large.Step),
                            Known = smallConstant(Gap);
+    if (Step && Known && Terms.empty())
+      return solveLast(Large, *Step, *Known) ? std::optional(Result)
+                                             : std::nullopt;
+    Interval Rest = rest();
     int64_t Times = Step ? 0 : multipleIn(A, Gap, Large.Step);
     if (Step && Known) {
       int64_t Middle =
@@ -307,11 +324,11 @@ bool areSizesApart(const Analyses &A, const Nest &N, const NestForm &X,
   return !isa<SCEVCouldNotCompute>(Gap) && !SCEVExprContains(Gap, IsForeign);
 }
 
-std::optional<Conflict> solveSubscripts(const Analyses &A, const Nest &N,
-                                        const NestAccess &X,
-                                        const NestAccess &Y,
-                                        SmallVectorImpl<Condition> &Assumed) {
-  return Equation(A, N, X, Y).solve(Assumed);
+std::optional<SmallVector<Lead, 4>>
+solveSubscripts(const Analyses &A, ArrayRef<LoopExtent> Loops,
+                const Footprint &X, const Footprint &Y,
+                SmallVectorImpl<Condition> &Assumed) {
+  return Equation(A, Loops, X, Y).solve(Assumed);
 }
 
 } // namespace lanewise

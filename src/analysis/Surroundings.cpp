@@ -232,17 +232,22 @@ static bool movesWith(const Analyses &A, const Region &R, const Loop &Around) {
 
 static bool updatesOneRow(const Analyses &A, const Region &R,
                           const Loop &Around) {
+  // Where each row starts: the loads' in the next trip, the stores' in this.
   SmallPtrSet<const SCEV *, 8> Read;
   for (BasicBlock *Block : R.Blocks)
     for (Instruction &I : *Block) {
       Value *Address = getLoadStorePointerOperand(&I);
       const auto *Walk =
           Address ? dyn_cast<SCEVAddRecExpr>(A.SE.getSCEV(Address)) : nullptr;
-      if (!Walk || !A.SE.isLoopInvariant(Walk->getStart(), &Around))
+      if (!Walk || Walk->getLoop() == &Around)
+        continue;
+      const auto *Rows = dyn_cast<SCEVAddRecExpr>(Walk->getStart());
+      bool Moves = Rows && Rows->getLoop() == &Around;
+      if (!Moves && !A.SE.isLoopInvariant(Walk->getStart(), &Around))
         continue;
       if (isa<LoadInst>(I))
-        Read.insert(Walk);
-      else if (Read.contains(Walk))
+        Read.insert(Moves ? Rows->getPostIncExpr(A.SE) : Walk->getStart());
+      else if (Read.contains(Walk->getStart()))
         return true;
     }
   return false;

@@ -2,12 +2,12 @@
 #include "analysis/SourceNames.h"
 #include "contest/Bisection.h"
 #include "contest/Dispatch.h"
+#include "contest/SitePrints.h"
 #include "contest/StandIn.h"
 #include "contest/Trimming.h"
 #include "contest/Verdict.h"
 #include "contest/Versions.h"
 #include "feedback/PlanFile.h"
-#include "feedback/Probes.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -18,23 +18,6 @@ using namespace llvm;
 
 namespace lanewise {
 namespace {
-
-/// The fingerprints of a function's sites, and so of its loops.
-struct SitePrints {
-  SitePrints() = default;
-  SitePrints(ArrayRef<Site> All, const LoopInfo &Loops) {
-    Fingerprinter Printer(Loops);
-    for (const Site &Next : All) {
-      OfSites.push_back(
-          std::visit([&](auto &Where) { return Printer.of(Where); }, Next));
-      if (Loop *const *L = std::get_if<Loop *>(&Next))
-        OfLoops[*L] = OfSites.back();
-    }
-  }
-
-  SmallVector<Fingerprint, 0> OfSites;
-  DenseMap<const Loop *, Fingerprint> OfLoops;
-};
 
 class Contest {
 public:
@@ -441,18 +424,6 @@ void Contest::refuseAll(const Refusal &Why) {
       recordRefusal(record(Region::of(*L), Loops), Why);
 }
 
-static Error checkFunction(const Function &F, bool HasTarget,
-                           const Options &Opts) {
-  if (Error Barred = checkAttributes(F))
-    return Barred;
-  if (!HasTarget)
-    return refuse(Reason::UnsupportedTarget);
-  if (Opts.DisableAll ||
-      (Opts.Force && is_contained(Opts.Force->Words, StockName)))
-    return refuse(Reason::DisabledByOption);
-  return Error::success();
-}
-
 Outcome Contest::run(FunctionPassManager &StockPasses) {
   if (Error Barred = checkFunction(F, Machine.has_value(), Opts)) {
     refuseAll(Refusal::from(std::move(Barred)));
@@ -470,41 +441,11 @@ Outcome Contest::run(FunctionPassManager &StockPasses) {
   return std::move(Result);
 }
 
-std::optional<Target> targetOf(Function &F, FunctionAnalysisManager &FAM,
-                               const Options &Opts) {
-  std::optional<Target> Machine =
-      Target::of(F, FAM.getResult<TargetIRAnalysis>(F));
-  if (Machine && Opts.Cpu)
-    Machine->Cpu = Opts.Cpu.get();
-  if (Machine)
-    Machine->AvoidsWideIntrinsics = Opts.PortableIr;
-  return Machine;
-}
-
 Outcome holdContest(Function &F, FunctionAnalysisManager &FAM,
                     const Options &Opts, bool Describe,
                     FunctionPassManager &StockPasses) {
   return mayHaveSites(F) ? Contest(F, FAM, Opts, Describe).run(StockPasses)
                          : Outcome();
-}
-
-void addProbes(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
-  std::optional<Target> Machine = targetOf(F, FAM, Opts);
-  if (errorToBool(checkFunction(F, Machine.has_value(), Opts)))
-    return;
-  InjectTLIMappings().run(F, FAM);
-  Sites All(F, FAM, Opts, Machine.value());
-  const LoopInfo &Loops = All.analyses().LI;
-  All.rejoinFilters([](const Loop &) { return true; });
-  SmallVector<Site, 0> Found = All.find();
-  SitePrints Prints(Found, Loops);
-  for (auto [Next, Own] : zip(Found, Prints.OfSites)) {
-    const Loop *Around = Loops.getLoopFor(firstBlockOf(Next));
-    if (std::holds_alternative<Loop *>(Next))
-      Around = Around->getParentLoop();
-    ProbeLabel Label{Own, Prints.OfLoops.lookup(Around)};
-    std::visit([&](auto &Where) { addProbe(Where, Label); }, Next);
-  }
 }
 
 } // namespace lanewise

@@ -3,6 +3,7 @@
 // the incumbent is what LLVM really makes, and not a guess at it.
 #pragma once
 
+#include "contest/Eligibility.h"
 #include "contest/Sites.h"
 #include "feedback/Fingerprints.h"
 #include "search/Decision.h"
@@ -28,18 +29,9 @@ struct Outcome {
   bool IsBarred = false;
 };
 
-/// Nothing, for a function that is left to LLVM whatever its loops.
-std::optional<Target> targetOf(llvm::Function &F,
-                               llvm::FunctionAnalysisManager &FAM,
-                               const Options &Opts);
-
 /// Leaves \p F as it is. With \p Describe, refusals get the source's names.
 Outcome holdContest(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                     const Options &Opts, bool Describe,
                     llvm::FunctionPassManager &StockPasses);
-
-/// Instead of that, makes \p F count how its regions run.
-void addProbes(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
-               const Options &Opts);
 
 } // namespace lanewise

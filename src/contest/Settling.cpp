@@ -115,14 +115,16 @@ void settleArms(Function &F, ArrayRef<Spliced> Arms) {
                                 /*PreserveLCSSA=*/false))
       continue;
     SmallVector<BranchInst *> Tests = Arm.tests();
-    erase_if(Tests, [&](BranchInst *Test) {
-      // A guard that is not expected to fail is not worth a copy of the loop.
+    auto IsFixed = [&](BranchInst *Test) {
       bool Changed = false;
-      return !isLikelyToDecline(*Test) ||
-             !L->makeLoopInvariant(Test->getCondition(), Changed);
-    });
-    if (Tests.empty())
+      return L->makeLoopInvariant(Test->getCondition(), Changed);
+    };
+    // A guard that is not expected to fail is not worth a copy of the loop.
+    if (none_of(Tests, [&](BranchInst *Test) {
+          return isLikelyToDecline(*Test) && IsFixed(Test);
+        }))
       continue;
+    erase_if(Tests, std::not_fn(IsFixed));
     unswitch(*L, Tests, DT, Loops);
     DT.recalculate(F);
     Loops = LoopInfo(DT);

@@ -1,4 +1,5 @@
 #include "emit/Lanes.h"
+#include "emit/Divisions.h"
 #include "emit/Dots.h"
 #include "emit/X86Conversions.h"
 #include "plan/FixedPoint.h"
@@ -244,6 +245,10 @@ Value *apply(Builder &B, const Node &N, ArrayRef<Value *> Operands,
     return callLibrary(B, *cast<CallInst>(N.Source), Operands, Lanes, Machine);
   if (N.is(DotProduct))
     return emitDot(B, Operands, Machine);
+  if (N.What.isDivision())
+    if (Value *Exact =
+            divideAsFloats(B, N.What.Opcode, Operands[0], Operands[1], Machine))
+      return Exact;
   if (Value *Whole = convertOnX86(B, N.What.Opcode, Operands[0], N.Ty, Machine))
     return Whole;
   if (N.is(Instruction::ICmp) && Lanes > 1 &&

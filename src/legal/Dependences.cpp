@@ -111,8 +111,47 @@ Dependences::Dependences(const Analyses &A, const Plan &P,
             H.Pairs.emplace_back(X, Y);
         }
       if (!H.Pairs.empty())
-        Hazards.push_back(std::move(H));
+        findMeetings(Hazards.emplace_back(std::move(H)));
     }
+}
+
+void Dependences::findMeetings(Hazard &H) const {
+  // Iterations that are farther apart never share a vector.
+  constexpr int64_t Farthest = 1 << 20;
+  const Stream &First = Streams[H.First], &Second = Streams[H.Second];
+  const SCEV *Step = First.Form.Step;
+  auto FormOf = [&](const Stream &S, int64_t Offset) {
+    return NestForm{A.SE.getAddExpr(S.Form.Start, A.constant(Offset)), {Step}};
+  };
+  H.IsOfOneArray = H.First == H.Second ||
+                   (Step && Step == Second.Form.Step &&
+                    !isa<SCEVConstant>(Step) && !needsDisjointExtents(H) &&
+                    areWholeStepsApart(A, FormOf(First, 0), FormOf(Second, 0)));
+  // Repeating a suffix of a lone access's stores is harmless.
+  if (!H.IsOfOneArray || First.Lags ||
+      (H.First == H.Second && First.Accesses.size() == 1 &&
+       !smallConstant(Step).value_or(0)))
+    return;
+
+  SmallVector<Condition> OnStride;
+  DenseMap<std::tuple<int64_t, int64_t, int64_t>, std::optional<Lead>> Solved;
+  for (const Pair &Two : H.Pairs) {
+    const auto &[X, Y] = Two;
+    auto [Own, IsNew] =
+        Solved.try_emplace({Y.Offset - X.Offset, X.Bytes, Y.Bytes});
+    if (IsNew)
+      if (auto Leads = solveSubscripts(
+              A, LoopExtent{A.constant(Farthest)},
+              {FormOf(First, X.Offset), X.Bytes, A.constant(0)},
+              {FormOf(Second, Y.Offset), Y.Bytes, A.constant(0)}, OnStride))
+        Own->second = Leads->front();
+    if (Own->second)
+      H.Meetings.emplace_back(Two, *Own->second);
+  }
+  for (const Condition &Wider : OnStride)
+    H.LeastStride =
+        std::max(H.LeastStride,
+                 cast<SCEVConstant>(Wider.Right)->getAPInt().getSExtValue());
 }
 
 Dependences::Reversals Dependences::reversals(const Pair &Two,
@@ -159,42 +198,48 @@ Error Dependences::refusePair(Reason Why, const Pair &Two) const {
   return refuse(Why, originsOf(X)[0].Access, originsOf(Y)[0].Access);
 }
 
-Error Dependences::checkOneStream(const Hazard &H, const Shape &S,
-                                  Guards &G) const {
-  const Stream &Both = Streams[H.First];
-  std::optional<int64_t> Step = smallConstant(Both.Form.Step);
-  if (Both.Lags || (Both.Accesses.size() == 1 && (!Step || *Step == 0)))
-    return Error::success(); // Repeating a suffix of its stores is harmless.
-  if (!Step) { // A stride wider than the record keeps iterations apart.
-    int64_t Span = Both.end() - Both.begin();
-    G.Distances.push_back({nullptr, Both.Form.Step, -Span, Span});
-  }
-  for (const Pair &Two : H.Pairs) {
+Error Dependences::checkOneArray(const Hazard &H, const Shape &S,
+                                 Guards &G) const {
+  const SCEV *Step = Streams[H.First].Form.Step;
+  if (H.LeastStride)
+    G.Distances.push_back({nullptr, Step, -H.LeastStride, H.LeastStride});
+  for (const auto &[Two, Ahead] : H.Meetings) {
     const auto &[X, Y] = Two;
-    auto Meet = [&](int64_t Apart) {
-      int64_t Distance = Y.Offset - X.Offset + (Apart * Step.value_or(0));
-      return (Step || Apart == 0) && -Y.Bytes < Distance && Distance < X.Bytes;
-    };
-    auto MeetWithin = [&](std::pair<int64_t, int64_t> Range) {
-      return any_of(seq_inclusive(Range.first, Range.second), Meet);
-    };
-    if (Step == 0 && !P.Where->isBlock()
-            ? X.Id != Y.Id && Meet(0)
-            : any_of(reversals(Two, S), MeetWithin))
+    // No stride that it can have keeps the iterations apart.
+    if (!smallConstant(Step) && !Ahead.exact())
+      return refusePair(Reason::Dependence, Two);
+    if (Step->isZero() && !P.Where->isBlock()
+            ? X.Id != Y.Id
+            : any_of(reversals(Two, S), [&](auto Range) {
+                return Ahead.mayBeWithin(Range.first, Range.second);
+              }))
       return refusePair(P[X.Id].Form.Start && P[Y.Id].Form.Start
                             ? Reason::Dependence
                             : Reason::UnknownDependence,
                         Two);
     int64_t Span = int64_t{S.Lanes} * S.Unroll;
-    if (P[X.Id].Kind != P[Y.Id].Kind && MeetWithin({-Span, Span}))
+    if (P[X.Id].Kind != P[Y.Id].Kind && Ahead.mayBeWithin(-Span, Span))
       G.InputsStay = false;
   }
   return Error::success();
 }
 
+/// Two rows that keep pace stay as far apart as they start, so their guard can
+/// leave the loops around.
+static void goToFirstRows(const SCEV *&From, const SCEV *&To) {
+  while (isa<SCEVAddRecExpr>(From) && isa<SCEVAddRecExpr>(To) &&
+         cast<SCEVAddRecExpr>(From)->getLoop() ==
+             cast<SCEVAddRecExpr>(To)->getLoop() &&
+         From->operands().drop_front() == To->operands().drop_front()) {
+    From = From->operands().front();
+    To = To->operands().front();
+  }
+}
+
 void Dependences::guardDistance(const Hazard &H, const Shape &S,
                                 Guards &G) const {
   Affine From = Streams[H.First].Form, To = Streams[H.Second].Form;
+  goToFirstRows(From.Start, To.Start);
   int64_t Step = smallConstant(From.Step).value();
   // Narrow rows may lie close together.
   int64_t Count = smallConstant(P.Count).value_or(0),
@@ -282,18 +327,6 @@ bool Dependences::isVouchedFor(const Hazard &H, const Shape &S) const {
          });
 }
 
-/// Whether two walks down a column go over the same elements, so that a guard
-/// on their extents could never pass.
-static bool areStepsApart(const Analyses &A, Affine First, Affine Second) {
-  constexpr int64_t MostSteps = 4;
-  if (First.Step != Second.Step || isa<SCEVConstant>(First.Step))
-    return false;
-  const SCEV *Apart = A.SE.getMinusSCEV(First.Start, Second.Start);
-  return any_of(seq_inclusive(-MostSteps, MostSteps), [&](int64_t Steps) {
-    return Apart == A.SE.getMulExpr(A.constant(Steps), First.Step);
-  });
-}
-
 Expected<Guards> Dependences::guardsFor(const Shape &S) const {
   if (P.Nested) {
     if (Error Failure = checkStages(P, Order))
@@ -310,16 +343,14 @@ Expected<Guards> Dependences::guardsFor(const Shape &S) const {
       G.InputsStay = false;
       continue;
     }
-    if (H.First == H.Second) {
-      if (Error Failure = checkOneStream(H, S, G))
+    if (H.IsOfOneArray) {
+      if (Error Failure = checkOneArray(H, S, G))
         return Failure;
       continue;
     }
     if (!First.Form.Start || !Second.Form.Start ||
         First.Form.Start->getType() != Second.Form.Start->getType())
       return refusePair(Reason::UnknownDependence, H.Pairs[0]);
-    if (areStepsApart(A, First.Form, Second.Form))
-      return refusePair(Reason::Dependence, H.Pairs[0]);
     if (First.Form.Step == Second.Form.Step && smallConstant(First.Form.Step) &&
         !needsDisjointExtents(H))
       guardDistance(H, S, G);

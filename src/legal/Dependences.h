@@ -2,11 +2,12 @@
 //
 // For two accesses that may overlap, the schedule fixes which goes first for
 // all the lanes of a vector, and so which iteration distances it would reverse.
-// A known distance between the addresses is checked against those now. An
-// unknown one becomes a guard.
+// Within one array, analysis/Subscripts.h says at which distances they meet.
+// Between arrays, the distance or the extents get a guard.
 #pragma once
 
 #include "analysis/Refusal.h"
+#include "analysis/Subscripts.h"
 #include "legal/Schedule.h"
 #include "plan/Shape.h"
 #include "plan/Streams.h"
@@ -71,6 +72,11 @@ private:
   struct Hazard {
     unsigned First, Second;
     llvm::SmallVector<Pair, 2> Pairs;
+    bool IsOfOneArray = false;
+    /// Then the pairs that meet, provided that a stride which is not a constant
+    /// is at least so wide.
+    llvm::SmallVector<std::pair<Pair, Lead>, 0> Meetings;
+    int64_t LeastStride = 0;
   };
   /// Distances k for which the second access, k iterations after the first, is
   /// run in the wrong order.
@@ -83,7 +89,8 @@ private:
   bool needsDisjointExtents(const Hazard &H) const;
   bool isVouchedFor(const Hazard &H, const Shape &S) const;
   bool keepsSourceOrder(const Hazard &H, const Shape &S) const;
-  llvm::Error checkOneStream(const Hazard &H, const Shape &S, Guards &G) const;
+  void findMeetings(Hazard &H) const;
+  llvm::Error checkOneArray(const Hazard &H, const Shape &S, Guards &G) const;
   void guardExtents(const Hazard &H, Guards &G) const;
   void guardDistance(const Hazard &H, const Shape &S, Guards &G) const;
   llvm::Error refusePair(Reason Why, const Pair &Two) const;

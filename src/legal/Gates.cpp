@@ -7,7 +7,7 @@ namespace lanewise {
 /// Roughly, the cycles that one lane of \p Id takes.
 static double cyclesOfLane(const Plan &P, NodeId Id, const Target &Machine) {
   constexpr double Plain = 0.35, Product = 0.5, Quotient = 4.5;
-  constexpr double OneByOne = 1, Division = 4, Function = 4;
+  constexpr double OneByOne = 1, OfFloats = 1.5, Division = 4, Function = 4;
   const Node &N = P[Id];
   int64_t Bytes = P.bytesOf(
       N.Ty->isIntegerTy(1) && N.Kind == Op::Compute ? N.Operands[0] : Id);
@@ -24,7 +24,9 @@ static double cyclesOfLane(const Plan &P, NodeId Id, const Target &Machine) {
                : Share * Product;
   }
   if (N.What.isDivision())
-    return P.constantOf(N.Operands[1]) ? Share * Quotient : Division;
+    return P.constantOf(N.Operands[1]) ? Share * Quotient
+           : Bytes <= 4                ? OfFloats
+                                       : Division;
   if (N.What.isLibraryCall() || N.is(Instruction::FRem))
     return Function;
   if (N.is(Instruction::FDiv))

@@ -7,7 +7,7 @@
 
 namespace lanewise {
 
-constexpr int64_t GranuleBytes = 16;
+constexpr int64_t PageBytes = 4096, GranuleBytes = 16;
 
 /// The one load of \p P that must keep within granules, or NoNode.
 inline NodeId granuleLoad(const Analyses &A, const Plan &P) {

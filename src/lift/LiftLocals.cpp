@@ -9,9 +9,10 @@ using namespace llvm;
 
 namespace lanewise {
 
+constexpr int64_t MostChoices = 16;
+
 std::optional<Lifter::Places> Lifter::placesOf(const Node &Access,
                                                AllocaInst &Array) {
-  constexpr int64_t MostChoices = 16;
   const DataLayout &DL = Array.getDataLayout();
   if (Access.Form.Start && Access.standsStill())
     if (auto Offset =
@@ -80,6 +81,39 @@ Expected<NodeId> Lifter::liftLocalAccess(const Node &Access,
     Element = New;
   }
   return Loaded;
+}
+
+Expected<SmallVector<Lifter::LocalElement>>
+Lifter::elementsCarriedBy(const Loop &L) {
+  SmallMapVector<const AllocaInst *, StoreInst *, 2> Changed;
+  SmallPtrSet<const Value *, 2> Own;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (auto *Store = dyn_cast<StoreInst>(&I);
+          Store && Locals.contains(Store->getPointerOperand()))
+        Changed.try_emplace(Locals.lookup(Store->getPointerOperand()), Store);
+      else if (I.isLifetimeStartOrEnd())
+        Own.insert(I.getOperand(0));
+
+  SmallVector<LocalElement> Carried;
+  for (auto [Array, Store] : Changed) {
+    if (Own.contains(Array))
+      continue;
+    const DataLayout &DL = Array->getDataLayout();
+    Type *Ty = getLoadStoreType(Store);
+    auto Bytes = static_cast<int64_t>(DL.getTypeStoreSize(Ty).getFixedValue()),
+         Size = static_cast<int64_t>(
+             Array->getAllocationSize(DL).value().getFixedValue());
+    std::map<int64_t, NodeId> &Held = Contents[Array];
+    if (!fitsInLane(Ty) || Size > MostChoices * Bytes ||
+        (!Held.empty() && P[Held.begin()->second].Ty != Ty))
+      return refuse(Reason::UnsupportedOperation, Store);
+    for (int64_t Offset = 0; Offset < Size; Offset += Bytes) {
+      Held.try_emplace(Offset, P.input(Constant::getNullValue(Ty)));
+      Carried.emplace_back(Array, Offset);
+    }
+  }
+  return Carried;
 }
 
 } // namespace lanewise

@@ -27,6 +27,8 @@ private:
     NodeId Mask;
     /// If it diverges, that mask as it is carried.
     NodeId Active = NoNode;
+    /// The Looping node of each element of a local array that it changes.
+    SmallVector<std::pair<LocalElement, NodeId>, 0> Elements;
   };
 
   bool isInvariant(const Value *V) const override { return N.isInvariant(V); }
@@ -49,7 +51,7 @@ private:
   Constant *atFirst(NodeId Id, unsigned Depth = 8);
   void unmask(Node &Load);
 
-  void begin(unsigned Level, NodeId Entered);
+  Error begin(unsigned Level, NodeId Entered);
   NodeId keptOnLeaving(NodeId Id, NodeId Staying);
   Error connectExits(NodeId Staying);
   void closeCarries();
@@ -79,6 +81,7 @@ NestLifter::NestLifter(const Analyses &A, const Region &R,
     require(A, P.Conditions, Needed);
   if (!N.UnitStrides.empty())
     P.addWord("unitstride");
+  Locals = N.Locals;
   Masks.Untaken = N.Skipped;
   for (const NestLoop &L : N.Loops)
     if (L.Count)
@@ -87,9 +90,10 @@ NestLifter::NestLifter(const Analyses &A, const Region &R,
 
 bool NestLifter::findForm(Node &Of, Value *V) {
   auto &At = *cast<Instruction>(Of.Source);
-  std::optional<NestForm> Form = Of.isAccess() && !isInvariant(&At)
-                                     ? Memory.accessOf(&At).Form
-                                     : N.formOf(V, At);
+  std::optional<NestForm> Form =
+      Of.isAccess() && !isInvariant(&At) && !N.isLocal(At)
+          ? Memory.accessOf(&At).Form
+          : N.formOf(V, At);
   if (!Form)
     return false;
   setForm(Of, std::move(*Form));
@@ -154,6 +158,9 @@ Error NestLifter::liftBlock(BasicBlock &Block) {
   for (const HandOver &One :
        Here(Slice ? ArrayRef(Slice->Sends) : ArrayRef<HandOver>()))
     handOver(One, nodeOf(One.Value));
+  for (const DataExit &Exit : N.DataExits)
+    if (Exit.From == &Block)
+      P.Stops.push_back(Masks.takes(Exit));
   return Error::success();
 }
 
@@ -200,6 +207,7 @@ void NestLifter::unmask(Node &Load) {
 }
 
 NodeId NestLifter::addAccess(Node Access) {
+  Access.access().PrecedesStops = !N.DataExits.empty() && P.Stops.empty();
   if (Access.Kind == Op::Load && Access.Form.Start && Access.Mask != NoNode &&
       !Loops.empty() && current().Level >= P.Band &&
       !isInvariant(Access.Source))
@@ -283,15 +291,24 @@ static NodeId asMask(Plan &P, NodeId Extended) {
                          P.constant(P[Extended].Ty, 0));
 }
 
-void NestLifter::begin(unsigned Level, NodeId Entered) {
+Error NestLifter::begin(unsigned Level, NodeId Entered) {
   Loops.push_back({P.Inner.size(), Entered});
   P.Inner.push_back(
       {.Level = Level, .FirstStage = ++Stage, .Entered = Entered});
+  SmallVector<LocalElement> Changed;
+  if (Error Failure = elementsCarriedBy(*source().Source).moveInto(Changed))
+    return Failure;
+  for (LocalElement One : Changed) {
+    NodeId &Held = Contents[One.first][One.second];
+    Held = carry(Held);
+    Loops.back().Elements.emplace_back(One, Held);
+  }
   if (!source().Diverges)
-    return;
+    return Error::success();
   NodeId Active = carry(extendMask(P, Entered, maskType(A, *source().Source)));
   Loops.back().Active = Active;
   Loops.back().Mask = asMask(P, Active);
+  return Error::success();
 }
 
 /// What \p Id was when each lane left. \p Staying is the next Active.
@@ -388,6 +405,10 @@ Expected<Plan> NestLifter::endInScalarCode() {
 Error NestLifter::end() {
   Loop &L = *source().Source;
   closeCarries();
+  for (auto [One, Looping] : Loops.back().Elements) {
+    NodeId &Held = Contents[One.first][One.second];
+    Held = finalValue(Looping, Held);
+  }
   NodeId Staying = NoNode;
   if (NodeId Active = Loops.back().Active; Active != NoNode) {
     Type *Ty = P[Active].Ty;
@@ -407,7 +428,8 @@ Error NestLifter::end() {
 
 Expected<Plan> NestLifter::run() {
   for (unsigned Level : Order.Inside)
-    begin(Level, NoNode);
+    if (Error Failure = begin(Level, NoNode))
+      return Failure;
   for (BasicBlock *Block : N.Blocks) {
     while (Loops.size() > Order.Inside.size() &&
            !source().Source->contains(Block))
@@ -415,7 +437,9 @@ Expected<Plan> NestLifter::run() {
         return Failure;
     if (unsigned Level = N.levelOf(Block);
         Level >= P.Band && A.LI.isLoopHeader(Block))
-      begin(Level, maskOf(N.Loops[Level].Source->getLoopPreheader()));
+      if (Error Failure =
+              begin(Level, maskOf(N.Loops[Level].Source->getLoopPreheader())))
+        return Failure;
     if (Error Failure = liftBlock(*Block))
       return Failure;
   }
@@ -430,6 +454,11 @@ Expected<Plan> NestLifter::run() {
   P.Exit = *find_if(successors(Latch),
                     [&](BasicBlock *To) { return !Top.contains(To); });
   connectResults(Top, P.Exit);
+  if (!P.Stops.empty()) {
+    P.Turns.HasDataExits = true;
+    P.runInStrips();
+    P.addWord("exit");
+  }
   findCycles(P);
   if (Error Failure = checkManagedPointers(P, A.F.getDataLayout()))
     return Failure;

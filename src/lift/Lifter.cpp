@@ -138,6 +138,10 @@ Expected<NodeId> Lifter::liftCall(CallInst &Call) {
       (isa<WithOverflowInst>(Call) &&
        all_of(Call.users(), IsaPred<ExtractValueInst>) && staysInOwnLoop(Call)))
     return NoNode;
+  if (auto *Fill = dyn_cast<MemSetInst>(&Call))
+    if (AllocaInst *Array = Locals.lookup(Fill->getRawDest());
+        Array && Contents[Array].empty())
+      return NoNode;
   if (!fitsInLane(Call.getType()) || Call.hasOperandBundles() ||
       Call.mayReadOrWriteMemory() || Call.mayHaveSideEffects() ||
       !all_of(Call.args(), [](Value *V) { return fitsInLane(V->getType()); }))

@@ -40,6 +40,11 @@ protected:
   /// Gives the plan a carry for each phi of \p L's header that needs one, and
   /// its results.
   void connectResults(llvm::Loop &L, llvm::BasicBlock *Exit);
+  using LocalElement = std::pair<const llvm::AllocaInst *, int64_t>;
+  /// The elements of local arrays that outlive an iteration of \p L and that it
+  /// may change. Each is then in Contents.
+  llvm::Expected<llvm::SmallVector<LocalElement>>
+  elementsCarriedBy(const llvm::Loop &L);
 
   const Analyses &A;
   Plan P;
@@ -48,6 +53,9 @@ protected:
   /// As in Node.
   unsigned Stage = 0;
   LocalArrays Locals;
+  /// What each local array holds so far, by offset. Other elements are zero.
+  llvm::SmallDenseMap<const llvm::AllocaInst *, std::map<int64_t, NodeId>, 2>
+      Contents;
 
 private:
   llvm::Expected<NodeId> liftInstruction(llvm::Instruction &I);
@@ -68,9 +76,6 @@ private:
                                          llvm::AllocaInst &Array);
 
   llvm::DenseMap<llvm::Value *, llvm::SmallVector<NodeId, 4>> Elements;
-  /// What each local array holds so far, by offset.
-  llvm::SmallDenseMap<const llvm::AllocaInst *, std::map<int64_t, NodeId>, 2>
-      Contents;
   unsigned Position = 0;
 };
 

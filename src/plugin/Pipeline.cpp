@@ -1,5 +1,6 @@
 #include "plugin/Pipeline.h"
 #include "contest/Bisection.h"
+#include "contest/Probing.h"
 #include "emit/arm/AsmParsers.h"
 #include "emit/arm/Attributes.h"
 #include "feedback/Probes.h"

@@ -86,10 +86,11 @@ SmallVector<Shape, 0> tilesFor(const Analyses &A, const Plan &P, unsigned Lanes,
 
   SmallVector<Shape, 0> Tiles;
   for (unsigned Copies : {1, 2, 4, 8, 16}) {
-    if (Unroll ? Copies != Unroll
-               : Copies > 1 &&
-                     (P.hasInnerLanes() || Copies > 8 || !Fits(Copies, 1) ||
-                      uint64_t{Copies} * Lanes > Longest(P.Count)))
+    if (Unroll
+            ? Copies != Unroll
+            : Copies > 1 && (P.hasInnerLanes() || Copies > (P.Strip ? 2 : 8) ||
+                             !Fits(Copies, 1) ||
+                             uint64_t{Copies} * Lanes > Longest(P.Count)))
       continue;
     unsigned Wanted = Opts.RandomSeed ? 8 : 2;
     for (unsigned Rows : OnlyRows ? SmallVector<unsigned>{OnlyRows}

@@ -174,10 +174,16 @@ void Proposer::addNest(Plan Arranged) {
   if (!succeeds(splitOffSerialPart(Arranged)))
     return;
   improve(Arranged, promoteAccumulators(Arranged));
-  if (Arranged.Strip || !carryAfterInnerLoops(Arranged)) {
+  if ((Arranged.Strip && Arranged.Nested->Loops.DataExits.empty()) ||
+      !carryAfterInnerLoops(Arranged)) {
     Refused = Reason::CarriedValue;
     return;
   }
+  // Scalar code runs some of the rows, where a sum that may be regrouped would
+  // have had vectors.
+  if (Arranged.Strip &&
+      (foldInnerLoops(A, Arranged) || !succeeds(prepareStrips(A, Arranged))))
+    return;
   if (!Arranged.Nested->Slice && !beatsInnerLoop(A, Arranged)) {
     // The rows can still share what it takes to set up the weights.
     if (Arranged.Inner.empty() && Arranged.LaneLevel + 1 == Arranged.Band)
@@ -207,13 +213,16 @@ void Proposer::addDistributed(const Region &R, const NestFacts &Whole) {
 
 void Proposer::addNests(const Region &R,
                         const std::shared_ptr<const NestFacts> &Facts) {
-  if (!Facts->Slice)
+  // The others cut a nest in pieces, and only memory and phis go across.
+  bool OnlyArranges = Facts->Slice || !Facts->Loops.DataExits.empty() ||
+                      !Facts->Loops.Locals.empty();
+  if (!OnlyArranges)
     addDistributed(R, *Facts);
   SmallVector<Plan, 0> Arranged;
   if (succeeds(arrangeNest(A, R, Facts).moveInto(Arranged)))
     for (Plan &P : Arranged)
       addNest(std::move(P));
-  if (Facts->Slice)
+  if (OnlyArranges)
     return;
   if (std::optional<Plan> Triangle = startRowsTogether(A, R, *Facts))
     addNest(std::move(*Triangle));

@@ -179,18 +179,31 @@ void Lockstep::emitAlong(const InnerLoop &L) {
     }
 }
 
+void Lockstep::emitLastStage() {
+  ArrayRef<NodeId> Nodes = E.Order.stage(2 * P.Inner.size());
+  ArrayRef<NodeId> Eager = Nodes.take_while(
+      [&](NodeId Id) { return E.Order.Time[Id] <= E.Order.EagerTime; });
+  for (Body &One : Bodies)
+    One.emitAll(Eager);
+  if (!P.Stops.empty())
+    LeaveIfStopped(Bodies);
+  for (Body &One : Bodies) {
+    One.emitAll(Nodes.drop_front(Eager.size()));
+    One.updateCarries(); // The next vector may look back.
+  }
+}
+
 void Lockstep::emitStages(unsigned First, unsigned Last,
                           const InnerLoop *Current) {
   for (unsigned Stage = First; Stage <= Last; ++Stage) {
     const auto *L = find_if(P.Inner, [&](const InnerLoop &Some) {
       return Some.FirstStage == Stage;
     });
+    if (Stage == 2 * P.Inner.size())
+      return emitLastStage();
     if (L == P.Inner.end() || L == Current) {
-      for (Body &One : Bodies) {
+      for (Body &One : Bodies)
         One.emitAll(E.Order.stage(Stage));
-        if (Stage == 2 * P.Inner.size()) // The next vector may look back.
-          One.updateCarries();
-      }
       continue;
     }
     L->hasLanes() ? emitAlong(*L) : emitLoop(*L);
@@ -214,8 +227,10 @@ void Lockstep::run(ArrayRef<Window> Vectors) {
 }
 
 void Lockstep::emit(Emission &E, Builder &B, const TilePlace &Place,
-                    ArrayRef<Window> Vectors) {
-  Lockstep(E, B, Place).run(Vectors);
+                    ArrayRef<Window> Vectors, StopTest Test) {
+  Lockstep Tile(E, B, Place);
+  Tile.LeaveIfStopped = Test;
+  Tile.run(Vectors);
 }
 
 SmallVector<std::pair<PHINode *, Value *>>

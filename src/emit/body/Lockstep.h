@@ -24,9 +24,11 @@ struct TilePlace {
 
 class Lockstep {
 public:
+  /// Called once the bodies have their stops, if the plan has any.
+  using StopTest = llvm::function_ref<void(llvm::MutableArrayRef<Body>)>;
   /// Emits the tile that has each of \p Vectors in each row.
   static void emit(Emission &E, Builder &B, const TilePlace &Place,
-                   llvm::ArrayRef<Window> Vectors);
+                   llvm::ArrayRef<Window> Vectors, StopTest Test = {});
   /// The same, and returns the lanes of each result that an inner loop carries.
   static llvm::SmallVector<std::pair<llvm::PHINode *, llvm::Value *>>
   emitForResults(Emission &E, Builder &B, const TilePlace &Place,
@@ -38,6 +40,7 @@ private:
 
   void run(llvm::ArrayRef<Window> Vectors);
   void emitStages(unsigned First, unsigned Last, const InnerLoop *Current);
+  void emitLastStage();
   void startCarries(const InnerLoop &L);
   void emitLoop(const InnerLoop &L);
   /// The iterations in \p Range, if \p Runs.
@@ -60,6 +63,7 @@ private:
   const Plan &P;
   Builder &B;
   const TilePlace &Place;
+  StopTest LeaveIfStopped;
   llvm::SmallVector<NodeId> Live;
   llvm::SmallVector<Body, 0> Bodies;
 };

@@ -115,6 +115,34 @@ static void declineShortPickedRows(Setup &Once, const Plan &P) {
                                     B.getInt64(LeastWorkForRow))));
 }
 
+/// A wavefront's rows start and end one by one, and so go those that are left
+/// over from whole tiles.
+static void declineSmallWaves(Setup &Once, const Plan &P, const Shape &S) {
+  if (const Wavefront *Front = P.wavefront()) {
+    uint64_t Rows = uint64_t{S.Lanes} * S.Unroll;
+    declineIfBelow(Once, P.loopAt(1).Count, 4 * Front->Lag * Rows);
+    declineIfBelow(Once, P.Count, 3 * Rows);
+  }
+}
+
+void declineCrowdedRows(Setup &Once, const Plan &P) {
+  constexpr int64_t SetBytes = 4096, FewRows = 16;
+  const NodeId *Store = find_if(P.Effects, [&](NodeId Id) {
+    const Node &N = P[Id];
+    return N.Members > 1 && !isa<SCEVConstant>(N.Form.Step);
+  });
+  if (Store == P.Effects.end() ||
+      smallConstant(P.Count).value_or(FewRows) < FewRows)
+    return;
+  Builder &B = Once.B;
+  Value *Step = B.CreateOr(Once.expand(P[*Store].Form.Step), SetBytes);
+  Value *Period = B.CreateAnd(Step, B.CreateNeg(Step));
+  // At a short period the rows use many sets, and only outgrow the cache.
+  Once.bailIf(B.CreateICmpUGE(
+      B.CreateMul(B.CreateAnd(Period, -SetBytes / 4), Once.expand(P.Count)),
+      B.getInt64(FewRows * SetBytes)));
+}
+
 void declinePoorShapes(Setup &Once, const Plan &P, const Shape &S,
                        const CountRange &Taken) {
   uint64_t Least = Taken.Least;
@@ -128,6 +156,7 @@ void declinePoorShapes(Setup &Once, const Plan &P, const Shape &S,
   if (Taken.ExceptFewLongRows)
     declineFewLongRows(Once, P, S);
   declineThinLoops(Once, P, S);
+  declineSmallWaves(Once, P, S);
   declineShortPickedRows(Once, P);
   declineHostileStrides(Once, P, S);
 }

@@ -14,6 +14,10 @@ namespace lanewise {
 void declinePoorShapes(Setup &Once, const Plan &P, const Shape &S,
                        const CountRange &Taken);
 
+/// Declines where a single loop stores so many short rows to one set of the
+/// cache that they evict each other before they are written.
+void declineCrowdedRows(Setup &Once, const Plan &P);
+
 /// At most how often the deepest loop of \p N iterates in all. It may wrap.
 llvm::Value *deepestIterations(Setup &Once, const Nest &N);
 

@@ -81,8 +81,22 @@ void Scaffold::emitTrip(Span Range, Value *First, VectorLoop *Loop,
                   .Copy = Copy,
                   .DeferStores = StoresLast};
   });
+  auto LeaveIfStopped = [&](MutableArrayRef<Body> Copies) {
+    Value *Stops = Body::stopsIn(Copies);
+    bool IsWide = Range.Copies == 1 &&
+                  E.A.Machine.suffers(Fault::SplitsLongMasks) &&
+                  lanesOf(Stops) > E.A.Machine.VectorBits / 8;
+    Value *Any = IsWide ? B.CreateIsNotNull(B.CreateBitCast(
+                              Stops, B.getIntNTy(lanesOf(Stops))))
+                        : B.CreateOrReduce(Stops);
+    when(Any, "lw.stop", [&] {
+      markUnlikely(B.GetInsertBlock()->getSinglePredecessor()->getTerminator());
+      Stopped(First, Stops);
+      B.CreateBr(After);
+    });
+  };
   if (P.Nested)
-    return Lockstep::emit(E, B, Place, Windows);
+    return Lockstep::emit(E, B, Place, Windows, LeaveIfStopped);
   SmallVector<Body, 0> Copies;
   for (const Window &W : Windows)
     Copies.emplace_back(E, B, W);
@@ -90,18 +104,7 @@ void Scaffold::emitTrip(Span Range, Value *First, VectorLoop *Loop,
     Copy.storeDeferred();
   if (P.Stops.empty())
     return;
-  Value *Stops = Body::stopsIn(Copies);
-  bool IsWide = Range.Copies == 1 &&
-                E.A.Machine.suffers(Fault::SplitsLongMasks) &&
-                lanesOf(Stops) > E.A.Machine.VectorBits / 8;
-  Value *Any = IsWide ? B.CreateIsNotNull(
-                            B.CreateBitCast(Stops, B.getIntNTy(lanesOf(Stops))))
-                      : B.CreateOrReduce(Stops);
-  when(Any, "lw.stop", [&] {
-    markUnlikely(B.GetInsertBlock()->getSinglePredecessor()->getTerminator());
-    Stopped(First, Stops);
-    B.CreateBr(After);
-  });
+  LeaveIfStopped(Copies);
   for (Body &Copy : Copies)
     Copy.finish();
 }

@@ -4,10 +4,9 @@
 #include "emit/arm/Branches.h"
 #include "emit/skeleton/Rows.h"
 #include "emit/skeleton/Skeleton.h"
+#include "legal/Granules.h"
 
 namespace lanewise {
-
-constexpr int64_t PageBytes = 4096;
 
 class Scaffold {
 protected:

@@ -52,6 +52,8 @@ void Strips::bindStripStart(Value *First) {
 /// sure to touch: this iteration's, if nothing can stop it, or else the last's.
 /// A masked load proves its own page, and so must lie wholly in one.
 Value *Strips::roomInPage(NodeId Id, Value *First) {
+  if (P.Nested)
+    return rowsInPage(Id, First);
   Builder &At = Once.B;
   const Node &N = P[Id];
   int64_t Step = smallConstant(N.Form.Step).value(), Bytes = P.bytesOf(Id);
@@ -68,6 +70,28 @@ Value *Strips::roomInPage(NodeId Id, Value *First) {
           ? At.CreateSub(constant(PageBytes + Touched - Bytes + Step), InPage)
           : At.CreateAdd(InPage, constant(-Touched - Step));
   return At.CreateUDiv(Reach, constant(std::abs(Step) * P.Rolled));
+}
+
+/// The same for the rows of a nest, which go by the far end of the first.
+Value *Strips::rowsInPage(NodeId Id, Value *First) {
+  Builder &At = Once.B;
+  const Node &N = P[Id];
+  SmallVector<Condition> Proved;
+  Interval Row =
+      P.Nested->Loops
+          .reachOf({N.Form.Start, {N.Steps.begin(), N.Steps.end()}}, Proved)
+          .value();
+  bool Falls = smallConstant(N.Form.Step).value_or(0) < 0;
+  Value *Start =
+      At.CreatePtrToInt(Once.evaluate(At, N.Form, First), At.getInt64Ty());
+  Value *End = At.CreateFreeze(
+      At.CreateAdd(Start, Falls ? Once.expand(Row.Low)
+                                : At.CreateAdd(Once.expand(Row.High),
+                                               constant(P.bytesOf(Id) - 1))));
+  Value *Left = At.CreateAnd(Falls ? End : At.CreateNot(End), PageBytes - 1),
+        *Step = Once.expand(N.Form.Step);
+  return At.CreateAdd(At.CreateUDiv(Left, Falls ? At.CreateNeg(Step) : Step),
+                      constant(1));
 }
 
 /// How many iterations \p First comes after one whose vector is aligned.

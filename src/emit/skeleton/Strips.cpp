@@ -11,6 +11,8 @@ constexpr int64_t LeadInOfRecords = 128;
 /// A search pays only for its probe. Any other loop also pays for its guards,
 /// and for the vector that it replays.
 constexpr int64_t LeadInOfSearch = 12, LeadInOfOthers = 32;
+/// The tile that holds the exit is wasted, and costs as much as a few rows.
+constexpr int64_t LeadInOfNest = 16;
 
 /// Whether running an iteration twice, or not to its end, changes nothing, and
 /// every lane up to the first that stops is computed right.
@@ -44,6 +46,8 @@ bool Strips::hasFinalCount() const {
 
 /// The iterations that scalar code runs before the first strip.
 int64_t Strips::firstBudget() const {
+  if (P.Nested)
+    return LeadInOfNest;
   // A search goes back to where its vectors are aligned.
   int64_t Least = Aligned != NoNode && mayGoBack()
                       ? S.Lanes + (P.Turns.Peels ? PeeledIterations : 0)
@@ -124,8 +128,12 @@ void Strips::connectScalarCode() {
         Code.input(Phi.getIncomingValueForBlock(P.Where->Preheader));
 
   declineShortCountsEarly();
+  if (P.Nested) {
+    Place.Iterations.resize(P.Nested->Loops.Loops.size());
+    Once.loadEarly();
+  }
   declineOtherCounts();
-  checkAtEntry();
+  P.Nested ? bailIfGuardsFail() : checkAtEntry();
   B.SetInsertPoint(Once.B.GetInsertBlock());
   TakeCarries(Lead ? emitLeadIn(Initial) : Initial);
   B.CreateStore(constant(Lead ? firstBudget() : 0), Position);

@@ -16,7 +16,6 @@
 
 #include "emit/skeleton/LeadIn.h"
 #include "emit/skeleton/Scaffold.h"
-#include "legal/Granules.h"
 
 namespace lanewise {
 
@@ -65,6 +64,7 @@ private:
   void checkAtEntry();
   void bindStripStart(llvm::Value *First);
   llvm::Value *roomInPage(NodeId Id, llvm::Value *First);
+  llvm::Value *rowsInPage(NodeId Id, llvm::Value *First);
   llvm::Value *pastAlignment(llvm::Value *First);
   void bailIfSumsAreLarge();
   llvm::SmallVector<llvm::Value *> limitsFrom(llvm::Value *First);

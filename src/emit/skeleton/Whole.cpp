@@ -8,6 +8,7 @@
 //     |                                      v       ^     |
 //   tail ---------------------------------> results -+--> exit
 #include "emit/skeleton/GuardCode.h"
+#include "emit/skeleton/NestShapes.h"
 #include "emit/skeleton/Parts.h"
 #include "emit/skeleton/Scaffold.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -402,6 +403,9 @@ void Whole::emitSetup() {
     Once.declineIf(
         Once.B.CreateICmpULT(Once.expand(P.loopAt(1).Count),
                              constant(Front->Lag * S.Lanes * S.Unroll)));
+  // Unless LLVM's code stays anyway, it is not worth its size for that.
+  if (!P.Nested && (G.size() > 0 || !Taken.isAll()))
+    declineCrowdedRows(Once, P);
   bailIfGuardsFail();
   B.SetInsertPoint(Once.finish());
   for (const Carry &C : P.Carries)

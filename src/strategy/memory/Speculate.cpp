@@ -109,9 +109,69 @@ static NodeId confineAddress(Plan &P, NodeId Address) {
   return Step.Operands == P[Address].Operands ? Address : P.add(Step);
 }
 
+/// A wider stride leaves too few elements in a page.
+constexpr int64_t WidestStep = 256;
+
+/// Adds the conditions under which all rows of \p Load lie in a known object.
+static bool staysInObject(const Analyses &A, Plan &P, LoadInst &Load) {
+  const NestAccess &X = P.Nested->Memory.accessOf(&Load);
+  const NestForm &Form = X.Form.value();
+  const auto *Object = dyn_cast<SCEVUnknown>(A.SE.getPointerBase(Form.Base));
+  bool MayBeNull = true, MayBeFreed = true;
+  uint64_t Size = Object ? Object->getValue()->getPointerDereferenceableBytes(
+                               Load.getDataLayout(), MayBeNull, MayBeFreed)
+                         : 0;
+  if (MayBeNull || MayBeFreed || A.checksReads() ||
+      std::cmp_less(Size, X.Bytes))
+    return false;
+  SmallVector<Condition> Needed(P.Conditions.begin(), P.Conditions.end());
+  std::optional<Interval> Reach = P.Nested->Loops.reachOf(Form, Needed);
+  const SCEV *Offset = A.SE.removePointerBase(Form.Base),
+             *Last = A.constant(static_cast<int64_t>(Size) - X.Bytes);
+  if (!Reach || !all_of(std::array{Reach->Low, Reach->High}, [&](auto *End) {
+        return require(A, Needed,
+                       {CmpInst::ICMP_ULE, A.SE.getAddExpr(Offset, End), Last});
+      }))
+    return false;
+  P.Conditions.assign(Needed.begin(), Needed.end());
+  return true;
+}
+
+/// The first row of a tile runs. The others may read what it reads, and on to
+/// the end of the page that it ends in.
+static Error checkLoadInNest(const Analyses &A, Plan &P, NodeId Id) {
+  Node &N = P[Id];
+  auto *Load = cast<LoadInst>(N.Source);
+  if (!N.Form.Start)
+    return refuse(Reason::UnsafeBeforeExit, Load);
+  bool FirstRowReadsAll =
+      N.precedesStops() && N.Mask == NoNode && !P.diverges();
+  if (P.Nested->Loops.isInvariant(Load) ||
+      (FirstRowReadsAll && N.Form.Step->isZero()))
+    return Error::success();
+  if (staysInObject(A, P, *Load)) {
+    N.access().Alignment = Align(1);
+    return Error::success();
+  }
+  NestForm Row{N.Form.Start, {N.Steps.begin(), N.Steps.end()}};
+  std::optional<Interval> Reach = P.Nested->Loops.reachOf(Row, P.Conditions);
+  const SCEV *Stride = smallConstant(N.Form.Step).value_or(0) < 0
+                           ? A.SE.getNegativeSCEV(N.Form.Step)
+                           : N.Form.Step;
+  auto IsAtMost = [&](const SCEV *S, int64_t Most) {
+    return require(A, P.Conditions, {CmpInst::ICMP_ULE, S, A.constant(Most)});
+  };
+  if (!FirstRowReadsAll || !Reach || Load->getPointerAddressSpace() != 0 ||
+      !IsAtMost(A.SE.getMinusSCEV(Stride, A.constant(1)), WidestStep - 1) ||
+      !IsAtMost(A.SE.getMinusSCEV(Reach->High, Reach->Low), PageBytes / 2))
+    return refuse(Reason::UnsafeBeforeExit, Load);
+  if (A.checksReads() || A.Machine.suffers(Fault::MemoryTags))
+    return refuse(Reason::CannotReadAhead, Load);
+  N.access().ReadsAhead = true;
+  return Error::success();
+}
+
 static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
-  // A wider stride leaves too few elements in a page.
-  constexpr int64_t WidestStep = 256;
   Node &N = P[Id];
   auto *Load = cast<LoadInst>(N.Source);
   if (N.isIndexed() && isInReadableTable(A, P, Id)) {
@@ -119,6 +179,8 @@ static Error checkLoad(const Analyses &A, Plan &P, NodeId Id) {
     P[Id].Operands.back() = Confined;
     return Error::success();
   }
+  if (P.Nested)
+    return checkLoadInNest(A, P, Id);
   if (N.Form.Start && N.cursor() == NoNode && isReadableThroughout(A, P, *Load))
     return Error::success();
   std::optional<int64_t> Step = smallConstant(N.Form.Step);
@@ -150,10 +212,32 @@ static Error checkEarlyLoads(const Analyses &A, const Plan &P) {
   return Error::success();
 }
 
+/// All of a nest's inner loops run before its stops are known, so each must end
+/// by itself. And the guards would read where rows start that do not exist.
+static bool mayRunAhead(const Plan &P) {
+  return all_of(P.Inner,
+                [&](const InnerLoop &L) { return P.loopAt(L.Level).Last; }) &&
+         none_of(P.Nested->Memory.Accesses,
+                 std::mem_fn(&NestAccess::isInRow)) &&
+         all_of(P.Effects, [&](NodeId Id) {
+           return P[Id].Stage == 2 * P.Inner.size() && P[Id].cursor() == NoNode;
+         });
+}
+
+static SmallSetVector<NodeId, 16> nodesBeforeStops(const Plan &P) {
+  SmallSetVector<NodeId, 16> Eager = P.coneOf(P.Stops);
+  if (P.Nested)
+    for (NodeId Id : P.liveNodes())
+      if (P[Id].Stage < 2 * P.Inner.size())
+        Eager.insert(Id);
+  return Eager;
+}
+
 Error prepareStrips(const Analyses &A, Plan &P) {
   if (!P.Strip)
     return Error::success();
-  if (P.Phis.empty() || !P.Where->TheLoop->isInnermost())
+  if (P.Phis.empty() ||
+      !(P.Nested ? mayRunAhead(P) : P.Where->TheLoop->isInnermost()))
     return refuse(Reason::ControlFlow);
   // Scalar code must be able to take over, and hand back, all that is carried.
   if (any_of(P.Phis, [&](Result Own) {
@@ -178,7 +262,7 @@ Error prepareStrips(const Analyses &A, Plan &P) {
     P.Count = A.SE.getMinusSCEV(P.Count, A.constant(1));
   P.Results.clear();
 
-  for (NodeId Id : P.coneOf(P.Stops)) {
+  for (NodeId Id : nodesBeforeStops(P)) {
     const Node &N = P[Id];
     auto *Source = dyn_cast_if_present<Instruction>(N.Source);
     if (!P.Turns.HasDataExits || N.Uniform)
@@ -193,7 +277,7 @@ Error prepareStrips(const Analyses &A, Plan &P) {
       return refuse(Reason::UnsafeBeforeExit, Source);
     }
   }
-  for (NodeId Id : P.coneOf(P.Stops))
+  for (NodeId Id : nodesBeforeStops(P))
     P[Id].Eager = !P[Id].Uniform;
   return checkEarlyLoads(A, P);
 }

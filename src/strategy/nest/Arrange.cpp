@@ -104,6 +104,8 @@ static unsigned bandOf(const NestFacts &Facts) {
   // What a row sends to another part, it stores once.
   if (Facts.Slice && !Facts.Slice->Sends.empty())
     return 1;
+  if (!Facts.Loops.DataExits.empty()) // The rows must keep their order.
+    return 1;
   unsigned Band = 1;
   while (Band < DeepestBand && onlyRunsNext(Facts, Band - 1))
     ++Band;

@@ -6,6 +6,7 @@
 #include "analysis/ExitCount.h"
 #include "analysis/Hints.h"
 #include "lift/Lift.h"
+#include "plan/Streams.h"
 #include "strategy/Strategies.h"
 
 using namespace llvm;
@@ -23,7 +24,7 @@ public:
     const SCEV *RowCount = exactIterations(A, Outer, Rows);
     if (!RowCount || P.Resumes || P.Strip || !P.EarlyLoads.empty() ||
         !P.FinalStores.empty() || !Rows.fixed(P.Count) || !followPath() ||
-        !joinNodes() || !joinCarries())
+        readsLastRow() || !joinNodes() || !joinCarries())
       return false;
     P.Count = A.SE.getMulExpr(RowCount, P.Count);
     return true;
@@ -31,6 +32,7 @@ public:
 
 private:
   bool followPath();
+  bool readsLastRow() const;
   bool joinRows(Affine &Form);
   bool joinNodes();
   bool joinCarries();
@@ -76,6 +78,18 @@ bool Flattener::followPath() {
     Block = Next;
   }
   return false;
+}
+
+/// Then one long loop would depend on itself at the distance of a row.
+bool Flattener::readsLastRow() const {
+  return any_of(affineAccesses(P, Op::Load), [&](NodeId Load) {
+    const auto *Start = dyn_cast<SCEVAddRecExpr>(P[Load].Form.Start);
+    return Start && Start->getLoop() == &Outer &&
+           !isa<SCEVConstant>(Start->getOperand(1)) &&
+           any_of(P.Effects, [&](NodeId Store) {
+             return P[Store].Form.Start == Start->getPostIncExpr(A.SE);
+           });
+  });
 }
 
 Value *Flattener::resolve(Value *V) const {

@@ -5,7 +5,6 @@
 // Each element needs the one before it and the one above, so neither loop can
 // supply the lanes as it is. But the rows can, if each stays a few iterations
 // behind the row before. Every operation keeps its operands and its order.
-#include "analysis/Subscripts.h"
 #include "lift/Lift.h"
 #include "strategy/Strategies.h"
 
@@ -72,7 +71,7 @@ bool LagFinder::admit(const Conflict &C) {
                Walk = Memory.accessOf(C.Second);
     Start.Source = Walk.Source;
     Start.Form.value().Steps[1] = Walk.Form.value().Steps[1];
-    Meeting = solveSubscripts(A, N, Start, Walk, Assumed);
+    Meeting = findConflict(A, N, Start, Walk, Assumed);
   }
   if (!Meeting)
     return true;

@@ -166,3 +166,19 @@ def neighbour_swaps(k: Kernel) -> None:
         with k.block(f"if ({left} {k.pick('<>')} {right})"):
             k.assign(i.at(keys), right)
             k.assign(i.at(keys, 1), left)
+
+
+@shape
+def column_walk(k: Kernel) -> None:
+    """Accesses to one array that are whole run-time strides and a few elements apart."""
+    array, stride = k.array(), k.argument(I64, "drawStride()", (-3, 7))
+    with loop(k) as i:
+
+        def somewhere() -> Value:
+            rows, elements = k.pick([0, 0, 1, 2, 3, 8]), k.pick([0, 0, 0, 1, 2])
+            return array[f"((i64){i.index} + {rows}) * {stride} + {elements}"]
+
+        leaves = [somewhere() for _ in range(k.between(1, 3))]
+        for _ in range(k.pick([1, 1, 2])):
+            with maybe_predicated(k, leaves, 0.15):
+                store(k, somewhere(), leaves)

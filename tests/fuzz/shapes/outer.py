@@ -245,6 +245,75 @@ def outer_dependent(k: Kernel) -> None:
     _outer_loop(k, [_skewed_recurrence if link == "matrix" else k.pick(ANY)], link=link)
 
 
+def _with_local_array(k: Kernel, c: Column) -> None:
+    """The array lives for the row or for one inner iteration, and is indexed by the data."""
+    type_, size, name = c.state.type, k.pick([2, 4, 4, 8]), k.fresh("s")
+    is_inside, j = k.chance(0.2), axis(k, c.height)
+
+    def declare() -> None:
+        elements = [cast(expression(k, type_, [c.seed], 1), type_).text for _ in range(size)]
+        k.emit(f"{type_} {name}[{size}] = {{{', '.join(elements) if k.chance(0.6) else 0}}};")
+
+    def somewhere(*leaves: Value) -> Value:
+        return value(f"{name}[{masked(k.pick(leaves), size - 1)}]", type_)
+
+    if not is_inside:
+        declare()
+    with sweep(k, j):
+        element = k.local(_element(k, c, j))
+        if is_inside:
+            declare()
+        if k.chance(0.15):
+            k.emit(f"if {condition(k, [element])} break;")
+        if k.chance(0.7):
+            with maybe_predicated(k, [element], 0.3):
+                place = somewhere(element, element, j.index)
+                k.assign(place, _mixed(k, place, [element, c.seed]))
+        k.assign(c.state, _mixed(k, c.state, [somewhere(element, j.index)]))
+    if not is_inside:
+        k.assign(c.state, _mixed(k, c.state, [somewhere(c.seed, c.state)]))
+
+
+@shape
+def outer_local_array(k: Kernel) -> None:
+    _outer_loop(k, [_with_local_array, *k.rng.sample(ANY, k.pick([0, 0, 0, 1]))])
+
+
+@weight(2)
+@shape
+def outer_exit(k: Kernel) -> None:
+    """The nest is left at a row that the data picks. The rows after it do not exist."""
+    k.max_count, longest, type_ = 90, 24, k.main_type
+    rows = k.count(index_type(k))
+    length = k.argument(rows.type, f"drawSize({longest}, {longest})", (0, longest))
+    i, last = axis(k, rows), k.argument(U32, "drawBetween(0, count + 9)", (0, 99))
+    source = k.array(type_)
+    if k.chance(0.3):
+        known = k.fresh(f"{k.name}_table")
+        entries = ", ".join(str(k.between(1, 99)) for _ in range(200))
+        table_rows = k.max_count * (longest + 8) * 2
+        k.declarations.append(f"static const {type_} {known}[{table_rows}] = {{{entries}}};")
+        matrix = grid(k, replace(source, name=f"({known} + {table_rows // 2})"), length)
+    else:
+        matrix = grid(k, source, length)
+    with sweep(k, i):
+        state, j = k.local(constant(1, type_)).unbounded(), axis(k, length)
+        with sweep(k, j):
+            leaves = [k.local(matrix.at(i, j)), k.pick([k.array(type_)[j], i.index])]
+            square = arithmetic(state, "*", k.pick([constant(3), leaves[1]]))
+            k.assign(state, arithmetic(square, "+", leaves[0]))
+        column = Column(i, rows, length, state, state)
+        for step in k.maybe_shuffled(["leave", "carry", "store"]):
+            if step == "leave":
+                rare = f"({masked(state, 63)} == {k.between(0, 63)})"
+                k.emit(f"if ({rare} {k.pick(['|', '||'])} (({i} ^ 1) == {last})) break;")
+            elif step == "carry" and k.chance(0.4):
+                _carry_across_rows(k, column)
+            elif step == "store" and k.chance(0.6):
+                k.assign(k.array(type_)[i], state)
+        k.assign(k.variable(constant(0, type_)), state)
+
+
 def _carry_across_rows(k: Kernel, c: Column) -> None:
     """Something that the code which takes over from the vectors must start from."""
     kind = k.pick(["fold", "fold", "latest", "best", "counter", "cursor"])
