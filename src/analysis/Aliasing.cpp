@@ -38,14 +38,35 @@ static bool readsConstant(const Instruction *Access) {
          Access->hasMetadata(LLVMContext::MD_invariant_load);
 }
 
-bool mayOverlap(const Analyses &A, const Loop &L, const Instruction *First,
-                const Instruction *Second) {
-  if (readsConstant(First) || readsConstant(Second))
-    return false;
+/// LLVM gives up on a pointer that goes through the phis of several loops.
+static bool isLocalToOne(const MemoryLocation &First,
+                         const MemoryLocation &Second) {
+  SmallVector<const Value *, 4> OfFirst, OfSecond;
+  getUnderlyingObjects(First.Ptr, OfFirst, nullptr, /*MaxLookup=*/0);
+  getUnderlyingObjects(Second.Ptr, OfSecond, nullptr, /*MaxLookup=*/0);
+  auto IsOwn = [](const Value *Local, const Value *Other) {
+    return isa<AllocaInst>(Local) && Local != Other &&
+           isa<AllocaInst, Argument, GlobalVariable>(Other);
+  };
+  return all_of(OfFirst, [&](const Value *X) {
+    return all_of(OfSecond,
+                  [&](const Value *Y) { return IsOwn(X, Y) || IsOwn(Y, X); });
+  });
+}
+
+static bool mayMeet(const Analyses &A, const MemoryLocation &First,
+                    const MemoryLocation &Second) {
   // Without this, select(c, a, b) and select(c, b, a) would count as distinct.
   BatchAAResults AcrossIterations(A.AA);
   AcrossIterations.enableCrossIterationMode();
-  return !AcrossIterations.isNoAlias(footprint(First, L), footprint(Second, L));
+  return !AcrossIterations.isNoAlias(First, Second) &&
+         !isLocalToOne(First, Second);
+}
+
+bool mayOverlap(const Analyses &A, const Loop &L, const Instruction *First,
+                const Instruction *Second) {
+  return !readsConstant(First) && !readsConstant(Second) &&
+         mayMeet(A, footprint(First, L), footprint(Second, L));
 }
 
 bool mayOverlap(const Analyses &A, const Region &R, const Instruction *First,
@@ -62,10 +83,8 @@ bool mayOverwrite(const Analyses &A, const Loop &L, const Instruction *Load,
     Where.AATags.TBAA = nullptr;
     return Where;
   };
-  BatchAAResults AcrossIterations(A.AA);
-  AcrossIterations.enableCrossIterationMode();
   return isa<LoadInst>(Load) && !readsConstant(Load) &&
-         !AcrossIterations.isNoAlias(Untyped(Load), Untyped(Store));
+         mayMeet(A, Untyped(Load), Untyped(Store));
 }
 
 bool mayBeInPlace(const Analyses &A, const Instruction *Load,

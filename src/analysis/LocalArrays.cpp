@@ -33,7 +33,8 @@ static SmallSetVector<const Value *, 16> pointersInto(const AllocaInst &Array,
         return {};
       if (isa<GetElementPtrInst, PHINode>(User))
         Pointers.insert(User);
-      else if (!isa<LoadInst, LifetimeIntrinsic>(User) && !clears(*User) &&
+      else if (!isa<LoadInst, LifetimeIntrinsic>(User) &&
+               !(IsFixed && clears(*User)) &&
                !(isa<StoreInst>(User) && U.getOperandNo() == 1))
         return {};
     }

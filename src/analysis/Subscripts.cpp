@@ -10,8 +10,9 @@ static int64_t multipleIn(const Analyses &A, const SCEV *Gap,
                           const SCEV *Step) {
   constexpr int64_t Farthest = 8;
   auto Without = [&](int64_t Times) {
-    return A.SE.getMinusSCEV(Gap, A.SE.getMulExpr(Step, A.constant(Times)))
-        ->getExpressionSize();
+    const SCEV *Left =
+        A.SE.getMinusSCEV(Gap, A.SE.getMulExpr(Step, A.constant(Times)));
+    return isa<SCEVConstant>(Left) ? 0 : Left->getExpressionSize();
   };
   int64_t Best = 0;
   for (int64_t Times = -Farthest; Times <= Farthest && !isa<SCEVConstant>(Gap);

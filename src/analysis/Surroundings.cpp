@@ -23,8 +23,11 @@ constexpr uint64_t OtherCounts[] = {1,  2,  3,  4,   6,   8,   12,  16,   24,
 /// For each loop of a nest. The largest outgrows the first-level cache.
 constexpr LikelyCount NestCount[] = {
     {6, 0.05}, {21, 0.15}, {75, 0.3}, {301, 0.5}};
-/// At these, LLVM's rows need no tail.
-constexpr uint64_t OtherNestCounts[] = {8, 16, 32};
+/// Bytes and words come in blocks as often as in images.
+constexpr LikelyCount PixelNestCount[] = {
+    {6, 0.03}, {16, 0.3}, {32, 0.27}, {75, 0.15}, {301, 0.25}};
+/// At these, LLVM's rows need no scalar tail.
+constexpr uint64_t OtherNestCounts[] = {8, 12, 16, 32};
 
 /// More iterations change no price, and a trace cannot follow many more.
 constexpr uint64_t LongestCount = 1 << 24;
@@ -264,6 +267,20 @@ static bool readsFreshStore(const Region &R, const Loop &Around) {
                 [&](const Value *Array) { return Written.contains(Array); });
 }
 
+static bool isNestOfPixels(const Analyses &A, const Loop &Nest) {
+  return all_of(Nest, [&](const Loop *Row) {
+    auto MovesWideData = [&](Instruction &I) {
+      Value *Address = getLoadStorePointerOperand(&I);
+      return Address &&
+             I.getDataLayout().getTypeSizeInBits(getLoadStoreType(&I)) > 16 &&
+             !A.SE.isLoopInvariant(A.SE.getSCEV(Address), Row);
+    };
+    return Row->isInnermost() && none_of(Row->blocks(), [&](BasicBlock *Block) {
+             return any_of(*Block, MovesWideData);
+           });
+  });
+}
+
 void Surroundings::limitCounts(uint64_t Most) {
   if (Counts.size() == 1)
     return;
@@ -294,7 +311,9 @@ Surroundings Surroundings::of(const Analyses &A, const Region &R,
   if (!Mean && !all_of(InnerCounts, [](InnerCount Inner) {
         return smallConstant(Inner.Count).has_value();
       }))
-    Result.Counts.assign(std::begin(NestCount), std::end(NestCount));
+    Result.Counts =
+        to_vector<8>(isNestOfPixels(A, *R.TheLoop) ? ArrayRef(PixelNestCount)
+                                                   : ArrayRef(NestCount));
   estimateReloads(Result, A, R);
   if (Count && Around && isInHeader(Count, *Around))
     Result.NearbyLoad = std::max(Result.NearbyLoad, 0.7);

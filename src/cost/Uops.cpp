@@ -409,11 +409,15 @@ void Lowering::call(const CallBase &Call) {
     break;
   }
   if (Call.getCalledFunction()->isTargetIntrinsic()) {
-    // A byte shuffle, a pack, or a sum of neighbours.
-    bool Sums = Call.getType() != Call.getArgOperand(0)->getType() &&
-                !Call.getCalledFunction()->getName().contains(".pack");
+    StringRef Name = Call.getCalledFunction()->getName();
+    if (Name.contains("pavg") || Name.contains("hadd"))
+      return vector(1, Cpu.VectorLatency);
+    // A byte shuffle, a pack, a high product, or a sum of neighbours.
+    bool Multiplies = Name.contains("mul") ||
+                      (Call.getType() != Call.getArgOperand(0)->getType() &&
+                       !Name.contains(".pack"));
     return vector(1, Cpu.MultiplyLatency,
-                  Sums ? Limit::Multiplies : Limit::Shuffles);
+                  Multiplies ? Limit::Multiplies : Limit::Shuffles);
   }
   if (Call.getType()->isStructTy() &&
       Call.getArgOperand(0)->getType()->isVectorTy())

@@ -1,18 +1,16 @@
 #include "emit/Divisions.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 
 namespace lanewise {
 
-Value *divideAsFloats(Builder &B, unsigned Opcode, Value *Dividend,
-                      Value *Divisor, const Target &Machine) {
+static Value *asFloats(Builder &B, unsigned Opcode, Value *Dividend,
+                       Value *Divisor) {
   constexpr unsigned MostBitsInFloat = 22;
   Type *Ty = Dividend->getType();
-  if (!Ty->isVectorTy() || Ty->getScalarSizeInBits() > 32 ||
-      isa<Constant>(Divisor) || Machine.HasSve)
-    return nullptr;
   const DataLayout &DL = B.GetInsertBlock()->getDataLayout();
   bool IsSigned = Opcode == Instruction::SDiv || Opcode == Instruction::SRem;
   unsigned Bits = IsSigned
@@ -39,6 +37,20 @@ Value *divideAsFloats(Builder &B, unsigned Opcode, Value *Dividend,
   return Opcode == Instruction::SDiv || Opcode == Instruction::UDiv
              ? Quotient
              : B.CreateSub(Dividend, B.CreateMul(Quotient, Divisor));
+}
+
+void divideAsFloats(Function &F, const Target &Machine) {
+  if (Machine.HasSve)
+    return;
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (I.isIntDivRem() && I.getType()->isVectorTy() &&
+        I.getType()->getScalarSizeInBits() <= 32 &&
+        !isa<Constant>(I.getOperand(1))) {
+      Builder B(&I);
+      I.replaceAllUsesWith(
+          asFloats(B, I.getOpcode(), I.getOperand(0), I.getOperand(1)));
+      I.eraseFromParent();
+    }
 }
 
 } // namespace lanewise

@@ -7,9 +7,8 @@
 
 namespace lanewise {
 
-/// The vector division or remainder \p Opcode by way of floats, or null if the
-/// back end does better.
-llvm::Value *divideAsFloats(Builder &B, unsigned Opcode, llvm::Value *Dividend,
-                            llvm::Value *Divisor, const Target &Machine);
+/// Rewrites those of \p F that the back end would do lane by lane. Every phi
+/// must be complete, since it goes by the known bits.
+void divideAsFloats(llvm::Function &F, const Target &Machine);
 
 } // namespace lanewise

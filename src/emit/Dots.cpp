@@ -21,7 +21,8 @@ Feature instructionFor(const Value *X) {
 /// Sums of pairs of products, in two halves.
 class PairSums {
 public:
-  PairSums(Builder &B, const Target &Machine) : B(B), Machine(Machine) {}
+  PairSums(Builder &B, Builder *Early, const Target &Machine)
+      : B(B), Early(Early), Machine(Machine) {}
 
   Value *zipped(ArrayRef<Term> Terms);
   Value *slid(ArrayRef<Term> Terms, ArrayRef<bool> AreNeighbours);
@@ -36,17 +37,30 @@ private:
   /// Null unless both are splats.
   Value *alternate(Value *First, Value *Second, unsigned Lanes);
 
-  Builder &B;
+  Builder &B, *Early;
   const Target &Machine;
   std::array<Value *, 2> Halves{};
 };
 
 } // namespace
 
+static Value *splatOfPair(Builder &B, Value *Low, Value *High, unsigned Lanes) {
+  unsigned Bits = Low->getType()->getIntegerBitWidth();
+  Type *Wide = B.getIntNTy(2 * Bits);
+  Value *Above = B.CreateShl(B.CreateZExt(High, Wide), Bits);
+  Value *Both = B.CreateOr(B.CreateZExt(Low, Wide), Above);
+  return B.CreateBitCast(splat(B, Both, Lanes / 2),
+                         withLanes(Low->getType(), Lanes));
+}
+
 Value *PairSums::alternate(Value *First, Value *Second, unsigned Lanes) {
   Value *Low = getSplatValue(First), *High = getSplatValue(Second);
   if (!Low || !High)
     return nullptr;
+  if (unsigned Widest =
+          Machine.widestIntegerBits() / Low->getType()->getIntegerBitWidth();
+      Early && Lanes <= Widest)
+    return slice(B, splatOfPair(*Early, Low, High, Widest), 0, Lanes);
   // It goes where the splats are, which is in front of the loop.
   Builder::InsertPointGuard Restore(B);
   auto *X = dyn_cast<Instruction>(First), *Y = dyn_cast<Instruction>(Second);
@@ -54,12 +68,7 @@ Value *PairSums::alternate(Value *First, Value *Second, unsigned Lanes) {
     std::swap(X, Y);
   if (X && (!Y || X->getParent() == Y->getParent()))
     B.SetInsertPoint(X);
-  unsigned Bits = Low->getType()->getIntegerBitWidth();
-  Type *Wide = B.getIntNTy(2 * Bits);
-  Value *Above = B.CreateShl(B.CreateZExt(High, Wide), Bits);
-  Value *Both = B.CreateOr(B.CreateZExt(Low, Wide), Above);
-  return B.CreateBitCast(splat(B, Both, Lanes / 2),
-                         withLanes(Low->getType(), Lanes));
+  return splatOfPair(B, Low, High, Lanes);
 }
 
 /// The term after \p Index, or one that adds nothing.
@@ -144,7 +153,7 @@ static bool isWorthSliding(ArrayRef<bool> AreNeighbours) {
 }
 
 Value *emitDot(Builder &B, ArrayRef<Value *> Operands, const Target &Machine,
-               ArrayRef<bool> AreNeighbours) {
+               ArrayRef<bool> AreNeighbours, Builder *Early) {
   SmallVector<Term> Terms;
   for (size_t Index = 0; Index < Operands.size(); Index += 2)
     Terms.push_back({Operands[Index], Operands[Index + 1]});
@@ -153,7 +162,7 @@ Value *emitDot(Builder &B, ArrayRef<Value *> Operands, const Target &Machine,
   if (Lanes == 1 || !isPowerOf2_32(Lanes) ||
       !Machine.has(instructionFor(Operands[0])))
     return sumOfProducts(B, Terms);
-  PairSums Sums(B, Machine);
+  PairSums Sums(B, Early, Machine);
   if (Lanes * Bits < BlockBits)
     return Sums.inOneBlock(Terms);
   if (isWorthSliding(AreNeighbours) &&

@@ -9,9 +9,12 @@ namespace lanewise {
 llvm::SmallVector<bool> findNeighbours(const Analyses &A, const Plan &P,
                                        const Node &Dot);
 
-/// \p AreNeighbours may be given only if every lane was loaded.
+/// \p AreNeighbours may be given only if every lane was loaded. With \p Early,
+/// all the weights are known there, and vectors of every width share their
+/// pairs.
 llvm::Value *emitDot(Builder &B, llvm::ArrayRef<llvm::Value *> Operands,
                      const Target &Machine,
-                     llvm::ArrayRef<bool> AreNeighbours = {});
+                     llvm::ArrayRef<bool> AreNeighbours = {},
+                     Builder *Early = nullptr);
 
 } // namespace lanewise

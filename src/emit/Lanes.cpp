@@ -1,6 +1,6 @@
 #include "emit/Lanes.h"
-#include "emit/Divisions.h"
 #include "emit/Dots.h"
+#include "emit/Scaled.h"
 #include "emit/X86Conversions.h"
 #include "plan/FixedPoint.h"
 #include "plan/Folding.h"
@@ -245,10 +245,8 @@ Value *apply(Builder &B, const Node &N, ArrayRef<Value *> Operands,
     return callLibrary(B, *cast<CallInst>(N.Source), Operands, Lanes, Machine);
   if (N.is(DotProduct))
     return emitDot(B, Operands, Machine);
-  if (N.What.isDivision())
-    if (Value *Exact =
-            divideAsFloats(B, N.What.Opcode, Operands[0], Operands[1], Machine))
-      return Exact;
+  if (const Scaled *Which = Scaled::of(N))
+    return emitScaled(B, *Which, Operands[0], Operands[1], Machine);
   if (Value *Whole = convertOnX86(B, N.What.Opcode, Operands[0], N.Ty, Machine))
     return Whole;
   if (N.is(Instruction::ICmp) && Lanes > 1 &&

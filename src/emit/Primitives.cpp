@@ -181,10 +181,14 @@ Value *applyInBlocks(Builder &B, Feature What, Value *First, Value *Second,
            Bits = std::min(1U << countr_zero(Lanes * LaneBits),
                            Machine.widestIntegerBits()),
            Chunk = Bits / LaneBits;
+  Intrinsic::ID Which = Machine.intrinsicFor(What, Bits, LaneBits);
+  SmallVector<Type *, 1> Overloads(
+      Intrinsic::isOverloaded(Which),
+      withLanes(First->getType()->getScalarType(), Chunk));
   SmallVector<Value *> Parts;
   for (unsigned Done = 0; Done < Lanes; Done += Chunk)
     Parts.push_back(B.CreateIntrinsic(
-        Machine.intrinsicFor(What, Bits), {},
+        Which, Overloads,
         {slice(B, First, Done, Chunk), slice(B, Second, Done, Chunk)}));
   return concatenate(B, Parts);
 }
@@ -244,9 +248,8 @@ unsigned lanesToCompress(unsigned Bytes, const Target &Machine) {
       8U, (Bytes >= 4 && Machine.has(Feature::WordPermute) ? 32 : 16) / Bytes);
 }
 
-/// Each 16 bytes of \p Indices pick from the same 16 bytes of \p Table.
-static Value *permuteBytes(Builder &B, Value *Table, Value *Indices,
-                           const Target &Machine) {
+Value *permuteBytes(Builder &B, Value *Table, Value *Indices,
+                    const Target &Machine) {
   if (Machine.isAArch64())
     return aarch64::lookUpBytes(B, Table, Indices);
   return B.CreateIntrinsic(
@@ -341,63 +344,6 @@ Value *expand(Builder &B, Type *Ty, Value *Address, Value *Mask,
   Value *Front = firstLanes(B, Ty, countLanes(B, Mask, Machine));
   return permuteByMask(B, loadLanes(B, Ty, Address, Align(1), Front), Mask,
                        /*Compresses=*/false, Machine);
-}
-
-static Value *lookUpBytes(Builder &B, Value *Table, Value *Indices,
-                          const Target &Machine) {
-  if (Machine.has(Feature::LongByteShuffle))
-    return aarch64::lookUpBytes(B, Table, Indices);
-  SmallVector<Value *> Parts;
-  unsigned Lanes = lanesOf(Indices), Entries = lanesOf(Table);
-  unsigned Chunk = std::clamp(Lanes, 16U, Machine.widestIntegerBits() / 8);
-  for (unsigned Done = 0; Done < Lanes; Done += Chunk) {
-    Value *Some =
-              resize(B, slice(B, Indices, Done, std::min(Lanes, Chunk)), Chunk),
-          *Found = nullptr;
-    for (unsigned First = 0; First < Entries; First += 16) {
-      auto Sixteen = map_to_vector(seq(Chunk), [&](unsigned Lane) {
-        return static_cast<int>(std::min(First + (Lane % 16), Entries - 1));
-      });
-      Constant *Base = ConstantInt::get(Some->getType(), First);
-      // pshufb ignores the bits that pick the 16 bytes.
-      Value *Here = permuteBytes(B, permute(B, Table, Sixteen), Some, Machine);
-      Found = Found ? B.CreateSelect(B.CreateICmpSLT(Some, Base), Found, Here)
-                    : Here;
-    }
-    Parts.push_back(Found);
-  }
-  return resize(B, concatenate(B, Parts), Lanes);
-}
-
-Value *lookUp(Builder &B, Value *Table, Value *Indices, const Target &Machine) {
-  Type *Element = Table->getType()->getScalarType();
-  unsigned Lanes = lanesOf(Indices), Bytes = Element->getScalarSizeInBits() / 8;
-  // A lane that is masked off may be poison, which would spread.
-  Indices = B.CreateFreeze(Indices);
-  if (Bytes == 4 && Lanes % 8 == 0 && lanesOf(Table) <= 8 &&
-      Machine.has(Feature::WordPermute)) {
-    Value *Words =
-        B.CreateBitCast(resize(B, Table, 8), withLanes(B.getInt32Ty(), 8));
-    auto Parts = map_to_vector(seq(Lanes / 8), [&](unsigned Part) -> Value * {
-      return B.CreateIntrinsic(Machine.intrinsicFor(Feature::WordPermute, 256),
-                               {}, {Words, slice(B, Indices, 8 * Part, 8)});
-    });
-    return B.CreateBitCast(concatenate(B, Parts), withLanes(Element, Lanes));
-  }
-  // Element N is the bytes from N * Bytes on.
-  uint64_t EachByte = 0x0101010101010101 >> (64 - (8 * Bytes));
-  uint64_t Counting =
-      0x0706050403020100 & maskTrailingOnes<uint64_t>(8 * Bytes);
-  Value *Spread =
-      B.CreateAdd(B.CreateMul(Indices, ConstantInt::get(Indices->getType(),
-                                                        EachByte * Bytes)),
-                  ConstantInt::get(Indices->getType(), Counting));
-  auto AsBytes = [&](Value *V) {
-    return B.CreateBitCast(V, withLanes(B.getInt8Ty(), lanesOf(V) * Bytes));
-  };
-  Value *Places = AsBytes(Spread);
-  return B.CreateBitCast(lookUpBytes(B, AsBytes(Table), Places, Machine),
-                         withLanes(Element, Lanes));
 }
 
 } // namespace lanewise

@@ -46,8 +46,8 @@ llvm::Value *expand(Builder &B, llvm::Type *Ty, llvm::Value *Address,
 /// How many lanes \p Mask has set, as an i64.
 llvm::Value *countLanes(Builder &B, llvm::Value *Mask, const Target &Machine);
 
-/// The lanes of \p Table, which fits in registers, at \p Indices.
-llvm::Value *lookUp(Builder &B, llvm::Value *Table, llvm::Value *Indices,
-                    const Target &Machine);
+/// Each 16 bytes of \p Indices pick from the same 16 bytes of \p Table.
+llvm::Value *permuteBytes(Builder &B, llvm::Value *Table, llvm::Value *Indices,
+                          const Target &Machine);
 
 } // namespace lanewise

@@ -1,4 +1,5 @@
 #include "emit/Workarounds.h"
+#include "emit/DistanceSums.h"
 #include "emit/MaskShifts.h"
 #include "emit/NarrowingStores.h"
 #include "emit/SignExtension.h"
@@ -21,6 +22,8 @@ constexpr Workaround Workarounds[] = {
     {Fault::ChainedSignExtensions, ArmStage::Emitted,
      [](Function &F, const Target &) { spellOutSignExtensions(F); }},
     {Fault::SveForms, ArmStage::Emitted, fitToSve},
+    {Fault::ShortDistanceSums, ArmStage::Finished,
+     [](Function &F, const Target &) { fenceShortDistances(F); }},
     {Fault::NarrowingStores, ArmStage::Finished,
      [](Function &F, const Target &) { fenceNarrowingStores(F); }},
     {Fault::BlendedStores, ArmStage::Finished,

@@ -21,7 +21,8 @@ ArrayRef<Origin> Dependences::originsOf(const StreamAccess &Access) const {
 
 /// Such a load is not made, so no store but its own may come near it.
 bool Dependences::isKeptInRegisters(const StreamAccess &Access) const {
-  return any_of(P.Carries,
+  return is_contained(TableLoads, Access.Id) ||
+         any_of(P.Carries,
                 [&](const Carry &C) {
                   return C.has<Carry::Lag>() &&
                          C.its<Carry::Lag>().Seed == Access.Id;
@@ -88,6 +89,11 @@ Dependences::Dependences(const Analyses &A, const Plan &P,
     return;
   SmallVector<NodeId> Accesses = filter_to_vector<8>(
       P.liveNodes(), [&](NodeId Id) { return P[Id].isAccess(); });
+  for (NodeId Id : P.liveNodes())
+    if (const auto *Own = std::get_if<Table>(&P[Id].Own);
+        Own && Own->Guarded != NoNode)
+      TableLoads.push_back(Own->Guarded);
+  append_range(Accesses, TableLoads);
   append_range(Accesses, P.FinalStores);
   for (const EarlyLoad &Early : P.EarlyLoads)
     Accesses.push_back(Early.Load);
@@ -149,9 +155,11 @@ void Dependences::findMeetings(Hazard &H) const {
       H.Meetings.emplace_back(Two, *Own->second);
   }
   for (const Condition &Wider : OnStride)
-    H.LeastStride =
-        std::max(H.LeastStride,
-                 cast<SCEVConstant>(Wider.Right)->getAPInt().getSExtValue());
+    if (std::optional<int64_t> Least = smallConstant(Wider.Right);
+        Least && Wider.Holds == CmpInst::ICMP_SGE)
+      H.LeastStride = std::max(H.LeastStride, *Least);
+    else // No guard tests that, so nothing is known.
+      H.Meetings.emplace_back(H.Pairs[0], Lead());
 }
 
 Dependences::Reversals Dependences::reversals(const Pair &Two,

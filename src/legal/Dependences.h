@@ -98,6 +98,7 @@ private:
   const Analyses &A;
   const Plan &P;
   const Schedule &Order;
+  llvm::SmallVector<NodeId, 2> TableLoads;
   llvm::SmallVector<Stream> Streams;
   llvm::SmallVector<Hazard> Hazards;
   bool MayBeInPlace;

@@ -13,4 +13,35 @@ constexpr unsigned DotProduct = llvm::Instruction::UserOp1;
 /// part of their sum leaves 16 bits.
 constexpr int64_t MostByteGain = 127;
 
+/// (x Combine y) >> Shift, computed exactly and then cut to the operands' type.
+struct Scaled {
+  enum Opcode : uint8_t {
+    HighProduct = llvm::Instruction::OtherOpsEnd,
+    UnsignedHighProduct,
+    /// The operands are never both the least number.
+    RoundedProduct,
+    HalfSum,
+    UnsignedHalfSum,
+    RoundedHalfSum,
+    UnsignedRoundedHalfSum,
+  };
+
+  Opcode Own;
+  llvm::StringLiteral Name;
+  llvm::Instruction::BinaryOps Combine;
+  bool IsSigned;
+  /// Whether half of the last place that is kept is added first.
+  bool Rounds;
+  Feature Instruction;
+
+  unsigned shift(unsigned Bits) const {
+    return Combine == llvm::Instruction::Add ? 1 : Bits - Rounds;
+  }
+  uint64_t bias(unsigned Bits) const {
+    return uint64_t{Rounds} << (shift(Bits) - 1);
+  }
+  /// Null unless \p N is one.
+  static const Scaled *of(const Node &N);
+};
+
 } // namespace lanewise

@@ -133,6 +133,13 @@ struct Continued {
 
 struct Table {
   unsigned Entries;
+  /// From the first operand to the first entry, in bytes.
+  int64_t Offset = 0;
+  /// Whether some entries may not exist. They lie in a page that does.
+  bool ReadsAhead = false;
+  /// If a store may reach it, the load that it replaces, which keeps its
+  /// guards.
+  NodeId Guarded = NoNode;
 };
 
 /// Which (iteration, member) of a value is in which lane.

@@ -68,6 +68,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"narrowsum",
      "narrow terms are added up in groups before they are widened"},
     {"bits", "comparisons become bits in one step"},
+    {"clip", "a table that clamps its index is a minimum and a maximum"},
     {"lookup", "a small table is read with a permute"},
 };
 /// In the order of Tail.

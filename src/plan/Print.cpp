@@ -16,6 +16,8 @@ static StringRef mnemonic(const Node &N) {
     return Kinds[static_cast<int>(N.Kind)];
   if (N.is(DotProduct))
     return "dot";
+  if (const Scaled *Which = Scaled::of(N))
+    return Which->Name;
   return N.What.Intrinsic ? Intrinsic::getBaseName(N.What.Intrinsic)
                           : Instruction::getOpcodeName(N.What.Opcode);
 }

@@ -41,6 +41,49 @@ static ConstantRange ofDotProduct(ArrayRef<ConstantRange> Operands) {
              : Sum;
 }
 
+static ConstantRange ofScaled(const Scaled &What, const ConstantRange &X,
+                              const ConstantRange &Y) {
+  unsigned Bits = X.getBitWidth(), Wide = 4 * Bits;
+  auto Extended = [&](const ConstantRange &Some) {
+    return What.IsSigned ? Some.signExtend(Wide) : Some.zeroExtend(Wide);
+  };
+  return Extended(X)
+      .binaryOp(What.Combine, Extended(Y))
+      .add(APInt(Wide, What.bias(Bits)))
+      .ashr(APInt(Wide, What.shift(Bits)))
+      .truncate(Bits);
+}
+
+/// What the constant table holds that \p Load reads an element of.
+static ConstantRange ofTable(const Node &Load) {
+  constexpr unsigned MostEntries = 1024;
+  unsigned Bits = Load.Ty->getIntegerBitWidth();
+  ConstantRange Any = ConstantRange::getFull(Bits);
+  const Value *Array = nullptr;
+  for (Origin Read : Load.origins()) {
+    const Value *Address = getLoadStorePointerOperand(Read.Access);
+    if (!Address || getLoadStoreAlignment(Read.Access).value() * 8 < Bits ||
+        (Array && Array != getUnderlyingObject(Address)))
+      return Any;
+    Array = getUnderlyingObject(Address);
+  }
+  const auto *Table = dyn_cast_if_present<GlobalVariable>(Array);
+  const auto *Entries =
+      Table && Table->isConstant() && Table->hasDefinitiveInitializer() &&
+              Table->getAlign().valueOrOne().value() * 8 >= Bits
+          ? dyn_cast<ConstantDataArray>(Table->getInitializer())
+          : nullptr;
+  if (!Entries || Entries->getElementType() != Load.Ty ||
+      Entries->getNumElements() > MostEntries)
+    return Any;
+  APInt Least = Entries->getElementAsAPInt(0), Most = Least;
+  for (uint64_t Index : seq(Entries->getNumElements())) {
+    Least = APIntOps::smin(Least, Entries->getElementAsAPInt(Index));
+    Most = APIntOps::smax(Most, Entries->getElementAsAPInt(Index));
+  }
+  return ConstantRange::getNonEmpty(Least, Most + 1);
+}
+
 ConstantRange Ranges::derive(NodeId Id) {
   const Node &N = P[Id];
   unsigned Bits = N.Ty->getIntegerBitWidth();
@@ -67,6 +110,8 @@ ConstantRange Ranges::derive(NodeId Id) {
       Any = Any.unionWith(of(Member));
     return Any;
   }
+  if (N.Kind == Op::Load)
+    return ofTable(N);
   if (N.Kind != Op::Compute || !P[N.Operands[0]].Ty->isIntegerTy())
     return ConstantRange::getFull(Bits);
   SmallVector<ConstantRange, 2> Operands;
@@ -75,6 +120,8 @@ ConstantRange Ranges::derive(NodeId Id) {
       Operands.push_back(of(Operand));
   if (N.is(DotProduct))
     return ofDotProduct(Operands);
+  if (const Scaled *Which = Scaled::of(N))
+    return ofScaled(*Which, Operands[0], Operands[1]);
   // Too long a shift is poison, which in a lane past an exit is any value.
   if (Instruction::isShift(N.What.Opcode) &&
       Operands[1].getUnsignedMax().uge(Bits))
@@ -103,8 +150,11 @@ ConstantRange Ranges::of(NodeId Id) {
 static bool makesNoPoison(const Plan &P, const Node &N) {
   if (N.Kind == Op::Input)
     return isGuaranteedNotToBeUndefOrPoison(N.Source);
+  // What lies past the end of a table is in no range either.
+  if (N.Kind == Op::Load)
+    return N.Mask == NoNode && (!N.Ty->isIntegerTy() || ofTable(N).isFullSet());
   if (N.Kind != Op::Compute)
-    return N.Kind == Op::Induction || (N.Kind == Op::Load && N.Mask == NoNode);
+    return N.Kind == Op::Induction;
   if (Instruction::isShift(N.What.Opcode)) {
     const APInt *Amount = P.constantOf(N.Operands[1]);
     return Amount && Amount->ult(Amount->getBitWidth());

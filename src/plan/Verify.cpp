@@ -83,7 +83,7 @@ void Verifier::checkTypes(NodeId Id) {
   const Node &N = P[Id];
   auto Types = map_to_vector(N.Operands, [&](NodeId In) { return P[In].Ty; });
   unsigned Opcode = N.What.Opcode;
-  if (Instruction::isBinaryOp(Opcode))
+  if (Instruction::isBinaryOp(Opcode) || Scaled::of(N))
     expect(ArrayRef(Types) == ArrayRef{N.Ty, N.Ty}, Id,
            "its two operands must have its type");
   else if (Instruction::isCast(Opcode))

@@ -15,11 +15,27 @@ double Importance::surcharge(double Uops) const {
 bool Importance::paysFor(double Uops, double Share, bool IsNest) const {
   // No plan speeds up the code around a loop, which limits any gain.
   double Around = IsNest ? 0 : 0.15;
-  return (Share + Around) * surcharge(Uops) < 1 + Around;
+  // A long loop that is all of its function is no worse a bet than a short one.
+  constexpr double OfDominant = 0.4;
+  return (Share + Around) *
+             surcharge(Value == 1 && !IsNest ? OfDominant * Uops : Uops) <
+         1 + Around;
+}
+
+static bool callsOutOfLine(const Instruction &I) {
+  return isa<CallBase>(I) && !isa<IntrinsicInst>(I);
+}
+
+/// Whether all the work of \p A's function is in its own loops.
+static bool isKernel(const Analyses &A) {
+  return !A.F.hasProfileData() && all_of(A.F, [&](const BasicBlock &Block) {
+    return !A.LI.getLoopFor(&Block) || none_of(Block, callsOutOfLine);
+  });
 }
 
 TimeShares::TimeShares(const Analyses &A)
-    : Odds(A.F, A.LI, &A.TLI, &A.DT), BFI(A.F, Odds, A.LI) {
+    : Odds(A.F, A.LI, &A.TLI, &A.DT), BFI(A.F, Odds, A.LI),
+      IsKernel(isKernel(A)) {
   for (const BasicBlock &Block : A.F)
     Total += timeIn(Block);
   for (const Loop *L : A.LI.getLoopsInPreorder()) {
@@ -56,7 +72,12 @@ Importance TimeShares::of(const BasicBlock &Block) const {
 }
 
 Importance TimeShares::of(const Loop &L) const {
-  return ofTime(TimeInCopies.at(copiesOf(L)));
+  Importance Own = ofTime(TimeInCopies.at(copiesOf(L)));
+  // A kernel's nests are its modes and its passes, and callers pick among them.
+  constexpr double LeastInKernel = 0.59;
+  if (IsKernel && !(L.isOutermost() && L.isInnermost()))
+    Own.Value = std::max(Own.Value, LeastInKernel);
+  return Own;
 }
 
 Importance TimeShares::ofTime(double Own) const {

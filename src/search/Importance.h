@@ -41,6 +41,7 @@ private:
 
   llvm::BranchProbabilityInfo Odds;
   llvm::BlockFrequencyInfo BFI;
+  bool IsKernel;
   double Total = 0;
   llvm::DenseMap<Copies, double> TimeInCopies;
 };

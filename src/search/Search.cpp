@@ -93,6 +93,17 @@ static uint64_t longestRow(const NestFacts &Facts) {
   return Longest == UINT64_MAX ? Longest : alignDown(Longest, 4, 3);
 }
 
+/// The 32 in "min(32, width - x) - first", which no range shows.
+static uint64_t capOn(const Analyses &A, const Region &R, const SCEV *Count,
+                      uint64_t Wanted) {
+  constexpr int64_t LeastCap = 4;
+  if (!SCEVExprContains(Count, IsaPred<SCEVSMinExpr, SCEVUMinExpr>))
+    return UINT64_MAX;
+  int64_t Reached = Scenario(A, R, Count, {}, Wanted).valueOf(Count).Value;
+  return Reached >= LeastCap && std::cmp_less(2 * Reached, Wanted) ? Reached
+                                                                   : UINT64_MAX;
+}
+
 Surroundings Searcher::expectedUse() const {
   Surroundings Use = Surroundings::of(A, R, All.Count, All.InnerCounts);
   if (!Asked.Counts.empty() && Use.Counts.size() > 1) {
@@ -101,6 +112,8 @@ Surroundings Searcher::expectedUse() const {
   }
   if (const Plan &Last = All.Plans.back(); Last.Nested)
     Use.limitCounts(longestRow(*Last.Nested));
+  else if (All.Count && !R.Call)
+    Use.limitCounts(capOn(A, R, All.Count, Use.Counts.back().Count));
   Use.IsUncounted |=
       any_of(All.Plans, [](const Plan &P) { return P.diverges(); });
   if ((Worth.isMinor() || A.LI.getLoopFor(R.Preheader)) &&

@@ -69,7 +69,10 @@ void Proposer::add(std::optional<Plan> P, bool MayGroup) {
   check(*P);
   if (MayGroup)
     improve(*P, groupAccesses(A, *P));
-  improve(*P, lookUpInRegisters(A, *P));
+  improve(*P, computeClipTables(*P));
+  improve(*P, lookUpInRegisters(A, *P, Tables::Small));
+  // A shuffle for each 16 entries may cost more than a load for each lane.
+  add(lookUpInRegisters(A, *P, Tables::Large), /*MayGroup=*/false);
   addDots(*P);
   improve(*P, narrowLanes(*P));
   if (std::optional<Plan> Sums = sumNarrowly(A, *P);
@@ -110,11 +113,13 @@ void Proposer::addTuples(Plan Lifted) {
     return;
   unmaskCommonLoads(Lifted);
   mergeStores(A, Lifted);
-  improve(Lifted, lookUpInRegisters(A, Lifted));
+  improve(Lifted, computeClipTables(Lifted));
+  improve(Lifted, lookUpInRegisters(A, Lifted, Tables::Small));
   for (Plan &Tuples : packTuples(A, Lifted)) {
     if (std::optional<Plan> Shorter = shortenChains(Tuples))
       keep(std::move(*Shorter));
     foldTupleResults(Tuples);
+    addDots(Tuples);
     improve(Tuples, sumNarrowly(A, Tuples));
     improve(Tuples, narrowLanes(Tuples));
     keep(std::move(Tuples));

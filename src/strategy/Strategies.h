@@ -168,8 +168,14 @@ std::optional<Plan> groupAccesses(const Analyses &A, Plan P);
 /// The same for neighbours in rows that are far apart.
 std::optional<Plan> transposeRuns(const Analyses &A, Plan P);
 
-/// Reads small tables with a permute.
-std::optional<Plan> lookUpInRegisters(const Analyses &A, Plan P);
+enum class Tables : uint8_t { Small, Large };
+/// Reads tables with permutes: those for which that always pays, or the others
+/// of up to 256 bytes.
+std::optional<Plan> lookUpInRegisters(const Analyses &A, const Plan &P,
+                                      Tables Wanted);
+
+/// Computes the entries of each constant table that only clamps its index.
+std::optional<Plan> computeClipTables(const Plan &P);
 
 /// Computes in the narrowest lanes that give the same bits.
 std::optional<Plan> narrowLanes(Plan P, unsigned Narrowest = 8);

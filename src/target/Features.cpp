@@ -15,9 +15,11 @@ bool Target::has(Feature What) const {
   });
 }
 
-Intrinsic::ID Target::intrinsicFor(Feature What, unsigned Bits) const {
+Intrinsic::ID Target::intrinsicFor(Feature What, unsigned Bits,
+                                   unsigned LaneBits) const {
   for (const FeatureRow &Row : featuresOf(*this))
-    if (Row.What == What && Row.Bits == Bits && Row.Where.include(*this))
+    if (Row.What == What && Row.Bits == Bits &&
+        (!Row.LaneBits || Row.LaneBits == LaneBits) && Row.Where.include(*this))
       return Row.Call;
   return Intrinsic::not_intrinsic;
 }

@@ -41,6 +41,15 @@ enum class Feature : uint8_t {
   PairProductSum,
   /// Of two unsigned bytes and two signed ones.
   BytePairProductSum,
+  /// The upper half of the product of two words; all but its top bit, rounded.
+  HighProduct,
+  UnsignedHighProduct,
+  RoundedProduct,
+  /// Half the sum of two bytes or words, rounded down; rounded up.
+  HalfSum,
+  UnsignedHalfSum,
+  Average,
+  UnsignedAverage,
   LongCompare,
   UnsignedCompare,
   /// A mask is a bit for each lane, and any operation can have one.
@@ -67,6 +76,7 @@ enum class Fault : uint8_t {
   // emit/Workarounds.cpp rewrites an arm for these. Each rewrite's header
   // explains its fault.
   SveForms,
+  ShortDistanceSums,
   ChainedSignExtensions,
   NarrowingStores,
   BlendedStores,

@@ -22,6 +22,8 @@ struct FeatureRow {
   /// Where plain IR would not get the instruction: a width, and its intrinsic.
   unsigned Bits = 0;
   llvm::Intrinsic::ID Call = llvm::Intrinsic::not_intrinsic;
+  /// Of the lanes, if the feature has an intrinsic for each.
+  unsigned LaneBits = 0;
 };
 
 struct FaultRow {

@@ -50,7 +50,8 @@ struct Target {
   bool isX86() const { return !isAArch64(); }
   bool has(Feature What) const;
   /// The one that does \p What in a vector of \p Bits, if the table has one.
-  llvm::Intrinsic::ID intrinsicFor(Feature What, unsigned Bits) const;
+  llvm::Intrinsic::ID intrinsicFor(Feature What, unsigned Bits,
+                                   unsigned LaneBits = 0) const;
   bool suffers(Fault What) const;
 
   /// The widest integer vector that an intrinsic or an instruction may have.

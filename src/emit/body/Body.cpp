@@ -389,8 +389,15 @@ Value *Body::compute(const Node &N) {
     Operands.push_back(P[Id].Uniform && prefersScalar(N, Index)
                            ? E.Once.uniform(Id)
                            : vector(Id));
-  if (N.is(DotProduct) && !maskOf(N))
-    return emitDot(B, Operands, E.A.Machine, findNeighbours(E.A, P, N));
+  if (N.is(DotProduct) && !maskOf(N)) {
+    // Each row of a nest would make the weights of its tail again.
+    bool HasFixedWeights =
+        P.Nested && all_of(enumerate(N.Operands), [&](auto Operand) {
+          return P[Operand.value()].Uniform == (Operand.index() % 2 == 1);
+        });
+    return emitDot(B, Operands, E.A.Machine, findNeighbours(E.A, P, N),
+                   HasFixedWeights ? &E.Once.B : nullptr);
+  }
   const APInt *Divisor =
       N.What.isDivision() ? P.constantOf(N.Operands[1]) : nullptr;
   if (N.What.isDivision() &&

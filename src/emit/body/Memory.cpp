@@ -1,4 +1,5 @@
 // A body's loads and stores.
+#include "emit/Lookups.h"
 #include "emit/Primitives.h"
 #include "emit/arm/Branches.h"
 #include "emit/body/Body.h"
@@ -174,12 +175,20 @@ Value *Body::load(NodeId Id) {
 }
 
 Value *Body::lookUpInTable(const Node &N, Value *Indices) {
-  Value *Address = E.Once.uniform(N.Operands[0]);
-  Value *Entries = hoisted([&] {
-    return B.CreateAlignedLoad(withLanes(N.Ty, std::get<Table>(N.Own).Entries),
-                               Address, Align(1));
-  });
-  return lookUp(B, Entries, Indices, E.A.Machine);
+  const Target &Machine = E.A.Machine;
+  const auto &Own = std::get<Table>(N.Own);
+  Value *Address = E.Once.B.CreatePtrAdd(E.Once.uniform(N.Operands[0]),
+                                         B.getInt64(Own.Offset));
+  auto Read = [&](unsigned First, unsigned Entries) {
+    Value *From = B.CreateConstGEP1_64(N.Ty, Address, First);
+    Type *Ty = withLanes(N.Ty, Entries);
+    return Own.ReadsAhead ? loadAhead(B, Ty, From, Machine)
+                          : B.CreateAlignedLoad(Ty, From, Align(1));
+  };
+  if (!fitsInRegisters(N.Ty, Own.Entries, Machine))
+    return lookUpInBlocks(B, Read, Own.Entries, Indices, Machine);
+  return lookUp(B, hoisted([&] { return Read(0, Own.Entries); }), Indices,
+                Machine);
 }
 
 /// Fields that are only ever widened to the size of their record are there

@@ -1,4 +1,5 @@
 #include "emit/skeleton/Skeleton.h"
+#include "emit/Divisions.h"
 #include "emit/Halves.h"
 #include "emit/Mirror.h"
 #include "emit/Workarounds.h"
@@ -125,6 +126,7 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What) {
   Code->seal();
   if (runsBackward(P))
     sinkReversals(Code->function());
+  divideAsFloats(Code->function(), A.Machine);
   padPartialVectors(Code->function(), P.hasTuples());
   computeInHalves(Code->function(), A.Machine);
   workAroundFaults(Code->function(), A.Machine, ArmStage::Emitted);

@@ -440,13 +440,18 @@ void Whole::emitNest(function_ref<void(RowRange)> Own) {
 /// Each row is a first and a last vector of so many \p Lanes.
 void Whole::emitNarrowNest(unsigned Lanes) {
   Value *Last = B.CreateSub(Count, constant(Lanes));
+  Window Front{constant(0), Lanes}, Back{Last, Lanes};
+  auto EmitTile = [&](const TilePlace &Where, Value *) {
+    if (!P.Inner.empty())
+      return Lockstep::emit(E, B, Where, {Front, Back});
+    Lockstep::emit(E, B, Where, Front);
+    when(B.CreateIsNotNull(Last), "lw.last",
+         [&] { Lockstep::emit(E, B, Where, Back); });
+  };
+  // Narrow rows have too few loads to share for the size of a tile.
+  Shape Own = P.Inner.empty() ? Shape{.Lanes = Lanes} : S;
   emitNest([&](RowRange Rows) {
-    emitRows({E, B, S, G.isRepeatable()}, Rows,
-             [&](const TilePlace &Where, Value *) {
-               Lockstep::emit(
-                   E, B, Where,
-                   {Window{constant(0), Lanes}, Window{Last, Lanes}});
-             });
+    emitRows({E, B, Own, G.isRepeatable()}, Rows, EmitTile);
   });
 }
 

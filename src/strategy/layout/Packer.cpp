@@ -284,9 +284,12 @@ std::optional<NodeId> Packer::packDistinct(ArrayRef<NodeId> Copies) {
   else if (Packed.Kind == Op::Lookup)
     Fits = makesTuples() && isPowerOf2_32(Number) &&
            all_of(Copies, [&](NodeId Id) {
+             const auto &Own = std::get<Table>(P[Id].Own),
+                        &First = std::get<Table>(Packed.Own);
              return P[Id].Operands[0] == Packed.Operands[0] &&
-                    std::get<Table>(P[Id].Own).Entries ==
-                        std::get<Table>(Packed.Own).Entries;
+                    Own.Entries == First.Entries &&
+                    Own.Offset == First.Offset &&
+                    (Own.Guarded == NoNode || First.Guarded != NoNode);
            });
   else if (Packed.Kind == Op::Compute)
     Fits =

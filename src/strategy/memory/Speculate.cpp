@@ -212,11 +212,18 @@ static Error checkEarlyLoads(const Analyses &A, const Plan &P) {
   return Error::success();
 }
 
-/// All of a nest's inner loops run before its stops are known, so each must end
-/// by itself. And the guards would read where rows start that do not exist.
-static bool mayRunAhead(const Plan &P) {
-  return all_of(P.Inner,
-                [&](const InnerLoop &L) { return P.loopAt(L.Level).Last; }) &&
+/// All of a nest's inner loops run before its stops are known, also in rows
+/// that scalar code never gets to, so each must soon end by itself. And the
+/// guards would read where those rows start.
+static bool mayRunAhead(const Analyses &A, Plan &P) {
+  constexpr int64_t MostIterations = 4096;
+  auto EndsSoon = [&](const InnerLoop &L) {
+    const SCEV *Last = P.loopAt(L.Level).Last;
+    return Last &&
+           require(A, P.Conditions,
+                   {CmpInst::ICMP_ULT, Last, A.constant(MostIterations)});
+  };
+  return all_of(P.Inner, EndsSoon) &&
          none_of(P.Nested->Memory.Accesses,
                  std::mem_fn(&NestAccess::isInRow)) &&
          all_of(P.Effects, [&](NodeId Id) {
@@ -237,7 +244,7 @@ Error prepareStrips(const Analyses &A, Plan &P) {
   if (!P.Strip)
     return Error::success();
   if (P.Phis.empty() ||
-      !(P.Nested ? mayRunAhead(P) : P.Where->TheLoop->isInnermost()))
+      !(P.Nested ? mayRunAhead(A, P) : P.Where->TheLoop->isInnermost()))
     return refuse(Reason::ControlFlow);
   // Scalar code must be able to take over, and hand back, all that is carried.
   if (any_of(P.Phis, [&](Result Own) {

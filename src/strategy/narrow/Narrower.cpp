@@ -145,7 +145,9 @@ std::optional<NodeId> Narrower::derive(NodeId Id, unsigned Needed) {
   case Instruction::Shl:
   case Instruction::LShr:
   case Instruction::AShr:
-    return narrowShift(N, Needed);
+    if (std::optional<NodeId> Plain = narrowShift(N, Needed))
+      return Plain;
+    return N.is(Instruction::Shl) ? std::nullopt : narrowScaled(N, Needed);
   case Instruction::UDiv:
   case Instruction::URem:
     return allFit(N, /*Signed=*/false) ? rebuild(N, Bits) : std::nullopt;

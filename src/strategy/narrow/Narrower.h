@@ -2,6 +2,7 @@
 // ones: a user that needs all the bits keeps the old node.
 #pragma once
 
+#include "plan/FixedPoint.h"
 #include "plan/Ranges.h"
 #include <map>
 
@@ -26,9 +27,21 @@ private:
   std::optional<NodeId> rebuild(Node N, unsigned Needed, unsigned First = 0,
                                 unsigned Last = ~0U);
   bool allFit(const Node &N, bool Signed) {
-    return llvm::all_of(N.Operands, [&](NodeId Id) {
-      return Signed ? Range.fitsSigned(Id, Bits) : Range.fitsUnsigned(Id, Bits);
-    });
+    return llvm::all_of(N.Operands,
+                        [&](NodeId Id) { return fits(Id, Bits, Signed); });
+  }
+
+  // Scaling.cpp
+  std::optional<NodeId> narrowScaled(const Node &Shift, unsigned Needed);
+  std::optional<NodeId> scaled(Scaled::Opcode Which, NodeId X, NodeId Y);
+  std::optional<NodeId> highProduct(const Node &Shift, NodeId Product,
+                                    unsigned Amount);
+  std::optional<NodeId> roundedProduct(NodeId X, NodeId Y, unsigned Amount);
+  std::optional<NodeId> halvedSum(const Node &Shift,
+                                  llvm::ArrayRef<NodeId> Terms, int64_t Bias,
+                                  unsigned Needed);
+  bool fits(NodeId Id, unsigned Width, bool Signed) {
+    return Signed ? Range.fitsSigned(Id, Width) : Range.fitsUnsigned(Id, Width);
   }
 
   Plan &P;

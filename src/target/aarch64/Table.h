@@ -3,15 +3,23 @@
 #pragma once
 
 #include "target/Rows.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
 
 namespace lanewise::aarch64 {
 
 using enum Feature;
 using enum Fault;
+namespace call = llvm::Intrinsic;
 constexpr Machines All{Isa::Neon, Isa::Neon};
 constexpr Machines WithSve{Isa::Neon, Isa::Neon, &Target::HasSve};
 
 constexpr FeatureRow Features[] = {
+    {RoundedProduct, All, 128, call::aarch64_neon_sqrdmulh},
+    {HalfSum, All, 128, call::aarch64_neon_shadd},
+    {UnsignedHalfSum, All, 128, call::aarch64_neon_uhadd},
+    {Average, All, 128, call::aarch64_neon_srhadd},
+    {UnsignedAverage, All, 128, call::aarch64_neon_urhadd},
+
     {ByteShuffle, All},        // tbl
     {LongByteShuffle, All},    // tbl of four registers
     {Blend, All},              // bsl
@@ -32,6 +40,7 @@ constexpr FeatureRow Features[] = {
 
 constexpr FaultRow Faults[] = {
     {SveForms, WithSve},
+    {ShortDistanceSums, All},
     {MemoryTags, All},
 };
 

@@ -1,0 +1,21 @@
+// Tables that are read with shuffles.
+#pragma once
+
+#include "emit/Lanes.h"
+
+namespace lanewise {
+
+bool fitsInRegisters(llvm::Type *Entry, unsigned Entries,
+                     const Target &Machine);
+
+/// The lanes of \p Table, which fits in registers, at \p Indices.
+llvm::Value *lookUp(Builder &B, llvm::Value *Table, llvm::Value *Indices,
+                    const Target &Machine);
+
+/// Loads so many entries, from a first one.
+using TableReader = llvm::function_ref<llvm::Value *(unsigned, unsigned)>;
+/// The same for a longer table of bytes, which is loaded 16 at a time.
+llvm::Value *lookUpInBlocks(Builder &B, TableReader Read, unsigned Entries,
+                            llvm::Value *Indices, const Target &Machine);
+
+} // namespace lanewise
