@@ -29,13 +29,22 @@ static MemoryLocation footprint(const Instruction *Access, const Loop &L) {
       Fill ? Fill->getRawDest() : getLoadStorePointerOperand(Access), Tags);
 }
 
-static bool readsConstant(const Instruction *Access) {
+bool readsConstant(const Instruction *Access) {
   const auto *Load = dyn_cast<LoadInst>(Access);
-  const auto *Global = Load ? dyn_cast<GlobalVariable>(getUnderlyingObject(
-                                  Load->getPointerOperand(), /*MaxLookup=*/0))
-                            : nullptr;
-  return (Global && Global->isConstant()) ||
-         Access->hasMetadata(LLVMContext::MD_invariant_load);
+  if (!Load)
+    return false;
+  SmallVector<const Value *, 4> Objects;
+  getUnderlyingObjects(Load->getPointerOperand(), Objects, nullptr,
+                       /*MaxLookup=*/0);
+  auto IsConstant = [&](const Value *Object) {
+    const auto *Global = dyn_cast<GlobalVariable>(Object);
+    return Global ? Global->isConstant()
+                  : isa<ConstantPointerNull>(Object) &&
+                        !NullPointerIsDefined(Load->getFunction(),
+                                              Load->getPointerAddressSpace());
+  };
+  return all_of(Objects, IsConstant) ||
+         Load->hasMetadata(LLVMContext::MD_invariant_load);
 }
 
 /// LLVM gives up on a pointer that goes through the phis of several loops.

@@ -33,4 +33,7 @@ inline bool differOnlyInType(const Analyses &A, const llvm::Loop &L,
 bool mayBeInPlace(const Analyses &A, const llvm::Instruction *Load,
                   const llvm::Instruction *Store);
 
+/// Whether \p Access loads what nothing ever changes.
+bool readsConstant(const llvm::Instruction *Access);
+
 } // namespace lanewise

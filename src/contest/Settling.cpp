@@ -1,4 +1,5 @@
 #include "contest/Settling.h"
+#include "analysis/Aliasing.h"
 #include "emit/OddVectors.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -85,6 +86,26 @@ static void hoistInvariants(BasicBlock &Block, const DominatorTree &DT,
       I.moveBefore(Before->getTerminator()->getIterator());
 }
 
+/// Moves out of \p L the loads from constant tables that each trip begins with,
+/// and so the tests of a filter's taps. LLVM loses sight of a table in a phi.
+static void hoistConstantLoads(Loop &L) {
+  BasicBlock *Before = L.getLoopPreheader();
+  for (BasicBlock *Block = L.getHeader(); Before && Block;) {
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      if (!isGuaranteedToTransferExecutionToSuccessor(&I))
+        return;
+      bool Changed = false;
+      if (auto *Load = dyn_cast<LoadInst>(&I);
+          Load && Load->isSimple() && readsConstant(Load) &&
+          !Load->hasMetadata(LLVMContext::MD_invariant_load) &&
+          L.makeLoopInvariant(Load->getPointerOperand(), Changed))
+        Load->moveBefore(Before->getTerminator()->getIterator());
+    }
+    BasicBlock *Next = Block->getSingleSuccessor();
+    Block = Next && Next->getSinglePredecessor() ? Next : nullptr;
+  }
+}
+
 static bool isLikelyToDecline(const BranchInst &Test) {
   uint64_t Declines = 0, GoesOn = 0;
   return extractBranchWeights(Test, Declines, GoesOn) && Declines >= GoesOn;
@@ -114,6 +135,7 @@ void settleArms(Function &F, ArrayRef<Spliced> Arms) {
         !InsertPreheaderForLoop(L, &DT, &Loops, nullptr,
                                 /*PreserveLCSSA=*/false))
       continue;
+    hoistConstantLoads(*L);
     SmallVector<BranchInst *> Tests = Arm.tests();
     auto IsFixed = [&](BranchInst *Test) {
       bool Changed = false;
@@ -129,6 +151,9 @@ void settleArms(Function &F, ArrayRef<Spliced> Arms) {
     DT.recalculate(F);
     Loops = LoopInfo(DT);
   }
+  for (const Spliced &Arm : Arms)
+    if (Loop *L = Arm.entry() ? Loops.getLoopFor(Arm.entry()) : nullptr)
+      hoistConstantLoads(*L);
   for_each(Arms, keepTestsApart);
   for (const Spliced &Arm : Arms)
     for (Value *Block : Arm.Blocks)

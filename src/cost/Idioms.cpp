@@ -107,6 +107,17 @@ bool isPartOfAccess(const ShuffleVectorInst &Shuffle, const Target &Machine) {
            Shuffle.getType()->getScalarSizeInBits() >= 32 &&
            match(Shuffle.getOperand(0),
                  m_InsertElt(m_Value(), m_Load(m_Value()), m_Zero()));
+  // A block that is loaded into each block of a register.
+  if (const Value *From = Shuffle.getOperand(0);
+      isa<LoadInst>(From) && From->hasOneUse() && Machine.HasAvx &&
+      From->getType()->getPrimitiveSizeInBits() == BlockBits &&
+      all_of(enumerate(Shuffle.getShuffleMask()), [&](auto Lane) {
+        return std::cmp_equal(
+            Lane.value(),
+            Lane.index() %
+                (BlockBits / From->getType()->getScalarSizeInBits()));
+      }))
+    return true;
   return Machine.has(Feature::MemoryOperand) && Shuffle.isConcat() &&
          isa<LoadInst>(Shuffle.getOperand(1)) &&
          Shuffle.getType()->getPrimitiveSizeInBits() > BlockBits;

@@ -11,8 +11,10 @@ bool isClearlyBetter(const Estimate &Ours, const Estimate &Theirs) {
   if (!Theirs.HasVectors && Theirs.Bottleneck == Limit::Memory &&
       Ours.LongestCycles >= margin::OverMemory * Theirs.LongestCycles)
     return false;
+  double Allowed =
+      Ours.Cycles < margin::ClearGain * Theirs.Cycles ? margin::Draw : Noise;
   return Ours.Cycles < margin::Any * Theirs.Cycles &&
-         Ours.LongestCycles < (Noise * Theirs.LongestCycles) + NoiseCycles;
+         Ours.LongestCycles < (Allowed * Theirs.LongestCycles) + NoiseCycles;
 }
 
 } // namespace lanewise

@@ -1,5 +1,6 @@
 #include "legal/Dependences.h"
 #include "analysis/Aliasing.h"
+#include "legal/IndexBounds.h"
 #include "legal/StrideGuards.h"
 #include "legal/Tiling.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -307,6 +308,49 @@ void Dependences::guardExtents(const Hazard &H, Guards &G) const {
   G.Extents.push_back({ExtentOf(Read), ExtentOf(Other), MayTrail});
 }
 
+/// Makes \p Guard cover the two intervals too, if they are just beside its own.
+static bool widen(const Analyses &A, RangeGuard &Guard, Interval First,
+                  Interval Second) {
+  constexpr int64_t Near = 64;
+  RangeGuard Both = Guard;
+  for (auto [Own, Other, IsLow] :
+       {std::tuple(&Both.First.Low, First.Low, true),
+        std::tuple(&Both.First.High, First.High, false),
+        std::tuple(&Both.Second.Low, Second.Low, true),
+        std::tuple(&Both.Second.High, Second.High, false)}) {
+    std::optional<int64_t> Apart = constantDistance(A, *Own, Other);
+    if (!Apart || std::abs(*Apart) > Near)
+      return false;
+    *Own = (*Apart < 0) == IsLow ? Other : *Own;
+  }
+  Guard = Both;
+  return true;
+}
+
+/// For a stream that is indexed, and one that is not known to be the same
+/// array.
+bool Dependences::guardBounds(const Hazard &H, Guards &G) const {
+  auto ArrayOf = [&](const StreamAccess &X) {
+    return getUnderlyingObject(
+        getLoadStorePointerOperand(originsOf(X)[0].Access));
+  };
+  if (!P.Where->TheLoop || P.Strip || P.Rolled > 1 ||
+      ArrayOf(H.Pairs[0].first) == ArrayOf(H.Pairs[0].second))
+    return false;
+  std::optional<Interval> First = bytesTouched(A, P, Streams[H.First],
+                                               G.Conditions),
+                          Second = bytesTouched(A, P, Streams[H.Second],
+                                                G.Conditions);
+  if (!First || !Second)
+    return false;
+  // Neighbours share a test.
+  for (RangeGuard &Other : G.Ranges)
+    if (widen(A, Other, *First, *Second))
+      return true;
+  G.Ranges.push_back({*First, *Second});
+  return true;
+}
+
 /// With one iteration a vector, only its own accesses can change places.
 bool Dependences::keepsSourceOrder(const Hazard &H, const Shape &S) const {
   return S.Lanes == 1 && all_of(H.Pairs, [&](const Pair &Two) {
@@ -356,6 +400,8 @@ Expected<Guards> Dependences::guardsFor(const Shape &S) const {
         return Failure;
       continue;
     }
+    if ((!First.Form.Start || !Second.Form.Start) && guardBounds(H, G))
+      continue;
     if (!First.Form.Start || !Second.Form.Start ||
         First.Form.Start->getType() != Second.Form.Start->getType())
       return refusePair(Reason::UnknownDependence, H.Pairs[0]);

@@ -46,6 +46,8 @@ struct Guards {
   llvm::SmallVector<DistanceGuard> Distances;
   llvm::SmallVector<ExtentGuard> Extents;
   llvm::SmallVector<RangeGuard> Ranges;
+  /// What the bounds of those rest on, if the plan does not say.
+  llvm::SmallVector<Condition, 0> Conditions;
   /// Whether no load sees a store of a nearby iteration, or of its own.
   bool InputsStay = true;
   /// Real programs convert an array to another type in place, and pass one as a
@@ -91,6 +93,7 @@ private:
   bool keepsSourceOrder(const Hazard &H, const Shape &S) const;
   void findMeetings(Hazard &H) const;
   llvm::Error checkOneArray(const Hazard &H, const Shape &S, Guards &G) const;
+  bool guardBounds(const Hazard &H, Guards &G) const;
   void guardExtents(const Hazard &H, Guards &G) const;
   void guardDistance(const Hazard &H, const Shape &S, Guards &G) const;
   llvm::Error refusePair(Reason Why, const Pair &Two) const;

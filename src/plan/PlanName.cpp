@@ -62,6 +62,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"expand",
      "consecutive elements are permuted into the lanes that want one"},
     {"scan", "running results are computed within each vector"},
+    {"phase", "a position and its fraction follow from the iteration's number"},
     {"lag", "values stored a few iterations ago stay in registers"},
     {"serial", "the serial part runs lane by lane, and the rest in vectors"},
     {"reorder", "statements change places, so that no dependence is reversed"},

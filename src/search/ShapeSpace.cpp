@@ -131,6 +131,10 @@ static SmallVector<Shape> endingsFor(const Plan &P, const Target &Machine,
     if (All || (Rest == Tail::Overlap && Use.Counts.size() > 1))
       Endings.push_back({.Rest = Rest, .ShortPath = true});
   }
+  // A nest is first priced with one tail, which should take its narrow rows
+  // too.
+  if (P.Nested && P.Inner.empty())
+    std::ranges::stable_partition(Endings, &Shape::ShortPath);
   auto AlsoWith = [&](bool Shape::*Extra) {
     for (Shape S : SmallVector<Shape>(Endings)) {
       S.*Extra = true;

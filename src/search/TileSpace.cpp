@@ -84,13 +84,15 @@ SmallVector<Shape, 0> tilesFor(const Analyses &A, const Plan &P, unsigned Lanes,
           ? Longest(P.loopAt(P.Around.back()).Count)
           : 1;
 
+  // More would share nothing, or be wasted at an exit.
+  unsigned MostCopies = P.Strip || (P.Inner.empty() && MostRows == 1) ? 2 : 8;
+
   SmallVector<Shape, 0> Tiles;
   for (unsigned Copies : {1, 2, 4, 8, 16}) {
-    if (Unroll
-            ? Copies != Unroll
-            : Copies > 1 && (P.hasInnerLanes() || Copies > (P.Strip ? 2 : 8) ||
-                             !Fits(Copies, 1) ||
-                             uint64_t{Copies} * Lanes > Longest(P.Count)))
+    if (Unroll ? Copies != Unroll
+               : Copies > 1 && (P.hasInnerLanes() || Copies > MostCopies ||
+                                !Fits(Copies, 1) ||
+                                uint64_t{Copies} * Lanes > Longest(P.Count)))
       continue;
     unsigned Wanted = Opts.RandomSeed ? 8 : 2;
     for (unsigned Rows : OnlyRows ? SmallVector<unsigned>{OnlyRows}

@@ -140,6 +140,7 @@ void Proposer::addVariants(Plan Lifted) {
   if (Lifted.Where->isBlock())
     return;
   if (Lifted.Where->TheLoop) {
+    improve(Lifted, closePhases(A, Lifted));
     breakCycles(A, Lifted);
     unmaskCommonLoads(Lifted);
     readWholeRecords(A, Lifted);

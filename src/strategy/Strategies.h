@@ -37,7 +37,8 @@ arrangeNest(const Analyses &A, const Region &R,
             const std::shared_ptr<const NestFacts> &Facts);
 
 /// Whether a nest's plan has anything that its innermost loop's own plan lacks:
-/// loops in step, loads that rows share, or accesses that became contiguous.
+/// loops in step, loads or guards that rows share, or accesses that became
+/// contiguous.
 bool beatsInnerLoop(const Analyses &A, const Plan &P);
 
 /// The nest as if the loop \p Level, whose count follows the row, always ran as

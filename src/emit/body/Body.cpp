@@ -390,11 +390,10 @@ Value *Body::compute(const Node &N) {
                            ? E.Once.uniform(Id)
                            : vector(Id));
   if (N.is(DotProduct) && !maskOf(N)) {
-    // Each row of a nest would make the weights of its tail again.
-    bool HasFixedWeights =
-        P.Nested && all_of(enumerate(N.Operands), [&](auto Operand) {
-          return P[Operand.value()].Uniform == (Operand.index() % 2 == 1);
-        });
+    // Each row would make the weights of its tail again.
+    bool HasFixedWeights = all_of(enumerate(N.Operands), [&](auto Operand) {
+      return P[Operand.value()].Uniform == (Operand.index() % 2 == 1);
+    });
     return emitDot(B, Operands, E.A.Machine, findNeighbours(E.A, P, N),
                    HasFixedWeights ? &E.Once.B : nullptr);
   }

@@ -140,6 +140,8 @@ Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,
   append_range(Fails, Meetings);
   for (const DistanceGuard &Distance : G.Distances)
     Fails.push_back(isTooClose(Once, Distance));
+  if (!G.Conditions.empty())
+    Fails.push_back(emitConditionsFail(B, Once, G.Conditions));
   for (const RangeGuard &Two : G.Ranges)
     if (!Two.FirstRows && !Two.SecondRows)
       Fails.push_back(rangesMeet(Once, Two));

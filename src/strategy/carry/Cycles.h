@@ -9,6 +9,10 @@ namespace lanewise {
 /// Tries those that need no bet on the data, on every such carry.
 void breakCycles(const Analyses &A, Plan &P);
 
+/// Computes a phase that wraps by a mask, and the position that it spills into,
+/// from the iteration's number.
+std::optional<Plan> closePhases(const Analyses &A, const Plan &P);
+
 /// Leaves what is still Serial to scalar instructions, inside the vector loop.
 /// Refuses unless much of the body is outside the cycles.
 llvm::Error splitOffSerialPart(Plan &P);

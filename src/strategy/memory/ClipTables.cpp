@@ -95,7 +95,7 @@ std::optional<Plan> computeClipTables(const Plan &P) {
       continue;
     if (!Computed)
       Computed = P;
-    NodeId Index = TableRead::of(*Computed, Id).value().Index;
+    NodeId Index = TableRead::of(*Computed, Id).value().indexIn(*Computed);
     Computed->replace(Id, compute(*Computed, *How, Index, Id));
   }
   if (Computed)

@@ -101,7 +101,8 @@ bool Looker::lookUp(NodeId Load) {
   std::optional<TableRead> Read = TableRead::of(P, Load);
   if (!Read)
     return false;
-  ConstantRange Indices = Range.of(Read->Index);
+  NodeId Wide = Read->indexIn(P);
+  ConstantRange Indices = Range.of(Wide);
   int64_t First = Indices.getSignedMin().getSExtValue(),
           Last = Indices.getSignedMax().getSExtValue();
   if (Read->Global) { // No other index gives a defined result.
@@ -120,9 +121,9 @@ bool Looker::lookUp(NodeId Load) {
 
   auto *Ty = IntegerType::get(A.F.getContext(), 8 * P.bytesOf(Load));
   std::optional<NodeId> Index =
-      Narrower(P, Range, Ty).narrow(Read->Index, Ty->getBitWidth());
+      Narrower(P, Range, Ty).narrow(Wide, Ty->getBitWidth());
   if (!Index)
-    Index = P.compute({Instruction::Trunc}, Ty, Read->Index);
+    Index = P.compute({Instruction::Trunc}, Ty, Wide);
   if (First)
     Index = P.compute({Instruction::Sub}, Ty, {*Index, P.constant(Ty, First)});
   P.replace(Load, P.add({.Kind = Op::Lookup,

@@ -22,13 +22,20 @@ static void findGlobal(const Plan &P, TableRead &Read, int64_t Bytes) {
   Read.Last = Read.First + (Size / Bytes) - 1;
 }
 
+NodeId TableRead::indexIn(Plan &P) const {
+  NodeId Sum = Indices[0];
+  for (NodeId Next : drop_begin(Indices))
+    Sum = P.compute({Instruction::Add}, P[Sum].Ty, {Sum, Next});
+  return Sum;
+}
+
 std::optional<TableRead> TableRead::of(const Plan &P, NodeId Load) {
   const Node &N = P[Load];
   if (N.Kind != Op::Load || !N.isIndexed() || N.Members > 1 ||
       N.Ty->isPointerTy())
     return std::nullopt;
   const DataLayout &DL = P.Where->Preheader->getDataLayout();
-  TableRead Read{N.Operands.back(), 0, NoNode};
+  TableRead Read{N.Operands.back(), 0};
   for (; !P[Read.Base].Uniform; Read.Base = P[Read.Base].Operands[0]) {
     const Node &Step = P[Read.Base];
     if (!Step.is(Instruction::GetElementPtr))
@@ -38,15 +45,16 @@ std::optional<TableRead> TableRead::of(const Plan &P, NodeId Load) {
                           Source->accumulateConstantOffset(DL, Own) &&
                           Own.isSignedIntN(32))
       Read.Offset += Own.getSExtValue();
-    else if (Read.Index == NoNode && Step.Operands.size() == 2 &&
+    else if (Step.Operands.size() == 2 &&
+             P[Step.Operands[1]].Ty->isIntegerTy(64) &&
              std::cmp_equal(DL.getTypeAllocSize(Source->getSourceElementType())
                                 .getKnownMinValue(),
                             P.bytesOf(Load)))
-      Read.Index = Step.Operands[1];
+      Read.Indices.push_back(Step.Operands[1]);
     else
       return std::nullopt;
   }
-  if (Read.Index == NoNode || !P[Read.Index].Ty->isIntegerTy(64))
+  if (Read.Indices.empty())
     return std::nullopt;
   findGlobal(P, Read, P.bytesOf(Load));
   return Read;

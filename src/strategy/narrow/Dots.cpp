@@ -6,11 +6,11 @@
 // Weights that are known only at run time may have to be small for that. The
 // shift that follows tells what they add up to, and so whether to bet on it.
 #include "plan/FixedPoint.h"
+#include "plan/Premises.h"
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
 #include "strategy/narrow/LinearForm.h"
 #include "strategy/narrow/Narrower.h"
-#include "strategy/narrow/Premises.h"
 
 using namespace llvm;
 

@@ -2,8 +2,8 @@
 //
 // Narrowing clamps to the whole of the narrow type for free. If top is within
 // that, what is left is one minimum, in half as many registers.
+#include "plan/Premises.h"
 #include "strategy/Strategies.h"
-#include "strategy/narrow/Premises.h"
 
 using namespace llvm;
 

@@ -187,11 +187,21 @@ static bool crossesPlainRows(const Analyses &A, const Plan &P) {
   return none_of(Written, [&](const SCEV *Row) { return Read.contains(Row); });
 }
 
+/// Rows of pixels are often so short that a guard for each costs as much.
+static bool sparesGuardsOfRows(const Plan &P) {
+  const NestDependences &Memory = P.Nested->Memory;
+  return P.Nested->Loops.Loops.size() == 2 && !P.isRagged() &&
+         !Memory.Ranges.empty() &&
+         all_of(Memory.Accesses, [](const NestAccess &X) {
+           return X.Bytes <= 2 && !X.isInRow();
+         });
+}
+
 bool beatsInnerLoop(const Analyses &A, const Plan &P) {
   if (crossesPlainRows(A, P))
     return false;
   if (P.isRagged() || (P.Inner.empty() && P.LaneLevel + 1 == P.Band))
-    return rowsShareLoads(A, P);
+    return rowsShareLoads(A, P) || sparesGuardsOfRows(P);
   return !P.Inner.empty() ||
          any_of(P.Effects, [&](NodeId Id) { return P.isContiguous(Id); });
 }

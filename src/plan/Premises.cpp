@@ -1,4 +1,4 @@
-#include "strategy/narrow/Premises.h"
+#include "plan/Premises.h"
 
 using namespace llvm;
 
