@@ -26,7 +26,7 @@ install_packages() {
 
 install_test_packages() {
   install_packages chromium clang-14 csmith flang-22 libclang-rt-22-dev libcsmith-dev libomp-22-dev \
-    libstb-dev qemu-user
+    libstb-dev qemu-user z3
   if [[ $(uname -m) == x86_64 ]]; then
     install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross
   fi

@@ -55,6 +55,7 @@ features = {
     "avx512-zen4": {"avx512vbmi", "avx512_vbmi2", "avx512_vnni", "gfni"} <= cpu_flags,
     "rustc": rustc,
     "sanitized": config.sanitized,
+    "z3": shutil.which("z3"),
     "flang": shutil.which("flang", path=config.llvm_tools),
     "chromium": shutil.which("chromium"),
     "clang-14": shutil.which("clang-14"),

@@ -24,8 +24,8 @@ constexpr uint64_t OtherCounts[] = {1,  2,  3,  4,   6,   8,   12,  16,   24,
 constexpr LikelyCount NestCount[] = {
     {6, 0.05}, {21, 0.15}, {75, 0.3}, {301, 0.5}};
 /// Bytes and words come in blocks as often as in images.
-constexpr LikelyCount PixelNestCount[] = {
-    {6, 0.03}, {16, 0.3}, {32, 0.27}, {75, 0.15}, {301, 0.25}};
+constexpr LikelyCount PixelNestCount[] = {{6, 0.03}, {8, 0.12},  {16, 0.25},
+                                          {32, 0.2}, {75, 0.15}, {301, 0.25}};
 /// At these, LLVM's rows need no scalar tail.
 constexpr uint64_t OtherNestCounts[] = {8, 12, 16, 32};
 

@@ -124,7 +124,8 @@ void Lowering::maskedAccess(const IntrinsicInst &Call) {
 void Lowering::shuffle(const ShuffleVectorInst &Shuffle) {
   if (isPartOfAccess(Shuffle, Machine)) {
     // An insert from memory is a blend.
-    vector(Shuffle.isZeroEltSplat() ? 0 : registers(&I), Cpu.VectorLatency);
+    vector(isa<LoadInst>(Shuffle.getOperand(1)) ? registers(&I) : 0,
+           Cpu.VectorLatency);
     return;
   }
   SmallVector<int> Mask(Shuffle.getShuffleMask());

@@ -69,7 +69,21 @@ bool fitsInRegisters(Type *Entry, unsigned Entries, const Target &Machine) {
          Entries * Entry->getScalarSizeInBits() <= MostBits;
 }
 
-Value *lookUpInBlocks(Builder &B, TableReader Read, unsigned Entries,
+/// So many \p Lanes that repeat the 16 entries from \p First.
+static Value *repeatBlock(Builder &B, Value *Address, const Table &Own,
+                          unsigned First, unsigned Lanes,
+                          const Target &Machine) {
+  Address = B.CreatePtrAdd(Address, B.getInt64(First));
+  if (Own.ReadsAhead)
+    return repeatBlockAhead(B, Lanes, Address, Machine);
+  Type *Ty = withLanes(B.getInt8Ty(), std::min(16U, Own.Entries - First));
+  return pick(B, resize(B, B.CreateAlignedLoad(Ty, Address, Align(1)), 16),
+              map_to_vector(seq(Lanes), [](unsigned Lane) {
+                return static_cast<int>(Lane % 16);
+              }));
+}
+
+Value *lookUpInBlocks(Builder &B, Value *Address, const Table &Own,
                       Value *Indices, const Target &Machine) {
   unsigned Lanes = lanesOf(Indices),
            Chunk = std::clamp(Lanes, 16U, Machine.widestIntegerBits() / 8);
@@ -81,20 +95,12 @@ Value *lookUpInBlocks(Builder &B, TableReader Read, unsigned Entries,
     Value *InBlock = B.CreateAnd(Some, 15);
     // Each further bit of the index picks one half of the table.
     auto Pick = [&](auto &Self, unsigned First, unsigned Bit) -> Value * {
-      if (Bit < 4) {
-        Value *Block =
-            resize(B, Read(First, std::min(16U, Entries - First)), 16);
+      if (Bit < 4)
         return permuteBytes(B,
-                            pick(B, Block,
-                                 map_to_vector(seq(Chunk),
-                                               [](unsigned Lane) {
-                                                 return static_cast<int>(Lane %
-                                                                         16);
-                                               })),
+                            repeatBlock(B, Address, Own, First, Chunk, Machine),
                             InBlock, Machine);
-      }
       Value *Low = Self(Self, First, Bit - 1);
-      if (First + (1U << Bit) >= Entries)
+      if (First + (1U << Bit) >= Own.Entries)
         return Low;
       Value *High = Self(Self, First + (1U << Bit), Bit - 1), *Sign = Some;
       for (unsigned Place = Bit; Place < 7; ++Place)

@@ -12,10 +12,8 @@ bool fitsInRegisters(llvm::Type *Entry, unsigned Entries,
 llvm::Value *lookUp(Builder &B, llvm::Value *Table, llvm::Value *Indices,
                     const Target &Machine);
 
-/// Loads so many entries, from a first one.
-using TableReader = llvm::function_ref<llvm::Value *(unsigned, unsigned)>;
 /// The same for a longer table of bytes, which is loaded 16 at a time.
-llvm::Value *lookUpInBlocks(Builder &B, TableReader Read, unsigned Entries,
+llvm::Value *lookUpInBlocks(Builder &B, llvm::Value *Address, const Table &Own,
                             llvm::Value *Indices, const Target &Machine);
 
 } // namespace lanewise

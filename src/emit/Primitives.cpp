@@ -46,12 +46,17 @@ static Constant *addTable(Module &M, StringRef Name, ArrayRef<uint8_t> Bytes,
   return Table;
 }
 
-static InlineAsm *x86Load(Builder &B, unsigned Bits, const Target &Machine) {
+/// With \p Repeats, each block of the register gets the same 16 bytes.
+static InlineAsm *x86Load(Builder &B, unsigned Bits, const Target &Machine,
+                          bool Repeats = false) {
   // Inlined into code for AVX-512, movups must not get one of its registers.
   std::string Text = Machine.HasAvx ? "vmovups $1, $0" : "movups $1, $0";
   StringRef Constraints = Machine.vectorRegisters() > 16 ? "=v,*m" : "=x,*m";
   Type *Loaded = withLanes(B.getInt64Ty(), std::max(Bits / 64, 1U));
-  if (Bits <= 64) {
+  if (Repeats && Bits > BlockBits) {
+    Text = Bits == 256 ? "vbroadcastf128 $1, $0" : "vbroadcastf32x4 $1, $0";
+    Constraints = Bits == 256 ? "=x,*m" : "=v,*m";
+  } else if (Bits <= 64) {
     constexpr StringLiteral Moves[] = {"movzbq $1, $0", "movzwq $1, $0",
                                        "movl $1, ${0:k}", "movq $1, $0"};
     Text = Moves[Log2_32(Bits / 8)];
@@ -64,6 +69,23 @@ static InlineAsm *x86Load(Builder &B, unsigned Bits, const Target &Machine) {
                         Constraints, false);
 }
 
+static Value *callLoad(Builder &B, InlineAsm *Instruction, Value *Address) {
+  CallInst *Load = B.CreateCall(Instruction, Address);
+  Load->addParamAttr(
+      0, Attribute::get(B.getContext(), Attribute::ElementType, B.getInt8Ty()));
+  Load->setMemoryEffects(MemoryEffects::argMemOnly(ModRefInfo::Ref));
+  Load->setDoesNotThrow();
+  Load->addFnAttr(Attribute::WillReturn);
+  return Load;
+}
+
+Value *repeatBlockAhead(Builder &B, unsigned Bytes, Value *Address,
+                        const Target &Machine) {
+  return B.CreateBitCast(
+      callLoad(B, x86Load(B, 8 * Bytes, Machine, /*Repeats=*/true), Address),
+      withLanes(B.getInt8Ty(), Bytes));
+}
+
 Value *loadAhead(Builder &B, Type *Ty, Value *Address, const Target &Machine) {
   unsigned Bits = bitsOf(B, Ty),
            Piece = std::min(Bits, Machine.widestIntegerBits());
@@ -72,13 +94,8 @@ Value *loadAhead(Builder &B, Type *Ty, Value *Address, const Target &Machine) {
                                : x86Load(B, Piece, Machine);
   SmallVector<Value *> Pieces;
   for (unsigned Done = 0; Done < Bits; Done += Piece) {
-    CallInst *Load = B.CreateCall(
-        Instruction, B.CreatePtrAdd(Address, B.getInt64(Done / 8)));
-    Load->addParamAttr(0, Attribute::get(B.getContext(), Attribute::ElementType,
-                                         B.getInt8Ty()));
-    Load->setMemoryEffects(MemoryEffects::argMemOnly(ModRefInfo::Ref));
-    Load->setDoesNotThrow();
-    Load->addFnAttr(Attribute::WillReturn);
+    Value *Load =
+        callLoad(B, Instruction, B.CreatePtrAdd(Address, B.getInt64(Done / 8)));
     Pieces.push_back(Piece < 64 ? B.CreateTrunc(Load, B.getIntNTy(Piece))
                                 : Load);
   }

@@ -46,6 +46,11 @@ llvm::Value *expand(Builder &B, llvm::Type *Ty, llvm::Value *Address,
 /// How many lanes \p Mask has set, as an i64.
 llvm::Value *countLanes(Builder &B, llvm::Value *Mask, const Target &Machine);
 
+/// On x86, so many \p Bytes that repeat the 16 at \p Address, which are read as
+/// by loadAhead().
+llvm::Value *repeatBlockAhead(Builder &B, unsigned Bytes, llvm::Value *Address,
+                              const Target &Machine);
+
 /// Each 16 bytes of \p Indices pick from the same 16 bytes of \p Table.
 llvm::Value *permuteBytes(Builder &B, llvm::Value *Table, llvm::Value *Indices,
                           const Target &Machine);

@@ -72,12 +72,20 @@ Importance TimeShares::of(const BasicBlock &Block) const {
 }
 
 Importance TimeShares::of(const Loop &L) const {
-  Importance Own = ofTime(TimeInCopies.at(copiesOf(L)));
-  // A kernel's nests are its modes and its passes, and callers pick among them.
-  constexpr double LeastInKernel = 0.59;
-  if (IsKernel && !(L.isOutermost() && L.isInnermost()))
-    Own.Value = std::max(Own.Value, LeastInKernel);
-  return Own;
+  double Time = TimeInCopies.at(copiesOf(L));
+  if (!IsKernel || (L.isOutermost() && L.isInnermost()))
+    return ofTime(Time);
+  // A kernel's nests are its modes and its passes. A caller that picks one mode
+  // spends all its time there, and no pass is shorter for being less deep.
+  constexpr double MostModes = 8, LeastOfPass = 0.59;
+  const BasicBlock *Entry = L.getOutermostLoop()->getLoopPredecessor();
+  double Chance =
+      Entry ? static_cast<double>(BFI.getBlockFreq(Entry).getFrequency()) /
+                  static_cast<double>(BFI.getEntryFreq().getFrequency())
+            : 1;
+  return {
+      std::max(LeastOfPass,
+               ofTime(Time / std::clamp(Chance, 1 / MostModes, 1.0)).Value)};
 }
 
 Importance TimeShares::ofTime(double Own) const {

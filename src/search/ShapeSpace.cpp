@@ -124,7 +124,9 @@ static SmallVector<Shape> endingsFor(const Plan &P, const Target &Machine,
     // both.
     if (!All && Rest == Tail::Overlap && Use.UpdatesOneRow)
       continue;
-    bool Hopeless = (Rest == Tail::Masked && !MasksPay) ||
+    // Every row of a block would pay for a scalar tail.
+    bool Hopeless = (Rest == Tail::Scalar && P.Nested && P.Inner.empty()) ||
+                    (Rest == Tail::Masked && !MasksPay) ||
                     (Rest == Tail::Branchless && !RungsPay);
     if (All || !Hopeless)
       Endings.push_back({.Rest = Rest});

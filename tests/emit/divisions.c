@@ -40,6 +40,14 @@ DIVIDE(ints, int32_t)
 // CHECK: fdiv <8 x double>
 DIVIDE(unsigned_ints, uint32_t)
 
+// The first vector's dividends are small, and the later ones are not.
+// CHECK-LABEL: @growing(
+// CHECK: fdiv <8 x double>
+KERNEL void growing(int *restrict q, const uint8_t *b, int n) {
+  for (int i = 0; i < n; i++)
+    q[i] = i * 100003 / (b[i] | 1);
+}
+
 __attribute__((optnone)) void trial(long n) {
   int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
   fesetround(modes[n % 4]);
@@ -47,5 +55,6 @@ __attribute__((optnone)) void trial(long n) {
   try_unsigned_words(n, 0, UINT16_MAX);
   try_ints(n, INT32_MIN, INT32_MAX);
   try_unsigned_ints(n, 0, UINT32_MAX);
+  growing(ARRAY(int, n), ARRAY(uint8_t, n), n);
   fesetround(FE_TONEAREST);
 }

@@ -28,7 +28,26 @@ KERNEL void exchange(int *restrict out, const int *x, long n) {
   }
 }
 
+// What is cleared is not always the local array.
+KERNEL void clear_either(int *restrict out, int *restrict rows,
+                         float *restrict other, const int *x, long n) {
+  for (long i = 0; i < n; i++) {
+    int slots[4], *cleared = slots;
+    if (x[i] & 8) {
+      out[n + i] = 1;
+    } else {
+      cleared = rows + (4 * i);
+      other[i] = x[i] * 3.F;
+    }
+    __builtin_memset(cleared, 0, sizeof slots);
+    slots[0] = x[i], slots[1] = ~x[i], slots[2] = 7, slots[3] = x[i] >> 1;
+    out[i] = slots[x[i] & 3];
+  }
+}
+
 void trial(long n) {
+  clear_either(ARRAY(int, 2 * n), ARRAY(int, 4 * n), ARRAY(float, n),
+               ARRAY(int, n), n);
   component(ARRAY(float, n), ARRAY(float, n), ARRAY(uint8_t, n), n);
   exchange(ARRAY(int, n), ARRAY(int, n), n);
 }

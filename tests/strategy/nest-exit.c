@@ -42,6 +42,24 @@ KERNEL float spend(float *out, const float *x, long n, long m, float budget) {
   return total;
 }
 
+unsigned seeds[300];
+
+// The row that leaves must not run its loop, whose count would wrap.
+// CHECK: nest-exit.c:[[#@LINE+2]]:{{.*}} with plan exit.outer
+KERNEL long mix_until(unsigned *restrict out, long n, unsigned m) {
+  for (long i = 0; i < n; i++) {
+    unsigned state = seeds[i];
+    if (state & 1) {
+      if (state >> 1 >= m)
+        return i;
+      for (unsigned j = 0; j < m; j++)
+        state = (state * 31) ^ (state >> 3);
+    }
+    out[i] = state;
+  }
+  return -1;
+}
+
 // Where a later row starts may not be readable.
 // CHECK-NOT: with plan
 KERNEL long through_pointers(float *const *rows, long n, long m) {
@@ -76,5 +94,8 @@ __attribute__((optnone)) void trial(long n) {
   float all = spend(ARRAY(float, rows), x, rows, m, __builtin_inff());
   RESULT(all);
   RESULT(spend(ARRAY(float, rows), x, rows, m, all * 0.7F));
+  seeds[rows / 2] = 1;
+  RESULT(mix_until(ARRAY(unsigned, rows), rows, 0));
+  seeds[rows / 2] = 0;
   RESULT(through_pointers(&x, 1, m));
 }

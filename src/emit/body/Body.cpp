@@ -347,6 +347,22 @@ void Body::closeInductions(Emission &E, Builder &B, VectorLoop &Loop,
 }
 
 /// Address arithmetic is cheaper done again in scalars than extracted.
+/// Whether \p Id is a few cheap steps from an induction, so that computing one
+/// lane costs less than moving it out of a vector.
+static bool followsInduction(const Plan &P, NodeId Id) {
+  constexpr unsigned MostSteps = 2;
+  for (unsigned Steps = 0; Steps < MostSteps; ++Steps) {
+    const Node &N = P[Id];
+    if (N.Kind != Op::Compute || !N.Ty->isIntegerTy() || N.What.isDivision() ||
+        !Instruction::isBinaryOp(N.What.Opcode) || !P[N.Operands[1]].Uniform)
+      return false;
+    Id = N.Operands[0];
+    if (P[Id].Kind == Op::Induction)
+      return true;
+  }
+  return false;
+}
+
 Value *Body::scalar(NodeId Id, unsigned Lane) {
   const Node &N = P[Id];
   if (N.Uniform)
@@ -372,7 +388,7 @@ Value *Body::scalar(NodeId Id, unsigned Lane) {
   }
   bool Repeats =
       N.is(Instruction::GetElementPtr) || N.is(Instruction::SExt) ||
-      N.is(Instruction::ZExt) ||
+      N.is(Instruction::ZExt) || followsInduction(P, Id) ||
       (N.Kind == Op::Compute && N.Ty->isIntegerTy(64) && !N.What.isDivision() &&
        N.Operands.size() == 2 && Instruction::isBinaryOp(N.What.Opcode) &&
        P[N.Operands[1]].Uniform);

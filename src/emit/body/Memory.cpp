@@ -179,16 +179,14 @@ Value *Body::lookUpInTable(const Node &N, Value *Indices) {
   const auto &Own = std::get<Table>(N.Own);
   Value *Address = E.Once.B.CreatePtrAdd(E.Once.uniform(N.Operands[0]),
                                          B.getInt64(Own.Offset));
-  auto Read = [&](unsigned First, unsigned Entries) {
-    Value *From = B.CreateConstGEP1_64(N.Ty, Address, First);
-    Type *Ty = withLanes(N.Ty, Entries);
-    return Own.ReadsAhead ? loadAhead(B, Ty, From, Machine)
-                          : B.CreateAlignedLoad(Ty, From, Align(1));
-  };
   if (!fitsInRegisters(N.Ty, Own.Entries, Machine))
-    return lookUpInBlocks(B, Read, Own.Entries, Indices, Machine);
-  return lookUp(B, hoisted([&] { return Read(0, Own.Entries); }), Indices,
-                Machine);
+    return lookUpInBlocks(B, Address, Own, Indices, Machine);
+  Value *Entries = hoisted([&]() -> Value * {
+    Type *Ty = withLanes(N.Ty, Own.Entries);
+    return Own.ReadsAhead ? loadAhead(B, Ty, Address, Machine)
+                          : B.CreateAlignedLoad(Ty, Address, Align(1));
+  });
+  return lookUp(B, Entries, Indices, Machine);
 }
 
 /// Fields that are only ever widened to the size of their record are there

@@ -172,11 +172,12 @@ def neighbour_swaps(k: Kernel) -> None:
 def column_walk(k: Kernel) -> None:
     """Accesses to one array that are whole run-time strides and a few elements apart."""
     array, stride = k.array(), k.argument(I64, "drawStride()", (-3, 7))
+    sign = k.pick(["", "-"])
     with loop(k) as i:
 
         def somewhere() -> Value:
-            rows, elements = k.pick([0, 0, 1, 2, 3, 8]), k.pick([0, 0, 0, 1, 2])
-            return array[f"((i64){i.index} + {rows}) * {stride} + {elements}"]
+            rows, elements = k.pick([0, 0, 1, 2, 3, 8]), k.pick([0, 1, 1, 1, 2])
+            return array[f"({sign}(i64){i.index} + {rows}) * {stride} + {elements - 1}"]
 
         leaves = [somewhere() for _ in range(k.between(1, 3))]
         for _ in range(k.pick([1, 1, 2])):

@@ -1,0 +1,108 @@
+"""Each rule of the narrowing strategies, at each width, signedness and shift that it takes.
+
+An expression is a tuple of an LLVM operation and its operands, on i32. A leaf is a number, an
+element such as "u8 a" or "s16 b", or a parameter such as "%w".
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+Expression = int | str | tuple
+
+
+@dataclass(frozen=True)
+class Instance:
+    rule: str
+    value: Expression
+    stored_bits: int
+    # What some plan must hold, so that a rule which stops firing is not taken for proved.
+    evidence: str
+
+
+def clamp(value: Expression, low: int, high: Expression) -> Expression:
+    return ("smin", ("smax", value, low), high)
+
+
+def _plain_arithmetic() -> Iterator[Instance]:
+    for sign, bits in product("us", (8, 16)):
+        a, b = f"{sign}{bits} a", f"{sign}{bits} b"
+        for name in ("add", "sub", "mul", "and", "or", "xor"):
+            yield Instance("low bits", (name, a, b), bits, f"{name} i{bits}")
+        for name in ("smin", "smax", "umin", "umax"):
+            yield Instance("extremum", (name, a, b), bits, f"{name[1:]} i{bits}")
+        for holds in ("eq", "slt", "sge", "ult", "uge"):
+            chosen = ("select", (f"icmp {holds}", a, b), a, 7)
+            yield Instance("comparison", chosen, bits, f"select i{bits}")
+        yield Instance("distance", ("abs", ("sub", a, b)), bits, f"sub i{bits}")
+        for name, amount in product(("shl", "lshr", "ashr"), range(1, bits)):
+            yield Instance("shift", (name, a, amount), bits, f" i{bits} n")
+    yield Instance("magnitude", ("abs", "s16 a"), 16, "abs i16")
+    for name in ("udiv", "urem"):
+        yield Instance("division", (name, "u8 a", 7), 8, f"{name} i8")
+    for name in ("shl", "ashr"):
+        yield Instance("long shift", (name, "s16 a", "%amount"), 16, " i16 n")
+
+
+def _products() -> Iterator[Instance]:
+    for sign, shift in (("s", "ashr"), ("u", "lshr")):
+        high = f"{sign}mulhigh"
+        for amount in range(16, 32):
+            both = (shift, ("mul", f"{sign}16 a", f"{sign}16 b"), amount)
+            yield Instance("high product", both, 16, high)
+        for amount in range(8, 16):
+            small = (shift, ("mul", f"{sign}16 a", 101), amount)
+            yield Instance("high product, by a small factor", small, 16, high)
+        for amount in range(8, 16):
+            byte = (shift, ("mul", f"{sign}8 a", 19077), amount)
+            yield Instance("high product of a byte", byte, 16, high)
+    for amount in range(1, 16):
+        half = 1 << (amount - 1)
+        yield Instance("rounding shift", ("ashr", ("add", "s16 a", half), amount), 16, "smulround")
+        for factor in (2 * half - 1, 1 - 2 * half) if amount > 1 else ():
+            rounded = ("ashr", ("add", ("mul", "s16 a", factor), half), amount)
+            yield Instance("rounded product", rounded, 16, "smulround")
+    rounded = ("ashr", ("add", ("mul", "s16 a", "s8 b"), 1 << 14), 15)
+    yield Instance("rounded product", rounded, 16, "smulround")
+
+
+def _sums() -> Iterator[Instance]:
+    for sign, bits, bias in product("us", (8, 16), (0, 1)):
+        total = ("add", ("add", f"{sign}{bits} a", f"{sign}{bits} b"), bias)
+        name = f"{sign}{'average' if bias else 'halfsum'} i{bits}"
+        yield Instance("half a sum", ("ashr", total, 1), bits, name)
+    for amount in range(2, 16):
+        half = 1 << (amount - 1)
+        for total in (
+            ("add", ("add", "s16 a", "s16 b"), half),
+            ("add", ("add", "s16 a", half), "s16 b"),
+            ("add", ("add", "s16 a", "s16 b"), half + 1),
+        ):
+            clamped = clamp(("ashr", total, amount), 0, 255)
+            yield Instance("rounded sum", clamped, 8, "smulround")
+
+
+def _dots() -> Iterator[Instance]:
+    def weighted(kind: str, *weights: Expression) -> Expression:
+        total: Expression = 32
+        for name, weight in zip("abcd", weights, strict=False):
+            total = ("add", ("mul", f"{kind} {name}", weight), total)
+        return total
+
+    for weights in ((5, 59), (-4, 64, 7), (100, -27)):
+        filtered = clamp(("ashr", weighted("u8", *weights), 6), 0, 255)
+        yield Instance("dot of bytes", filtered, 8, "dot i16")
+    for kind, weights in product(("s16", "u16"), ((3, 5), (-32768, 9))):
+        yield Instance("dot of words", ("ashr", weighted(kind, *weights), 6), 32, "dot i32")
+    difference = ("add", ("shl", "u8 a", 4), ("mul", ("sub", "u8 b", "u8 a"), 5))
+    yield Instance("weights of a difference", ("lshr", difference, 4), 8, "dot i16")
+    for top_first in (False, True):
+        total = ("add", "s16 a", ("shl", "s16 b", 3))
+        clamped = ("smax", ("smin", total, "%top"), 0) if top_first else clamp(total, 0, "%top")
+        yield Instance("clamp to a run-time bound", clamped, 16, "umin i16")
+
+
+def instances() -> list[Instance]:
+    return [*_plain_arithmetic(), *_products(), *_sums(), *_dots()]
