@@ -146,8 +146,10 @@ static void noteAccess(Evidence &Seen, const Analyses &A, const Loop &Nest,
     Seen.InImage |= HasPitch;
     (HasPitch ? Seen.Strided : Seen.Dense) = true;
   }
-  Seen.Skips |=
-      8 * Along > Bits || (Row > 2 * Along && Row < ShortestRow * Along);
+  // Blocks of chroma often have their two planes side by side.
+  int64_t Planes = Seen.InImage ? 2 : 1;
+  Seen.Skips |= 8 * Along > Planes * Bits ||
+                (Row > 2 * Along && Row < ShortestRow * Along);
 }
 
 static Evidence evidenceIn(const Analyses &A, const Loop &Nest,

@@ -16,6 +16,9 @@ constexpr LikelyCount RowCount[] = {{1, 2},  {2, 2},  {5, 3},  {12, 3},
 /// The rows of an image, or the groups of a vector, are often a power of two.
 constexpr LikelyCount WidthCount[] = {{4, 1},  {8, 1.5}, {13, 1},  {16, 2},
                                       {32, 2}, {71, 3},  {242, 4}, {1021, 6}};
+/// A loop over rows of a few pixels goes down a block.
+constexpr LikelyCount HeightCount[] = {{4, 2},  {8, 3},    {16, 3},
+                                       {32, 1}, {71, 0.5}, {242, 0.5}};
 /// The best plan is also priced at these, to find the counts that it may take.
 constexpr uint64_t OtherCounts[] = {1,  2,  3,  4,   6,   8,   12,  16,   24,
                                     32, 48, 64, 100, 128, 256, 500, 1021, 1024};
@@ -103,6 +106,30 @@ static std::optional<uint64_t> meanCount(const Analyses &A, const Region &R,
   return Mean;
 }
 
+/// Whether each trip of \p L moves a run of pixels, at a run-time pitch.
+static bool walksDownBlock(const Analyses &A, const Loop &L) {
+  constexpr unsigned ShortestRow = 8;
+  SmallDenseMap<const SCEV *, unsigned, 4> InRow;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      Value *Address = getLoadStorePointerOperand(&I);
+      const auto *Walk =
+          Address ? dyn_cast<SCEVAddRecExpr>(A.SE.getSCEV(Address)) : nullptr;
+      if (!Walk || Walk->getLoop() != &L ||
+          isa<SCEVConstant>(Walk->getOperand(1)) ||
+          I.getDataLayout().getTypeSizeInBits(getLoadStoreType(&I)) > 16)
+        continue;
+      // The members of a row differ by a constant, which SCEV puts first.
+      const SCEV *Row = Walk->getStart();
+      if (const auto *Sum = dyn_cast<SCEVAddExpr>(Row);
+          Sum && isa<SCEVConstant>(Sum->getOperand(0)))
+        Row = A.SE.getMinusSCEV(Row, Sum->getOperand(0));
+      if (++InRow[Row] >= ShortestRow)
+        return true;
+    }
+  return false;
+}
+
 static void estimateCounts(Surroundings &Result, const Analyses &A,
                            const Region &R, const SCEV *Count,
                            const Loop *Around, std::optional<uint64_t> Mean) {
@@ -118,6 +145,9 @@ static void estimateCounts(Surroundings &Result, const Analyses &A,
                    A.SE.isLoopInvariant(Count, Around);
   if (PerRow || R.Call)
     Typical = RowCount;
+  else if (R.TheLoop && R.TheLoop->isInnermost() &&
+           walksDownBlock(A, *R.TheLoop))
+    Typical = HeightCount;
   else if (Result.IsWidth)
     Typical = WidthCount;
 

@@ -5,6 +5,7 @@
 #include "cost/Lowering.h"
 #include "cost/Traffic.h"
 #include "target/PortableMath.h"
+#include "target/SetLanes.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -81,6 +82,8 @@ static unsigned branchingLanesOf(const Instruction &I, const Target &Machine) {
                      Intrinsic::masked_gather, Intrinsic::masked_scatter},
                     Call->getIntrinsicID()))
     return 0;
+  if (storesSetLanes(I))
+    return 2; // Its one exit is as bad as two tosses.
   Type *Data = accessedData(I)->getType();
   bool IsScatter = Call->getIntrinsicID() == Intrinsic::masked_scatter;
   bool IsInHardware =

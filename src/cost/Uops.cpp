@@ -4,6 +4,7 @@
 #include "cost/X86Groups.h"
 #include "cost/X86Sums.h"
 #include "target/PortableMath.h"
+#include "target/SetLanes.h"
 #include "target/ShuffleCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -96,7 +97,14 @@ void Lowering::maskedAccess(const IntrinsicInst &Call) {
         Lanes >= 4 && Bits >= 32 &&
         (IsStore ? TTI.isLegalMaskedScatter(Data->getType(), Align(Bits / 8))
                  : TTI.isLegalMaskedGather(Data->getType(), Align(Bits / 8)));
-  if (!InHardware) { // A test, a branch, an access and an insert for each lane.
+  if (storesSetLanes(Call)) {
+    // A good half of the lanes, and now and then a mispredicted exit.
+    constexpr double CyclesPerLane = 0.75, CyclesToLeave = 6, LoopUops = 12;
+    access(Data, IsStore, registers(Data));
+    integer(LoopUops);
+    U[Limit::Microcode] += (CyclesPerLane * Lanes) + CyclesToLeave;
+  } else if (!InHardware) { // A test, a branch, an access and an insert for
+                            // each lane.
     access(Data, IsStore, Lanes);
     transfers(Lanes == 1 ? 0 : Lanes * (IsIndexed ? 2 : 1));
     if (!isa<Constant>(Mask)) {
@@ -414,7 +422,7 @@ void Lowering::call(const CallBase &Call) {
     if (Name.contains("pavg") || Name.contains("hadd"))
       return vector(1, Cpu.VectorLatency);
     // A byte shuffle, a pack, a high product, or a sum of neighbours.
-    bool Multiplies = Name.contains("mul") ||
+    bool Multiplies = Name.contains("mul") || Name.contains("vpdp") ||
                       (Call.getType() != Call.getArgOperand(0)->getType() &&
                        !Name.contains(".pack"));
     return vector(1, Cpu.MultiplyLatency,

@@ -163,10 +163,11 @@ static Value *sumPairsOfProducts(Builder &B, Value *First, Value *Second,
   return B.CreateAdd(Even, Product(true));
 }
 
-Value *sumInGroups(Builder &B, Value *First, Value *Second, bool Signed,
-                   Type *Sum, const Target &Machine) {
+Value *sumInGroups(Builder &B, Value *First, Value *Second,
+                   NarrowTerm::Form Kind, Type *Sum, const Target &Machine) {
   if (First->getType()->isIntOrIntVectorTy(32))
-    return sumPairsOfProducts(B, First, Second, Signed);
+    return sumPairsOfProducts(B, First, Second,
+                              Kind == NarrowTerm::Form::SignedProduct);
   Type *Narrow = First->getType()->getScalarType();
   unsigned LaneBits = Narrow->getIntegerBitWidth(), Lanes = lanesOf(First);
   unsigned Bits =
@@ -177,12 +178,17 @@ Value *sumInGroups(Builder &B, Value *First, Value *Second, bool Signed,
     auto Part = [&](Value *V) {
       return resize(B, slice(B, V, Done, std::min(Lanes, Chunk)), Chunk);
     };
-    Value *Sums = B.CreateIntrinsic(
-        Machine.intrinsicFor(LaneBits == 8 ? Feature::ByteDistanceSum
-                                           : Feature::PairProductSum,
-                             Bits),
-        {}, {Part(First), Part(Second)});
     Type *Wide = withLanes(Sum, Chunk / termsPerSum(Narrow, Sum));
+    SmallVector<Value *, 3> Operands{Part(First), Part(Second)};
+    Feature What =
+        LaneBits == 8 ? Feature::ByteDistanceSum : Feature::PairProductSum;
+    // Adding to zero keeps its latency off the path between iterations.
+    if (Kind == NarrowTerm::Form::MixedProduct) {
+      What = Feature::ByteQuadProductSum;
+      Operands.insert(Operands.begin(), Constant::getNullValue(Wide));
+    }
+    Value *Sums =
+        B.CreateIntrinsic(Machine.intrinsicFor(What, Bits), {}, Operands);
     Parts.push_back(LaneBits == 16 && Sum->isIntegerTy(64)
                         ? extendInBlocks(B, Sums)
                         : B.CreateBitCast(Sums, Wide));

@@ -26,10 +26,10 @@ llvm::Value *addressIfReached(Builder &B, llvm::Type *Ty, llvm::Value *Address,
 
 /// How many terms of \p Narrow type go into each lane of a sum.
 unsigned termsPerSum(llvm::Type *Narrow, llvm::Type *Sum);
-/// On x86, the sums of groups of |First - Second| for bytes, of First * Second
-/// for wider lanes. Only those of 32 bits may be other than \p Signed.
+/// On x86, the sums of groups of the terms that \p Kind makes of two vectors.
 llvm::Value *sumInGroups(Builder &B, llvm::Value *First, llvm::Value *Second,
-                         bool Signed, llvm::Type *Sum, const Target &Machine);
+                         NarrowTerm::Form Kind, llvm::Type *Sum,
+                         const Target &Machine);
 
 /// The instruction \p What, which works within each block, on whole blocks.
 llvm::Value *applyInBlocks(Builder &B, Feature What, llvm::Value *First,

@@ -91,9 +91,8 @@ Dependences::Dependences(const Analyses &A, const Plan &P,
   SmallVector<NodeId> Accesses = filter_to_vector<8>(
       P.liveNodes(), [&](NodeId Id) { return P[Id].isAccess(); });
   for (NodeId Id : P.liveNodes())
-    if (const auto *Own = std::get_if<Table>(&P[Id].Own);
-        Own && Own->Guarded != NoNode)
-      TableLoads.push_back(Own->Guarded);
+    if (const auto *Own = std::get_if<Table>(&P[Id].Own))
+      append_range(TableLoads, Own->Guarded);
   append_range(Accesses, TableLoads);
   append_range(Accesses, P.FinalStores);
   for (const EarlyLoad &Early : P.EarlyLoads)

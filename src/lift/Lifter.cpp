@@ -1,4 +1,5 @@
 #include "lift/Lifter.h"
+#include "analysis/Assumptions.h"
 #include "plan/FloatFaults.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -86,6 +87,11 @@ Expected<NodeId> Lifter::liftAccess(Instruction &I, Type *Ty,
     N.Operands.push_back(nodeOf(Address));
   }
   N.Mask = maskOf(I.getParent());
+  if (Load && Load->getType()->isIntegerTy() && N.Form.Start &&
+      N.Mask == NoNode)
+    if (ConstantRange Values = assumedRange(*Load);
+        !Values.isFullSet() && !Values.isEmptySet())
+      N.access().Assumed = {N.Form, Values};
   if (AllocaInst *Array = Locals.lookup(Address))
     return liftLocalAccess(N, *Array);
   return addAccess(std::move(N));

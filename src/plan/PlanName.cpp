@@ -45,6 +45,8 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"rowtree", "rows are summed along their length, then in a tree"},
     {"rowwise", "each row gets a horizontal sum"},
     {"narrow", "arithmetic runs in narrower lanes"},
+    {"narrowpart", "the part of a wide computation that fits runs in words"},
+    {"presume", "a run-time test that invariants are as small as the data"},
     {"dot",
      "weighted terms stay narrow, and are multiplied and added in pairs"},
     {"saturate", "a clamp is done while narrowing, if its bound fits"},

@@ -84,6 +84,14 @@ static ConstantRange ofTable(const Node &Load) {
   return ConstantRange::getNonEmpty(Least, Most + 1);
 }
 
+static ConstantRange ofLoad(const Node &Load) {
+  const std::optional<Assumption> &Said = Load.access().Assumed;
+  return Said && Said->At == Load.Form && Load.origins().size() == 1 &&
+                 Said->Values.getBitWidth() == Load.Ty->getIntegerBitWidth()
+             ? Said->Values
+             : ofTable(Load);
+}
+
 ConstantRange Ranges::derive(NodeId Id) {
   const Node &N = P[Id];
   unsigned Bits = N.Ty->getIntegerBitWidth();
@@ -111,7 +119,7 @@ ConstantRange Ranges::derive(NodeId Id) {
     return Any;
   }
   if (N.Kind == Op::Load)
-    return ofTable(N);
+    return ofLoad(N);
   if (N.Kind != Op::Compute || !P[N.Operands[0]].Ty->isIntegerTy())
     return ConstantRange::getFull(Bits);
   SmallVector<ConstantRange, 2> Operands;
@@ -142,7 +150,8 @@ ConstantRange Ranges::derive(NodeId Id) {
 ConstantRange Ranges::of(NodeId Id) {
   if (auto Found = Known.find(Id); Found != Known.end())
     return Found->second;
-  ConstantRange Range = derive(Id);
+  const auto *Given = std::get_if<ConstantRange>(&P[Id].Own);
+  ConstantRange Range = Given ? *Given : derive(Id);
   Known.insert({Id, Range});
   return Range;
 }
@@ -150,9 +159,9 @@ ConstantRange Ranges::of(NodeId Id) {
 static bool makesNoPoison(const Plan &P, const Node &N) {
   if (N.Kind == Op::Input)
     return isGuaranteedNotToBeUndefOrPoison(N.Source);
-  // What lies past the end of a table is in no range either.
+  // What scalar code does not read is in no range either.
   if (N.Kind == Op::Load)
-    return N.Mask == NoNode && (!N.Ty->isIntegerTy() || ofTable(N).isFullSet());
+    return N.Mask == NoNode && (!N.Ty->isIntegerTy() || ofLoad(N).isFullSet());
   if (N.Kind != Op::Compute)
     return N.Kind == Op::Induction;
   if (Instruction::isShift(N.What.Opcode)) {

@@ -26,11 +26,15 @@ static bool callsOutOfLine(const Instruction &I) {
   return isa<CallBase>(I) && !isa<IntrinsicInst>(I);
 }
 
-/// Whether all the work of \p A's function is in its own loops.
+/// With more nests than this, none is likely to be the one that a caller picks.
+constexpr int MostModes = 8;
+
+/// Whether all the work of \p A's function is in a few loops of its own.
 static bool isKernel(const Analyses &A) {
-  return !A.F.hasProfileData() && all_of(A.F, [&](const BasicBlock &Block) {
-    return !A.LI.getLoopFor(&Block) || none_of(Block, callsOutOfLine);
-  });
+  return !A.F.hasProfileData() && A.LI.end() - A.LI.begin() <= MostModes &&
+         all_of(A.F, [&](const BasicBlock &Block) {
+           return !A.LI.getLoopFor(&Block) || none_of(Block, callsOutOfLine);
+         });
 }
 
 TimeShares::TimeShares(const Analyses &A)
@@ -77,7 +81,7 @@ Importance TimeShares::of(const Loop &L) const {
     return ofTime(Time);
   // A kernel's nests are its modes and its passes. A caller that picks one mode
   // spends all its time there, and no pass is shorter for being less deep.
-  constexpr double MostModes = 8, LeastOfPass = 0.59;
+  constexpr double LeastOfPass = 0.59;
   const BasicBlock *Entry = L.getOutermostLoop()->getLoopPredecessor();
   double Chance =
       Entry ? static_cast<double>(BFI.getBlockFreq(Entry).getFrequency()) /
@@ -85,7 +89,7 @@ Importance TimeShares::of(const Loop &L) const {
             : 1;
   return {
       std::max(LeastOfPass,
-               ofTime(Time / std::clamp(Chance, 1 / MostModes, 1.0)).Value)};
+               ofTime(Time / std::clamp(Chance, 1.0 / MostModes, 1.0)).Value)};
 }
 
 Importance TimeShares::ofTime(double Own) const {

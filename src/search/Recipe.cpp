@@ -2,6 +2,7 @@
 #include "emit/Balance.h"
 #include "emit/Workarounds.h"
 #include "emit/arm/Cleanup.h"
+#include "emit/body/SlowMasks.h"
 #include "search/Scales.h"
 #include "search/Verification.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -73,6 +74,7 @@ std::unique_ptr<Arm> Recipe::follow(const Analyses &A, const Region &R,
         .weighLoops(*Code);
   // Where the scalar copy only takes the exit, its speed does not matter.
   unrollScalarCode(*Code, FAM, Code->MayStayScalar);
+  expandSetLaneStores(*Code);
   workAroundFaults(Code->function(), A.Machine, ArmStage::Finished);
   if (!verifyArm(Code->function(), A.F, planName(Words, S), Opts, errs()))
     return nullptr;

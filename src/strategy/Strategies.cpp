@@ -42,6 +42,7 @@ private:
   }
   void keep(Plan P) { check(Plans.emplace_back(std::move(P))); }
   void addTuples(Plan Lifted);
+  void narrow(Plan &P) const;
   void addDots(Plan &P);
   void addNest(Plan Arranged);
   void addDistributed(const Region &R, const NestFacts &Whole);
@@ -55,12 +56,22 @@ private:
 
 } // namespace
 
+void Proposer::narrow(Plan &P) const {
+  if (is_contained(Disabled, "narrow"))
+    return;
+  improve(P, narrowLanes(P));
+  improve(P, narrowWithInvariants(A, P));
+}
+
 void Proposer::addDots(Plan &P) {
   improve(P, saturateFirst(A, P));
   if (std::optional<Plan> Dots =
           findDotProducts(A, P, !is_contained(Disabled, "narrow"));
-      Dots && fitInnerLanes(A, *Dots))
+      Dots && fitInnerLanes(A, *Dots)) {
+    if (!is_contained(Disabled, "narrow"))
+      improve(*Dots, narrowWithInvariants(A, *Dots));
     keep(std::move(*Dots));
+  }
 }
 
 void Proposer::add(std::optional<Plan> P, bool MayGroup) {
@@ -74,7 +85,10 @@ void Proposer::add(std::optional<Plan> P, bool MayGroup) {
   // A shuffle for each 16 entries may cost more than a load for each lane.
   add(lookUpInRegisters(A, *P, Tables::Large), /*MayGroup=*/false);
   addDots(*P);
-  improve(*P, narrowLanes(*P));
+  narrow(*P);
+  if (std::optional<Plan> Parts = narrowParts(*P);
+      Parts && fitInnerLanes(A, *Parts))
+    keep(std::move(*Parts));
   if (std::optional<Plan> Sums = sumNarrowly(A, *P);
       Sums && fitInnerLanes(A, *Sums))
     keep(std::move(*Sums));
@@ -121,7 +135,7 @@ void Proposer::addTuples(Plan Lifted) {
     foldTupleResults(Tuples);
     addDots(Tuples);
     improve(Tuples, sumNarrowly(A, Tuples));
-    improve(Tuples, narrowLanes(Tuples));
+    narrow(Tuples);
     keep(std::move(Tuples));
   }
   SmallVector<Plan, 0> Passes = regroupPasses(A, Lifted);

@@ -181,6 +181,12 @@ std::optional<Plan> computeClipTables(const Plan &P);
 /// Computes in the narrowest lanes that give the same bits.
 std::optional<Plan> narrowLanes(Plan P, unsigned Narrowest = 8);
 
+/// Narrows what stays wide only because an invariant might be large.
+std::optional<Plan> narrowWithInvariants(const Analyses &A, const Plan &Wide);
+
+/// Narrows the beginning or the end of a computation that is wide in between.
+std::optional<Plan> narrowParts(const Plan &Wide);
+
 /// Keeps the weighted terms of each sum narrow. It narrows the rest too, if it
 /// \p MayNarrow.
 std::optional<Plan> findDotProducts(const Analyses &A, Plan P, bool MayNarrow);

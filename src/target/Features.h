@@ -41,6 +41,8 @@ enum class Feature : uint8_t {
   PairProductSum,
   /// Of two unsigned bytes and two signed ones.
   BytePairProductSum,
+  /// Of four of each, in 32 bits.
+  ByteQuadProductSum,
   /// The upper half of the product of two words; all but its top bit, rounded.
   HighProduct,
   UnsignedHighProduct,

@@ -28,6 +28,8 @@ static bool describeX86(Target &T, const MCSubtargetInfo &Subtarget) {
   T.HasFma = Subtarget.checkFeatures("+fma");
   T.HasBytePermute = Subtarget.checkFeatures("+avx512vbmi");
   T.HasByteCompress = Subtarget.checkFeatures("+avx512vbmi2");
+  T.HasMixedDotProduct = Subtarget.checkFeatures(
+      T.Level == Isa::Avx512 ? "+avx512vnni" : "+avx2,+avxvnni");
   T.HasSomeAvx512 = Subtarget.checkFeatures("+avx512f");
   return Subtarget.checkFeatures("+sse2") &&
          !Subtarget.checkFeatures("+soft-float");

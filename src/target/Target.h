@@ -33,7 +33,7 @@ struct Target {
   bool WritesIntelSyntax = false;
   /// Unwind tables for Windows on Arm need a function's length before layout.
   bool MayAlignLoops = true;
-  /// sdot and udot; usdot.
+  /// sdot and udot; usdot or vpdpbusd.
   bool HasDotProduct = false;
   bool HasMixedDotProduct = false;
   /// Unless its length is known, SVE only adds masks to NEON's registers.

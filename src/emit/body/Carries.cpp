@@ -156,9 +156,8 @@ Value *Body::narrowSum(const Carry &C) {
           aarch64::addProducts(B, Total, Term.Kind, First, Second, E.A.Machine);
       continue;
     }
-    Value *Sums = sumInGroups(B, First, Second,
-                              Term.Kind == NarrowTerm::Form::SignedProduct,
-                              P[C.Next].Ty, E.A.Machine);
+    Value *Sums =
+        sumInGroups(B, First, Second, Term.Kind, P[C.Next].Ty, E.A.Machine);
     Total = Total ? B.CreateAdd(Total, Sums) : Sums;
   }
   return Accumulates ? Total : B.CreateAdd(Before(), Total);

@@ -4,6 +4,7 @@
 #include "emit/arm/Branches.h"
 #include "emit/body/Body.h"
 #include "emit/body/MemberCode.h"
+#include "emit/body/SlowMasks.h"
 #include "emit/shuffle/GroupCode.h"
 #include "emit/shuffle/RowTree.h"
 #include "emit/shuffle/WideZip.h"
@@ -114,6 +115,8 @@ Value *Body::read(NodeId Id, Type *Ty, Value *Address, Value *Mask) {
                          N.Operands.empty() ? nullptr : vector(N.Operands[0]));
   if (P[Id].readsAhead())
     return loadAhead(B, Ty, Address, E.A.Machine);
+  if (P[Id].Mask != NoNode && Mask && mayLoadAvoidingMask(E.A, Ty, Address))
+    return loadAvoidingMask(B, E.Code, Ty, Address, Mask, E.A.Machine);
   Value *V = loadLanes(B, Ty, Address, laneAlignment(P, Id), Mask);
   if (auto *Plain = dyn_cast<LoadInst>(V);
       Plain && P.Nested && !isHandedOver(P[Id]) &&
@@ -244,26 +247,6 @@ void Body::loadGroup(const Group &G) {
       Vectors[Member] = Column;
 }
 
-/// Data comes in runs, so a mask is often full or empty. And where it is
-/// random, it is nearly never either, which is just as predictable.
-static void storeAvoidingMask(Builder &B, Arm &Code, Value *V, Value *Address,
-                              Align Alignment, Value *Mask) {
-  BasicBlock *Full = Code.addBlock("lw.full"),
-             *NotFull = Code.addBlock("lw.notfull"),
-             *Some = Code.addBlock("lw.some"),
-             *After = Code.addBlock("lw.stored");
-  Value *Bits = B.CreateBitCast(Mask, B.getIntNTy(lanesOf(Mask)));
-  B.CreateCondBr(B.CreateIsNull(B.CreateNot(Bits)), Full, NotFull);
-  B.SetInsertPoint(NotFull);
-  B.CreateCondBr(B.CreateIsNull(Bits), After, Some);
-  for (BasicBlock *Block : {Full, Some}) {
-    B.SetInsertPoint(Block);
-    storeLanes(B, V, Address, Alignment, Block == Full ? nullptr : Mask);
-    B.CreateBr(After);
-  }
-  B.SetInsertPoint(After);
-}
-
 std::function<void()> Body::prepareUpdate(const Node &N) {
   auto Updates = map_to_vector(seq(W.Lanes), [&](unsigned Lane) {
     return std::array{addressOf(N, Lane), scalar(N.Operands[0], Lane)};
@@ -291,10 +274,10 @@ std::function<void()> Body::prepareStore(NodeId Id) {
       if (Mask && !MasksAreSlow)
         Address =
             presentIfEmpty(Address, V->getType(), Mask, /*ForStores=*/true);
-    return [&B = B, &Code = E.Code, Writes, Alignment, MasksAreSlow] {
+    return [&B = B, &Code = E.Code, &Machine, Writes, Alignment, MasksAreSlow] {
       for (auto [V, Address, Mask] : Writes)
         if (Mask && MasksAreSlow && lanesOf(V) > 1)
-          storeAvoidingMask(B, Code, V, Address, Alignment, Mask);
+          storeAvoidingMask(B, Code, V, Address, Alignment, Mask, Machine);
         else
           storeLanes(B, V, Address, Alignment, Mask);
     };
@@ -354,13 +337,14 @@ std::function<void()> Body::prepareStore(NodeId Id) {
   if (!MaskIsSlow)
     for (Value *&Address : make_second_range(Writes))
       Address = avoidAbsentPage(N, Address);
-  return [&B = B, &Code = E.Code, Writes, Alignment, Mask, MaskIsSlow] {
-    for (auto [V, Address] : Writes)
-      if (MaskIsSlow)
-        storeAvoidingMask(B, Code, V, Address, Alignment, Mask);
-      else
-        storeLanes(B, V, Address, Alignment, Mask);
-  };
+  return
+      [&B = B, &Code = E.Code, &Machine, Writes, Alignment, Mask, MaskIsSlow] {
+        for (auto [V, Address] : Writes)
+          if (MaskIsSlow)
+            storeAvoidingMask(B, Code, V, Address, Alignment, Mask, Machine);
+          else
+            storeLanes(B, V, Address, Alignment, Mask);
+      };
 }
 
 } // namespace lanewise

@@ -259,6 +259,21 @@ std::optional<NodeId> Packer::packSumsAndDifferences(ArrayRef<NodeId> Copies) {
   return P.select(tuple(Adds), Added, Taken);
 }
 
+/// Lookups in one table may reach different parts of it, so each keeps its
+/// guards.
+static bool packLookup(const Plan &P, ArrayRef<NodeId> Copies, Node &Packed) {
+  auto &Shared = std::get<Table>(Packed.Own);
+  for (NodeId Copy : drop_begin(Copies)) {
+    const auto &Own = std::get<Table>(P[Copy].Own);
+    if (P[Copy].Operands[0] != Packed.Operands[0] ||
+        Own.Entries != Shared.Entries || Own.Offset != Shared.Offset)
+      return false;
+    Shared.ReadsAhead |= Own.ReadsAhead;
+    append_range(Shared.Guarded, Own.Guarded);
+  }
+  return true;
+}
+
 std::optional<NodeId> Packer::packDistinct(ArrayRef<NodeId> Copies) {
   Node Packed = P[Copies[0]];
   auto Number = static_cast<unsigned>(Copies.size());
@@ -282,15 +297,8 @@ std::optional<NodeId> Packer::packDistinct(ArrayRef<NodeId> Copies) {
   else if (Packed.Kind == Op::Induction)
     Fits = Goal == Into::Iterations && packForm(Copies, Packed);
   else if (Packed.Kind == Op::Lookup)
-    Fits = makesTuples() && isPowerOf2_32(Number) &&
-           all_of(Copies, [&](NodeId Id) {
-             const auto &Own = std::get<Table>(P[Id].Own),
-                        &First = std::get<Table>(Packed.Own);
-             return P[Id].Operands[0] == Packed.Operands[0] &&
-                    Own.Entries == First.Entries &&
-                    Own.Offset == First.Offset &&
-                    (Own.Guarded == NoNode || First.Guarded != NoNode);
-           });
+    Fits =
+        makesTuples() && isPowerOf2_32(Number) && packLookup(P, Copies, Packed);
   else if (Packed.Kind == Op::Compute)
     Fits =
         Goal == Into::Iterations || !(Packed.What.isLibraryCall() ||

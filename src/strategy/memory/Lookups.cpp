@@ -64,7 +64,7 @@ bool Looker::guard(NodeId Load, Table &Own) const {
   return all_of(concat<const NodeId>(P.Effects, P.FinalStores), [&](NodeId Id) {
     if (!mayWrite(Id, Load))
       return true;
-    Own.Guarded = Load;
+    Own.Guarded = {Load};
     return P.Where->TheLoop && !P.Nested && P[Id].Form.Step &&
            !P[Id].Form.Step->isZero();
   });

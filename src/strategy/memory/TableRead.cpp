@@ -31,7 +31,7 @@ NodeId TableRead::indexIn(Plan &P) const {
 
 std::optional<TableRead> TableRead::of(const Plan &P, NodeId Load) {
   const Node &N = P[Load];
-  if (N.Kind != Op::Load || !N.isIndexed() || N.Members > 1 ||
+  if (N.Kind != Op::Load || !N.isIndexed() || N.Members > 1 || N.Serial ||
       N.Ty->isPointerTy())
     return std::nullopt;
   const DataLayout &DL = P.Where->Preheader->getDataLayout();

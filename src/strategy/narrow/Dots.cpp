@@ -191,11 +191,7 @@ bool DotFinder::run() {
 }
 
 std::optional<Plan> findDotProducts(const Analyses &A, Plan P, bool MayNarrow) {
-  auto IsNarrowLoad = [&](const Node &N) {
-    return N.Kind == Op::Load &&
-           (N.Ty->isIntegerTy(8) || N.Ty->isIntegerTy(16));
-  };
-  if (P.Strip || !P.WaitsFor.empty() || none_of(P.Nodes, IsNarrowLoad))
+  if (P.Strip || !P.WaitsFor.empty() || !loadsNarrowIntegers(P))
     return std::nullopt;
   reloadWindows(A, P);
   loadFixedValuesOnce(P);

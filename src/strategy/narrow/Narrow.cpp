@@ -7,11 +7,12 @@ using namespace llvm;
 
 namespace lanewise {
 
-static bool narrowOperations(Plan &P, Ranges &Range, unsigned Narrowest) {
+static bool narrowOperations(Plan &P, Ranges &Range, unsigned Narrowest,
+                             bool MayCut = false) {
   LLVMContext &Context = P.Count->getType()->getContext();
   SmallVector<Narrower, 3> Widths;
   for (unsigned Bits : {8, 16, 32})
-    Widths.emplace_back(P, Range, IntegerType::get(Context, Bits));
+    Widths.emplace_back(P, Range, IntegerType::get(Context, Bits), MayCut);
 
   bool Changed = false;
   for (NodeId Id : P.liveNodes()) {
@@ -29,7 +30,8 @@ static bool narrowOperations(Plan &P, Ranges &Range, unsigned Narrowest) {
       std::optional<NodeId> Narrow = IsCompare
                                          ? Width.narrowCompare(N)
                                          : Width.narrow(N.Operands[0], Kept);
-      if (!Narrow)
+      if (!Narrow || (P[*Narrow].is(Instruction::Trunc) &&
+                      P[*Narrow].Operands[0] == N.Operands[0]))
         continue;
       P.replace(Id, P[*Narrow].Ty == N.Ty
                         ? *Narrow
@@ -102,8 +104,54 @@ std::optional<Plan> narrowLanes(Plan P, unsigned Narrowest) {
     P = std::move(*Narrow);
   else if (Ranges Range(P); !narrowOperations(P, Range, Narrowest))
     return std::nullopt;
-  P.Words.push_back("narrow");
+  P.addWord("narrow");
   return P;
+}
+
+/// Computes each wide value that fits a word in one, and extends it after.
+static void narrowBeginnings(Plan &P, Ranges &Range) {
+  Narrower Words(P, Range, Type::getInt16Ty(P.Count->getType()->getContext()));
+  SmallVector<std::pair<NodeId, NodeId>> Changes;
+  for (NodeId Id : P.liveNodes()) {
+    Node N = P[Id];
+    if (N.Kind != Op::Compute || N.Uniform || !N.Ty->isIntegerTy() ||
+        P.bytesOf(Id) <= 2 || Instruction::isCast(N.What.Opcode))
+      continue;
+    bool Unsigned = Range.fitsUnsigned(Id, 16);
+    if (std::optional<NodeId> Word = Unsigned || Range.fitsSigned(Id, 16)
+                                         ? Words.narrow(Id, 16)
+                                         : std::nullopt)
+      Changes.emplace_back(
+          Id, P.compute({Unsigned ? Instruction::ZExt : Instruction::SExt},
+                        N.Ty, *Word, N.Source));
+  }
+  for (auto [Old, New] : Changes)
+    P.replace(Old, New);
+}
+
+std::optional<Plan> narrowParts(const Plan &Wide) {
+  constexpr double WorthAPlan = 0.85;
+  // Scalar code has nothing to gain, and addresses are often made by it.
+  if (!loadsNarrowIntegers(Wide) || any_of(Wide.liveNodes(), [&](NodeId Id) {
+        return Wide[Id].Serial || Wide[Id].isIndexed();
+      }))
+    return std::nullopt;
+  std::optional<Plan> Best;
+  double Least = WorthAPlan * integerWork(Wide);
+  for (bool NarrowsEnds : {false, true}) {
+    Plan P = Wide;
+    Ranges Range(P);
+    if (NarrowsEnds && !narrowOperations(P, Range, 16, /*MayCut=*/true))
+      break;
+    narrowBeginnings(P, Range);
+    if (double Work = integerWork(P); Work < Least) {
+      Least = Work;
+      Best = std::move(P);
+    }
+  }
+  if (Best)
+    Best->addWord("narrowpart");
+  return Best;
 }
 
 } // namespace lanewise

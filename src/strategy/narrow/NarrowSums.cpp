@@ -66,6 +66,13 @@ static Pieces asBytes(Plan &P, Ranges &Range, NodeId Id) {
   return {};
 }
 
+static Pieces asMixedBytes(Plan &P, Ranges &Range, NodeId Id) {
+  if (NodeId Core = unextended(P, Range, Id); P[Core].is(Instruction::Mul))
+    if (auto Product = bothExactly(P, Range, Core, 8, MixedProduct))
+      return {*Product};
+  return {};
+}
+
 static Pieces asWords(Plan &P, Ranges &Range, NodeId Id) {
   Type *Ty = Type::getInt16Ty(P[Id].Ty->getContext());
   // A pair of products may wrap in 32 bits, which only a 32-bit sum forgives.
@@ -180,9 +187,13 @@ static bool needsNoPacking(const Plan &P, const Carry &C, int64_t Bytes) {
   });
 }
 
-static bool takeForX86(Plan &P, Ranges &Range, Carry &C,
-                       ArrayRef<NodeId> Terms) {
-  bool InBytes = takeTerms(P, Range, C, Terms, asBytes);
+static bool takeForX86(Plan &P, Ranges &Range, Carry &C, ArrayRef<NodeId> Terms,
+                       const Target &Machine) {
+  bool HasQuads = Machine.has(Feature::ByteQuadProductSum) &&
+                  !Machine.AvoidsWideIntrinsics &&
+                  P[C.Next].Ty->isIntegerTy(32);
+  bool InBytes = takeTerms(P, Range, C, Terms, asBytes) ||
+                 (HasQuads && takeTerms(P, Range, C, Terms, asMixedBytes));
   // Packing costs more than a sum of words does, unless those must be widened
   // to 64 bits.
   if (InBytes && (P[C.Next].Ty->isIntegerTy(64) || needsNoPacking(P, C, 1)))
@@ -270,7 +281,7 @@ static bool sumNarrowly(Plan &P, Carry &C, const Target &Machine) {
   for (const auto &Terms :
        {SmallVector<NodeId>{Whole}, termsOf(P, Whole, Sum->Fold, OneUserEach)})
     if (Machine.isAArch64() ? takeForAArch64(P, Range, C, Terms, Machine)
-                            : takeForX86(P, Range, C, Terms)) {
+                            : takeForX86(P, Range, C, Terms, Machine)) {
       if (Members > 1)
         carryTotal(P, C, Whole, *Totals);
       return true;

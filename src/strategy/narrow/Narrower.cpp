@@ -161,9 +161,11 @@ std::optional<NodeId> Narrower::narrow(NodeId Id, unsigned Needed) {
     return Found->second;
   // A node that is right in all its bits can be shared by every user.
   std::optional<NodeId> Narrow =
-      Needed < Bits ? narrow(Id, Bits) : std::nullopt;
+      Needed < Bits && !MayCut ? narrow(Id, Bits) : std::nullopt;
   if (!Narrow)
     Narrow = derive(Id, Needed);
+  if (!Narrow && MayCut && P[Id].Ty->getIntegerBitWidth() > Bits)
+    Narrow = P.compute({Instruction::Trunc}, Ty, Id, P[Id].Source);
   return Known[{Id, Needed}] = Narrow;
 }
 
@@ -174,6 +176,29 @@ std::optional<NodeId> Narrower::narrowCompare(Node N) {
     return std::nullopt;
   N.What.Predicate = ICmpInst::getUnsignedPredicate(N.What.Predicate);
   return rebuild(N, Bits);
+}
+
+bool loadsNarrowIntegers(const Plan &P) {
+  return any_of(P.Nodes, [](const Node &N) {
+    return N.Kind == Op::Load &&
+           (N.Ty->isIntegerTy(8) || N.Ty->isIntegerTy(16));
+  });
+}
+
+double integerWork(const Plan &P) {
+  int64_t Bytes = 0;
+  for (NodeId Id : P.liveNodes()) {
+    const Node &N = P[Id];
+    if (N.Kind != Op::Compute || N.Uniform || !N.Ty->isIntegerTy())
+      continue;
+    NodeId From = N.Operands.back();
+    int64_t Own = std::max(P.bytesOf(Id), P.bytesOf(From));
+    // A load can extend for free. A value in a register has to cross blocks.
+    bool Shuffles =
+        Instruction::isCast(N.What.Opcode) && P[From].Kind != Op::Load;
+    Bytes += (Shuffles ? 3 * Own / 2 : Own) * N.Members;
+  }
+  return static_cast<double>(Bytes);
 }
 
 } // namespace lanewise

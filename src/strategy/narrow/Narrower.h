@@ -10,8 +10,9 @@ namespace lanewise {
 
 class Narrower {
 public:
-  Narrower(Plan &P, Ranges &Range, llvm::IntegerType *Ty)
-      : P(P), Range(Range), Ty(Ty), Bits(Ty->getBitWidth()) {}
+  /// If it \p MayCut, a value that must be computed wide is truncated.
+  Narrower(Plan &P, Ranges &Range, llvm::IntegerType *Ty, bool MayCut = false)
+      : P(P), Range(Range), Ty(Ty), Bits(Ty->getBitWidth()), MayCut(MayCut) {}
 
   /// A narrow node that agrees with \p Id in its low \p Needed bits.
   std::optional<NodeId> narrow(NodeId Id, unsigned Needed);
@@ -48,7 +49,14 @@ private:
   Ranges &Range;
   llvm::IntegerType *Ty;
   unsigned Bits;
+  bool MayCut;
   std::map<std::pair<NodeId, unsigned>, std::optional<NodeId>> Known;
 };
+
+bool loadsNarrowIntegers(const Plan &P);
+
+/// A rough measure of what narrowing can save: the bytes that pass through the
+/// integer operations of an iteration.
+double integerWork(const Plan &P);
 
 } // namespace lanewise

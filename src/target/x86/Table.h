@@ -11,6 +11,8 @@ using enum Feature;
 using enum Fault;
 namespace call = llvm::Intrinsic;
 
+constexpr Machines Vnni{.From = Avx2, .Needs = &Target::HasMixedDotProduct};
+
 constexpr FeatureRow Features[] = {
     {ByteShuffle, {Sse4}, 128, call::x86_ssse3_pshuf_b_128},
     {ByteShuffle, {Avx2}, 256, call::x86_avx2_pshuf_b},
@@ -25,6 +27,9 @@ constexpr FeatureRow Features[] = {
     {BytePairProductSum, {Sse4}, 128, call::x86_ssse3_pmadd_ub_sw_128},
     {BytePairProductSum, {Avx2}, 256, call::x86_avx2_pmadd_ub_sw},
     {BytePairProductSum, {Avx512}, 512, call::x86_avx512_pmaddubs_w_512},
+    {ByteQuadProductSum, Vnni, 128, call::x86_avx512_vpdpbusd_128},
+    {ByteQuadProductSum, Vnni, 256, call::x86_avx512_vpdpbusd_256},
+    {ByteQuadProductSum, Vnni, 512, call::x86_avx512_vpdpbusd_512},
     {HighProduct, {Sse2}, 128, call::x86_sse2_pmulh_w},
     {HighProduct, {Avx2}, 256, call::x86_avx2_pmulh_w},
     {HighProduct, {Avx512}, 512, call::x86_avx512_pmulh_w_512},
