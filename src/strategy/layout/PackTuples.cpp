@@ -20,7 +20,54 @@ std::optional<NodeId> Packer::packCarried(ArrayRef<NodeId> Copies) {
   return P.add(Packed);
 }
 
+/// The first of \p Runs, and those after it whose values lie between its own in
+/// the source, as the planes of a pixel do.
+size_t Packer::planesOf(ArrayRef<SmallVector<NodeId, 8>> Runs) const {
+  constexpr size_t MostPlanes = 4;
+  constexpr unsigned Depth = 6;
+  auto Stored = [&](NodeId Store) { return P[Store].Operands[0]; };
+  double AlongRun = likeness(Stored(Runs[0][0]), Stored(Runs[0][1]), Depth);
+  size_t Planes = 1;
+  while (Planes < std::min(MostPlanes, Runs.size()) &&
+         Runs[Planes].size() == Runs[0].size() &&
+         Stored(Runs[Planes][0]) != Stored(Runs[Planes - 1][0]) &&
+         P[Runs[Planes][0]].Ty == P[Runs[0][0]].Ty &&
+         likeness(Stored(Runs[Planes - 1][0]), Stored(Runs[Planes][0]), Depth) >
+             AlongRun)
+    ++Planes;
+  return Planes;
+}
+
+/// Computes \p Planes side by side, and parts them only for their stores.
+void Packer::packPlanes(ArrayRef<SmallVector<NodeId, 8>> Planes,
+                        size_t Length) {
+  for (size_t First = 0; First + Length <= Planes[0].size(); First += Length) {
+    SmallVector<NodeId, 8> Mixed;
+    for (size_t Index : seq(First, First + Length))
+      for (ArrayRef<NodeId> Plane : Planes)
+        Mixed.push_back(P[Plane[Index]].Operands[0]);
+    NodeId All = pack(Mixed).value();
+    if (P[All].Members == 1 || P[All].Kind == Op::Relayout)
+      return;
+    for (unsigned Plane : seq<unsigned>(Planes.size())) {
+      SmallVector<NodeId, 8> Own;
+      SmallVector<MemberOf> Members;
+      for (unsigned At = Plane; At < Mixed.size(); At += Planes.size()) {
+        Own.push_back(Mixed[At]);
+        Members.push_back({All, At});
+      }
+      Known.try_emplace(Own, P.relayout(Members));
+    }
+  }
+}
+
 void Packer::packStores(ArrayRef<SmallVector<NodeId, 8>> Runs, size_t Length) {
+  for (auto Left = Runs; Goal == Into::Tuples && !Left.empty();) {
+    size_t Planes = planesOf(Left);
+    if (Planes > 1)
+      packPlanes(Left.take_front(Planes), Length);
+    Left = Left.drop_front(Planes);
+  }
   for (ArrayRef<NodeId> Left : Runs)
     for (; Left.size() > 1;
          Left = Left.drop_front(std::min(Length, Left.size()))) {

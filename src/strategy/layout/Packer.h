@@ -47,6 +47,9 @@ public:
   std::optional<MemberOf> homeOf(NodeId Scalar) const;
 
 private:
+  size_t planesOf(llvm::ArrayRef<llvm::SmallVector<NodeId, 8>> Runs) const;
+  void packPlanes(llvm::ArrayRef<llvm::SmallVector<NodeId, 8>> Planes,
+                  size_t Length);
   // PackTuples.cpp
   std::optional<NodeId> packCarried(llvm::ArrayRef<NodeId> Copies);
   std::optional<NodeId> packTerms(llvm::ArrayRef<NodeId> Copies);

@@ -106,12 +106,25 @@ size_t weightOf(const Plan &P) {
   return Weight;
 }
 
+/// Whether \p N stores a row of a block that it takes from other rows. Records
+/// at a fixed stride have better plans for that.
+static bool shufflesRow(const Plan &P, const Node &N) {
+  if (N.Kind != Op::Store || P[N.Operands[0]].Kind != Op::Relayout)
+    return false;
+  ArrayRef<NodeId> Parts = P[N.Operands[0]].Operands;
+  return any_of(P.coneOf(Parts), [&](NodeId Id) {
+    return P[Id].Kind == Op::Load && P[Id].Members > 1 &&
+           !smallConstant(P[Id].Form.Step);
+  });
+}
+
 bool finishTuples(Plan &P, const Packer &Packs) {
   if (Packs.hasGivenUp())
     return false;
   takeScalarsFromPacks(P, Packs);
   if (P.Where->TheLoop && none_of(P.liveNodes(), [&](NodeId Id) {
-        return P[Id].Members > 1 && P[Id].Kind == Op::Compute;
+        return P[Id].Members > 1 &&
+               (P[Id].Kind == Op::Compute || shufflesRow(P, P[Id]));
       }))
     return false;
   for (auto [Index, C] : enumerate(P.Carries))
