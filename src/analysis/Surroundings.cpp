@@ -130,6 +130,30 @@ static bool walksDownBlock(const Analyses &A, const Loop &L) {
   return false;
 }
 
+/// A loop that moves along the bits of a word, as a bit reader's refill does,
+/// ends with that word.
+static uint64_t tripsWithinWord(const Analyses &A, const Loop &L) {
+  uint64_t Most = UINT64_MAX;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      if (!I.isShift() || !I.getType()->isIntegerTy() ||
+          !A.DT.dominates(Block, L.getLoopLatch()))
+        continue;
+      const SCEV *Amount = A.SE.getSCEV(I.getOperand(1));
+      if (const auto *Cast = dyn_cast<SCEVIntegralCastExpr>(Amount))
+        Amount = Cast->getOperand();
+      const auto *Walk = dyn_cast<SCEVAddRecExpr>(Amount);
+      // A mask, as in i & 31, shows as a narrow type.
+      unsigned Bits = I.getType()->getIntegerBitWidth();
+      if (!Walk || Walk->getLoop() != &L ||
+          A.SE.getTypeSizeInBits(Walk->getType()) <= Log2_32(Bits))
+        continue;
+      if (int64_t Step = smallConstant(Walk->getOperand(1)).value_or(0))
+        Most = std::min<uint64_t>(Most, divideCeil(Bits, std::abs(Step)));
+    }
+  return Most;
+}
+
 static void estimateCounts(Surroundings &Result, const Analyses &A,
                            const Region &R, const SCEV *Count,
                            const Loop *Around, std::optional<uint64_t> Mean) {
@@ -157,6 +181,8 @@ static void estimateCounts(Surroundings &Result, const Analyses &A,
     if (unsigned Bound = A.SE.getSmallConstantMaxTripCount(R.TheLoop))
       Most = std::min<uint64_t>(Most, Bound);
   Result.MostCount = Most;
+  if (R.TheLoop && R.TheLoop->isInnermost() && R.TheLoop->getLoopLatch())
+    Most = std::min(Most, tripsWithinWord(A, *R.TheLoop));
   if (Mean > 0U) {
     Most = std::clamp<uint64_t>(Most, 1, LongestCount);
     uint64_t Usual = std::min(Most, *Mean);

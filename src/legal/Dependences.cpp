@@ -304,7 +304,18 @@ void Dependences::guardExtents(const Hazard &H, Guards &G) const {
     return Extent{S->Form, S->begin(), S->end(), S->Lags,
                   any_of(S->Accesses, IsAlwaysMade)};
   };
-  G.Extents.push_back({ExtentOf(Read), ExtentOf(Other), MayTrail});
+  // Two planes that are written at one pitch often share a buffer.
+  auto IsPlane = [&](const Stream *S) {
+    return !S->Lags && !smallConstant(S->Form.Step) &&
+           any_of(S->Accesses, [&](const StreamAccess &X) {
+             return P[X.Id].Kind == Op::Store;
+           });
+  };
+  bool MayBeBeside = Read->Form.Step == Other->Form.Step && !P.Strip &&
+                     IsPlane(Read) && IsPlane(Other) &&
+                     !A.F.getDataLayout().isNonIntegralPointerType(
+                         Read->Form.Start->getType());
+  G.Extents.push_back({ExtentOf(Read), ExtentOf(Other), MayTrail, MayBeBeside});
 }
 
 /// Makes \p Guard cover the two intervals too, if they are just beside its own.

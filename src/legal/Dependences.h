@@ -40,6 +40,8 @@ struct ExtentGuard {
   /// Unless Second, a compress, starts no later than First: it never catches
   /// up.
   bool MayTrail = false;
+  /// Unless the rows of one lie in the gaps of the other. They have one step.
+  bool MayBeBeside = false;
 };
 
 struct Guards {

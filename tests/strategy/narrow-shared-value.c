@@ -12,7 +12,7 @@
 KERNEL void product(uint8_t *restrict low, uint8_t *restrict high,
                     const uint8_t *a, const uint8_t *b, long n) {
   for (long i = 0; i < n; i++) {
-    uint32_t all = (a[i] + 700) * b[i];
+    uint32_t all = (a[i] + 70000) * b[i];
     low[i] = all;
     high[i] = all >> 11;
   }

@@ -120,6 +120,23 @@ static Value *extentsMeet(Setup &Once, const ExtentGuard &G, Value *From,
                      B.CreateICmpULT(Begin, B.CreatePtrAdd(First, FirstHigh)));
 }
 
+/// Whether the first rows of the two are apart, and fit in one step.
+static Value *lieSideBySide(Setup &Once, const ExtentGuard &G) {
+  Builder &B = Once.B;
+  auto Magnitude = [&](Value *V) {
+    return B.CreateBinaryIntrinsic(Intrinsic::abs, V, B.getFalse());
+  };
+  Value *First = Once.expand(G.First.Form.Start);
+  Value *Apart = Magnitude(B.CreateAdd(
+      B.CreatePtrDiff(B.getInt8Ty(), Once.expand(G.Second.Form.Start), First),
+      B.getInt64(G.Second.Begin - G.First.Begin)));
+  Value *Row = B.getInt64(
+      std::max(G.First.End - G.First.Begin, G.Second.End - G.Second.Begin));
+  Value *Room = B.CreateSub(Magnitude(Once.expand(G.First.Form.Step)), Row);
+  Value *Clears = B.CreateICmpSGE(Apart, Row);
+  return B.CreateAnd(Clears, B.CreateICmpSLE(Apart, Room));
+}
+
 static Value *rangesMeet(Setup &Once, const RangeGuard &G) {
   // Signed, since an extent that overshoots may reach below address zero.
   auto IsBelow = [&](const SCEV *Low, const SCEV *High) {
@@ -135,7 +152,10 @@ Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,
   Builder &B = Once.B;
   SmallVector<Value *> Fails;
   auto Meetings = map_to_vector(G.Extents, [&](const ExtentGuard &Two) {
-    return extentsMeet(Once, Two, From, End, Fails);
+    Value *Meet = extentsMeet(Once, Two, From, End, Fails);
+    return Two.MayBeBeside
+               ? B.CreateAnd(Meet, B.CreateNot(lieSideBySide(Once, Two)))
+               : Meet;
   });
   append_range(Fails, Meetings);
   for (const DistanceGuard &Distance : G.Distances)

@@ -193,6 +193,7 @@ bool DotFinder::run() {
 std::optional<Plan> findDotProducts(const Analyses &A, Plan P, bool MayNarrow) {
   if (P.Strip || !P.WaitsFor.empty() || !loadsNarrowIntegers(P))
     return std::nullopt;
+  restoreSigns(P);
   reloadWindows(A, P);
   loadFixedValuesOnce(P);
   bool HasDots = DotFinder(A, P, 8).run();

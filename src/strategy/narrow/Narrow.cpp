@@ -97,6 +97,7 @@ static std::optional<Plan> narrowWithCarries(Plan P, unsigned Narrowest) {
 }
 
 std::optional<Plan> narrowLanes(Plan P, unsigned Narrowest) {
+  restoreSigns(P);
   bool MayNarrowCarries = !P.Carries.empty() && !P.Strip && !P.Nested &&
                           !P.hasTuples() && P.WaitsFor.empty();
   if (std::optional<Plan> Narrow =
@@ -140,6 +141,7 @@ std::optional<Plan> narrowParts(const Plan &Wide) {
   double Least = WorthAPlan * integerWork(Wide);
   for (bool NarrowsEnds : {false, true}) {
     Plan P = Wide;
+    restoreSigns(P);
     Ranges Range(P);
     if (NarrowsEnds && !narrowOperations(P, Range, 16, /*MayCut=*/true))
       break;

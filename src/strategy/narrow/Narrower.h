@@ -53,6 +53,9 @@ private:
   std::map<std::pair<NodeId, unsigned>, std::optional<NodeId>> Known;
 };
 
+/// Undoes the cutting of negative constants to the bits that are kept.
+void restoreSigns(Plan &P);
+
 bool loadsNarrowIntegers(const Plan &P);
 
 /// A rough measure of what narrowing can save: the bytes that pass through the

@@ -22,6 +22,20 @@ def passed_table(k: Kernel) -> None:
 
 
 @shape
+def table_in_rows(k: Kernel) -> None:
+    """The members of a row reach more or less of the table."""
+    k.main_type, members = U8, k.pick([4, 8])
+    table, keys, out = k.array(U8), k.array(U8), k.array(U8)
+    with loop(k) as i:
+        entries = [
+            k.local(table[masked(i.at(keys, member, 40), k.pick([8, 9, 15, 15]))])
+            for member in range(members)
+        ]
+        for member, entry in enumerate(entries):
+            k.assign(i.at(out, member, 40), arithmetic(entry, "+", constant(1)))
+
+
+@shape
 def clip_table(k: Kernel) -> None:
     type_, reach = k.pick([U8, U8, I8, I16, U16, I32]), k.pick([20, 120, 400])
     low = k.between(max(type_.low, -reach), 5)
