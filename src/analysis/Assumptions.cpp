@@ -10,9 +10,9 @@ namespace lanewise {
 
 static ConstantRange assumedRange(const Value &V, const LoadInst &Load) {
   auto Range = ConstantRange::getFull(V.getType()->getIntegerBitWidth());
-  auto Follows = [&](const User *U) {
-    const auto *Assume = dyn_cast<AssumeInst>(U);
-    return Assume && Assume->getParent() == Load.getParent() &&
+  auto Follows = [&](const Use &U) {
+    const auto *Assume = dyn_cast<AssumeInst>(U.getUser());
+    return Assume && Assume->isArgOperand(&U) && Assume->getParent() == Load.getParent() &&
            isValidAssumeForContext(Assume, &Load, nullptr,
                                    /*AllowEphemerals=*/true);
   };
@@ -20,7 +20,7 @@ static ConstantRange assumedRange(const Value &V, const LoadInst &Load) {
     CmpPredicate Holds;
     const APInt *Number = nullptr;
     if (match(U, m_ICmp(Holds, m_Specific(&V), m_APInt(Number))) &&
-        any_of(U->users(), Follows))
+        any_of(U->uses(), Follows))
       Range = Range.intersectWith(
           ConstantRange::makeExactICmpRegion(Holds, *Number));
     // LLVM tests both ends of a range in one comparison of a sum.

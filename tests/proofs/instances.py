@@ -104,5 +104,30 @@ def _dots() -> Iterator[Instance]:
         yield Instance("clamp to a run-time bound", clamped, 16, "umin i16")
 
 
+def _invariants() -> Iterator[Instance]:
+    for kind in ("u8", "s8", "u16", "s16"):
+        a, bits = f"{kind} a", int(kind[1:])
+        for holds in ("eq", "sgt", "ult"):
+            chosen = ("select", (f"icmp {holds}", a, "%top"), a, 7)
+            yield Instance("small threshold", chosen, bits, "given")
+        for name in ("smin", "smax", "umin"):
+            yield Instance("small bound", (name, a, "%top"), bits, "given")
+    for name in ("add", "sub"):
+        yield Instance("small offset", clamp((name, "u8 a", "%top"), 0, 255), 8, "given")
+    weighted = ("ashr", ("add", ("mul", "u8 a", "%top"), 32), 6)
+    yield Instance("small weight", clamp(weighted, 0, 255), 8, "given")
+
+
+def _parts() -> Iterator[Instance]:
+    for kind in ("u8", "s8"):
+        total = ("add", ("add", ("mul", f"{kind} a", 77), ("mul", f"{kind} b", 150)), 128)
+        yield Instance("narrow beginning", ("ashr", total, 8), 32, "narrowpart")
+    for amount in range(1, 9):
+        minus_three = (1 << (16 + amount)) - 3
+        total = ("add", ("mul", "u8 a", 5), ("mul", "u8 b", minus_three))
+        yield Instance("restored sign", ("lshr", total, amount), 16, "ashr i16")
+
+
 def instances() -> list[Instance]:
-    return [*_plain_arithmetic(), *_products(), *_sums(), *_dots()]
+    families = (_plain_arithmetic, _products, _sums, _dots, _invariants, _parts)
+    return [instance for family in families for instance in family()]

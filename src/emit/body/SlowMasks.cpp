@@ -12,7 +12,7 @@ namespace lanewise {
 
 void storeAvoidingMask(Builder &B, Arm &Code, Value *V, Value *Address,
                        Align Alignment, Value *Mask, const Target &Machine) {
-  constexpr unsigned FewestInLoop = 8;
+  constexpr unsigned FewestInLoop = 8, MostInLoop = 64;
   BasicBlock *Full = Code.addBlock("lw.full"),
              *NotFull = Code.addBlock("lw.notfull"),
              *Some = Code.addBlock("lw.some"),
@@ -26,7 +26,7 @@ void storeAvoidingMask(Builder &B, Arm &Code, Value *V, Value *Address,
     storeLanes(B, V, Address, Alignment, Block == Full ? nullptr : Mask);
     B.CreateBr(After);
   }
-  if (lanesOf(V) >= FewestInLoop && !V->getType()->isPtrOrPtrVectorTy() &&
+  if (lanesOf(V) >= FewestInLoop && lanesOf(V) <= MostInLoop && !V->getType()->isPtrOrPtrVectorTy() &&
       !Machine.hasMaskedAccess(V->getType()->getScalarSizeInBits()))
     Some->getTerminator()->getPrevNode()->setMetadata(
         SetLanesTag, MDNode::get(B.getContext(), {}));
