@@ -39,7 +39,7 @@ static void presumeNoWrap(const Analyses &A, Plan &P, const SCEV *Step) {
       {CmpInst::ICMP_ULT, SE.getMulExpr(Wide, P.Count), A.constant(Most)});
 }
 
-static bool closePhase(const Analyses &A, Plan &P, Carry Phase) {
+static bool closePhase(const Analyses &A, Plan &P, const Carry &Phase) {
   constexpr unsigned MostBits = 24;
   Node Next = P[Phase.Next];
   const APInt *Mask =

@@ -37,7 +37,8 @@ private:
   std::optional<NodeId> scaled(Scaled::Opcode Which, NodeId X, NodeId Y);
   std::optional<NodeId> highProduct(const Node &Shift, NodeId Product,
                                     unsigned Amount);
-  std::optional<NodeId> roundedProduct(NodeId X, NodeId Y, unsigned Amount);
+  std::optional<NodeId> roundedProduct(NodeId First, NodeId Second,
+                                       unsigned Amount);
   std::optional<NodeId> halvedSum(const Node &Shift,
                                   llvm::ArrayRef<NodeId> Terms, int64_t Bias,
                                   unsigned Needed);
