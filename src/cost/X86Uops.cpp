@@ -214,8 +214,19 @@ bool Lowering::productOfHalves() {
   return true;
 }
 
+/// Whether \p I multiplies by a neighbour of a power of two.
+static bool isShiftAndAdd(const Instruction &I) {
+  const APInt *Factor = nullptr;
+  return match(&I, m_Mul(m_Value(), m_APInt(Factor))) &&
+         ((Factor->abs() + 1).isPowerOf2() || (Factor->abs() - 1).isPowerOf2());
+}
+
 bool Lowering::x86Arithmetic() {
   unsigned Bits = laneBits(&I, Machine);
+  if (Bits == 64 && isShiftAndAdd(I)) {
+    vector(2 * registers(&I), 2 * Cpu.VectorLatency);
+    return true;
+  }
   // A select swaps its sides, and there is an and-not.
   if (I.getType()->isIntOrIntVectorTy(1) && match(&I, m_Not(m_Value())))
     return all_of(I.users(), [](const User *Next) {

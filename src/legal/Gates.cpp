@@ -4,6 +4,9 @@ using namespace llvm;
 
 namespace lanewise {
 
+/// With the test and the loads that it needs, that is scalar code's time.
+constexpr double LeastCycles = 0.75;
+
 /// Roughly, the cycles that one lane of \p Id takes.
 static double cyclesOfLane(const Plan &P, NodeId Id, const Target &Machine) {
   constexpr double Plain = 0.35, Product = 0.5, Quotient = 4.5;
@@ -17,11 +20,10 @@ static double cyclesOfLane(const Plan &P, NodeId Id, const Target &Machine) {
   if (N.isAccess()) {
     if (!P.isContiguous(Id) && (N.isIndexed() || !N.Form.Step->isZero()))
       return OneByOne;
-    // A store that is slow to mask tests the mask itself.
-    return N.Kind == Op::Load && N.Mask != NoNode &&
-                   !Machine.hasMaskedAccess(8 * Bytes)
-               ? OneByOne
-               : Share * Product;
+    if (N.Mask == NoNode || Machine.hasMaskedAccess(8 * Bytes))
+      return Share * Product;
+    // Such a store tests its mask itself, so it takes two for a gate to pay.
+    return N.Kind == Op::Load ? OneByOne : LeastCycles / 2;
   }
   if (N.What.isDivision())
     return P.constantOf(N.Operands[1]) ? Share * Quotient
@@ -40,8 +42,6 @@ static double cyclesOfLane(const Plan &P, NodeId Id, const Target &Machine) {
 
 bool areWorthSkipping(const Plan &P, ArrayRef<NodeId> Nodes,
                       const Target &Machine) {
-  // With the test and the loads that it needs, that is scalar code's time.
-  constexpr double LeastCycles = 0.75;
   double Cycles = 0;
   for (NodeId Id : Nodes)
     Cycles += cyclesOfLane(P, Id, Machine);
