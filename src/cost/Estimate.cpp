@@ -82,9 +82,10 @@ static unsigned branchingLanesOf(const Instruction &I, const Target &Machine) {
                      Intrinsic::masked_gather, Intrinsic::masked_scatter},
                     Call->getIntrinsicID()))
     return 0;
-  if (storesSetLanes(I))
-    return 2; // Its one exit is as bad as two tosses.
   Type *Data = accessedData(I)->getType();
+  // Its loop mispredicts less, but does so on data that is nearly all one way.
+  if (storesSetLanes(I))
+    return 3 * laneCount(Data) / 4;
   bool IsScatter = Call->getIntrinsicID() == Intrinsic::masked_scatter;
   bool IsInHardware =
       Machine.hasMaskedAccess(

@@ -98,8 +98,8 @@ void Lowering::maskedAccess(const IntrinsicInst &Call) {
         (IsStore ? TTI.isLegalMaskedScatter(Data->getType(), Align(Bits / 8))
                  : TTI.isLegalMaskedGather(Data->getType(), Align(Bits / 8)));
   if (storesSetLanes(Call)) {
-    // A good half of the lanes, and now and then a mispredicted exit.
-    constexpr double CyclesPerLane = 0.75, CyclesToLeave = 6, LoopUops = 12;
+    // Most of the lanes, and now and then a mispredicted exit.
+    constexpr double CyclesPerLane = 1, CyclesToLeave = 6, LoopUops = 12;
     access(Data, IsStore, registers(Data));
     integer(LoopUops);
     U[Limit::Microcode] += (CyclesPerLane * Lanes) + CyclesToLeave;

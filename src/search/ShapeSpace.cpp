@@ -117,6 +117,7 @@ static SmallVector<Shape> endingsFor(const Plan &P, const Target &Machine,
        none_of(P.Nodes, [](auto &N) { return N.Kind == Op::Load; }));
   // A load that follows waits until every rung knows where it stores.
   bool RungsPay = Use.countVaries() && Use.NearbyLoad < 0.5;
+  bool HasPlainRows = P.Nested && P.Inner.empty() && !P.otherParts();
   SmallVector<Shape> Endings;
   for (Tail Rest : {Tail::Overlap, Tail::Scalar, Tail::Masked, Tail::Ladder,
                     Tail::Branchless}) {
@@ -125,7 +126,7 @@ static SmallVector<Shape> endingsFor(const Plan &P, const Target &Machine,
     if (!All && Rest == Tail::Overlap && Use.UpdatesOneRow)
       continue;
     // Every row of a block would pay for a scalar tail.
-    bool Hopeless = (Rest == Tail::Scalar && P.Nested && P.Inner.empty()) ||
+    bool Hopeless = (Rest == Tail::Scalar && HasPlainRows) ||
                     (Rest == Tail::Masked && !MasksPay) ||
                     (Rest == Tail::Branchless && !RungsPay);
     if (All || !Hopeless)
@@ -135,7 +136,7 @@ static SmallVector<Shape> endingsFor(const Plan &P, const Target &Machine,
   }
   // A nest is first priced with one tail, which should take its narrow rows
   // too.
-  if (P.Nested && P.Inner.empty())
+  if (HasPlainRows)
     std::ranges::stable_partition(Endings, &Shape::ShortPath);
   auto AlsoWith = [&](bool Shape::*Extra) {
     for (Shape S : SmallVector<Shape>(Endings)) {

@@ -85,7 +85,8 @@ SmallVector<Shape, 0> tilesFor(const Analyses &A, const Plan &P, unsigned Lanes,
           : 1;
 
   // More would share nothing, or be wasted at an exit.
-  unsigned MostCopies = P.Strip || (P.Inner.empty() && MostRows == 1) ? 2 : 8;
+  unsigned MostCopies =
+      P.Strip || (P.Inner.empty() && MostRows == 1 && !P.otherParts()) ? 2 : 8;
 
   SmallVector<Shape, 0> Tiles;
   for (unsigned Copies : {1, 2, 4, 8, 16}) {
