@@ -70,7 +70,14 @@ std::optional<CountRange> Judge::countsToTake(const Estimate &Stock) const {
     if (Estimate Other = priceTheirs(More->On, More->Scalar);
         More->Best.IsReliable && Other.IsReliable)
       append_range(All, Compare(More->Best, More->Scalar, Other, More->On.Use));
-  std::optional<CountRange> Taken = countsAhead(std::move(All));
+  std::optional<CountRange> Taken = countsAhead(All);
+  // A nest cannot leave out multiples, but it can start after the first.
+  if (Taken && Ours.IsNest && Taken->ExceptMultiplesOf) {
+    erase_if(All, [&](const Comparison &C) {
+      return C.At.Count < Taken->ExceptMultiplesOf;
+    });
+    Taken = countsAhead(std::move(All));
+  }
   if (!Taken || (Ours.SharesCounts && !Ours.IsNest))
     return Taken;
   // A nest that falls behind again is not trusted, and a plan that shares no
