@@ -7,6 +7,12 @@
 // RUN: %force(random:2) -march=x86-64-v2 && %compare
 #include "trial.h"
 
+#ifdef __x86_64__
+typedef __float128 quad;
+#else
+typedef long double quad;
+#endif
+
 // CHECK-COUNT-3: with plan
 #define LOOPS(name, T)                                                         \
   KERNEL float name(float *restrict out, const float *in, T by, long n) {      \
@@ -25,7 +31,7 @@
 
 LOOPS(half, _Float16)
 LOOPS(extended, long double)
-LOOPS(quadruple, __float128)
+LOOPS(quadruple, quad)
 
 void trial(long n) {
   RESULT(half(ARRAY(float, n), ARRAY(float, n), 3, n));

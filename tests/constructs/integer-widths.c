@@ -7,6 +7,8 @@
 // RUN: %force(random:2) -march=x86-64-v2 && %compare
 #include "trial.h"
 
+#define WIDEST (__BITINT_MAXWIDTH__ < 200 ? __BITINT_MAXWIDTH__ - 1 : 200)
+
 // CHECK-COUNT-20: with plan
 #define LOOPS(name, T)                                                         \
   KERNEL void name(unsigned *restrict out, const unsigned *in, long n) {       \
@@ -45,7 +47,7 @@ LOOPS(bits24, unsigned _BitInt(24))
 LOOPS(bits33, unsigned _BitInt(33))
 LOOPS(bits65, unsigned _BitInt(65))
 LOOPS(bits128, unsigned __int128)
-LOOPS(bits200, unsigned _BitInt(200))
+LOOPS(widest, unsigned _BitInt(WIDEST))
 
 KERNEL void high_halves(uint64_t *restrict out, const int64_t *in, long n) {
   for (long i = 0; i < n; i++)
@@ -54,7 +56,7 @@ KERNEL void high_halves(uint64_t *restrict out, const int64_t *in, long n) {
 
 void trial(long n) {
   void (*const all[])(unsigned *, const unsigned *, long) = {
-      bits3, bits12, bits24, bits33, bits65, bits128, bits200};
+      bits3, bits12, bits24, bits33, bits65, bits128, widest};
   for (int k = 0; k < 7; k++)
     all[k](ARRAY(unsigned, n), ARRAY(unsigned, n + 1), n);
   high_halves(ARRAY(uint64_t, n), ARRAY(int64_t, n), n);
