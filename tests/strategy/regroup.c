@@ -67,7 +67,16 @@ KERNEL int roughness(const uint8_t *a, const uint8_t *b, long stride, long n) {
   return total;
 }
 
+// The store may reach the rows, so each partial sum is stored as well.
+KERNEL void spread_of_rows(uint16_t *total, const uint16_t *in, uint16_t mean,
+                           long n) {
+  for (long row = 0; row < n; row++)
+    for (int column = 0; column < 8; column++)
+      *total += __builtin_abs(in[(8 * row) + column] - mean);
+}
+
 void trial(long n) {
+  spread_of_rows(ARRAY(uint16_t, 1), ARRAY(uint16_t, 8 * n), 999, n);
   spectrum(ARRAY(float, 16), ARRAY(float, 16));
   long stride = n % 7;
   restore(ARRAY(uint8_t, 3 * stride + 4), stride, ARRAY(int16_t, 16));

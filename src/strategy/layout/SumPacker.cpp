@@ -1,4 +1,5 @@
 #include "strategy/layout/SumPacker.h"
+#include "lift/Recurrences.h"
 #include "plan/Folding.h"
 #include "plan/Ranges.h"
 
@@ -76,17 +77,13 @@ bool SumPacker::carryInLanes(NodeId Root, NodeId Phi, NodeId Lanes,
                              Folding Fold) {
   const Carry *Old = P.carryOf(Phi);
   auto Users = P.users();
-  auto IsUsed = [&](NodeId Id) {
-    return any_of(P.Results, [&](Result R) { return R.Value == Id; }) ||
-           any_of(P.FinalStores,
-                  [&](NodeId Store) { return P[Store].Operands[0] == Id; });
-  };
   if (!Old || Old->Next != Root || !Users[Root].empty() ||
-      Users[Phi].size() != 1 || IsUsed(Phi) ||
-      count_if(P.Carries, [&](const Carry &C) {
-        return C.Next == Root || C.Next == Phi;
-      }) != 1)
+      count_if(P.Carries, [&](const Carry &C) { return C.Next == Root; }) != 1)
     return false;
+  // No partial sum exists any more.
+  for (NodeId Id = Phi; Id != Root; Id = Users[Id][0])
+    if (Users[Id].size() != 1 || escapes(P, Id) || P.carryInto(Id))
+      return false;
   Node Running = P[Phi];
   Running.Members = Length;
   LikeRows::Row Initial(Length, isIdempotent(Fold)
