@@ -12,7 +12,8 @@ static ConstantRange assumedRange(const Value &V, const LoadInst &Load) {
   auto Range = ConstantRange::getFull(V.getType()->getIntegerBitWidth());
   auto Follows = [&](const Use &U) {
     const auto *Assume = dyn_cast<AssumeInst>(U.getUser());
-    return Assume && Assume->isArgOperand(&U) && Assume->getParent() == Load.getParent() &&
+    return Assume && Assume->isArgOperand(&U) &&
+           Assume->getParent() == Load.getParent() &&
            isValidAssumeForContext(Assume, &Load, nullptr,
                                    /*AllowEphemerals=*/true);
   };

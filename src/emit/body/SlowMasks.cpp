@@ -26,7 +26,8 @@ void storeAvoidingMask(Builder &B, Arm &Code, Value *V, Value *Address,
     storeLanes(B, V, Address, Alignment, Block == Full ? nullptr : Mask);
     B.CreateBr(After);
   }
-  if (lanesOf(V) >= FewestInLoop && lanesOf(V) <= MostInLoop && !V->getType()->isPtrOrPtrVectorTy() &&
+  if (lanesOf(V) >= FewestInLoop && lanesOf(V) <= MostInLoop &&
+      !V->getType()->isPtrOrPtrVectorTy() &&
       !Machine.hasMaskedAccess(V->getType()->getScalarSizeInBits()))
     Some->getTerminator()->getPrevNode()->setMetadata(
         SetLanesTag, MDNode::get(B.getContext(), {}));
