@@ -55,7 +55,10 @@ private:
   bool meetInOneIteration(const NestAccess &X, const NestAccess &Y);
   bool guard(unsigned First, unsigned Second, ArrayRef<unsigned> FirstOf);
   Error test(unsigned First, unsigned Second);
-  std::optional<Interval> extentOf(unsigned First, ArrayRef<unsigned> FirstOf);
+  std::optional<Interval> extentOf(unsigned First, ArrayRef<unsigned> FirstOf,
+                                   bool OfOneRow = false);
+  std::optional<PlanePair> asPlanes(unsigned First, unsigned Second,
+                                    ArrayRef<unsigned> FirstOf);
 
   const Analyses &A;
   const Nest &N;
@@ -118,15 +121,18 @@ void Tester::findAccesses() {
     }
 }
 
-std::optional<Interval> Tester::extentOf(unsigned First,
-                                         ArrayRef<unsigned> FirstOf) {
+std::optional<Interval>
+Tester::extentOf(unsigned First, ArrayRef<unsigned> FirstOf, bool OfOneRow) {
   ScalarEvolution &SE = A.SE;
   const SCEV *Base = Found.Accesses[First].Form->Base;
   SmallVector<const SCEV *> Lows, Highs;
   for (auto [Access, Own] : zip(Found.Accesses, FirstOf)) {
     if (Own != First)
       continue;
-    std::optional<Interval> Reach = N.reachOf(*Access.Form, Found.Conditions);
+    NestForm Form = Access.Form.value();
+    if (OfOneRow)
+      Form.Steps[0] = A.constant(0);
+    std::optional<Interval> Reach = N.reachOf(Form, Found.Conditions);
     if (!Reach)
       return std::nullopt;
     // That of an access which never runs could be anything.
@@ -145,6 +151,30 @@ std::optional<Interval> Tester::extentOf(unsigned First,
   }
   return Interval{SE.getAddExpr(Base, SE.getSMinExpr(Lows)),
                   SE.getAddExpr(Base, SE.getSMaxExpr(Highs))};
+}
+
+/// Two planes that are written at one pitch often share a buffer.
+std::optional<PlanePair> Tester::asPlanes(unsigned First, unsigned Second,
+                                          ArrayRef<unsigned> FirstOf) {
+  const NestForm &Form = Found.Accesses[First].Form.value();
+  const SCEV *Pitch = Form.Steps[0];
+  auto IsOfPlane = [&](auto Some) {
+    auto [Access, Own] = Some;
+    return (Own != First && Own != Second) ||
+           (isa<StoreInst>(Access.Source) && Access.Bytes <= 2 &&
+            !Access.isInRow() && Access.Form.value().Steps[0] == Pitch);
+  };
+  if (First == Second || isa<SCEVConstant>(Pitch) ||
+      A.F.getDataLayout().isNonIntegralPointerType(Form.Base->getType()) ||
+      any_of(N.Loops, [](const NestLoop &L) { return L.Growth != 0; }) ||
+      !all_of(zip(Found.Accesses, FirstOf), IsOfPlane))
+    return std::nullopt;
+  Interval X = extentOf(First, FirstOf, /*OfOneRow=*/true).value(),
+           Y = extentOf(Second, FirstOf, /*OfOneRow=*/true).value();
+  return PlanePair{X.Low, Y.Low,
+                   A.SE.getSMaxExpr(A.SE.getMinusSCEV(X.High, X.Low),
+                                    A.SE.getMinusSCEV(Y.High, Y.Low)),
+                   Pitch};
 }
 
 /// Sweeps in both directions cover the same elements, so their extents meet.
@@ -190,6 +220,8 @@ bool Tester::guard(unsigned First, unsigned Second,
   Found.Ranges.push_back({*OfX, *OfY, X.Form->Picker, Y.Form->Picker,
                           FirstOf[First] == FirstOf[Second],
                           HoldsExposed(First) || HoldsExposed(Second)});
+  Found.Ranges.back().Planes =
+      asPlanes(FirstOf[First], FirstOf[Second], FirstOf);
   return true;
 }
 

@@ -32,6 +32,13 @@ std::optional<Conflict> findConflict(const Analyses &A, const Nest &N,
                                      const NestAccess &X, const NestAccess &Y,
                                      llvm::SmallVectorImpl<Condition> &Assumed);
 
+/// The first rows of two planes that have one pitch.
+struct PlanePair {
+  /// Where they start, and the bytes of the longer.
+  const llvm::SCEV *First, *Second, *Length;
+  const llvm::SCEV *Pitch;
+};
+
 /// Fails if the bytes from Low up to High of the two have one in common.
 struct RangeGuard {
   Interval First, Second;
@@ -44,6 +51,8 @@ struct RangeGuard {
   bool ComesFirst = false;
   /// If not 0, rows that are so many iterations apart keep their order.
   int64_t Window = 0;
+  /// If set, it passes where the rows of one lie in the gaps of the other.
+  std::optional<PlanePair> Planes;
 };
 
 struct NestDependences {

@@ -1,5 +1,4 @@
 #include "analysis/SmallCounts.h"
-#include "llvm/Analysis/VectorUtils.h"
 
 using namespace llvm;
 
@@ -43,34 +42,13 @@ constexpr LikelyCount BlockHeights[] = {
     {2, 0.05}, {4, 0.25}, {8, 0.35}, {16, 0.35}};
 constexpr LikelyCount Frames[] = {{3, 0.05}, {21, 0.15}, {509, 0.8}};
 
-/// Of a version, with its inner loops unrolled.
-constexpr size_t MostInstructions = 600;
-
-/// Whether a plan could do what \p I does.
-static bool isPlain(const Analyses &A, const Instruction &I) {
-  if (const auto *Call = dyn_cast<CallInst>(&I))
-    return isa<AssumeInst, NoAliasScopeDeclInst, PseudoProbeInst>(Call) ||
-           (!Call->mayReadOrWriteMemory() && !Call->isConvergent() &&
-            (isa<IntrinsicInst>(Call) || A.Identities.addressArgument(Call) ||
-             !VFDatabase::getMappings(*Call).empty()));
-  return !I.isVolatile() && !I.isAtomic() && !isa<AllocaInst>(I) &&
-         !I.getType()->isVectorTy() &&
-         (!I.isTerminator() || isa<BranchInst>(I));
-}
-
 static bool mayHaveVersions(const Analyses &A, const Loop &Nest) {
   // With a profile, there is no need to guess that rows are short.
   constexpr uint64_t LongestMeanRow = 24;
-  return !Nest.isInnermost() && Nest.isLoopSimplifyForm() &&
-         all_of(Nest,
-                [&](const Loop *Inner) {
-                  return Inner->isInnermost() && Inner->isLoopSimplifyForm() &&
-                         A.Observed.tripsOf(Inner) <= LongestMeanRow;
-                }) &&
-         all_of(Nest.blocks(), [&](const BasicBlock *Block) {
-           return !Block->hasAddressTaken() &&
-                  all_of(*Block, [&](auto &I) { return isPlain(A, I); });
-         });
+  return all_of(Nest, [&](const Loop *Inner) {
+    return Inner->isInnermost() && Inner->isLoopSimplifyForm() &&
+           A.Observed.tripsOf(Inner) <= LongestMeanRow;
+  });
 }
 
 static const SCEV *backedgesOf(const Analyses &A, const Loop &L) {
@@ -252,11 +230,10 @@ static bool isSmallWith(const Analyses &A, const Loop &Nest,
       return false;
     Instructions += Copies * Block->sizeWithoutDebug();
   }
-  return Instructions <= MostInstructions;
+  return Instructions <= MostInstructionsOfCase;
 }
 
-SmallVector<SmallCount, 0> likelySmallCounts(const Analyses &A,
-                                             const Loop &Nest) {
+SmallVector<Case, 0> likelySmallCounts(const Analyses &A, const Loop &Nest) {
   if (!mayHaveVersions(A, Nest))
     return {};
   auto Open = find_if(Nest, [&](const Loop *Inner) {
@@ -268,11 +245,13 @@ SmallVector<SmallCount, 0> likelySmallCounts(const Analyses &A,
   if (Sizes.empty() || Sizes.size() > 2)
     return {};
   Evidence Seen = evidenceIn(A, Nest, Sizes);
-  SmallVector<SmallCount, 0> Likely;
+  SmallVector<Case, 0> Likely;
   for (auto [Trips, Chance] : guessesFrom(Seen))
     if (SmallVector<KnownSize, 2> Known = solve(A, **Open, Sizes, Trips);
         !Known.empty() && isSmallWith(A, Nest, Known))
-      Likely.push_back({Trips, Known, Chance,
+      Likely.push_back({{CaseName::Of::InnerCount, Trips},
+                        Known,
+                        Chance,
                         Seen.Strided ? ArrayRef(BlockHeights) : Frames});
   return Likely;
 }

@@ -58,6 +58,21 @@ static bool isSelfContained(ArrayRef<Instruction *> Run) {
          })) <= MostResults;
 }
 
+/// Whether \p Run adds up a block of bytes or words, which SLP widens first.
+static bool sumsNarrowData(ArrayRef<Instruction *> Run) {
+  constexpr int64_t LeastTerms = 16;
+  auto IsNarrowLoad = [](const Instruction *I) {
+    return isa<LoadInst>(I) &&
+           (I->getType()->isIntegerTy(8) || I->getType()->isIntegerTy(16));
+  };
+  auto GoesOnWithSum = [](const Instruction *I) {
+    return I->getOpcode() == Instruction::Add && I->hasOneUse() &&
+           I->user_back()->getOpcode() == Instruction::Add;
+  };
+  return count_if(Run, IsNarrowLoad) >= LeastTerms &&
+         count_if(Run, GoesOnWithSum) >= LeastTerms - 2;
+}
+
 /// Whether \p Run adds up the outputs of butterflies. SLP does plainer sums
 /// well.
 static bool sumsTransform(ArrayRef<Instruction *> Run) {
@@ -86,7 +101,9 @@ static SmallVector<Statements, 1> straightRuns(BasicBlock &Block) {
     while (!Own.empty() && !isa<StoreInst>(Own.back()))
       Own = Own.drop_back();
     if (countNeighbours(Own) == 0)
-      Own = sumsTransform(Run) ? ArrayRef(Run) : ArrayRef<Instruction *>();
+      Own = sumsTransform(Run) || sumsNarrowData(Run)
+                ? ArrayRef(Run)
+                : ArrayRef<Instruction *>();
     if (!Own.empty() && isSelfContained(Own))
       Found.push_back({to_vector<0>(Own), Own.back()});
     Run.clear();

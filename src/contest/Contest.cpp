@@ -57,7 +57,8 @@ private:
   const PlanEntry *pinnedPlan() const;
   /// Whether it parked an arm.
   bool consider(const Sites &All, const Region &R, Importance Worth);
-  void considerVersions(const Sites &All, Loop &Nest, Importance Worth);
+  /// Whether there were any.
+  bool considerVersions(const Sites &All, Loop &Nest, Importance Worth);
   Decision &record(const Region &R, const LoopInfo &Loops);
   /// As in Entry.
   unsigned depthOf(const Region &R, const LoopInfo &Loops) const;
@@ -82,8 +83,8 @@ private:
   decltype(Winner::Where) Place;
   std::string Bits;
   Fingerprint Print = 0;
-  /// Its inner count, if it is a version of a nest.
-  const SmallCount *Version = nullptr;
+  /// Set if it is a version.
+  const Case *Version = nullptr;
   DenseMap<const Loop *, size_t> Nests;
   /// Loops that have plans, which pack their statements too.
   SmallPtrSet<const Loop *, 8> Planned;
@@ -109,7 +110,8 @@ Decision &Contest::record(const Region &R, const LoopInfo &Loops) {
                Describe ? inUsersCode(R.location()) : R.location(), Kind,
                Machine ? Machine->Cpu->Name : ""});
   D.Fingerprint = Print;
-  D.InnerTrips = Version ? Version->Trips : 0;
+  if (Version)
+    D.Version = Version->Name;
   for (const Loop *Around = Loops.getLoopFor(R.Blocks.front()); Around;
        Around = Around->getParentLoop())
     if (auto Nest = Nests.find(Around); Nest != Nests.end())
@@ -249,7 +251,7 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
 
   if (IsNest && !Version)
     Nests[R.TheLoop] = Decided;
-  if (IsNest)
+  if (IsNest || Version)
     ++ArmsOfNests[R.TheLoop];
   if (Instructions)
     Room.add(Around, Instructions);
@@ -264,7 +266,7 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
   return true;
 }
 
-void Contest::considerVersions(const Sites &All, Loop &Nest, Importance Worth) {
+bool Contest::considerVersions(const Sites &All, Loop &Nest, Importance Worth) {
   Fingerprint OfNest = Print;
   // A plan that was pinned for the nest, or for a loop in it, is meant to run.
   bool IsOpen = !pinnedPlan() && none_of(Nest, [&](const Loop *Inner) {
@@ -272,18 +274,21 @@ void Contest::considerVersions(const Sites &All, Loop &Nest, Importance Worth) {
            Opts.Plans->find(Prints.OfLoops.lookup(Inner));
   });
   bool IsFirst = true;
-  for (const SmallCount &Count :
-       countsToVersion(All.analyses(), Nest, Worth, Opts)) {
-    SaveAndRestore OwnCount(Version, &Count);
-    SaveAndRestore OwnPrint(Print, OfNest ? ofVersion(OfNest, Count.Trips) : 0);
+  SmallVector<Case, 0> Likely =
+      casesToVersion(All.analyses(), Nest, Worth, Opts);
+  for (const Case &Given : Likely) {
+    SaveAndRestore OwnCase(Version, &Given);
+    SaveAndRestore OwnPrint(
+        Print, OfNest ? ofVersion(OfNest, Given.Name.number()) : 0);
     if (Print)
       Result.Prints.push_back(Print);
     if (!IsOpen && !pinnedPlan())
       continue;
     bool IsParked = consider(All, All.isolate(&Nest), Worth);
     if (std::exchange(IsFirst, false) && !Opts.Force && !Opts.RandomSeed)
-      IsOpen &= IsParked && speaksForOtherCounts(Entries.back().Ours);
+      IsOpen &= IsParked && speaksForOtherCases(Entries.back().Ours);
   }
+  return !Likely.empty();
 }
 
 void Contest::parkOffers() {
@@ -318,10 +323,8 @@ void Contest::parkOffers() {
       Place = *Own;
     else
       Place = WeakVH(Copy->originalOf(Run ? Run->Last : R.Call));
-    if (R.TheLoop && !R.TheLoop->isInnermost()) {
-      considerVersions(All, *R.TheLoop, Worth);
+    if (R.TheLoop && considerVersions(All, *R.TheLoop, Worth))
       R = All.isolate(Next);
-    }
     if (!consider(All, R, Worth) && R.isBlock())
       Statements::rejoin(R, A);
   }

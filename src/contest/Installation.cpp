@@ -25,7 +25,7 @@ static std::optional<Site> siteOf(const Winner &Won, const Sites &All) {
 }
 
 static bool isTakenVersion(const Decision &D) {
-  return D.InnerTrips && D.Chosen != StockName;
+  return D.Version && D.Chosen != StockName;
 }
 
 /// A twin gets what a plan declines, and no version sees that. Those can spare
@@ -33,7 +33,7 @@ static bool isTakenVersion(const Decision &D) {
 static bool gainsFromTwin(const Winner &Won, ArrayRef<Decision> All) {
   constexpr uint64_t ManyRows = 64;
   const Decision &Own = All[Won.Decided];
-  return Won.How.NeedsManyRegisters && !Own.InnerTrips &&
+  return Won.How.NeedsManyRegisters && !Own.Version &&
          all_of(make_filter_range(All, isTakenVersion), [&](const Decision &D) {
            return Own.Kind == "loop nest" && D.Counts.back().Count >= ManyRows;
          });
@@ -71,9 +71,8 @@ Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
     Region R = Where ? All.isolate(*Where) : Region();
     std::unique_ptr<Arm> Code;
     if (Where)
-      Code = D.InnerTrips
-                 ? makeVersion(All.analyses(), R, D, Won.How, Opts, FAM)
-                 : Won.How.follow(All.analyses(), R, Opts, FAM);
+      Code = D.Version ? makeVersion(All.analyses(), R, D, Won.How, Opts, FAM)
+                       : Won.How.follow(All.analyses(), R, Opts, FAM);
     if (!Code) {
       takeBack(D);
       continue;

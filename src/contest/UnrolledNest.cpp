@@ -181,10 +181,10 @@ bool UnrolledNest::unrollInnerLoops(const Options &Opts,
 }
 
 UnrolledNest::UnrolledNest(const Analyses &A, const Region &Nest,
-                           const SmallCount &Count, const Options &Opts,
+                           const Case &Given, const Options &Opts,
                            FunctionAnalysisManager &FAM)
     : FAM(FAM), Code(std::make_unique<Arm>(Nest)) {
-  Copier(Nest, *Code).run(Count.Sizes);
+  Copier(Nest, *Code).run(Given.Sizes);
   markDistinctArrays(A);
   markRanges(A, *Nest.TheLoop);
   if (!unrollInnerLoops(Opts, A.Machine))

@@ -8,10 +8,10 @@
 //
 // That is the loop that LLVM would have handed us for a constant count, so
 // every strategy applies to it. With a plan in the loop's place, the function
-// is an arm for the nest.
+// is an arm for the nest. A single loop is copied for a stride in the same way.
 #pragma once
 
-#include "analysis/SmallCounts.h"
+#include "analysis/Cases.h"
 #include "contest/Sites.h"
 #include "emit/arm/Arm.h"
 
@@ -20,7 +20,7 @@ namespace lanewise {
 class UnrolledNest {
 public:
   /// Leaves the function of \p Nest as it is.
-  UnrolledNest(const Analyses &A, const Region &Nest, const SmallCount &Count,
+  UnrolledNest(const Analyses &A, const Region &Nest, const Case &Given,
                const Options &Opts, llvm::FunctionAnalysisManager &FAM);
   ~UnrolledNest();
   UnrolledNest(const UnrolledNest &) = delete;

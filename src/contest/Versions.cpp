@@ -10,24 +10,23 @@ namespace lanewise {
 
 constexpr StringLiteral VersionWord = "version";
 
-SmallVector<SmallCount, 0> countsToVersion(const Analyses &A, const Loop &Nest,
-                                           Importance Worth,
-                                           const Options &Opts) {
+SmallVector<Case, 0> casesToVersion(const Analyses &A, const Loop &Nest,
+                                    Importance Worth, const Options &Opts) {
   bool IsWanted = Opts.Force ? is_contained(Opts.Force->Words, VersionWord)
                              : Opts.RandomSeed || !Worth.isMinor();
   if (!IsWanted || is_contained(Opts.Disabled, VersionWord) ||
       getOptionalBoolLoopAttribute(&Nest, "llvm.loop.vectorize.enable"))
     return {};
-  return likelySmallCounts(A, Nest);
+  return likelyCases(A, Nest);
 }
 
 /// Moves \p On from the copy to the nest itself, where LLVM's code is priced.
 static void restate(Terms &On, const Analyses &A, const Region &Nest,
-                    const SmallCount &Count, const UnrolledNest &Copy) {
+                    const Case &Given, const UnrolledNest &Copy) {
   constexpr unsigned OwnArray = 64;
   for (auto [Likely, Values] : zip(On.Use.Counts, On.Scenarios)) {
     Scenario Case(A, Nest, nullptr, {}, Likely.Count);
-    for (auto [Size, Base, Amount] : Count.Sizes) {
+    for (auto [Size, Base, Amount] : Given.Sizes) {
       if (Base) {
         Case.assume(Base, Base->getType()->isPointerTy()
                               ? Scenario::guess(Base->getType(), OwnArray).Value
@@ -47,21 +46,24 @@ static void restate(Terms &On, const Analyses &A, const Region &Nest,
 }
 
 Expected<Offer> searchVersion(const Analyses &A, const Region &Nest,
-                              const SmallCount &Count, Importance Worth,
+                              const Case &Given, Importance Worth,
                               const Options &Opts, Budget &Work,
                               FunctionAnalysisManager &FAM) {
   TimeTraceScope Phase("LanewiseVersion");
   if (Work.isSpent())
     return refuse(Reason::OverBudget);
-  UnrolledNest Copy(A, Nest, Count, Opts, FAM);
+  UnrolledNest Copy(A, Nest, Given, Opts, FAM);
   if (!Copy.isOneLoop())
     return refuse(Reason::ControlFlow);
   Options OfLoop = Opts;
   if (OfLoop.Force)
     erase(OfLoop.Force->Words, VersionWord);
+  // A bet on a bet is not worth its size.
+  if (Given.Name.What != CaseName::Of::InnerCount)
+    OfLoop.Disabled.emplace_back("unitstride");
   // There are several versions, so each must be small.
   Expected<Offer> Ours = search(Copy.analyses(), Copy.loop(),
-                                {.Unroll = 1, .Counts = Count.Counts}, Worth,
+                                {.Unroll = 1, .Counts = Given.Counts}, Worth,
                                 OfLoop, Work, FAM, {});
   if (!Ours)
     return refuse(Refusal::from(Ours.takeError()).Why);
@@ -69,7 +71,7 @@ Expected<Offer> searchVersion(const Analyses &A, const Region &Nest,
   if (std::optional<Refusal> Why = std::exchange(Ours->Refused, std::nullopt);
       Why && Ours->Candidates.size() == 1)
     return refuse(Why->Why);
-  Ours->VersionChance = Count.Chance;
+  Ours->VersionChance = Given.Chance;
   for (Candidate &Some : drop_begin(Ours->Candidates))
     Some.Name = (VersionWord + "." + Some.Name).str();
   if (Ours->How.IsScalar) {
@@ -77,14 +79,14 @@ Expected<Offer> searchVersion(const Analyses &A, const Region &Nest,
     return Ours;
   }
   Ours->Best.Name = (VersionWord + "." + Ours->Best.Name).str();
-  restate(Ours->On, A, Nest, Count, Copy);
+  restate(Ours->On, A, Nest, Given, Copy);
   if (Ours->Between)
-    restate(Ours->Between->On, A, Nest, Count, Copy);
+    restate(Ours->Between->On, A, Nest, Given, Copy);
   Ours->Code = Copy.finish(std::move(Ours->Code), /*KeepsLoop=*/false);
   return Ours;
 }
 
-bool speaksForOtherCounts(const Offer &Likeliest) {
+bool speaksForOtherCases(const Offer &Likeliest) {
   constexpr double MostOfScalarCode = 0.6;
   const Estimate &Own = Likeliest.Best.Cost;
   return Own.IsReliable &&
@@ -97,10 +99,12 @@ static bool isScalarCodeEnough(const Decision &D) {
   constexpr unsigned MostTrips = 5;
   const Estimate &Scalar = D.find(ScalarName)->Cost,
                  &Stock = D.find(StockName)->Cost;
-  return D.InnerTrips <= MostTrips && Scalar.IsReliable && Stock.IsReliable &&
+  CaseName Own = D.Version.value();
+  return Own.What == CaseName::Of::InnerCount && Own.Value <= MostTrips &&
+         Scalar.IsReliable && Stock.IsReliable &&
          std::ranges::equal(Scalar.AtCount, Stock.AtCount,
-                            [](const auto &Own, const auto &Theirs) {
-                              return Own.Cycles <
+                            [](const auto &Ours, const auto &Theirs) {
+                              return Ours.Cycles <
                                      margin::OfScalarCode * Theirs.Cycles;
                             });
 }
@@ -110,12 +114,11 @@ std::unique_ptr<Arm> makeVersion(const Analyses &A, const Region &Nest,
                                  const Options &Opts,
                                  FunctionAnalysisManager &FAM) {
   TimeTraceScope Phase("LanewiseVersion");
-  SmallVector<SmallCount, 0> Likely = likelySmallCounts(A, *Nest.TheLoop);
-  const SmallCount *Count =
-      std::ranges::find(Likely, D.InnerTrips, &SmallCount::Trips);
-  if (Count == Likely.end())
+  SmallVector<Case, 0> Likely = likelyCases(A, *Nest.TheLoop);
+  const Case *Given = std::ranges::find(Likely, D.Version, &Case::Name);
+  if (Given == Likely.end())
     return nullptr;
-  UnrolledNest Copy(A, Nest, *Count, Opts, FAM);
+  UnrolledNest Copy(A, Nest, *Given, Opts, FAM);
   std::unique_ptr<Arm> Code =
       Copy.isOneLoop() ? How.follow(Copy.analyses(), Copy.loop(), Opts, FAM)
                        : nullptr;

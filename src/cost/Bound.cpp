@@ -112,8 +112,15 @@ void Counter::count(NodeId Id) {
 Bound boundOf(const Plan &P, ArrayRef<NodeId> Live, unsigned Lanes,
               const Target &Machine, bool IsTail) {
   Counter All(P, Lanes, Machine, IsTail);
+  // These are computed for a lane or two.
+  SmallVector<NodeId> Addresses;
   for (NodeId Id : Live)
-    if (!P[Id].Uniform)
+    if (P[Id].route<MemoryUse::Repeating>() ||
+        P[Id].route<MemoryUse::Permuted>())
+      Addresses.push_back(P[Id].Operands.back());
+  SmallSetVector<NodeId, 16> Indexing = P.coneOf(Addresses);
+  for (NodeId Id : Live)
+    if (!P[Id].Uniform && !Indexing.contains(Id))
       All.count(Id);
   Bill Each = Bill::of(All.Work, Machine);
   return {Each[Each.largest()], All.Work[Limit::Issue]};

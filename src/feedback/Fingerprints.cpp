@@ -118,8 +118,8 @@ Fingerprint Fingerprinter::hash(ArrayRef<const Instruction *> Code) {
   return std::max<uint64_t>(1, mix({Contents, TimesSeen[Contents]++}));
 }
 
-Fingerprint ofVersion(Fingerprint Nest, unsigned Trips) {
-  return std::max<uint64_t>(1, mix({Nest, Trips}));
+Fingerprint ofVersion(Fingerprint Nest, unsigned Number) {
+  return std::max<uint64_t>(1, mix({Nest, Number}));
 }
 
 template <typename Range>

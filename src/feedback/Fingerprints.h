@@ -14,8 +14,8 @@ namespace lanewise {
 /// Never 0, which stands for no region.
 using Fingerprint = uint64_t;
 
-/// That of the version of \p Nest whose inner loop has \p Trips.
-Fingerprint ofVersion(Fingerprint Nest, unsigned Trips);
+/// That of the version of \p Nest whose case has this \p Number.
+Fingerprint ofVersion(Fingerprint Nest, unsigned Number);
 
 /// Sixteen hexadecimal digits.
 std::string spell(Fingerprint Print);

@@ -178,8 +178,9 @@ Dependences::Reversals Dependences::reversals(const Pair &Two,
     ArrayRef<Origin> OfX = originsOf(X), OfY = originsOf(Y);
     if (any_of(zip(OfX, OfY), [&](auto Copies) {
           auto [FromX, FromY] = Copies;
-          return FromX.Position != FromY.Position &&
-                 (FromX.Position < FromY.Position) != XGoesFirst;
+          return FromX.mayHaveCrossed(FromY) || FromY.mayHaveCrossed(FromX) ||
+                 (FromX.Position != FromY.Position &&
+                  (FromX.Position < FromY.Position) != XGoesFirst);
         }))
       All.emplace_back(0, 0);
   };
@@ -206,6 +207,12 @@ Error Dependences::refusePair(Reason Why, const Pair &Two) const {
   return refuse(Why, originsOf(X)[0].Access, originsOf(Y)[0].Access);
 }
 
+/// Then they meet only within an iteration.
+static bool arePermutedAlike(const Node &X, const Node &Y) {
+  return X.route<MemoryUse::Permuted>() && Y.route<MemoryUse::Permuted>() &&
+         X.Operands.back() == Y.Operands.back();
+}
+
 Error Dependences::checkOneArray(const Hazard &H, const Shape &S,
                                  Guards &G) const {
   const SCEV *Step = Streams[H.First].Form.Step;
@@ -216,10 +223,12 @@ Error Dependences::checkOneArray(const Hazard &H, const Shape &S,
     // No stride that it can have keeps the iterations apart.
     if (!smallConstant(Step) && !Ahead.exact())
       return refusePair(Reason::Dependence, Two);
-    if (Step->isZero() && !P.Where->isBlock()
+    bool MeetOnce = arePermutedAlike(P[X.Id], P[Y.Id]);
+    if (Step->isZero() && !P.Where->isBlock() && !MeetOnce
             ? X.Id != Y.Id
             : any_of(reversals(Two, S), [&](auto Range) {
-                return Ahead.mayBeWithin(Range.first, Range.second);
+                return MeetOnce ? Range.first == 0
+                                : Ahead.mayBeWithin(Range.first, Range.second);
               }))
       return refusePair(P[X.Id].Form.Start && P[Y.Id].Form.Start
                             ? Reason::Dependence

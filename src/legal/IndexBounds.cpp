@@ -104,6 +104,10 @@ std::optional<Interval> Bounder::ofOperation(const Node &N, unsigned Depth) {
     return Y ? small(plus(*X, times(*Y, N.is(Instruction::Add) ? 1 : -1)))
              : std::nullopt;
   }
+  if (N.is(Instruction::And) && Fixed && isNonNegative(*X))
+    return Interval{A.constant(0), X->High};
+  if (N.is(Instruction::Or) && Fixed && Fixed->isIntN(8))
+    return small(plus(*X, {A.constant(0), A.constant(Fixed->getSExtValue())}));
   if (N.is(Instruction::Mul) && Fixed && Fixed->isSignedIntN(16))
     return small(times(*X, Fixed->getSExtValue()));
   if (!Instruction::isShift(N.What.Opcode) || !Fixed || Fixed->uge(31))

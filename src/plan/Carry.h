@@ -5,23 +5,6 @@
 
 namespace lanewise {
 
-/// Narrow terms that one instruction adds up in groups.
-struct NarrowTerm {
-  /// x86 has only the distance of bytes, their mixed product with VNNI, the
-  /// signed product of words, and either product of 32 bits.
-  enum class Form : uint8_t {
-    /// |First - Second|, of unsigned numbers.
-    Distance,
-    SignedProduct,
-    UnsignedProduct,
-    /// Of an unsigned First and a signed Second.
-    MixedProduct,
-  };
-  NodeId First;
-  NodeId Second;
-  Form Kind;
-};
-
 /// A value that passes from one iteration to the next, or out of the last.
 struct Carry {
   /// Of a Periodic carry that takes the place of a load.

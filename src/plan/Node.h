@@ -32,6 +32,9 @@ enum class Op : uint8_t {
   Relayout,
   /// The members of the operand, combined into one value.
   RowFold,
+  /// The terms that its NarrowTerm::Form makes of the two operands' members,
+  /// added up in groups of neighbours. It has the same total in fewer members.
+  GroupSums,
   /// The running fold of the operand, up to and including this iteration.
   Scan,
   /// Whether the intrinsic in What overflows on the operands.
@@ -71,11 +74,35 @@ struct Folding {
   llvm::FastMathFlags Flags;
 };
 
+/// Narrow terms that one instruction adds up in groups.
+struct NarrowTerm {
+  /// x86 has only the distance of bytes, their mixed product with VNNI, the
+  /// signed product of words, and either product of 32 bits.
+  enum class Form : uint8_t {
+    /// |First - Second|, of unsigned numbers.
+    Distance,
+    SignedProduct,
+    UnsignedProduct,
+    /// Of an unsigned First and a signed Second.
+    MixedProduct,
+  };
+  NodeId First;
+  NodeId Second;
+  Form Kind;
+};
+
 /// One load or store of the source.
 struct Origin {
   llvm::Instruction *Access;
   /// Its place in the order of one iteration.
   unsigned Position;
+  /// If not 0, it also stands for a store so many places earlier, and may have
+  /// changed places with any access in between.
+  unsigned Waited = 0;
+
+  bool mayHaveCrossed(const Origin &Other) const {
+    return Other.Position < Position && Other.Position + Waited > Position;
+  }
 };
 
 /// The values that the source assumes an unconditional load to give. That says
@@ -100,6 +127,16 @@ struct MemoryUse {
     /// The addresses if the cursor moved on every iteration.
     Affine Reach;
   };
+  /// Its address goes on by Stride elements with each Position >> Shift.
+  /// Position goes up or down by one, and is never negative.
+  struct Repeating {
+    Affine Position;
+    unsigned Shift, Stride;
+  };
+  /// The iterations take the elements of one row in this order, each once.
+  struct Permuted {
+    llvm::SmallVector<int, 0> Places;
+  };
 
   llvm::Align Alignment;
   /// One for each member, or for each copy that was re-rolled into this.
@@ -109,7 +146,8 @@ struct MemoryUse {
   bool ReadsAhead = false;
   /// Whether an iteration that starts is sure to get to it.
   bool PrecedesStops = false;
-  std::variant<std::monostate, InGroup, InBatch, AtCursor> Route;
+  std::variant<std::monostate, InGroup, InBatch, AtCursor, Repeating, Permuted>
+      Route;
   std::optional<Assumption> Assumed;
 };
 
@@ -179,7 +217,7 @@ struct Node {
   /// What only its kind has. An invariant has the range that holds wherever the
   /// plan runs, if that is less than its operands show.
   std::variant<std::monostate, MemoryUse, Picks, RowFolding, Continued, Table,
-               llvm::ConstantRange>
+               NarrowTerm::Form, llvm::ConstantRange>
       Own;
 
   bool isAccess() const { return Kind == Op::Load || Kind == Op::Store; }

@@ -12,7 +12,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"copy", "a short memcpy, done in line"},
     {"nest", "the short inner loop is unrolled, and the outer one vectorized"},
     {"version",
-     "a run-time test of the inner count, whose loop is then unrolled"},
+     "a copy for one likely inner count, stride or shift, behind a test"},
     {"flatten", "the rows of the nest are taken as one long loop"},
     {"outer",
      "the lanes are an outer loop's, and go through the inner loops together"},
@@ -71,6 +71,9 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"narrowsum",
      "narrow terms are added up in groups before they are widened"},
     {"bits", "comparisons become bits in one step"},
+    {"share", "what both sides of a choice compute is computed once"},
+    {"repeat", "an element that several iterations read is loaded once"},
+    {"permute", "a row that a constant table reorders is moved whole"},
     {"clip", "a table that clamps its index is a minimum and a maximum"},
     {"lookup", "a small table is read with a permute"},
 };
@@ -140,19 +143,29 @@ Expected<PlanPattern> PlanPattern::parse(StringRef Text) {
   return Pattern;
 }
 
+bool PlanPattern::isWholeName() const {
+  return Lanes && Unroll &&
+         any_of(TailWords,
+                [&](StringRef Tail) { return is_contained(Words, Tail); }) &&
+         any_of(Words, namesStrategy);
+}
+
+SmallVector<std::string> PlanPattern::leftOut() const {
+  SmallVector<std::string> Others;
+  for (StringRef Word : make_first_range(Strategies))
+    if (isWholeName() && !is_contained(Words, Word))
+      Others.emplace_back(Word);
+  return Others;
+}
+
 bool PlanPattern::matches(StringRef Name) const {
-  bool IsFullName =
-      Lanes && Unroll &&
-      any_of(TailWords,
-             [&](StringRef Tail) { return is_contained(Words, Tail); }) &&
-      any_of(Words, namesStrategy);
   auto IsUnasked = [&](StringRef Word) {
     return !is_contained(Words, Word) &&
            (namesStrategy(Word) || Word == "blocked" ||
             is_contained(make_first_range(ExtraWords), Word));
   };
   return all_of(Words, [&](StringRef Word) { return hasWord(Name, Word); }) &&
-         !(IsFullName && any_of(split(Name, '.'), IsUnasked));
+         !(isWholeName() && any_of(split(Name, '.'), IsUnasked));
 }
 
 StringRef meaningOf(StringRef Word) {

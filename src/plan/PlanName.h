@@ -22,6 +22,9 @@ struct PlanPattern {
   /// Whether \p Name has all of Words. A whole name, from the strategy to the
   /// tail, matches only itself.
   bool matches(llvm::StringRef Name) const;
+  bool isWholeName() const;
+  /// The strategies that a whole name rules out.
+  llvm::SmallVector<std::string> leftOut() const;
 };
 
 /// Whether \p Word comes from a strategy, and not from a Shape.

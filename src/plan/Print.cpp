@@ -9,9 +9,9 @@ namespace lanewise {
 
 static StringRef mnemonic(const Node &N) {
   constexpr StringLiteral Kinds[] = {
-      "input",     "induction", "carried",  "compute", "load",
-      "store",     "identity",  "relayout", "rowfold", "scan",
-      "overflows", "rowbits",   "lookup",   "looping", "final"};
+      "input",    "induction", "carried", "compute",   "load", "store",
+      "identity", "relayout",  "rowfold", "groupsums", "scan", "overflows",
+      "rowbits",  "lookup",    "looping", "final"};
   if (N.Kind != Op::Compute)
     return Kinds[static_cast<int>(N.Kind)];
   if (N.is(DotProduct))
@@ -60,6 +60,10 @@ static void printNode(raw_ostream &OS, const Plan &P, NodeId Id) {
   printReference(OS, " if", N.Mask);
   if (N.isGrouped())
     OS << " in group " << N.route<MemoryUse::InGroup>()->Index;
+  if (const auto *Way = N.route<MemoryUse::Repeating>())
+    OS << " for " << (1U << Way->Shift) << " iterations";
+  if (const auto *Way = N.route<MemoryUse::Permuted>())
+    OS << " in the order " << interleaved_array(Way->Places);
   if (N.readsAhead())
     OS << " ahead";
   OS << '\n';

@@ -27,6 +27,14 @@ static bool subtractsTheSmaller(const Plan &P, const Node &Arm,
          Extends(Arm.Operands[1], Test.Operands[Falls]);
 }
 
+static ConstantRange ofComparison(CmpInst::Predicate Holds,
+                                  const ConstantRange &X,
+                                  const ConstantRange &Y) {
+  bool Always = X.icmp(Holds, Y),
+       Never = X.icmp(CmpInst::getInversePredicate(Holds), Y);
+  return Always == Never ? ConstantRange::getFull(1) : APInt(1, Always);
+}
+
 static ConstantRange ofDotProduct(ArrayRef<ConstantRange> Operands) {
   unsigned Bits = 2 * Operands[0].getBitWidth();
   ConstantRange Sum(APInt::getZero(Bits));
@@ -110,6 +118,8 @@ ConstantRange Ranges::derive(NodeId Id) {
                  ? of(Arm).smax(APInt::getZero(Bits))
                  : of(Arm);
     };
+    if (ConstantRange Test = of(N.Operands[0]); Test.isSingleElement())
+      return of(N.Operands[Test.getLower().isOne() ? 1 : 2]);
     return OfArm(N.Operands[1], true).unionWith(OfArm(N.Operands[2], false));
   }
   if (N.Kind == Op::Relayout) {
@@ -126,6 +136,8 @@ ConstantRange Ranges::derive(NodeId Id) {
   for (NodeId Operand : N.Operands)
     if (P[Operand].Ty->isIntegerTy())
       Operands.push_back(of(Operand));
+  if (N.is(Instruction::ICmp))
+    return ofComparison(N.What.Predicate, Operands[0], Operands[1]);
   if (N.is(DotProduct))
     return ofDotProduct(Operands);
   if (const Scaled *Which = Scaled::of(N))

@@ -15,6 +15,10 @@ public:
       : P(P), FollowsCarries(FollowsCarries) {}
 
   llvm::ConstantRange of(NodeId Id);
+  /// Before any question.
+  void assume(NodeId Id, const llvm::ConstantRange &Range) {
+    Known.insert_or_assign(Id, Range);
+  }
   bool fitsSigned(NodeId Id, unsigned Bits) {
     return of(Id).getMinSignedBits() <= Bits;
   }

@@ -169,6 +169,10 @@ void Verifier::checkNode(NodeId Id) {
                   Id, "it must end an inner loop's carry");
   case Op::Relayout:
     return checkRelayout(Id);
+  case Op::GroupSums:
+    return expect(N.Operands.size() == 2 && N.Members > 1 &&
+                      P[N.Operands[0]].Ty == P[N.Operands[1]].Ty,
+                  Id, "it must make several sums of two like operands");
   case Op::Compute:
     return checkTypes(Id);
   case Op::Load:

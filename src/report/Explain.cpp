@@ -52,7 +52,7 @@ static std::string verdictOn(const Decision &D) {
   if (D.Location)
     Out << printable(SourcePlace::of(*D.Location).str()) << ": ";
   Out << D.Kind << " in " << printable(D.Function) << "\n  ";
-  if (D.Refused && D.Chosen == StockName && !D.InnerTrips &&
+  if (D.Refused && D.Chosen == StockName && !D.Version &&
       D.Grounds != Decision::Basis::InsideNest)
     Out << "left to LLVM: " << printable(reasonText(*D.Refused))
         << "\n  to change that: " << adviceText(D.Refused->Why) << '\n';
@@ -111,8 +111,8 @@ static json::Value toJson(const Decision &D) {
                       {"candidates", std::move(Candidates)}};
   if (D.Location)
     Region["location"] = SourcePlace::of(*D.Location);
-  if (D.InnerTrips)
-    Region["inner_count"] = D.InnerTrips;
+  if (D.Version)
+    Region[D.Version->key()] = D.Version->Value;
   if (D.Fingerprint)
     Region["fingerprint"] = spell(D.Fingerprint);
   if (D.Refused)

@@ -18,7 +18,7 @@ void emitRemarks(Function &F, ArrayRef<Decision> Decisions) {
   for (const Decision &D : Decisions) {
     // Most versions that lose are for counts that the program does not have.
     if (D.Grounds == Decision::Basis::InsideNest ||
-        (D.InnerTrips && D.Chosen == StockName))
+        (D.Version && D.Chosen == StockName))
       continue;
     auto Emit = [&](auto Remark) {
       Remark << summary(D) << DiagnosticInfoOptimizationBase::setExtraArgs()

@@ -250,9 +250,11 @@ static std::string outcomeOf(const Decision &D) {
 }
 
 std::string summary(const Decision &D) {
-  if (!D.InnerTrips)
+  if (!D.Version)
     return outcomeOf(D);
-  return formatv("{0} (inner count {1})", outcomeOf(D), D.InnerTrips);
+  std::string What = D.Version->key().str();
+  std::ranges::replace(What, '_', ' ');
+  return formatv("{0} ({1} {2})", outcomeOf(D), What, D.Version->Value);
 }
 
 } // namespace lanewise

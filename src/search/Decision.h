@@ -1,6 +1,7 @@
 // What was decided for one region, and why. It outlives the IR.
 #pragma once
 
+#include "analysis/Cases.h"
 #include "analysis/Refusal.h"
 #include "cost/Estimate.h"
 #include "plan/CountRange.h"
@@ -41,8 +42,7 @@ struct Decision {
   /// "loop", "loop nest", "block", "memset" or "memcpy".
   llvm::StringRef Kind;
   std::string Profile;
-  /// For a version of a nest, the count of its inner loop; else 0.
-  unsigned InnerTrips = 0;
+  std::optional<CaseName> Version;
   llvm::SmallVector<LikelyCount, 8> Counts;
   llvm::SmallVector<Candidate, 0> Candidates;
   /// The candidate that was kept to meet LLVM's code, if any.

@@ -50,7 +50,7 @@ std::unique_ptr<Arm> Recipe::follow(const Analyses &A, const Region &R,
   if (IsScalar)
     return makeScalarArm(R, FAM);
   std::optional<Proposals> All =
-      expectedToOptional(proposePlans(A, R, Opts.Disabled));
+      expectedToOptional(proposePlans(A, R, LeftOut));
   if (!All)
     return nullptr;
   auto Alike = filter_to_vector(make_pointer_range(All->Plans),

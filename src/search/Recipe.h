@@ -19,6 +19,9 @@ struct Recipe {
   CountRange Taken;
   std::optional<BreakEvenLanes> Even;
 
+  /// The strategies that did not get to replace a plan.
+  llvm::SmallVector<std::string, 0> LeftOut;
+
   static Recipe of(const Plan &P, llvm::ArrayRef<Plan> Proposed, Shape S);
 
   /// The finished arm, for which \p R's function has been made ready. Legality

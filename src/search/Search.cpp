@@ -63,6 +63,15 @@ private:
 
 } // namespace
 
+/// A plan that was stored by its whole name must still be there when a newer
+/// strategy would replace it.
+static SmallVector<std::string, 0> strategiesLeftOut(const Options &Opts) {
+  SmallVector<std::string, 0> All(Opts.Disabled.begin(), Opts.Disabled.end());
+  if (Opts.Force)
+    append_range(All, Opts.Force->leftOut());
+  return All;
+}
+
 /// A search inside a loop, or one that is a small part of its function, mostly
 /// reads one token.
 static void favourShortCounts(MutableArrayRef<LikelyCount> Counts) {
@@ -277,6 +286,7 @@ void Searcher::offerBest(Arm &Scalar) {
   Result.Best = Result.Candidates[1 + Best.Number];
   Result.Code = std::move(Field.BestCode);
   Result.How = Recipe::of(P, All.Plans, Best.S);
+  Result.How.LeftOut = strategiesLeftOut(Opts);
   if (P.diverges())
     Result.How.Even = breakEvenLanes(Result.Candidates[0].Cost);
   Result.How.NeedsManyRegisters |= A.LI.getLoopFor(R.Preheader) != nullptr;
@@ -368,7 +378,7 @@ Expected<Offer> search(const Analyses &A, const Region &R, const Hints &Asked,
   for (const BasicBlock *Block : R.Blocks)
     Work.spend(Block->sizeWithoutDebug());
   Expected<Proposals> Plans =
-      proposePlans(A, R, Opts.Disabled, [&](const Plan &P) {
+      proposePlans(A, R, strategiesLeftOut(Opts), [&](const Plan &P) {
         if (Opts.Strict)
           verifyPlan(P, Opts, errs());
       });

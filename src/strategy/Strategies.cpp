@@ -80,6 +80,9 @@ void Proposer::add(std::optional<Plan> P, bool MayGroup) {
   check(*P);
   if (MayGroup)
     improve(*P, groupAccesses(A, *P));
+  improve(*P, repeatLoads(A, *P));
+  improve(*P, permuteRows(A, *P));
+  improve(*P, foldNarrowly(A, *P));
   improve(*P, computeClipTables(*P));
   improve(*P, lookUpInRegisters(A, *P, Tables::Small));
   // A shuffle for each 16 entries may cost more than a load for each lane.
@@ -135,11 +138,13 @@ void Proposer::addTuples(Plan Lifted) {
     foldTupleResults(Tuples);
     addDots(Tuples);
     improve(Tuples, sumNarrowly(A, Tuples));
+    improve(Tuples, foldNarrowly(A, Tuples));
     narrow(Tuples);
     keep(std::move(Tuples));
   }
   SmallVector<Plan, 0> Passes = regroupPasses(A, Lifted);
   for (Plan &Tuples : Passes) {
+    improve(Tuples, foldNarrowly(A, Tuples));
     improve(Tuples, narrowLanes(Tuples));
     sinkRelayouts(Tuples);
   }
@@ -149,6 +154,8 @@ void Proposer::addTuples(Plan Lifted) {
 
 void Proposer::addVariants(Plan Lifted) {
   check(Lifted);
+  findClamps(Lifted);
+  improve(Lifted, shareArms(Lifted));
   if (!Lifted.Where->Call)
     addTuples(Lifted);
   if (Lifted.Where->isBlock())
@@ -190,6 +197,7 @@ void Proposer::addVariants(Plan Lifted) {
 
 void Proposer::addNest(Plan Arranged) {
   check(Arranged);
+  findClamps(Arranged);
   breakCycles(A, Arranged);
   if (!succeeds(splitOffSerialPart(Arranged)))
     return;

@@ -169,6 +169,12 @@ std::optional<Plan> groupAccesses(const Analyses &A, Plan P);
 /// The same for neighbours in rows that are far apart.
 std::optional<Plan> transposeRuns(const Analyses &A, Plan P);
 
+/// Loads an element once, where several iterations in a row read it.
+std::optional<Plan> repeatLoads(const Analyses &A, const Plan &Before);
+
+/// Finds the accesses that a constant table sends to each element of a row.
+std::optional<Plan> permuteRows(const Analyses &A, const Plan &Before);
+
 enum class Tables : uint8_t { Small, Large };
 /// Reads tables with permutes: those for which that always pays, or the others
 /// of up to 256 bytes.
@@ -177,6 +183,12 @@ std::optional<Plan> lookUpInRegisters(const Analyses &A, const Plan &P,
 
 /// Computes the entries of each constant table that only clamps its index.
 std::optional<Plan> computeClipTables(const Plan &P);
+
+/// Writes each clamp that is made of selects as a minimum and a maximum.
+void findClamps(Plan &P);
+
+/// Computes once what both sides of a select have in common.
+std::optional<Plan> shareArms(const Plan &Before);
 
 /// Computes in the narrowest lanes that give the same bits.
 std::optional<Plan> narrowLanes(Plan P, unsigned Narrowest = 8);
@@ -202,5 +214,7 @@ std::optional<Plan> saturateFirst(const Analyses &A, Plan P);
 
 /// Adds up bytes, words and their products without widening each one.
 std::optional<Plan> sumNarrowly(const Analyses &A, Plan P);
+/// The same for the members of a row.
+std::optional<Plan> foldNarrowly(const Analyses &A, const Plan &Wide);
 
 } // namespace lanewise

@@ -86,6 +86,27 @@ Value *Body::anyLane(Value *Mask) {
   return foldLanes(B, {RecurKind::Or}, B.CreateFreeze(Mask));
 }
 
+void Body::emitOrZeros(Value *IsOpen, ArrayRef<NodeId> Nodes,
+                       function_ref<void()> Make) {
+  auto Outside = std::pair(Vectors, Scalars);
+  BasicBlock *Shut = B.GetInsertBlock(), *Open = nullptr;
+  emitIf(B, E.Code, IsOpen, "lw.gated", [&] {
+    Make();
+    Open = B.GetInsertBlock();
+  });
+  auto Made = std::exchange(Vectors, std::move(Outside.first));
+  Scalars = std::move(Outside.second);
+  for (NodeId Id : Nodes) {
+    if (Id == NoNode || P[Id].Kind == Op::Store)
+      continue;
+    PHINode *Phi = B.CreatePHI(Made[Id]->getType(), 2);
+    Phi->addIncoming(Made[Id], Open);
+    Phi->addIncoming(Constant::getNullValue(Phi->getType()), Shut);
+    Vectors[Id] = Phi;
+    Scalars.erase(Id);
+  }
+}
+
 void Body::emitBehind(Gate Test, ArrayRef<NodeId> Nodes) {
   auto AsWanted = [&](Value *V) { return Test.Wanted ? V : B.CreateNot(V); };
   Value *IsOpen = anyLane(
@@ -94,28 +115,14 @@ void Body::emitBehind(Gate Test, ArrayRef<NodeId> Nodes) {
   // A store that waits is made outside.
   ArrayRef<NodeId> Inside = Nodes.take_until(
       [&](NodeId Id) { return W.DeferStores && P[Id].Kind == Op::Store; });
-  auto Outside = std::pair(Vectors, Scalars);
-  BasicBlock *Shut = B.GetInsertBlock(), *Open = nullptr;
   if (isa<Constant>(IsOpen))
     Inside = {};
   if (!Inside.empty())
-    emitIf(B, E.Code, IsOpen, "lw.gated", [&] {
+    emitOrZeros(IsOpen, Inside, [&] {
       SaveAndRestore Known(OpenMask, Test.Wanted ? Test.Mask : NoNode);
       for (NodeId Id : Inside)
         emitAtSource(Id);
-      Open = B.GetInsertBlock();
     });
-  auto Made = std::exchange(Vectors, std::move(Outside.first));
-  Scalars = std::move(Outside.second);
-  for (NodeId Id : Inside) {
-    if (P[Id].Kind == Op::Store)
-      continue;
-    PHINode *Phi = B.CreatePHI(Made[Id]->getType(), 2);
-    Phi->addIncoming(Made[Id], Open);
-    Phi->addIncoming(Constant::getNullValue(Phi->getType()), Shut);
-    Vectors[Id] = Phi;
-    Scalars.erase(Id);
-  }
   Nodes = Nodes.drop_front(Inside.size());
   if (!Nodes.empty())
     emitAtSource(Nodes.consume_front());
@@ -218,19 +225,41 @@ void Body::emit(NodeId Id) {
     Vectors[Id] = MemberCode(*this).foldRows(N);
     break;
   case Op::Load:
-    if (N.isGrouped())
-      loadGroup(P.groupOf(N));
-    else
-      Vectors[Id] = load(Id);
-    break;
   case Op::Store:
-    Deferred.push_back(prepareStore(Id));
+    if (isMasked(N) && P[N.Mask].Uniform && !N.Eager && !N.readsAhead())
+      emitBehindBranch(Id);
+    else
+      emitAccess(Id);
     if (!W.DeferStores)
       storeDeferred();
     break;
   default: // Made when they are first used.
     break;
   }
+}
+
+void Body::emitAccess(NodeId Id) {
+  if (P[Id].Kind == Op::Store)
+    Deferred.push_back(prepareStore(Id));
+  else if (P[Id].isGrouped())
+    loadGroup(P.groupOf(P[Id]));
+  else
+    Vectors[Id] = load(Id);
+}
+
+void Body::emitBehindBranch(NodeId Id) {
+  const Node &N = P[Id];
+  SaveAndRestore Known(OpenMask, N.Mask);
+  Value *IsOpen = B.CreateFreeze(E.Once.uniform(N.Mask));
+  if (N.Kind == Op::Store) {
+    Deferred.push_back(
+        [&B = B, &Code = E.Code, IsOpen, Store = prepareStore(Id)] {
+          emitIf(B, Code, IsOpen, "lw.switched", Store);
+        });
+    return;
+  }
+  emitOrZeros(IsOpen, N.isGrouped() ? ArrayRef(P.groupOf(N).Members) : Id,
+              [&] { emitAccess(Id); });
 }
 
 void Body::storeDeferred() {
@@ -422,7 +451,7 @@ Value *Body::compute(const Node &N) {
                                    ConstantInt::get(Operands[1]->getType(), 1));
   if (Value *Live = mayRaiseInDeadLanes(P, N) ? maskOf(N) : nullptr) {
     calmDeadLanes(B, N, Operands, Live,
-                  N.Mask == NoNode ? lastActiveLane() : nullptr);
+                  isMasked(N) ? nullptr : lastActiveLane());
   }
   return apply(B, N, Operands, W.Lanes, E.A.Machine);
 }
@@ -472,7 +501,7 @@ Value *Body::lastActiveLane() {
 }
 
 Value *Body::maskOf(const Node &N) {
-  return bothMasks(B, Active, N.Mask == NoNode ? nullptr : vector(N.Mask));
+  return bothMasks(B, Active, isMasked(N) ? vector(N.Mask) : nullptr);
 }
 
 } // namespace lanewise

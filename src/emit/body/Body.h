@@ -79,6 +79,13 @@ private:
   void emitAtSource(NodeId Id);
   void emitAll(llvm::ArrayRef<NodeId> Nodes);
   void emitBehind(Gate Test, llvm::ArrayRef<NodeId> Nodes);
+  /// Runs \p Make if \p IsOpen. Else the \p Nodes that it makes are zero.
+  void emitOrZeros(llvm::Value *IsOpen, llvm::ArrayRef<NodeId> Nodes,
+                   llvm::function_ref<void()> Make);
+  void emitAccess(NodeId Id);
+  /// For an access whose mask is the same in all lanes: a branch takes the
+  /// mask's place.
+  void emitBehindBranch(NodeId Id);
   /// Emits with \p Make in front of the loop, if there is one.
   llvm::Value *hoisted(llvm::function_ref<llvm::Value *()> Make);
   llvm::Value *broadcast(NodeId Uniform, unsigned Lanes);
@@ -100,6 +107,9 @@ private:
   llvm::Value *compute(const Node &N);
   llvm::Value *lanesBelow(llvm::Value *Limit, llvm::Value *Skipped = nullptr);
   llvm::Value *lastActiveLane();
+  bool isMasked(const Node &N) const {
+    return N.Mask != NoNode && (N.Mask != OpenMask || !P[N.Mask].Uniform);
+  }
   llvm::Value *maskOf(const Node &N);
   llvm::Value *anyLane(llvm::Value *Mask);
 
@@ -123,6 +133,7 @@ private:
                               llvm::Value *Mask, bool ForStores);
   llvm::Value *avoidAbsentPage(const Node &N, llvm::Value *Address);
   bool gathersInHardware(const Node &N) const;
+  llvm::Value *loadEachOrZero(NodeId Id, llvm::Value *Mask);
   llvm::Value *load(NodeId Id);
   llvm::Value *lookUpInTable(const Node &N, llvm::Value *Indices);
   void loadGroup(const Group &G);
@@ -134,6 +145,18 @@ private:
   /// The vectors of the inner loop's next \p Batch iterations.
   llvm::SmallVector<llvm::Value *> loadBatch(NodeId Id, unsigned Batch);
   void storeBatch(NodeId Id, llvm::ArrayRef<llvm::Value *> Batch);
+
+  // Patterns.cpp
+  llvm::Value *loadRepeating(NodeId Id, const MemoryUse::Repeating &Way);
+  struct WholeRow {
+    /// Mask is in the order of memory, and may be null.
+    llvm::Value *Address, *Mask;
+    /// For each lane its element, and for each element its lane.
+    llvm::ArrayRef<int> Elements;
+    llvm::SmallVector<int> Lanes;
+  };
+  /// For a Permuted access, if the body has all its iterations.
+  std::optional<WholeRow> wholeRowOf(const Node &N);
 
   Emission &E;
   const Plan &P;

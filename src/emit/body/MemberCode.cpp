@@ -72,6 +72,8 @@ Value *MemberCode::make(NodeId Id, const LaneMap &Map) {
     return concatenate(B, loadPieces(Id, Map, Machine.VectorBits));
   if (N.Kind == Op::Lookup)
     return Owner.lookUpInTable(N, valueOf(N.Operands[1], Map));
+  if (N.Kind == Op::GroupSums)
+    return sumGroups(N, Map);
   SmallVector<Value *, 3> Operands;
   for (auto [Index, In] : enumerate(N.Operands))
     Operands.push_back(prefersScalar(N, Index) ? Owner.E.Once.uniform(In)

@@ -81,6 +81,7 @@ private:
            llvm::Type *Widened = nullptr);
 
   // RowFolds.cpp
+  llvm::Value *sumGroups(const Node &Sums, const LaneMap &Map);
   llvm::Value *foldAlong(const Node &Fold, llvm::ArrayRef<unsigned> Rows,
                          unsigned Width);
   llvm::Value *foldTree(const Node &Fold, unsigned FirstRow, unsigned Rows,

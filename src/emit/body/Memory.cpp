@@ -115,8 +115,12 @@ Value *Body::read(NodeId Id, Type *Ty, Value *Address, Value *Mask) {
                          N.Operands.empty() ? nullptr : vector(N.Operands[0]));
   if (P[Id].readsAhead())
     return loadAhead(B, Ty, Address, E.A.Machine);
-  if (P[Id].Mask != NoNode && Mask && mayLoadAvoidingMask(E.A, Ty, Address))
+  if (isMasked(P[Id]) && Mask && mayLoadAvoidingMask(E.A, Ty, Address)) {
+    Mask = B.CreateFreeze(Mask);
+    if (P[Id].Mask != OpenMask)
+      Address = addressIfReached(B, Ty, Address, Mask, /*Stops=*/nullptr);
     return loadAvoidingMask(B, E.Code, Ty, Address, Mask, E.A.Machine);
+  }
   Value *V = loadLanes(B, Ty, Address, laneAlignment(P, Id), Mask);
   if (auto *Plain = dyn_cast<LoadInst>(V);
       Plain && P.Nested && !isHandedOver(P[Id]) &&
@@ -146,16 +150,36 @@ void Body::storeBatch(NodeId Id, ArrayRef<Value *> Batch) {
   }
 }
 
+/// No gather takes bytes or words, and the back end would branch for each lane.
+Value *Body::loadEachOrZero(NodeId Id, Value *Mask) {
+  const Node &N = P[Id];
+  Value *Bits = B.CreateBitCast(B.CreateFreeze(Mask), B.getIntNTy(W.Lanes));
+  return concatenate(
+      B, map_to_vector(seq(W.Lanes), [&](unsigned Lane) {
+        Value *IsSet = B.CreateIsNotNull(
+            B.CreateAnd(Bits, APInt::getOneBitSet(W.Lanes, Lane)));
+        Value *Own = addressOf(N, Lane);
+        return read(Id, N.Ty,
+                    selectWithoutBranch(B, IsSet, Own,
+                                        readableZeros(B, P.bytesOf(Id))));
+      }));
+}
+
 Value *Body::load(NodeId Id) {
   const Node &N = P[Id];
   Type *Ty = withLanes(N.Ty, W.Lanes);
   Scalars.erase(Id); // An inner loop's body may be emitted several times.
   if (N.Form.Step && N.Form.Step->isZero()) {
     Value *Any =
-        N.Mask == NoNode ? nullptr : foldLanes(B, {RecurKind::Or}, maskOf(N));
+        isMasked(N) ? foldLanes(B, {RecurKind::Or}, maskOf(N)) : nullptr;
     return splat(B, read(Id, N.Ty, addressOf(N, 0), Any), W.Lanes);
   }
   Value *Mask = maskOf(N);
+  if (const auto *Way = N.route<MemoryUse::Repeating>();
+      Way && !Mask && W.Lanes > 1)
+    return loadRepeating(Id, *Way);
+  if (std::optional<WholeRow> Row = wholeRowOf(N))
+    return permute(B, read(Id, Ty, Row->Address, Row->Mask), Row->Elements);
   bool IsContiguous = P.isContiguous(Id) || W.Lanes == 1;
   bool ByLane = !Mask && !IsContiguous && !gathersInHardware(N);
   // An index may be wanted in scalars. If not, these loads are deleted.
@@ -166,6 +190,9 @@ Value *Body::load(NodeId Id) {
     }
   if (ByLane)
     return concatenate(B, Scalars[Id]);
+  if (isMasked(N) && N.isIndexed() && P.bytesOf(Id) <= 2 && !N.readsAhead() &&
+      !E.A.Machine.hasWideSve() && P[N.Operands.back()].Ty == B.getPtrTy())
+    return loadEachOrZero(Id, Mask);
   if (!IsContiguous)
     return B.CreateMaskedGather(Ty, addressVector(N), laneAlignment(P, Id),
                                 Mask,
@@ -199,8 +226,8 @@ bool Body::loadRecordsAsIntegers(const Group &G) {
   unsigned Bits = 8 * P.bytesOf(G.Members[0]),
            RecordBits = Bits * G.Members.size();
   if (!is_contained({16U, 32U, 64U}, RecordBits) ||
-      G.Members.back() == NoNode || runsBackwards(Leader) ||
-      Leader.Mask != NoNode || Active || Leader.readsAhead())
+      G.Members.back() == NoNode || runsBackwards(Leader) || isMasked(Leader) ||
+      Active || Leader.readsAhead())
     return false;
   auto Users = P.users();
   auto Widens = [&](NodeId User) {
@@ -285,7 +312,7 @@ std::function<void()> Body::prepareStore(NodeId Id) {
   Value *Mask = maskOf(N);
   if (N.isUpdate())
     return prepareUpdate(N);
-  bool MaskIsSlow = N.Mask != NoNode && W.Lanes >= 4 && !Active && MasksAreSlow;
+  bool MaskIsSlow = isMasked(N) && W.Lanes >= 4 && !Active && MasksAreSlow;
   if (N.isGrouped() && W.Lanes > 1) {
     const Group &G = P.groupOf(N);
     auto Members = map_to_vector(G.Members, [&](NodeId Member) {
@@ -322,6 +349,10 @@ std::function<void()> Body::prepareStore(NodeId Id) {
         Write(vector(P[Member].Operands[0]), P[Member], 0);
         Alignment = std::min(Alignment, P[Member].access().Alignment);
       }
+  } else if (std::optional<WholeRow> Row = wholeRowOf(N)) {
+    Writes.emplace_back(permute(B, vector(N.Operands[0]), Row->Lanes),
+                        Row->Address);
+    Mask = Row->Mask;
   } else if (P.isContiguous(Id) && runsBackwards(N)) {
     Write(reverseLanes(B, vector(N.Operands[0])), N, W.Lanes - 1);
     Mask = Mask ? reverseLanes(B, Mask) : nullptr;

@@ -1,4 +1,5 @@
 // The members of each iteration, as one value.
+#include "emit/Primitives.h"
 #include "emit/body/MemberCode.h"
 #include "emit/shuffle/RowTree.h"
 #include "plan/Folding.h"
@@ -25,6 +26,17 @@ Value *MemberCode::packBits(const Node &Bits) {
     Words.push_back(B.CreateBitCast(Flags, withLanes(Bits.Ty, Rows)));
   }
   return concatenate(B, Words);
+}
+
+Value *MemberCode::sumGroups(const Node &Sums, const LaneMap &Map) {
+  unsigned Each = termsPerSum(P[Sums.Operands[0]].Ty, Sums.Ty);
+  LaneMap OfTerms{Map.Runs, Each * Map.RunLength, Each * Map.Members};
+  for (LaneMap::Place &Start : OfTerms.Runs)
+    Start.Member *= Each;
+  MemberCode Terms(Owner);
+  Value *First = Terms.valueOf(Sums.Operands[0], OfTerms);
+  return sumInGroups(B, First, Terms.valueOf(Sums.Operands[1], OfTerms),
+                     std::get<NarrowTerm::Form>(Sums.Own), Sums.Ty, Machine);
 }
 
 /// A register with \p Width partial results for each of \p Rows.

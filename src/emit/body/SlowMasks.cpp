@@ -128,8 +128,6 @@ static Value *loadAcrossPages(Builder &B, Arm &Code, Type *Ty, Value *Address,
 Value *loadAvoidingMask(Builder &B, Arm &Code, Type *Ty, Value *Address,
                         Value *Mask, const Target &Machine) {
   uint64_t Bytes = Ty->getPrimitiveSizeInBits() / 8;
-  Mask = B.CreateFreeze(Mask);
-  Address = addressIfReached(B, Ty, Address, Mask, /*Stops=*/nullptr);
   Value *InPage =
       B.CreateAnd(B.CreatePtrToInt(Address, B.getInt64Ty()), PageBytes - 1);
   BasicBlock *Within = Code.addBlock("lw.inpage"),

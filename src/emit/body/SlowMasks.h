@@ -18,7 +18,8 @@ void expandSetLaneStores(Arm &Code);
 bool mayLoadAvoidingMask(const Analyses &A, llvm::Type *Ty,
                          const llvm::Value *Address);
 
-/// Loads the other lanes too, where they share a page with one of \p Mask.
+/// Loads the other lanes too, where they share a page with one of \p Mask. If
+/// that is empty, \p Address must be readable and aligned to the vector.
 llvm::Value *loadAvoidingMask(Builder &B, Arm &Code, llvm::Type *Ty,
                               llvm::Value *Address, llvm::Value *Mask,
                               const Target &Machine);

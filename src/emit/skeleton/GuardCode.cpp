@@ -120,21 +120,38 @@ static Value *extentsMeet(Setup &Once, const ExtentGuard &G, Value *From,
                      B.CreateICmpULT(Begin, B.CreatePtrAdd(First, FirstHigh)));
 }
 
-/// Whether the first rows of the two are apart, and fit in one step.
-static Value *lieSideBySide(Setup &Once, const ExtentGuard &G) {
-  Builder &B = Once.B;
+/// Whether two rows of \p Length that start \p Distance apart do not meet, and
+/// fit in one \p Pitch.
+static Value *lieSideBySide(Builder &B, Value *Distance, Value *Length,
+                            Value *Pitch) {
   auto Magnitude = [&](Value *V) {
     return B.CreateBinaryIntrinsic(Intrinsic::abs, V, B.getFalse());
   };
-  Value *First = Once.expand(G.First.Form.Start);
-  Value *Apart = Magnitude(B.CreateAdd(
-      B.CreatePtrDiff(B.getInt8Ty(), Once.expand(G.Second.Form.Start), First),
-      B.getInt64(G.Second.Begin - G.First.Begin)));
-  Value *Row = B.getInt64(
-      std::max(G.First.End - G.First.Begin, G.Second.End - G.Second.Begin));
-  Value *Room = B.CreateSub(Magnitude(Once.expand(G.First.Form.Step)), Row);
-  Value *Clears = B.CreateICmpSGE(Apart, Row);
+  Value *Apart = Magnitude(Distance);
+  Value *Room = B.CreateSub(Magnitude(Pitch), Length);
+  Value *Clears = B.CreateICmpSGE(Apart, Length);
   return B.CreateAnd(Clears, B.CreateICmpSLE(Apart, Room));
+}
+
+static Value *distanceBetween(Setup &Once, const SCEV *From, const SCEV *To) {
+  Value *First = Once.expand(From);
+  return Once.B.CreatePtrDiff(Once.B.getInt8Ty(), Once.expand(To), First);
+}
+
+static Value *lieSideBySide(Setup &Once, const ExtentGuard &G) {
+  Builder &B = Once.B;
+  Value *Distance = B.CreateAdd(
+      distanceBetween(Once, G.First.Form.Start, G.Second.Form.Start),
+      B.getInt64(G.Second.Begin - G.First.Begin));
+  Value *Length = B.getInt64(
+      std::max(G.First.End - G.First.Begin, G.Second.End - G.Second.Begin));
+  return lieSideBySide(B, Distance, Length, Once.expand(G.First.Form.Step));
+}
+
+static Value *lieSideBySide(Setup &Once, const PlanePair &Two) {
+  Value *Distance = distanceBetween(Once, Two.First, Two.Second),
+        *Length = Once.expand(Two.Length);
+  return lieSideBySide(Once.B, Distance, Length, Once.expand(Two.Pitch));
 }
 
 static Value *rangesMeet(Setup &Once, const RangeGuard &G) {
@@ -144,7 +161,10 @@ static Value *rangesMeet(Setup &Once, const RangeGuard &G) {
     return Once.B.CreateICmpSLT(Left, Once.expand(High));
   };
   Value *Before = IsBelow(G.First.Low, G.Second.High);
-  return Once.B.CreateAnd(Before, IsBelow(G.Second.Low, G.First.High));
+  Value *Meet = Once.B.CreateAnd(Before, IsBelow(G.Second.Low, G.First.High));
+  return G.Planes ? Once.B.CreateAnd(
+                        Meet, Once.B.CreateNot(lieSideBySide(Once, *G.Planes)))
+                  : Meet;
 }
 
 Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,

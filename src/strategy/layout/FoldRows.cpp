@@ -45,6 +45,7 @@ static bool foldTerms(const Analyses &A, Plan &P, const Footprints &Places,
 std::optional<Plan> foldRows(const Analyses &A, Plan P) {
   auto Users = P.users();
   Footprints Places(A, P);
+  Places.addPickedRows();
   bool Changed = false;
   for (NodeId Root : P.liveNodes()) {
     if (!endsFold(P, Root, Users))

@@ -1,5 +1,6 @@
 #include "strategy/layout/Packer.h"
 #include "plan/Streams.h"
+#include "plan/Subscript.h"
 #include "llvm/Analysis/VectorUtils.h"
 
 using namespace llvm;
@@ -39,6 +40,14 @@ Packer::Packer(const Analyses &A, Plan &P, Into Goal)
   }
 }
 
+/// For two accesses without a form, if that is a constant.
+static std::optional<int64_t> pickedDistance(const Plan &P, const Node &From,
+                                             const Node &To) {
+  auto [First, Begin] = baseOf(P, From.Operands.back());
+  auto [Second, End] = baseOf(P, To.Operands.back());
+  return First == Second ? std::optional(End - Begin) : std::nullopt;
+}
+
 /// A quick look at how well two nodes would do as neighbours in a pack.
 double Packer::likeness(NodeId First, NodeId Second, unsigned Depth) const {
   for (NodeId *Id : {&First, &Second})
@@ -49,9 +58,10 @@ double Packer::likeness(NodeId First, NodeId Second, unsigned Depth) const {
     return First == Second ? 3 : Goal != Into::Iterations;
   if (!isSameOperation(X, Y))
     return 0;
-  if (X.Form.Start) {
+  if (X.Form.Start || (X.isIndexed() && Goal == Into::Members)) {
     std::optional<int64_t> Gap =
-        constantDistance(A, X.Form.Start, Y.Form.Start);
+        X.Form.Start ? constantDistance(A, X.Form.Start, Y.Form.Start)
+                     : pickedDistance(P, X, Y);
     return Gap ? 1 +
                      (2.0 * P.bytesOf(First) /
                       std::max(std::abs(*Gap), P.bytesOf(First))) +
@@ -204,6 +214,26 @@ std::optional<NodeId> Packer::packFields(ArrayRef<NodeId> Copies) {
   return std::nullopt;
 }
 
+/// Loads of a row that each iteration picks, such as a filter from a bank.
+std::optional<NodeId> Packer::packPickedRow(ArrayRef<NodeId> Copies) {
+  Node Packed = P[Copies[0]];
+  if (Packed.Kind != Op::Load || !Packed.isIndexed() || Packed.Members > 1 ||
+      Packed.Ty->isPointerTy() ||
+      P[Packed.Operands.back()].Ty->getPointerAddressSpace() != 0)
+    return std::nullopt;
+  for (auto [Index, Copy] : drop_begin(enumerate(Copies))) {
+    const Node &N = P[Copy];
+    if (!isSameOperation(P[Copies[0]], N) || N.Mask != Packed.Mask ||
+        pickedDistance(P, Packed, N) !=
+            static_cast<int64_t>(Index) * P.bytesOf(Copy))
+      return std::nullopt;
+    append_range(Packed.access().Origins, N.origins());
+  }
+  Packed.Members = Copies.size();
+  Packed.Laid = layout();
+  return P.add(std::move(Packed));
+}
+
 /// Values of which only some are negated, as in a complex product.
 std::optional<NodeId> Packer::packSigns(ArrayRef<NodeId> Copies) {
   Type *Ty = P[Copies[0]].Ty;
@@ -343,6 +373,7 @@ std::optional<NodeId> Packer::pack(ArrayRef<NodeId> Copies) {
   Try(&Packer::packCarried, Goal == Into::Tuples);
   Try(&Packer::packTerms, AsTuple && !Repeats);
   Try(&Packer::packDistinct, !Repeats);
+  Try(&Packer::packPickedRow, Goal == Into::Members);
   Try(&Packer::packFields, Goal == Into::Records);
   Try(&Packer::packSigns, mayMixSigns());
   Try(&Packer::packSumsAndDifferences, mayMixSigns() && !Repeats);
@@ -366,6 +397,16 @@ Footprints::Footprints(const Analyses &A, const Plan &P) : P(P) {
     for (const StreamAccess &Access : S.Accesses)
       Places[Access.Id] = {Steps.size(), Access.Offset};
     Steps.push_back(smallConstant(S.Form.Step).value_or(0));
+  }
+}
+
+void Footprints::addPickedRows() {
+  for (ArrayRef<NodeId> Run : pickedRuns(P)) {
+    if (Run.size() == 1)
+      continue;
+    for (auto [Index, Id] : enumerate(Run))
+      Places[Id] = {Steps.size(), Index * P.bytesOf(Id)};
+    Steps.push_back(0);
   }
 }
 

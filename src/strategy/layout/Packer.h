@@ -56,6 +56,7 @@ private:
   NodeId gather(llvm::ArrayRef<NodeId> Copies);
   std::optional<NodeId> packDistinct(llvm::ArrayRef<NodeId> Copies);
   std::optional<NodeId> packFields(llvm::ArrayRef<NodeId> Copies);
+  std::optional<NodeId> packPickedRow(llvm::ArrayRef<NodeId> Copies);
   std::optional<NodeId> packSigns(llvm::ArrayRef<NodeId> Copies);
   std::optional<NodeId> packSumsAndDifferences(llvm::ArrayRef<NodeId> Copies);
   NodeId tuple(llvm::ArrayRef<NodeId> Members);
@@ -103,6 +104,9 @@ public:
   using Key = llvm::SmallVector<std::pair<unsigned, int64_t>, 2>;
 
   Footprints(const Analyses &A, const Plan &P);
+
+  /// Takes each row that the iterations pick for a stream too.
+  void addPickedRows();
 
   Key of(NodeId Id) const;
   /// The stream's step, or 0 if that is not a constant.

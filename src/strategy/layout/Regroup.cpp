@@ -91,10 +91,12 @@ void Regrouper::connectEnds() {
 }
 
 bool Regrouper::run() {
-  constexpr size_t LeastTerms = 8;
+  constexpr size_t LeastTerms = 8, LongSum = 16;
   SumPacker Sums(A, P, Packs, Length);
+  // Its terms lie in rows. Those of its neighbours would have to be gathered.
+  HasRegrouped = Sums.run(LongSum);
   Packs.packStores(adjacentRuns(A, P, Op::Store, /*WithMasks=*/true), Length);
-  HasRegrouped = Sums.run(LeastTerms);
+  HasRegrouped |= Sums.run(LeastTerms);
   packEnds();
   connectEnds();
   // Rows that are only loaded one way and used the other are a transpose too.

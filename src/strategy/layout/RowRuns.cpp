@@ -5,8 +5,8 @@
 // neighbours move as one, and a transpose makes a vector of each column. So it
 // is with the rows that lanes pick from a table, such as a bank of filters.
 #include "plan/Streams.h"
+#include "plan/Subscript.h"
 #include "strategy/Strategies.h"
-#include <map>
 
 using namespace llvm;
 
@@ -34,37 +34,6 @@ static void storeTogether(Plan &P, ArrayRef<NodeId> Run) {
   P[Row.Operands[0]].Laid = Layout::ByUser;
   erase_if(P.Effects, [&](NodeId Id) { return is_contained(Run, Id); });
   P.Effects.push_back(P.add(std::move(Row)));
-}
-
-/// The node that the address \p Id is a constant away from, and that constant.
-static std::pair<NodeId, int64_t> baseOf(const Plan &P, NodeId Id) {
-  const DataLayout &DL = P.Where->Preheader->getDataLayout();
-  APInt Total(DL.getIndexTypeSizeInBits(P[Id].Ty), 0);
-  for (; P[Id].is(Instruction::GetElementPtr); Id = P[Id].Operands[0]) {
-    APInt Own = APInt::getZero(Total.getBitWidth());
-    if (!cast<GEPOperator>(P[Id].Source)->accumulateConstantOffset(DL, Own))
-      break;
-    Total += Own;
-  }
-  return {Id, Total.getSExtValue()};
-}
-
-/// The loads without a form, in runs of neighbours.
-static SmallVector<SmallVector<NodeId, 8>> pickedRuns(const Plan &P) {
-  std::multimap<std::pair<NodeId, int64_t>, NodeId> ByPlace;
-  for (NodeId Id : P.liveNodes())
-    if (P[Id].Kind == Op::Load && P[Id].isIndexed() && P[Id].Members == 1)
-      ByPlace.emplace(baseOf(P, P[Id].Operands.back()), Id);
-  SmallVector<SmallVector<NodeId, 8>> Runs;
-  std::pair<NodeId, int64_t> End{NoNode, 0};
-  for (auto [Place, Id] : ByPlace) {
-    if (Place != End || P[Id].Ty != P[Runs.back().back()].Ty ||
-        P[Id].Stage != P[Runs.back().back()].Stage)
-      Runs.emplace_back();
-    Runs.back().push_back(Id);
-    End = {Place.first, Place.second + P.bytesOf(Id)};
-  }
-  return Runs;
 }
 
 static bool mayJoin(const Plan &P, ArrayRef<NodeId> Run) {

@@ -137,15 +137,16 @@ bool SumPacker::packSum(NodeId Root, size_t LeastTerms) {
 }
 
 bool SumPacker::run(size_t LeastTerms) {
-  bool Changed = false;
-  for (NodeId Root : reverse(Sums)) {
+  SmallVector<NodeId> Open = std::exchange(Sums, {});
+  for (NodeId Root : reverse(Open)) {
     auto Has = [&](const Packer::Pack &Some) {
       return is_contained(Some.Scalars, Root);
     };
-    if (none_of(Packs.made(), Has) && none_of(Packs.ends(), Has))
-      Changed |= packSum(Root, LeastTerms);
+    if (any_of(Packs.made(), Has) || any_of(Packs.ends(), Has) ||
+        !packSum(Root, LeastTerms))
+      Sums.insert(Sums.begin(), Root);
   }
-  return Changed;
+  return Sums.size() < Open.size();
 }
 
 } // namespace lanewise

@@ -30,6 +30,7 @@ private:
   size_t Length;
   LikeRows Sorter;
   llvm::SmallVector<llvm::SmallVector<NodeId, 2>, 0> UsersBefore;
+  /// Those that are not packed yet.
   llvm::SmallVector<NodeId> Sums;
 };
 

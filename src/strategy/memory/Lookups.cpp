@@ -99,7 +99,7 @@ bool Looker::staysInPage(NodeId Load, NodeId Base, Table &Own) {
 
 bool Looker::lookUp(NodeId Load) {
   std::optional<TableRead> Read = TableRead::of(P, Load);
-  if (!Read)
+  if (!Read || !std::holds_alternative<std::monostate>(P[Load].access().Route))
     return false;
   NodeId Wide = Read->indexIn(P);
   ConstantRange Indices = Range.of(Wide);

@@ -7,6 +7,7 @@
 #include "plan/MaskLogic.h"
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
+#include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 
@@ -41,12 +42,14 @@ static bool lieApart(const Analyses &A, const Node &X, const Node &Y) {
   return Ahead && (*Ahead >= Bytes(X) || -*Ahead >= Bytes(Y));
 }
 
+enum class Delay : uint8_t { Barred, Guarded, Free };
+
 /// Whether the store \p Early, made in \p Homes, can wait for \p Late.
-static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
-                       const Blocks &Homes, const Node &Late) {
+static Delay delayOf(const Analyses &A, const Plan &P, const Node &Early,
+                     const Blocks &Homes, const Node &Late) {
   Origin From = Early.origins()[0], To = Late.origins()[0];
   if (From.Access->getAAMetadata() != To.Access->getAAMetadata())
-    return false;
+    return Delay::Barred;
   // The parts of a split store have no order, as no lane has two of them. That
   // would not hold of a merged one.
   if (any_of(P.Effects, [&](NodeId Id) {
@@ -55,17 +58,27 @@ static bool canWaitFor(const Analyses &A, const Plan &P, const Node &Early,
                is_contained({From.Position, To.Position},
                             Part.origins()[0].Position);
       }))
-    return false;
+    return Delay::Barred;
   Blocks After = reachable(*P.Where, Homes);
-  return none_of(P.Nodes, [&](const Node &N) {
-    return any_of(N.origins(), [&](Origin Between) {
-      return Between.Position > From.Position &&
-             Between.Position < To.Position &&
-             After.contains(Between.Access->getParent()) &&
-             !lieApart(A, N, Early) &&
-             mayOverlap(A, *P.Where, From.Access, Between.Access);
-    });
-  });
+  auto ArrayOf = [](Origin Some) {
+    return getUnderlyingObject(getLoadStorePointerOperand(Some.Access));
+  };
+  Delay Found = From.Waited || To.Waited ? Delay::Guarded : Delay::Free;
+  for (const Node &N : P.Nodes)
+    for (Origin Between : N.origins()) {
+      if (Between.Position <= From.Position ||
+          Between.Position >= To.Position ||
+          !After.contains(Between.Access->getParent()) ||
+          lieApart(A, N, Early) ||
+          !mayOverlap(A, *P.Where, From.Access, Between.Access))
+        continue;
+      // Two outputs are seldom one array. An input often is, and would fail the
+      // guard.
+      if (N.Kind != Op::Store || ArrayOf(Between) == ArrayOf(From))
+        return Delay::Barred;
+      Found = Delay::Guarded;
+    }
+  return Found;
 }
 
 void mergeStores(const Analyses &A, Plan &P) {
@@ -74,7 +87,8 @@ void mergeStores(const Analyses &A, Plan &P) {
     return;
   BasicBlock *Last = R.TheLoop ? R.TheLoop->getLoopLatch() : R.Blocks.back();
   auto Stores = filter_to_vector(P.Effects, [&](NodeId Id) {
-    return P[Id].Kind == Op::Store && P[Id].Form.Start && P[Id].Via == NoNode;
+    return P[Id].Kind == Op::Store && P[Id].cursor() == NoNode &&
+           !P[Id].isUpdate() && P[Id].Via == NoNode;
   });
   DenseMap<NodeId, Blocks> Homes;
   // The parts of a store that was split do not run wherever their block does.
@@ -85,12 +99,20 @@ void mergeStores(const Analyses &A, Plan &P) {
     Node Early = P[Id];
     auto Later = ArrayRef(Stores).drop_front(Index + 1);
     const NodeId *Found = find_if(Later, [&](NodeId Other) {
-      return P[Other].Form == Early.Form && P[Other].Ty == Early.Ty;
+      return P[Other].Form == Early.Form && P[Other].Ty == Early.Ty &&
+             (Early.Form.Start ||
+              P[Other].Operands.back() == Early.Operands.back());
     });
-    if (Found == Later.end() || P[*Found].Mask == NoNode ||
-        !canWaitFor(A, P, P[Id], Homes.at(Id), P[*Found]))
+    if (Found == Later.end() || P[*Found].Mask == NoNode)
+      continue;
+    Delay Wait = delayOf(A, P, P[Id], Homes.at(Id), P[*Found]);
+    if (Wait == Delay::Barred)
       continue;
     Node Late = P[*Found];
+    if (Origin &Own = Late.access().Origins[0], From = Early.origins()[0];
+        Wait == Delay::Guarded)
+      Own.Waited =
+          std::max(Own.Waited, Own.Position - From.Position + From.Waited);
     Blocks &All = Homes[*Found];
     All.insert_range(Homes.at(Id));
     Late.Operands[0] = P.select(Late.Mask, Late.Operands[0], Early.Operands[0]);

@@ -1,6 +1,8 @@
 // C computes on bytes in 32 bits. Sixteen usually give the same answer, in half
 // as many registers.
+#include "plan/Folding.h"
 #include "strategy/Strategies.h"
+#include "strategy/narrow/NarrowTerms.h"
 #include "strategy/narrow/Narrower.h"
 
 using namespace llvm;
@@ -96,14 +98,58 @@ static std::optional<Plan> narrowWithCarries(Plan P, unsigned Narrowest) {
   return P;
 }
 
+/// A minimum, a maximum or a bitwise sum is no wider than its terms.
+static bool narrowReduction(Plan &P, Carry &C, unsigned Narrowest) {
+  Node Step = P[C.Next];
+  if (!Step.Ty->isIntegerTy() || Step.Members > 1 ||
+      !(isIdempotent(C.Fold) || C.Fold.Kind == RecurKind::Xor) ||
+      !Step.What.isSameAs(operationOf(C.Fold)) ||
+      count(Step.Operands, C.Phi) != 1)
+    return false;
+  NodeId Term = Step.Operands[Step.Operands[0] == C.Phi];
+  Ranges Range(P);
+  for (unsigned Bits = Narrowest;
+       Bits < Step.Ty->getIntegerBitWidth() && Bits <= 16; Bits *= 2) {
+    bool Unsigned =
+        Range.fitsUnsigned(C.Initial, Bits) && Range.fitsUnsigned(Term, Bits);
+    if (!Unsigned &&
+        !(Range.fitsSigned(C.Initial, Bits) && Range.fitsSigned(Term, Bits)))
+      continue;
+    IntegerType *Ty = IntegerType::get(Step.Ty->getContext(), Bits);
+    std::optional<NodeId> Own = Narrower(P, Range, Ty).narrow(Term, Bits);
+    if (!Own || !needsNoPacking(P, *Own, Bits / 8))
+      continue;
+    if (Unsigned && C.Fold.Kind == RecurKind::SMin)
+      C.Fold.Kind = RecurKind::UMin;
+    if (Unsigned && C.Fold.Kind == RecurKind::SMax)
+      C.Fold.Kind = RecurKind::UMax;
+    narrowCarry(P, C, Ty, !Unsigned);
+    P.replace(C.Next,
+              P.compute(operationOf(C.Fold), Ty, {C.Phi, *Own}, Step.Source));
+    return true;
+  }
+  return false;
+}
+
+static bool mayNarrowCarries(const Plan &P) {
+  return !P.Carries.empty() && !P.Strip && !P.Nested && !P.hasTuples() &&
+         P.WaitsFor.empty();
+}
+
 std::optional<Plan> narrowLanes(Plan P, unsigned Narrowest) {
   restoreSigns(P);
-  bool MayNarrowCarries = !P.Carries.empty() && !P.Strip && !P.Nested &&
-                          !P.hasTuples() && P.WaitsFor.empty();
+  bool WithCarries = mayNarrowCarries(P), Changed = true;
   if (std::optional<Plan> Narrow =
-          MayNarrowCarries ? narrowWithCarries(P, Narrowest) : std::nullopt)
+          WithCarries ? narrowWithCarries(P, Narrowest) : std::nullopt) {
     P = std::move(*Narrow);
-  else if (Ranges Range(P); !narrowOperations(P, Range, Narrowest))
+  } else {
+    Ranges Range(P, WithCarries);
+    Changed = narrowOperations(P, Range, Narrowest);
+  }
+  for (Carry &C : P.Carries)
+    if (WithCarries && C.Kind == Carry::Role::Reduction)
+      Changed |= narrowReduction(P, C, Narrowest);
+  if (!Changed)
     return std::nullopt;
   P.addWord("narrow");
   return P;
@@ -142,7 +188,7 @@ std::optional<Plan> narrowParts(const Plan &Wide) {
   for (bool NarrowsEnds : {false, true}) {
     Plan P = Wide;
     restoreSigns(P);
-    Ranges Range(P);
+    Ranges Range(P, mayNarrowCarries(P));
     if (NarrowsEnds && !narrowOperations(P, Range, 16, /*MayCut=*/true))
       break;
     narrowBeginnings(P, Range);

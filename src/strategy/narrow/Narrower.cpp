@@ -82,7 +82,8 @@ std::optional<NodeId> Narrower::narrowDistance(const Node &Difference) {
   return P.compute({Instruction::Sub}, Ty, {*Larger, *Smaller});
 }
 
-std::optional<NodeId> Narrower::narrowIntrinsic(Node N) {
+std::optional<NodeId> Narrower::narrowIntrinsic(NodeId Id) {
+  Node N = P[Id];
   switch (N.What.Intrinsic) {
   case Intrinsic::abs:
     if (!Range.fitsSigned(N.Operands[0], Bits))
@@ -94,6 +95,8 @@ std::optional<NodeId> Narrower::narrowIntrinsic(Node N) {
   case Intrinsic::umax:
     if (allFit(N, /*Signed=*/true))
       return rebuild(N, Bits);
+    if (std::optional<NodeId> Clamp = narrowClamp(Id))
+      return Clamp;
     N.What.Intrinsic =
         is_contained({Intrinsic::smin, Intrinsic::umin}, N.What.Intrinsic)
             ? Intrinsic::umin
@@ -152,7 +155,7 @@ std::optional<NodeId> Narrower::derive(NodeId Id, unsigned Needed) {
   case Instruction::URem:
     return allFit(N, /*Signed=*/false) ? rebuild(N, Bits) : std::nullopt;
   default:
-    return narrowIntrinsic(N);
+    return narrowIntrinsic(Id);
   }
 }
 

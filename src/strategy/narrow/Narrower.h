@@ -23,7 +23,7 @@ private:
   std::optional<NodeId> narrowShift(Node N, unsigned Needed);
   std::optional<NodeId> narrowLongShift(Node N, unsigned Needed);
   std::optional<NodeId> narrowDistance(const Node &Difference);
-  std::optional<NodeId> narrowIntrinsic(Node N);
+  std::optional<NodeId> narrowIntrinsic(NodeId Id);
   /// \p N on narrow operands, those from \p First up to \p Last.
   std::optional<NodeId> rebuild(Node N, unsigned Needed, unsigned First = 0,
                                 unsigned Last = ~0U);
@@ -32,11 +32,16 @@ private:
                         [&](NodeId Id) { return fits(Id, Bits, Signed); });
   }
 
+  // Saturation.cpp
+  std::optional<NodeId> narrowClamp(NodeId Id);
+  std::optional<NodeId> saturated(NodeId Id, bool Signed, unsigned Depth);
+
   // Scaling.cpp
   std::optional<NodeId> narrowScaled(const Node &Shift, unsigned Needed);
   std::optional<NodeId> scaled(Scaled::Opcode Which, NodeId X, NodeId Y);
   std::optional<NodeId> highProduct(const Node &Shift, NodeId Product,
                                     unsigned Amount);
+  std::optional<NodeId> highProductOfSum(NodeId Product);
   std::optional<NodeId> roundedProduct(NodeId First, NodeId Second,
                                        unsigned Amount);
   std::optional<NodeId> halvedSum(const Node &Shift,

@@ -53,6 +53,28 @@ std::optional<NodeId> Narrower::highProduct(const Node &Shift, NodeId Product,
   return std::nullopt;
 }
 
+/// ((x + y) * z) >> 16  =  high(x + y, z) + (x + y < x ? z : 0),  if the sum
+/// is cut to 16 bits, and all are unsigned.
+std::optional<NodeId> Narrower::highProductOfSum(NodeId Product) {
+  for (auto [Sum, Factor] :
+       inBothOrders(P, P[Product].Operands[0], P[Product].Operands[1])) {
+    if (!P[Sum].is(Instruction::Add) || !allFit(P[Sum], /*Signed=*/false) ||
+        !fits(Factor, Bits, /*Signed=*/false))
+      continue;
+    std::optional<NodeId> High =
+        scaled(Scaled::UnsignedHighProduct, Sum, Factor);
+    if (!High)
+      continue;
+    auto Word = [&](NodeId Id) { return narrow(Id, Bits).value(); };
+    NodeId First = Word(P[Sum].Operands[0]);
+    NodeId Fits = P.compare(CmpInst::ICMP_UGE, Word(Sum), First);
+    NodeId Zero = P.constant(Ty, 0);
+    return P.compute({Instruction::Add}, Ty,
+                     {*High, P.select(Fits, Zero, Word(Factor))});
+  }
+  return std::nullopt;
+}
+
 /// (x * y + (1 << (s - 1))) >> s  =  rounded(x << (15 - s), y)
 std::optional<NodeId> Narrower::roundedProduct(NodeId First, NodeId Second,
                                                unsigned Amount) {
@@ -125,8 +147,10 @@ std::optional<NodeId> Narrower::narrowScaled(const Node &Shift,
   unsigned Amount = Fixed->getZExtValue();
   auto [Bias, Terms] = takeApart(P, Shift.Operands[0]);
   bool IsProduct = Terms.size() == 1 && P[Terms[0]].is(Instruction::Mul);
-  if (Bits == 16 && IsProduct && Bias == 0)
-    return highProduct(Shift, Terms[0], Amount);
+  if (Bits == 16 && IsProduct && Bias == 0) {
+    std::optional<NodeId> High = highProduct(Shift, Terms[0], Amount);
+    return High || Amount != Bits ? High : highProductOfSum(Terms[0]);
+  }
   // Bytes have no shifts on x86, and no products.
   if (Amount >= (Bits == 16 ? Bits : 2))
     return std::nullopt;
