@@ -71,6 +71,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"narrowsum",
      "narrow terms are added up in groups before they are widened"},
     {"bits", "comparisons become bits in one step"},
+    {"clamp", "a clamp that is made of selects is a minimum and a maximum"},
     {"share", "what both sides of a choice compute is computed once"},
     {"repeat", "an element that several iterations read is loaded once"},
     {"permute", "a row that a constant table reorders is moved whole"},

@@ -154,7 +154,7 @@ void Proposer::addTuples(Plan Lifted) {
 
 void Proposer::addVariants(Plan Lifted) {
   check(Lifted);
-  findClamps(Lifted);
+  improve(Lifted, findClamps(Lifted));
   improve(Lifted, shareArms(Lifted));
   if (!Lifted.Where->Call)
     addTuples(Lifted);
@@ -197,7 +197,7 @@ void Proposer::addVariants(Plan Lifted) {
 
 void Proposer::addNest(Plan Arranged) {
   check(Arranged);
-  findClamps(Arranged);
+  improve(Arranged, findClamps(Arranged));
   breakCycles(A, Arranged);
   if (!succeeds(splitOffSerialPart(Arranged)))
     return;

@@ -185,7 +185,7 @@ std::optional<Plan> lookUpInRegisters(const Analyses &A, const Plan &P,
 std::optional<Plan> computeClipTables(const Plan &P);
 
 /// Writes each clamp that is made of selects as a minimum and a maximum.
-void findClamps(Plan &P);
+std::optional<Plan> findClamps(const Plan &Before);
 
 /// Computes once what both sides of a select have in common.
 std::optional<Plan> shareArms(const Plan &Before);

@@ -16,6 +16,7 @@ SCALED = {
     "halfsum": lambda _: ("bvadd", 0, 1),
     "average": lambda _: ("bvadd", 1, 1),
 }
+SATURATING = re.compile(r"llvm\.([su])(add|sub)\.sat")
 MOST_BYTE_GAIN = 127
 
 
@@ -35,6 +36,15 @@ class Term:
 
 def number(value: int, bits: int) -> Term:
     return Term(f"(_ bv{value % 2**bits} {bits})", bits)
+
+
+def saturated(operation: str, x: Term, y: Term, *, signed: bool) -> str:
+    wide = x.bits + 2
+    exact = f"(bv{operation} {x.resized(wide, signed=signed)} {y.resized(wide, signed=signed)})"
+    least = -(1 << (x.bits - 1)) if signed else 0
+    low, high = number(least, wide), number(least + (1 << x.bits) - 1, wide)
+    clamped = f"(ite (bvslt {exact} {low}) {low} (ite (bvsgt {exact} {high}) {high} {exact}))"
+    return Term(clamped, wide).resized(x.bits, signed=signed).text
 
 
 @dataclass
@@ -82,6 +92,8 @@ class Formula:
             return f"(ite ({EXTREMA[name]} {x} {y}) {x} {y})"
         if name == "llvm.abs":
             return f"(ite (bvslt {x} {number(0, bits)}) (bvneg {x}) {x})"
+        if match := SATURATING.fullmatch(name):
+            return saturated(match[2], x, y, signed=match[1] == "s")
         return self._dot(bits, operands) if name == "dot" else self._scaled(name, x, y)
 
 

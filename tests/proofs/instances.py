@@ -128,6 +128,41 @@ def _parts() -> Iterator[Instance]:
         yield Instance("restored sign", ("lshr", total, amount), 16, "ashr i16")
 
 
+def _saturation() -> Iterator[Instance]:
+    for name, bits in product(("add", "sub"), (8, 16)):
+        signed = clamp((name, f"s{bits} a", f"s{bits} b"), -100, 100)
+        yield Instance("saturating sum", signed, bits, f"s{name}.sat i{bits}")
+        unsigned = clamp((name, f"u{bits} a", f"u{bits} b"), 0, 200)
+        yield Instance("saturating sum", unsigned, bits, f"u{name}.sat i{bits}")
+    less = clamp(("add", "u16 a", -17685), 0, 16383)
+    yield Instance("saturating sum", ("lshr", less, 6), 8, "usub.sat i16")
+    total = ("add", "u8 a", "s16 b")
+    for shift, top in ((0, 255), (0, 100), (6, 16383)):
+        side = ("select", ("icmp slt", total, 0), 0, top >> shift)
+        inside = ("lshr", total, shift) if shift else total
+        ones = ("ashr", ("xor", total, -1), 31) if top >> shift == 255 else side
+        for chosen in (
+            ("select", ("icmp ugt", total, top), ones, inside),
+            ("select", ("icmp ult", total, top + 1), inside, side),
+        ):
+            yield Instance("clamp with one test", chosen, 8, "sadd.sat i16")
+
+
+def _choices() -> Iterator[Instance]:
+    def scaled(name: str) -> Expression:
+        return ("lshr", ("mul", (name, "u16 b", "s16 a"), 5), 3)
+
+    for holds, bound in (("sgt", 0), ("sgt", -1), ("slt", 0), ("slt", 1), ("sgt", 1)):
+        sides = (scaled("add"), ("sub", 0, scaled("sub")))[:: 1 if holds == "sgt" else -1]
+        evidence = "share" if (holds, bound) == ("sgt", 1) else "abs"
+        chosen = ("select", (f"icmp {holds}", "s16 a", bound), *sides)
+        yield Instance("shared steps", chosen, 32, evidence)
+    for factor in (3, 257, 32769):
+        high = ("lshr", ("mul", ("add", "u16 a", "u16 b"), factor), 16)
+        yield Instance("high product of a sum", high, 16, "umulhigh")
+
+
 def instances() -> list[Instance]:
-    families = (_plain_arithmetic, _products, _sums, _dots, _invariants, _parts)
+    families = [_plain_arithmetic, _products, _sums, _dots, _invariants, _parts]
+    families += [_saturation, _choices]
     return [instance for family in families for instance in family()]

@@ -12,6 +12,7 @@ from formulas import formula_of, refutation
 from instances import Expression, Instance, instances
 
 INTRINSICS = {"smin", "smax", "umin", "umax", "abs"}
+REWRITES = ["narrow", "saturate", "clamp", "share"]
 SECONDS_FOR_EACH = 60
 
 
@@ -78,7 +79,7 @@ def main() -> int:
     arguments = parser.parse_args()
     wanted = [each for each in instances() if each.rule.startswith(arguments.rule)]
     module = "\n".join(loop_of(index, each) for index, each in enumerate(wanted))
-    sources = plans_of(arguments.opt, module, "disable=narrow", "disable=saturate")
+    sources = plans_of(arguments.opt, module, *(f"disable={word}" for word in REWRITES))
 
     failures, questions = [], []
     for each, plain, plans in zip(wanted, sources, plans_of(arguments.opt, module), strict=True):

@@ -2,6 +2,7 @@
 //
 // Scalar code clamps with one test, and works out the side only if it fails.
 // Vectors do it with a minimum and a maximum, or while they narrow.
+#include "lift/Recurrences.h"
 #include "plan/Ranges.h"
 #include "strategy/Strategies.h"
 
@@ -39,14 +40,13 @@ stepsFrom(const Plan &P, NodeId Tested, NodeId Id) {
 }
 
 /// 0 <= v <= top ? f(v) : v < 0 ? f(0) : f(top)  =  f(clamp(v, 0, top))
-static void rewriteClamp(Plan &P, NodeId Id) {
+/// They need only agree in the \p Kept low bits.
+static bool rewriteClamp(Plan &P, NodeId Id, unsigned Kept) {
   Node Select = P[Id], Test = P[Select.Operands[0]];
   bool TestsInside = Test.What.Predicate == CmpInst::ICMP_ULT;
-  const APInt *Bound = TestsInside || Test.What.Predicate == CmpInst::ICMP_UGT
-                           ? P.constantOf(Test.Operands[1])
-                           : nullptr;
+  const APInt *Bound = P.constantOf(Test.Operands[1]);
   if (!Bound || !Bound->isStrictlyPositive() || Bound->isMaxSignedValue())
-    return;
+    return false;
   NodeId Tested = Test.Operands[0],
          Inside = Select.Operands[TestsInside ? 1 : 2],
          Outside = Select.Operands[TestsInside ? 2 : 1];
@@ -54,11 +54,12 @@ static void rewriteClamp(Plan &P, NodeId Id) {
   APInt Top = *Bound - TestsInside, Zero = APInt::getZero(Top.getBitWidth()),
         Least = APInt::getSignedMinValue(Top.getBitWidth());
   auto Agree = [&](const ConstantRange &Beyond, const APInt &End) {
-    std::optional<APInt> Own = valueWhere(P, Outside, Tested, Beyond);
-    return Own && Own == valueWhere(P, Inside, Tested, End);
+    std::optional<APInt> Own = valueWhere(P, Outside, Tested, Beyond),
+                         AtEnd = valueWhere(P, Inside, Tested, End);
+    return Own && AtEnd && Own->trunc(Kept) == AtEnd->trunc(Kept);
   };
   if (!Steps || !Agree({Least, Zero}, Zero) || !Agree({Top + 1, Least}, Top))
-    return;
+    return false;
   NodeId Clamped = Tested;
   for (auto [Which, End] :
        {std::pair(Intrinsic::smax, Zero), {Intrinsic::smin, Top}})
@@ -71,14 +72,32 @@ static void rewriteClamp(Plan &P, NodeId Id) {
     Clamped = P.add(std::move(Again));
   }
   P.replace(Id, Clamped);
+  return true;
 }
 
-void findClamps(Plan &P) {
-  for (NodeId Id : P.liveNodes())
-    if (P[Id].is(Instruction::Select) && P[Id].Ty->isIntegerTy() &&
-        !P[Id].Uniform && !P[Id].Serial && !P.carryInto(Id) &&
-        P[P[Id].Operands[0]].is(Instruction::ICmp))
-      rewriteClamp(P, Id);
+std::optional<Plan> findClamps(const Plan &Before) {
+  auto Selects = filter_to_vector(Before.liveNodes(), [&](NodeId Id) {
+    const Node &N = Before[Id];
+    return N.is(Instruction::Select) && N.Ty->isIntegerTy() && !N.Uniform &&
+           !N.Serial && !Before.carryInto(Id) &&
+           is_contained({CmpInst::ICMP_ULT, CmpInst::ICMP_UGT},
+                        Before[N.Operands[0]].What.Predicate);
+  });
+  if (Selects.empty())
+    return std::nullopt;
+  Plan P = Before;
+  auto Users = Before.users();
+  bool Changed = false;
+  for (NodeId Id : Selects) {
+    bool IsCut = Users[Id].size() == 1 &&
+                 Before[Users[Id][0]].is(Instruction::Trunc) && !escapes(P, Id);
+    Type *Kept = Before[IsCut ? Users[Id][0] : Id].Ty;
+    Changed |= rewriteClamp(P, Id, Kept->getIntegerBitWidth());
+  }
+  if (!Changed)
+    return std::nullopt;
+  P.addWord("clamp");
+  return P;
 }
 
 } // namespace lanewise

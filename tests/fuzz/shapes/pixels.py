@@ -141,3 +141,43 @@ def split_planes(k: Kernel) -> None:
             terms = " + ".join(f"{own} * {tap}" for own, tap in zip(weights, taps, strict=False))
             result = f"({terms} + 32) >> 6" if weights else taps[0]
             k.emit(f"{out[f'{y} * {pitch} + {x} + {gap} * {plane}']} = {result};")
+
+
+@weight(2)
+@shape
+def one_test_clamps(k: Kernel) -> None:
+    """Clamps as scalar code likes them, and near misses."""
+    type_ = k.main_type = k.pick([U8, U8, I8, I16, U16])
+    first, second, out = k.array(type_), k.array(k.pick([U8, I16, U16])), k.array(k.pick([U8, I16]))
+    top, shift = k.pick([255, 255, 127, 1023]), k.pick([0, 0, 6])
+    limit = ((top + 1) << shift) - k.pick([1, 1, 1, 0, 2])
+    low, high = k.pick([(0, top)] * 4 + [(1, top), (0, top - 1), (top, 0)])
+    with loop(k) as i:
+        other = k.pick([i.at(second), i.at(second), constant(k.pick([17685, 40000, 100]))])
+        v = k.local(arithmetic(i.at(first), k.pick("+-"), other))
+        outside = k.pick([f"({v} < 0 ? {low} : {high})", f"(~{v} >> 31 & {high})", f"~{v} >> 31"])
+        test = k.pick([f"(u32){v} > {limit}", f"{v} & ~{limit}"])
+        k.emit(f"{i.at(out)} = {test} ? {outside} : {v} >> {shift};")
+
+
+@weight(2)
+@shape
+def signed_quantizer(k: Kernel) -> None:
+    """Both sides of a test take the same steps, and one takes another."""
+    type_ = k.main_type = k.pick([I16, I16, I8, I32])
+    block, bias, scale = k.array(type_), k.array(k.pick([U16, U16, I16])), k.array(U16)
+    seen = k.variable(k.pick([constant(0), constant(0), constant(-40000), k.scalar(I32)]))
+    with loop(k) as i:
+        own, shift = k.local(i.at(block)), k.pick([16, 16, 15, 17])
+        test = k.pick([f"{own} > 0", f"{own} >= 0", f"{own} < 0", f"{own} > 1", f"{own} & 1"])
+        up, down = (
+            f"(((u32){i.at(bias)} {sign} {own}) * {i.at(scale)} >> {shift})" for sign in "+-"
+        )
+        with k.block(f"if ({test})"):
+            k.emit(f"{i.at(block)} = {up};")
+        with k.block("else"):
+            k.emit(f"{i.at(block)} = {k.pick(['-', '-', '~', f'{own} ^ '])}{down};")
+        term = k.pick([i.at(block), i.at(bias), f"(u8){own}"])
+        folds = [f"{seen} {operator} {term}" for operator in "|^&"]
+        folds += [f"{seen} {order} {term} ? {seen} : {term}" for order in "<>"]
+        k.emit(f"{seen} = {k.pick([*folds, f'(u32){seen} > (u32){term} ? {seen} : {term}'])};")
