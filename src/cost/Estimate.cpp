@@ -204,7 +204,10 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
     Limits[L] = LoopLimits::of(*L, Running, Lowered, T, Machine);
   }
   LoopLimits Own = Limits.lookup(L);
-  if (!IsLoop && !Use.IsStraightLine)
+  // Without a loop to wait for, one entry overlaps with the next, as a block's
+  // does.
+  if (!IsLoop && !Use.IsStraightLine &&
+      (Levels.size() > 1 || Use.Counts.size() > 1))
     Own.Depth = depthOutsideLoops(T);
   if (&Limits == &QuietLimits && IsLoop &&
       any_of(Levels[L], [&](auto *I) { return choosesScalar(*I, *L); }))

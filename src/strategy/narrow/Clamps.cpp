@@ -79,7 +79,9 @@ std::optional<Plan> findClamps(const Plan &Before) {
   auto Selects = filter_to_vector(Before.liveNodes(), [&](NodeId Id) {
     const Node &N = Before[Id];
     return N.is(Instruction::Select) && N.Ty->isIntegerTy() && !N.Uniform &&
-           !N.Serial && !Before.carryInto(Id) &&
+           !N.Serial &&
+           none_of(Before.allCarries(),
+                   [&](const Carry *C) { return C->Next == Id; }) &&
            is_contained({CmpInst::ICMP_ULT, CmpInst::ICMP_UGT},
                         Before[N.Operands[0]].What.Predicate);
   });

@@ -63,6 +63,22 @@ Pieces asMixedBytes(Plan &P, Ranges &Range, NodeId Id) {
   return {};
 }
 
+/// u * s  =  (u - 32768) * s  +  -32768 * ~s  +  -32768,  for an unsigned word
+/// u and a signed one s.
+static Pieces asMixedWords(Plan &P, Ranges &Range, NodeId Product) {
+  std::optional<NarrowTerm> Mixed =
+      bothExactly(P, Range, Product, 16, MixedProduct);
+  if (!Mixed)
+    return {};
+  Type *Ty = P[Mixed->First].Ty;
+  NodeId Bias = P.constant(Ty, INT16_MIN), Ones = P.constant(Ty, -1);
+  NodeId Centred = P.compute({Instruction::Xor}, Ty, {Mixed->First, Bias});
+  NodeId Inverse = P.compute({Instruction::Xor}, Ty, {Mixed->Second, Ones});
+  return {{Centred, Mixed->Second, SignedProduct},
+          {Inverse, Bias, SignedProduct},
+          {Bias, P.constant(Ty, 1), SignedProduct}};
+}
+
 Pieces asWords(Plan &P, Ranges &Range, NodeId Id) {
   Type *Ty = Type::getInt16Ty(P[Id].Ty->getContext());
   // A pair of products may wrap in 32 bits, which only a 32-bit sum forgives.
@@ -81,7 +97,9 @@ Pieces asWords(Plan &P, Ranges &Range, NodeId Id) {
              P.constant(Ty, 1), SignedProduct},
             {Bias, P.constant(Ty, -1), SignedProduct}};
   }
-  return {};
+  return P[Id].is(Instruction::Mul) && P[Id].Ty->isIntegerTy(32)
+             ? asMixedWords(P, Range, Id)
+             : Pieces();
 }
 
 Pieces asDoubleWords(Plan &P, Ranges &Range, NodeId Id) {
