@@ -44,16 +44,36 @@ static void takeLightestPath(const Code &C, const Loop *L, Trace &T,
     T.Runs[Block] = Trips;
 }
 
+/// The blocks that a gate skips, if \p First is the first of them.
+static SmallSetVector<const BasicBlock *, 4>
+blocksBehindGate(const BasicBlock *First) {
+  // A masked load of bytes has three blocks of its own.
+  constexpr size_t MostBlocks = 16;
+  const BasicBlock *Test = First->getSinglePredecessor();
+  if (!Test || succ_size(Test) != 2)
+    return {};
+  const Instruction *Branch = Test->getTerminator();
+  const BasicBlock *Join =
+      Branch->getSuccessor(Branch->getSuccessor(0) == First);
+  if (!Join->hasNPredecessors(2) ||
+      none_of(Join->phis(), [&](const PHINode &Phi) {
+        return isa<ConstantAggregateZero>(Phi.getIncomingValueForBlock(Test));
+      }))
+    return {};
+  SmallSetVector<const BasicBlock *, 4> Skipped;
+  Skipped.insert(First);
+  for (unsigned Next = 0; Next < Skipped.size(); ++Next)
+    for (const BasicBlock *To : successors(Skipped[Next])) {
+      if (To != Join)
+        Skipped.insert(To);
+      if ((To != Join && succ_empty(To)) || Skipped.size() > MostBlocks)
+        return {};
+    }
+  return Skipped;
+}
+
 bool isBehindGate(const BasicBlock *Block) {
-  const BasicBlock *Test = Block->getSinglePredecessor(),
-                   *Join = Block->getSingleSuccessor();
-  return Test && Join && is_contained(successors(Test), Join) &&
-         any_of(Join->phis(),
-                [&](const PHINode &Phi) {
-                  return isa<ConstantAggregateZero>(
-                      Phi.getIncomingValueForBlock(Test));
-                }) &&
-         Join->hasNPredecessors(2);
+  return !blocksBehindGate(Block).empty();
 }
 
 Trace alongLightestPaths(const Code &C, Trace T,
@@ -68,10 +88,15 @@ Trace alongLightestPaths(const Code &C, Trace T,
         return C.Loops.getLoopFor(Block) == C.Around;
       }))
     takeLightestPath(C, nullptr, T, Weight);
-  for (const BasicBlock *Block : C.Blocks)
-    if (C.Loops.getLoopFor(Block) == C.Around && isBehindGate(Block) &&
-        Weight(Block) > 0)
-      T.Runs[Block] = 0;
+  auto IsOutsideLoops = [&](const BasicBlock *Block) {
+    return C.Loops.getLoopFor(Block) == C.Around;
+  };
+  for (const BasicBlock *First : C.Blocks)
+    if (auto Skipped = blocksBehindGate(First);
+        !Skipped.empty() && all_of(Skipped, IsOutsideLoops) &&
+        Weight(First) > 0)
+      for (const BasicBlock *Block : Skipped)
+        T.Runs[Block] = 0;
   T.Toss.clear();
   return T;
 }

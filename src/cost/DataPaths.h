@@ -6,7 +6,8 @@
 
 namespace lanewise {
 
-/// Whether \p Block is skipped where no lane needs it.
+/// Whether \p Block is the first of some that are skipped where no lane needs
+/// it.
 bool isBehindGate(const llvm::BasicBlock *Block);
 
 /// \p T, but with every trip of each innermost loop, and every gate, going the
