@@ -6,8 +6,10 @@ namespace lanewise {
 
 using enum CaseName::Of;
 
-constexpr LikelyCount RowLengths[] = {{4, 0.1},   {8, 0.15},  {16, 0.2},
-                                      {32, 0.15}, {64, 0.15}, {509, 0.25}};
+constexpr LikelyCount RowLengths[] = {{4, 0.05},  {8, 0.15},  {11, 0.1},
+                                      {16, 0.15}, {32, 0.15}, {63, 0.15},
+                                      {509, 0.25}};
+constexpr size_t MostChannels = 4;
 
 static Case caseOf(CaseName::Of What, Value *Invariant, unsigned Amount,
                    double Chance) {
@@ -58,6 +60,13 @@ struct Walk {
   /// The constant distances from the first.
   SmallSetVector<int64_t, 4> Offsets;
   bool HasOtherDistances = false;
+
+  /// Whether they could be the channels of a pixel.
+  bool areChannels() const {
+    auto [Low, High] = std::ranges::minmax(Offsets);
+    return Offsets.size() > 1 && !HasOtherDistances &&
+           std::cmp_less(High - Low, MostChannels * Bytes);
+  }
 };
 
 } // namespace
@@ -82,13 +91,10 @@ static void noteAccess(const Analyses &A, const SCEVAddRecExpr &Address,
 
 static SmallVector<Case, 0> casesFor(const Analyses &A, const Loop &L,
                                      const Walk &Some) {
-  constexpr size_t MostChannels = 4;
   if (A.SE.getUnsignedRangeMax(A.SE.getSCEV(Some.Stride)).ult(MostChannels))
     return {caseOf(Stride, Some.Stride, 1, 0.7)};
   // A loop with a fixed count goes down the rows of a block.
-  auto [Low, High] = std::ranges::minmax(Some.Offsets);
-  if (Some.Offsets.size() < 3 || Some.HasOtherDistances ||
-      std::cmp_greater_equal(High - Low, MostChannels * Some.Bytes) ||
+  if (Some.Offsets.size() < 3 || !Some.areChannels() ||
       A.SE.getSmallConstantTripCount(&L))
     return {};
   if (Some.Offsets.size() == MostChannels)
@@ -97,24 +103,45 @@ static SmallVector<Case, 0> casesFor(const Analyses &A, const Loop &L,
           caseOf(Stride, Some.Stride, 3, 0.4)};
 }
 
-static SmallVector<Case, 0> guessesFor(const Analyses &A, const Loop &L) {
-  SmallVector<Walk, 2> Walks;
+/// The addresses of the bytes and words that \p L accesses, with their sizes.
+static SmallVector<std::pair<const SCEV *, int64_t>>
+narrowAccesses(const Analyses &A, const Loop &L) {
+  SmallVector<std::pair<const SCEV *, int64_t>> All;
   for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block) {
-      Type *Ty = isa<LoadInst, StoreInst>(I) ? getLoadStoreType(&I) : nullptr;
-      if (!Ty || !(Ty->isIntegerTy(8) || Ty->isIntegerTy(16)))
-        continue;
-      const SCEV *Address = A.SE.getSCEV(getLoadStorePointerOperand(&I));
-      if (Value *Amount = shiftIn(A, L, Address))
-        return {caseOf(Shift, Amount, 1, 0.5), caseOf(Shift, Amount, 0, 0.4)};
-      if (const auto *Moving = dyn_cast<SCEVAddRecExpr>(Address);
-          Moving && Moving->getLoop() == &L)
-        noteAccess(A, *Moving, Ty->getIntegerBitWidth() / 8, Walks);
-    }
-  for (const Walk &Some : Walks)
+    for (Instruction &I : *Block)
+      if (Type *Ty =
+              isa<LoadInst, StoreInst>(I) ? getLoadStoreType(&I) : nullptr;
+          Ty && (Ty->isIntegerTy(8) || Ty->isIntegerTy(16)))
+        All.emplace_back(A.SE.getSCEV(getLoadStorePointerOperand(&I)),
+                         Ty->getIntegerBitWidth() / 8);
+  return All;
+}
+
+static SmallVector<Walk, 2> walksIn(const Analyses &A, const Loop &L) {
+  SmallVector<Walk, 2> Walks;
+  for (auto [Address, Bytes] : narrowAccesses(A, L))
+    if (const auto *Moving = dyn_cast<SCEVAddRecExpr>(Address);
+        Moving && Moving->getLoop() == &L)
+      noteAccess(A, *Moving, Bytes, Walks);
+  return Walks;
+}
+
+static SmallVector<Case, 0> guessesFor(const Analyses &A, const Loop &L) {
+  for (auto [Address, Bytes] : narrowAccesses(A, L))
+    if (Value *Amount = shiftIn(A, L, Address))
+      return {caseOf(Shift, Amount, 1, 0.5), caseOf(Shift, Amount, 0, 0.4)};
+  for (const Walk &Some : walksIn(A, L))
     if (SmallVector<Case, 0> Likely = casesFor(A, L, Some); !Likely.empty())
       return Likely;
   return {};
+}
+
+SmallVector<Value *, 2> pixelSizesIn(const Analyses &A, const Loop &L) {
+  SmallVector<Value *, 2> Sizes;
+  for (const Walk &Some : walksIn(A, L))
+    if (Some.areChannels())
+      Sizes.push_back(Some.Stride);
+  return Sizes;
 }
 
 SmallVector<Case, 0> likelyStrides(const Analyses &A, const Loop &L) {

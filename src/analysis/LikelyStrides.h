@@ -13,4 +13,8 @@ namespace lanewise {
 llvm::SmallVector<Case, 0> likelyStrides(const Analyses &A,
                                          const llvm::Loop &L);
 
+/// The strides of \p L that may well be a few elements, and not a row's.
+llvm::SmallVector<llvm::Value *, 2> pixelSizesIn(const Analyses &A,
+                                                 const llvm::Loop &L);
+
 } // namespace lanewise

@@ -144,6 +144,8 @@ void Judge::decide(Decision &D, bool MayDecline) const {
   if (Taken && MayDecline && Ours.SharesCounts && !Use.countVaries() &&
       !Ours.VersionChance && Taken->Most >= margin::LeastGuardedCount)
     Taken->Least = std::max(Taken->Least, margin::LeastGuardedCount);
+  if (Taken && Ours.SharesCounts)
+    Taken->Least = std::clamp(Ours.LeastCount, Taken->Least, Taken->Most);
   if (Taken)
     Own = sharedPrice(Own, *Taken, Stock.Cost, Use, *Theirs.Machine.Cpu);
   // Less than a vector would all be our scalar loop. The model prices that as

@@ -72,6 +72,8 @@ Expected<Offer> searchVersion(const Analyses &A, const Region &Nest,
       Why && Ours->Candidates.size() == 1)
     return refuse(Why->Why);
   Ours->VersionChance = Given.Chance;
+  if (Given.Name.What != CaseName::Of::InnerCount)
+    Ours->LeastCount = margin::LeastCountOfVersion;
   for (Candidate &Some : drop_begin(Ours->Candidates))
     Some.Name = (VersionWord + "." + Some.Name).str();
   if (Ours->How.IsScalar) {

@@ -44,6 +44,8 @@ constexpr double EntryCycles = 1.5, LongEntryCycles = 8;
 constexpr double FoldCycles = 20;
 /// Below this count, no guard is worth its time.
 constexpr uint64_t LeastGuardedCount = 4;
+/// Nor is a version of a single loop, whose wide loads may wait for a store.
+constexpr uint64_t LeastCountOfVersion = 8;
 /// LLVM's code is seldom more than this behind scalar code. Where it seems to
 /// be, the model may well be wrong.
 constexpr double MostBehindScalar = 1.3;

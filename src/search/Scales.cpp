@@ -1,4 +1,5 @@
 #include "search/Scales.h"
+#include "analysis/LikelyStrides.h"
 #include "cost/Margins.h"
 #include "cost/Weights.h"
 #include "emit/body/Occupancy.h"
@@ -13,9 +14,16 @@ namespace lanewise {
 Scales::Scales(const Analyses &A, const Region &R, const Proposals &All,
                Surroundings Use, const TargetTransformInfo &TTI)
     : A(A), TTI(TTI), Own{std::move(Use)} {
+  // At a large stride, all candidates would wait for memory alike.
+  constexpr int64_t LargePixel = 8;
+  SmallVector<Value *, 2> PixelSizes;
+  if (R.TheLoop && R.TheLoop->isInnermost())
+    PixelSizes = pixelSizesIn(A, *R.TheLoop);
   for (LikelyCount Likely : Own.Use.Counts) {
     Scenario &Case =
         Cases.emplace_back(A, R, All.Count, All.InnerCounts, Likely.Count);
+    for (Value *Size : PixelSizes)
+      Case.assume(Size, LargePixel);
     if (const NestFacts *Facts = All.Plans.back().Nested.get())
       Case.settleStrides(Facts->Loops, Facts->whole().Memory.Accesses);
     for (StoreInst *Store :

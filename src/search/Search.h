@@ -40,8 +40,10 @@ struct Offer {
   bool StreamsCross = false;
   /// As in Plan.
   bool IsBet = false, IsNest = false;
-  /// For a version of a nest, how likely its count is.
+  /// For a version, how likely its case is.
   std::optional<double> VersionChance;
+  /// It leaves shorter counts to the code that it bypasses.
+  uint64_t LeastCount = 0;
 };
 
 /// If the region was \p Seen to run, every candidate is priced, and at those

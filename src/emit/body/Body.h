@@ -133,7 +133,6 @@ private:
                               llvm::Value *Mask, bool ForStores);
   llvm::Value *avoidAbsentPage(const Node &N, llvm::Value *Address);
   bool gathersInHardware(const Node &N) const;
-  llvm::Value *loadEachOrZero(NodeId Id, llvm::Value *Mask);
   llvm::Value *load(NodeId Id);
   llvm::Value *lookUpInTable(const Node &N, llvm::Value *Indices);
   void loadGroup(const Group &G);

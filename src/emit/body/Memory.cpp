@@ -150,21 +150,6 @@ void Body::storeBatch(NodeId Id, ArrayRef<Value *> Batch) {
   }
 }
 
-/// No gather takes bytes or words, and the back end would branch for each lane.
-Value *Body::loadEachOrZero(NodeId Id, Value *Mask) {
-  const Node &N = P[Id];
-  Value *Bits = B.CreateBitCast(B.CreateFreeze(Mask), B.getIntNTy(W.Lanes));
-  return concatenate(
-      B, map_to_vector(seq(W.Lanes), [&](unsigned Lane) {
-        Value *IsSet = B.CreateIsNotNull(
-            B.CreateAnd(Bits, APInt::getOneBitSet(W.Lanes, Lane)));
-        Value *Own = addressOf(N, Lane);
-        return read(Id, N.Ty,
-                    selectWithoutBranch(B, IsSet, Own,
-                                        readableZeros(B, P.bytesOf(Id))));
-      }));
-}
-
 Value *Body::load(NodeId Id) {
   const Node &N = P[Id];
   Type *Ty = withLanes(N.Ty, W.Lanes);
@@ -190,9 +175,6 @@ Value *Body::load(NodeId Id) {
     }
   if (ByLane)
     return concatenate(B, Scalars[Id]);
-  if (isMasked(N) && N.isIndexed() && P.bytesOf(Id) <= 2 && !N.readsAhead() &&
-      !E.A.Machine.hasWideSve() && P[N.Operands.back()].Ty == B.getPtrTy())
-    return loadEachOrZero(Id, Mask);
   if (!IsContiguous)
     return B.CreateMaskedGather(Ty, addressVector(N), laneAlignment(P, Id),
                                 Mask,

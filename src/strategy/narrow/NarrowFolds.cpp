@@ -15,6 +15,7 @@ namespace lanewise {
 static std::optional<NodeId> inGroups(Plan &P, Ranges &Range,
                                       ArrayRef<NodeId> Terms, bool InBytes) {
   Node Sums = P[Terms[0]];
+  Sums.Ty = Type::getInt32Ty(Sums.Ty->getContext());
   // psadbw makes two lanes of eight bytes.
   unsigned Shrinks = InBytes ? 4 : 2;
   if (Sums.Members % (2 * Shrinks) ||
@@ -46,7 +47,7 @@ std::optional<Plan> foldNarrowly(const Analyses &A, const Plan &Wide) {
   auto Folds = filter_to_vector(Wide.liveNodes(), [&](NodeId Id) {
     const auto *Own = std::get_if<RowFolding>(&Wide[Id].Own);
     return Own && Own->Fold.Kind == RecurKind::Add &&
-           Wide[Id].Ty->isIntegerTy(32);
+           (Wide[Id].Ty->isIntegerTy(32) || Wide[Id].Ty->isIntegerTy(16));
   });
   if (Folds.empty() || !A.Machine.has(Feature::PairProductSum))
     return std::nullopt;
@@ -59,12 +60,20 @@ std::optional<Plan> foldNarrowly(const Analyses &A, const Plan &Wide) {
     NodeId Whole = untruncated(P, Range, P[Id].Operands[0]);
     SmallVector<NodeId> Terms = termsOf(P, Whole, Add, Users);
     std::optional<NodeId> Sums = inGroups(P, Range, Terms, /*InBytes=*/true);
-    if (!Sums)
+    bool IsWide = P[Id].Ty->isIntegerTy(32);
+    if (!Sums && IsWide)
       Sums = inGroups(P, Range, Whole, /*InBytes=*/false);
-    if (!Sums)
+    if (!Sums && IsWide)
       Sums = inGroups(P, Range, Terms, /*InBytes=*/false);
-    P[Id].Operands[0] = Sums.value_or(P[Id].Operands[0]);
-    Changed |= Sums.has_value();
+    if (!Sums)
+      continue;
+    Node Fold = P[Id];
+    Fold.Operands = {*Sums};
+    Fold.Ty = P[*Sums].Ty;
+    NodeId Total = P.add(std::move(Fold));
+    P.replace(Id, IsWide ? Total
+                         : P.compute({Instruction::Trunc}, P[Id].Ty, Total));
+    Changed = true;
   }
   if (!Changed)
     return std::nullopt;
