@@ -169,11 +169,13 @@ std::optional<PlanePair> Tester::asPlanes(unsigned First, unsigned Second,
       any_of(N.Loops, [](const NestLoop &L) { return L.Growth != 0; }) ||
       !all_of(zip(Found.Accesses, FirstOf), IsOfPlane))
     return std::nullopt;
-  Interval X = extentOf(First, FirstOf, /*OfOneRow=*/true).value(),
-           Y = extentOf(Second, FirstOf, /*OfOneRow=*/true).value();
-  return PlanePair{X.Low, Y.Low,
-                   A.SE.getSMaxExpr(A.SE.getMinusSCEV(X.High, X.Low),
-                                    A.SE.getMinusSCEV(Y.High, Y.Low)),
+  std::optional<Interval> X = extentOf(First, FirstOf, /*OfOneRow=*/true),
+                          Y = extentOf(Second, FirstOf, /*OfOneRow=*/true);
+  if (!X || !Y)
+    return std::nullopt;
+  return PlanePair{X->Low, Y->Low,
+                   A.SE.getSMaxExpr(A.SE.getMinusSCEV(X->High, X->Low),
+                                    A.SE.getMinusSCEV(Y->High, Y->Low)),
                    Pitch};
 }
 

@@ -120,6 +120,13 @@ bool Packer::packAccess(ArrayRef<NodeId> Copies, Node &Packed) const {
   }
   if (Packed.Via != NoNode && !P[Packed.Via].Form.Step->isZero())
     return false;
+  // In one node, no test would show stores that changed places to be apart.
+  ArrayRef<Origin> All = Packed.origins();
+  if (!Packed.Form.Start && any_of(All, [&](const Origin &X) {
+        return any_of(All,
+                      [&](const Origin &Y) { return X.mayHaveCrossed(Y); });
+      }))
+    return false;
   // Where stores may collide, the last one must still win.
   bool KeepsOrder =
       Packed.Kind == Op::Load ||

@@ -95,6 +95,7 @@ NodeId ArmSharer::choose(NodeId Test, NodeId X, NodeId Y) {
     return Sum ? *Sum : P.select(Test, X, Y);
   }
   Node Step = P[X];
+  Step.What.Flags &= P[Y].What.Flags;
   Step.Operands[*Index] =
       choose(Test, Step.Operands[*Index], P[Y].Operands[*Index]);
   return P.add(std::move(Step));

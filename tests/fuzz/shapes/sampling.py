@@ -132,3 +132,22 @@ def optional_rows(k: Kernel) -> None:
             k.assign(own, fields[0])
         if k.chance(0.3):
             k.assign(i.at(k.array(type_)), arithmetic(own, "+", own))
+
+
+@shape
+def crossed_stores(k: Kernel) -> None:
+    """Places that may be one are stored to, and then again under a condition, in any order."""
+    type_ = k.main_type = k.pick([U8, I16, I32, I32])
+    source, first = k.array(type_), k.array(type_)
+    second, keys = k.pick([k.alias(first), k.array(type_)]), k.array(U8, (0, 2))
+    indexed = k.chance(0.6)
+    with loop(k) as i:
+        values = [k.local(i.at(source, copy, 2)) for copy in range(2)]
+        places = [
+            out[k.local(i.at(keys, copy, 2))] if indexed else i.at(out)
+            for copy, out in enumerate([first, second])
+        ]
+        for place, own in zip(places, values, strict=True):
+            k.assign(place, own)
+        for place, own in k.maybe_shuffled(list(zip(places, values, strict=True))):
+            k.emit(f"if ({own} & 1) {place} = {own} ^ 6;")
