@@ -4,11 +4,11 @@
 
 enum { BLOCKS = 256 };
 
-static const uint8_t scan[16] = {0, 4, 1, 2, 5,  8,  12, 9,
+static const uint8_t scan[16] = {0, 4, 1, 2,  5,  8,  12, 9,
                                  6, 3, 7, 10, 13, 14, 11, 15};
 
-KERNEL int quantize(int16_t *levels, const int16_t *block,
-                    const uint16_t *bias, const uint16_t *scale) {
+KERNEL int quantize(int16_t *levels, const int16_t *block, const uint16_t *bias,
+                    const uint16_t *scale) {
   int any = 0;
   for (int n = 0; n < 16; n++) {
     int at = scan[n], c = block[at];

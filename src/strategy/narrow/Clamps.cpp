@@ -61,7 +61,7 @@ static bool rewriteClamp(Plan &P, NodeId Id, unsigned Kept) {
   if (!Steps || !Agree({Least, Zero}, Zero) || !Agree({Top + 1, Least}, Top))
     return false;
   NodeId Clamped = Tested;
-  for (auto [Which, End] :
+  for (const auto &[Which, End] :
        {std::pair(Intrinsic::smax, Zero), {Intrinsic::smin, Top}})
     Clamped = P.compute(
         {.Opcode = Instruction::Call, .Intrinsic = Which}, P[Tested].Ty,
