@@ -68,6 +68,8 @@ class Kernel:
         self.checks_float_flags = False
         self.float_mode = FloatMode.STRICT
         self.max_count = 600
+        # Whether a larger count would run past a table of its own.
+        self.needs_max_count = False
         # A loop pragma lets a vectorizer reorder float arithmetic.
         self.allows_loop_pragmas = True
         self.arrays: list[Array] = []

@@ -291,6 +291,7 @@ def outer_exit(k: Kernel) -> None:
     if k.chance(0.3):
         known = k.fresh(f"{k.name}_table")
         entries = ", ".join(str(k.between(1, 99)) for _ in range(200))
+        k.needs_max_count = True
         table_rows = k.max_count * (longest + 8) * 2
         k.declarations.append(f"static const {type_} {known}[{table_rows}] = {{{entries}}};")
         matrix = grid(k, replace(source, name=f"({known} + {table_rows // 2})"), length)
