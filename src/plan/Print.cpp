@@ -77,6 +77,10 @@ static void printCarry(raw_ostream &OS, const Carry &C) {
   Carry Copy = C;
   for (auto [Index, Id] : enumerate(Copy.ownNodes()))
     printReference(OS, Index ? "" : " with", *Id);
+  constexpr StringLiteral Forms[] = {"distance", "signed", "unsigned", "mixed"};
+  if (const auto *Terms = C.has<Carry::NarrowTerms>())
+    for (NarrowTerm Term : *Terms)
+      OS << ' ' << Forms[static_cast<int>(Term.Kind)];
   OS << '\n';
 }
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-NODE = re.compile(r"n(\d+) = (\S+)(?: (\w+))? i(\d+) (.*)")
+NODE = re.compile(r"n(\d+) = (\S+)(?: (\w+))? i(\d+) ?(.*)")
 PREMISE = re.compile(r"given \(?(?:(-?\d+) \+ )?(%\w+)\)? ule (\d+)")
+CARRY = re.compile(r"carry \w+ n(\d+) from n\d+ next n(\d+)(?: with ([n\d ]+) ([a-z ]+))?")
 SAME_IN_SMT = {"add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "udiv", "urem"}
 EXTREMA = {"llvm.smin": "bvslt", "llvm.smax": "bvsgt", "llvm.umin": "bvult", "llvm.umax": "bvugt"}
 # The operation, what it adds, and how far it then shifts, for lanes of so many bits.
@@ -45,6 +46,14 @@ def saturated(operation: str, x: Term, y: Term, *, signed: bool) -> str:
     low, high = number(least, wide), number(least + (1 << x.bits) - 1, wide)
     clamped = f"(ite (bvslt {exact} {low}) {low} (ite (bvsgt {exact} {high}) {high} {exact}))"
     return Term(clamped, wide).resized(x.bits, signed=signed).text
+
+
+def narrow_term(form: str, x: Term, y: Term, bits: int) -> str:
+    left = x.resized(bits, signed=form == "signed")
+    right = y.resized(bits, signed=form in ("signed", "mixed"))
+    if form == "distance":
+        return f"(ite (bvult {left} {right}) (bvsub {right} {left}) (bvsub {left} {right}))"
+    return f"(bvmul {left} {right})"
 
 
 @dataclass
@@ -97,12 +106,15 @@ class Formula:
         return self._dot(bits, operands) if name == "dot" else self._scaled(name, x, y)
 
 
-def formula_of(plan: str, *, is_source: bool) -> Formula:
+def formula_of(plan: str, *, is_source: bool, sum_bits: int) -> Formula:
+    """Of what the plan stores, or else of the term that it adds to its sum."""
     found, nodes = Formula(), {match[1]: match for match in NODE.finditer(plan)}
 
     def term(node: str) -> Term:
         _, name, holds, width, rest = nodes[node].groups()
         bits = int(width)
+        if name == "carried":
+            return number(0, bits)
         if name == "load" or rest.startswith("%"):
             return found.leaf(rest, bits)
         if name == "input":
@@ -114,8 +126,16 @@ def formula_of(plan: str, *, is_source: bool) -> Formula:
         text = operands[0].text if name == "store" else found.compute(name, holds, bits, operands)
         return Term(text, bits)
 
-    (store,) = (node for node, match in nodes.items() if match[2] == "store")
-    found.stored = term(store).text
+    if not (carry := CARRY.search(plan)):
+        (store,) = (node for node, match in nodes.items() if match[2] == "store")
+        found.stored = term(store).text
+    elif carry[3]:
+        sides = [term(node) for node in re.findall(r"\d+", carry[3])]
+        pieces = zip(carry[4].split(), sides[::2], sides[1::2], strict=True)
+        terms = " ".join(narrow_term(*piece, sum_bits) for piece in pieces)
+        found.stored = f"(bvadd {number(0, sum_bits)} {terms})"
+    else:
+        found.stored = term(carry[2]).text
     for offset, name, most in PREMISE.findall(plan):
         shifted = f"(bvadd {found.leaf(name, 32)} {number(int(offset or 0), 32)})"
         found.premises.append(f"(bvule {shifted} {number(int(most), 32)})")

@@ -20,6 +20,8 @@ class Instance:
     stored_bits: int
     # What some plan must hold, so that a rule which stops firing is not taken for proved.
     evidence: str
+    # Whether the values are added up in stored_bits, and not stored.
+    is_summed: bool = False
 
 
 def clamp(value: Expression, low: int, high: Expression) -> Expression:
@@ -162,7 +164,21 @@ def _choices() -> Iterator[Instance]:
         yield Instance("high product of a sum", high, 16, "umulhigh")
 
 
+def _terms_of_sums() -> Iterator[Instance]:
+    terms: list[Expression] = ["u8 a", "s8 a", "u16 a", "s16 a"]
+    terms += [("abs", ("sub", "u8 a", "u8 b")), ("abs", ("sub", "s8 a", "s8 b"))]
+    terms += [("mul", f"{x} a", f"{y} b") for x, y in product(("u8", "s8"), repeat=2)]
+    terms += [("mul", "s16 a", "s16 b"), ("mul", ("sub", "u8 a", "u8 b"), "u8 c")]
+    for term in terms:
+        yield Instance("term of a sum", term, 32, "narrowsum", is_summed=True)
+    for factor in (3, -5, 257, -32767):
+        mixed = ("mul", "u16 a", factor)
+        yield Instance("term of a sum, of mixed words", mixed, 32, "narrowsum", is_summed=True)
+    for term in ("u8 a", "u16 a", "s16 a", ("mul", "u8 a", "s8 b")):
+        yield Instance("term of a long sum", term, 64, "narrowsum", is_summed=True)
+
+
 def instances() -> list[Instance]:
     families = [_plain_arithmetic, _products, _sums, _dots, _invariants, _parts]
-    families += [_saturation, _choices]
+    families += [_saturation, _choices, _terms_of_sums]
     return [instance for family in families for instance in family()]

@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+from functools import partial
 
 from formulas import formula_of, refutation
 from instances import Expression, Instance, instances
@@ -46,13 +47,21 @@ def loop_of(index: int, instance: Instance) -> str:
         return made[value]
 
     result, stored = operand(instance.value), f"i{instance.stored_bits}"
-    result = add(f"trunc i32 {result} to {stored}") if stored != "i32" else result
-    body.append(f"store {stored} {result}, ptr {add(f'getelementptr {stored}, ptr %out, i64 %i')}")
+    if stored != "i32":
+        result = add(f"{'sext' if instance.is_summed else 'trunc'} i32 {result} to {stored}")
+    if instance.is_summed:
+        body.insert(0, f"%sum = phi {stored} [0, %entry], [%more, %loop]")
+        body.append(f"%more = add {stored} %sum, {result}")
+        ending = f"exit: store {stored} %more, ptr %out ret void }}"
+    else:
+        address = add(f"getelementptr {stored}, ptr %out, i64 %i")
+        body.append(f"store {stored} {result}, ptr {address}")
+        ending = "exit: ret void }"
     arrays = ", ".join(f"ptr noalias %{name}" for name in ["out", *"abcd"])
     lines = [f"define void @f{index}({arrays}, i32 %amount, i32 %top) {{", "entry: br label %loop"]
     lines += ["loop: %i = phi i64 [0, %entry], [%next, %loop]", *body]
     lines += ["%next = add i64 %i, 1", "%done = icmp eq i64 %next, 64"]
-    return "\n".join([*lines, "br i1 %done, label %exit, label %loop", "exit: ret void }"])
+    return "\n".join([*lines, "br i1 %done, label %exit, label %loop", ending])
 
 
 def plans_of(opt: list[str], module: str, *options: str) -> list[list[str]]:
@@ -85,10 +94,11 @@ def main() -> int:
     for each, plain, plans in zip(wanted, sources, plans_of(arguments.opt, module), strict=True):
         if not any(each.evidence in plan and not plan.startswith("widen:") for plan in plans):
             failures.append(f"did not fire: {each}")
-        (source,) = (formula_of(p, is_source=True) for p in plain if p.startswith("widen:"))
+        formula = partial(formula_of, sum_bits=each.stored_bits)
+        (source,) = (formula(p, is_source=True) for p in plain if p.startswith("widen:"))
         for plan in plans:
             spoiled = plan.replace(*arguments.plant) if arguments.plant else plan
-            questions.append((each, refutation(source, formula_of(spoiled, is_source=False))))
+            questions.append((each, refutation(source, formula(spoiled, is_source=False))))
     answers = subprocess.run(
         ["z3", "-in", f"-t:{1000 * SECONDS_FOR_EACH}"],
         input="\n".join(question for _, question in questions),
