@@ -173,7 +173,7 @@ def _terms_of_sums() -> Iterator[Instance]:
         yield Instance("term of a sum", term, 32, "narrowsum", is_summed=True)
     for factor in (3, -5, 257, -32767):
         mixed = ("mul", "u16 a", factor)
-        yield Instance("term of a sum, of mixed words", mixed, 32, "narrowsum", is_summed=True)
+        yield Instance("mixed words, for x86", mixed, 32, "narrowsum", is_summed=True)
     for term in ("u8 a", "u16 a", "s16 a", ("mul", "u8 a", "s8 b")):
         yield Instance("term of a long sum", term, 64, "narrowsum", is_summed=True)
 

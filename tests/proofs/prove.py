@@ -68,7 +68,7 @@ def plans_of(opt: list[str], module: str, *options: str) -> list[list[str]]:
     """For each loop. No plan fits the forced name, so none is priced."""
     settings = ",".join(["strict", "dump=plans", "force=wavefront", *options])
     dump = subprocess.run(
-        [*opt, "-passes=lanewise", "-mtriple=x86_64", "-disable-output"],
+        [*opt, "-passes=lanewise", "-disable-output"],
         input=module,
         env=os.environ | {"LANEWISE_OPTIONS": settings},
         capture_output=True,
@@ -84,14 +84,16 @@ def main() -> int:
     parser.add_argument(
         "--plant", nargs=2, metavar=("OLD", "NEW"), help="spoil the rewritten plans"
     )
+    parser.add_argument("--triple", default="x86_64")
     parser.add_argument("opt", nargs=argparse.REMAINDER, help="opt, with the plugin loaded")
     arguments = parser.parse_args()
+    opt = [*arguments.opt, f"-mtriple={arguments.triple}"]
     wanted = [each for each in instances() if each.rule.startswith(arguments.rule)]
     module = "\n".join(loop_of(index, each) for index, each in enumerate(wanted))
-    sources = plans_of(arguments.opt, module, *(f"disable={word}" for word in REWRITES))
+    sources = plans_of(opt, module, *(f"disable={word}" for word in REWRITES))
 
     failures, questions = [], []
-    for each, plain, plans in zip(wanted, sources, plans_of(arguments.opt, module), strict=True):
+    for each, plain, plans in zip(wanted, sources, plans_of(opt, module), strict=True):
         if not any(each.evidence in plan and not plan.startswith("widen:") for plan in plans):
             failures.append(f"did not fire: {each}")
         formula = partial(formula_of, sum_bits=each.stored_bits)
