@@ -64,9 +64,14 @@ Value *Factors::products(unsigned Bits) const {
 
 /// With four terms to a lane of \p Total, this is sdot, udot or usdot.
 Value *Factors::dot(Value *Total) const {
+  // The back end multiplies a plain term by a 1 of the term's narrowest type.
+  // For a comparison that is extended with its sign, that 1 is -1.
+  Factors Whole = *this;
+  if (isPlain() && Kind == NarrowTerm::Form::SignedProduct)
+    Whole.First = keepApart(B, First);
   return B.CreateIntrinsic(Total->getType(),
                            Intrinsic::vector_partial_reduce_add,
-                           {Total, products(laneBitsOf(Total))});
+                           {Total, Whole.products(laneBitsOf(Total))});
 }
 
 /// Added to something, this is sadalp or uadalp.
