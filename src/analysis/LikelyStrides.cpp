@@ -103,10 +103,12 @@ static SmallVector<Case, 0> casesFor(const Analyses &A, const Loop &L,
           caseOf(Stride, Some.Stride, 3, 0.4)};
 }
 
-/// The addresses of the bytes and words that \p L accesses, with their sizes.
-static SmallVector<std::pair<const SCEV *, int64_t>>
-narrowAccesses(const Analyses &A, const Loop &L) {
-  SmallVector<std::pair<const SCEV *, int64_t>> All;
+/// Addresses, with their sizes.
+using Accesses = SmallVector<std::pair<const SCEV *, int64_t>>;
+
+/// Those of bytes and words.
+static Accesses narrowAccesses(const Analyses &A, const Loop &L) {
+  Accesses All;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
       if (Type *Ty =
@@ -117,9 +119,10 @@ narrowAccesses(const Analyses &A, const Loop &L) {
   return All;
 }
 
-static SmallVector<Walk, 2> walksIn(const Analyses &A, const Loop &L) {
+static SmallVector<Walk, 2> walksIn(const Analyses &A, const Loop &L,
+                                    const Accesses &All) {
   SmallVector<Walk, 2> Walks;
-  for (auto [Address, Bytes] : narrowAccesses(A, L))
+  for (auto [Address, Bytes] : All)
     if (const auto *Moving = dyn_cast<SCEVAddRecExpr>(Address);
         Moving && Moving->getLoop() == &L)
       noteAccess(A, *Moving, Bytes, Walks);
@@ -127,10 +130,11 @@ static SmallVector<Walk, 2> walksIn(const Analyses &A, const Loop &L) {
 }
 
 static SmallVector<Case, 0> guessesFor(const Analyses &A, const Loop &L) {
-  for (auto [Address, Bytes] : narrowAccesses(A, L))
+  Accesses All = narrowAccesses(A, L);
+  for (auto [Address, Bytes] : All)
     if (Value *Amount = shiftIn(A, L, Address))
       return {caseOf(Shift, Amount, 1, 0.5), caseOf(Shift, Amount, 0, 0.4)};
-  for (const Walk &Some : walksIn(A, L))
+  for (const Walk &Some : walksIn(A, L, All))
     if (SmallVector<Case, 0> Likely = casesFor(A, L, Some); !Likely.empty())
       return Likely;
   return {};
@@ -138,7 +142,7 @@ static SmallVector<Case, 0> guessesFor(const Analyses &A, const Loop &L) {
 
 SmallVector<Value *, 2> pixelSizesIn(const Analyses &A, const Loop &L) {
   SmallVector<Value *, 2> Sizes;
-  for (const Walk &Some : walksIn(A, L))
+  for (const Walk &Some : walksIn(A, L, narrowAccesses(A, L)))
     if (Some.areChannels())
       Sizes.push_back(Some.Stride);
   return Sizes;

@@ -74,7 +74,7 @@ static bool sumsNarrowData(ArrayRef<Instruction *> Run) {
 }
 
 /// Whether \p Run adds up the outputs of butterflies. SLP does plainer sums
-/// well.
+/// of wide data well.
 static bool sumsTransform(ArrayRef<Instruction *> Run) {
   constexpr int64_t LeastLoads = 16, LeastShared = 16;
   auto Feeds = [](const Instruction *I, unsigned Opcode) {

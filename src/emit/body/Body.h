@@ -78,14 +78,7 @@ private:
   void emit(NodeId Id);
   void emitAtSource(NodeId Id);
   void emitAll(llvm::ArrayRef<NodeId> Nodes);
-  void emitBehind(Gate Test, llvm::ArrayRef<NodeId> Nodes);
-  /// Runs \p Make if \p IsOpen. Else the \p Nodes that it makes are zero.
-  void emitOrZeros(llvm::Value *IsOpen, llvm::ArrayRef<NodeId> Nodes,
-                   llvm::function_ref<void()> Make);
   void emitAccess(NodeId Id);
-  /// For an access whose mask is the same in all lanes: a branch takes the
-  /// mask's place.
-  void emitBehindBranch(NodeId Id);
   /// Emits with \p Make in front of the loop, if there is one.
   llvm::Value *hoisted(llvm::function_ref<llvm::Value *()> Make);
   llvm::Value *broadcast(NodeId Uniform, unsigned Lanes);
@@ -112,6 +105,15 @@ private:
   }
   llvm::Value *maskOf(const Node &N);
   llvm::Value *anyLane(llvm::Value *Mask);
+
+  // Skipping.cpp
+  void emitBehind(Gate Test, llvm::ArrayRef<NodeId> Nodes);
+  /// Runs \p Make if \p IsOpen. Else the \p Nodes that it makes are zero.
+  void emitOrZeros(llvm::Value *IsOpen, llvm::ArrayRef<NodeId> Nodes,
+                   llvm::function_ref<void()> Make);
+  /// For an access whose mask is the same in all lanes: a branch takes the
+  /// mask's place.
+  void emitBehindBranch(NodeId Id);
 
   // Carries.cpp
   llvm::Value *carried(const Carry &C);

@@ -120,13 +120,6 @@ bool Packer::packAccess(ArrayRef<NodeId> Copies, Node &Packed) const {
   }
   if (Packed.Via != NoNode && !P[Packed.Via].Form.Step->isZero())
     return false;
-  // In one node, no test would show stores that changed places to be apart.
-  ArrayRef<Origin> All = Packed.origins();
-  if (!Packed.Form.Start && any_of(All, [&](const Origin &X) {
-        return any_of(All,
-                      [&](const Origin &Y) { return X.mayHaveCrossed(Y); });
-      }))
-    return false;
   // Where stores may collide, the last one must still win.
   bool KeepsOrder =
       Packed.Kind == Op::Load ||
@@ -142,7 +135,13 @@ bool Packer::packAccess(ArrayRef<NodeId> Copies, Node &Packed) const {
                 P.bytesOf(Copies[0]));
   if (Goal != Into::Iterations)
     return Packed.Form.Start && packForm(Copies, Packed);
-  return !Packed.Form.Start && KeepsOrder;
+  // In one node, no test would show stores that changed places to be apart.
+  auto HasCrossed = [&](const Origin &X) {
+    return any_of(Packed.origins(),
+                  [&](const Origin &Y) { return X.mayHaveCrossed(Y); });
+  };
+  return !Packed.Form.Start && KeepsOrder &&
+         none_of(Packed.origins(), HasCrossed);
 }
 
 bool Packer::packInputs(ArrayRef<NodeId> Copies, Node &Packed) {
