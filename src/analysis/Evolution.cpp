@@ -15,6 +15,17 @@ bool Evolution::isInvariant(const Value *V) const {
   return !I || !L.contains(I) || Invariants.contains(I);
 }
 
+void Evolution::setCopy(const Instruction *I, Value *Original) {
+  setInvariant(I);
+  if (A.SE.isSCEVable(I->getType()))
+    Copies[I] = A.SE.getUnknown(originalOf(Original));
+}
+
+Value *Evolution::originalOf(Value *V) const {
+  const SCEV *Original = Copies.lookup(V);
+  return Original ? cast<SCEVUnknown>(Original)->getValue() : V;
+}
+
 const SCEV *Evolution::fixed(const SCEV *S) const {
   if (isa<SCEVCouldNotCompute>(S) || S->getExpressionSize() > LargestExpression)
     return nullptr;
@@ -30,7 +41,10 @@ const SCEV *Evolution::fixed(const SCEV *S) const {
               A.Identities.addressArgument(Leaf->getValue()));
     return isa<SCEVVScale>(Part);
   });
-  return Varies ? nullptr : S;
+  if (Varies || Copies.empty())
+    return Varies ? nullptr : S;
+  ValueToSCEVMapTy Originals = Copies;
+  return SCEVParameterRewriter::rewrite(S, A.SE, Originals);
 }
 
 std::optional<Affine> Evolution::affine(Value *V, Assumptions *Assumed,
@@ -94,6 +108,8 @@ std::optional<Affine> Evolution::affine(const SCEV *S, Assumptions *Assumed,
   if (const SCEV *Start = InInner ? nullptr : fixed(S))
     return Affine{Start, SE.getZero(SE.getEffectiveSCEVType(S->getType()))};
   if (const auto *Leaf = dyn_cast<SCEVUnknown>(S)) {
+    if (isCounter(Leaf->getValue()))
+      return Counters.at(Leaf->getValue());
     if (auto Argument = A.Identities.addressArgument(Leaf->getValue())) {
       Value *Address = cast<CallInst>(Leaf->getValue())->getOperand(*Argument);
       return affine(SE.getSCEV(Address), Assumed, At);

@@ -105,6 +105,16 @@ public:
   /// Declares that \p I, inside the loop, has one value throughout.
   void setInvariant(const llvm::Instruction *I) { Invariants.insert(I); }
   bool isInvariant(const llvm::Value *V) const;
+  /// The same, and that it is the value of \p Original.
+  void setCopy(const llvm::Instruction *I, llvm::Value *Original);
+  /// The invariant that \p V is a copy of, or else \p V.
+  llvm::Value *originalOf(llvm::Value *V) const;
+  /// Declares the form of \p Load, which reads a counter that the loop keeps in
+  /// memory. In that form, a load stands for its value in the first iteration.
+  void setCounter(const llvm::Value *Load, Affine Form) {
+    Counters[Load] = Form;
+  }
+  bool isCounter(const llvm::Value *V) const { return Counters.contains(V); }
 
   /// The form of \p V. It may rest on what this adds to \p Assumed, and without
   /// that argument rests on nothing.
@@ -158,6 +168,8 @@ private:
   const Analyses &A;
   const llvm::Loop &L;
   llvm::SmallPtrSet<const llvm::Instruction *, 8> Invariants;
+  llvm::DenseMap<const llvm::Value *, const llvm::SCEV *> Copies;
+  llvm::SmallDenseMap<const llvm::Value *, Affine, 2> Counters;
   /// The fix-ups that are being looked through, which bounds the recursion.
   mutable unsigned Depth = 0;
 };

@@ -288,7 +288,7 @@ Error Nest::settleTopLoop() {
   }
   // Scalar code may leave before it gets to such a load.
   for (const DataExit &Exit : DataExits)
-    for (const InvariantLoad &Early : InvariantLoads)
+    for (const FixedLoad &Early : InvariantLoads)
       if (find(Blocks, Early.Load->getParent()) > find(Blocks, Exit.From) &&
           !isSafeToSpeculativelyExecute(Early.Load))
         return refuse(Reason::UnsafeBeforeExit, Early.Load);

@@ -100,7 +100,7 @@ public:
   /// The arrays that are local to an iteration of one of the loops.
   LocalArrays Locals;
   /// No store of the nest reaches these.
-  llvm::SmallVector<InvariantLoad> InvariantLoads;
+  llvm::SmallVector<FixedLoad> InvariantLoads;
   /// Those of them for which the dependence test must still see to that.
   llvm::SmallPtrSet<const llvm::Instruction *, 4> Exposed;
   /// Strides that the conditions take to be one element, with its size.

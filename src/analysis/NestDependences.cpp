@@ -283,7 +283,7 @@ Error Tester::checkRowStarts() const {
     if (!N.Exposed.empty() && X.isInRow() && !isa<LoadInst>(X.Source) &&
         std::exchange(Stored, Array).value_or(Array) != Array)
       return refuse(Reason::UnknownDependence, X.Source,
-                    find_if(N.InvariantLoads, [&](const InvariantLoad &Early) {
+                    find_if(N.InvariantLoads, [&](const FixedLoad &Early) {
                       return N.Exposed.contains(Early.Load);
                     })->Load);
   for (const Conflict &C : Found.Conflicts)

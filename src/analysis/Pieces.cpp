@@ -33,7 +33,8 @@ bool Evolution::isPiecewise(const SCEV *S) const {
     if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(Part))
       return Recurrence->getLoop() == &L;
     const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
-    return Leaf && !isInvariant(Leaf->getValue());
+    return Leaf && !isInvariant(Leaf->getValue()) &&
+           !isCounter(Leaf->getValue());
   });
 }
 

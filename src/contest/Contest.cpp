@@ -33,7 +33,7 @@ private:
     Winner Claim;
     Offer Ours;
     Dispatch Fork;
-    bool WasInnermost, WasRejoined, IsCall;
+    bool WasInnermost, WasReshaped, IsCall;
     /// How many other entries leave it to run only if they decline.
     unsigned Depth;
   };
@@ -260,7 +260,7 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
                      std::move(*Ours),
                      std::move(Fork),
                      R.TheLoop && !IsNest,
-                     All.wasRejoined(R.TheLoop),
+                     All.wasReshaped(R.TheLoop),
                      R.Call != nullptr,
                      Depth});
   return true;
@@ -296,7 +296,7 @@ void Contest::parkOffers() {
   InjectTLIMappings().run(Trial, FAM);
   Sites All(Trial, FAM, Opts, Machine.value());
   const Analyses &A = All.analyses();
-  All.rejoinFilters([](const Loop &) { return true; });
+  All.reshapeLoops([](const Loop &) { return true; });
   SmallVector<Site, 0> Found = All.find();
   if (Found.empty())
     return;
@@ -369,7 +369,7 @@ void Contest::judgeOne(Entry &E, const DominatorTree &DT,
         return Loops.getLoopDepth(Block) > Loops.getLoopDepth(Fork) + 1;
       });
   judge(Result.Decisions[E.Claim.Decided], E.Ours, E.Fork.mayDecline(),
-        {Stock, IsSplit, E.WasRejoined, Machine.value(),
+        {Stock, IsSplit, E.WasReshaped, Machine.value(),
          FAM.getResult<TargetIRAnalysis>(Trial)});
 }
 

@@ -2,7 +2,7 @@
 //
 // This is one loop with two back edges, which arrives as a search for the next
 // element inside a loop over those found. SCEV cannot count such a nest, so
-// this is the one rewrite that is made in the IR and not in a plan. It changes
+// this rewrite is made in the IR and not in a plan. It changes
 // only where the back edges meet, and may move the first element in front.
 #pragma once
 

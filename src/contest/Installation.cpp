@@ -54,7 +54,7 @@ Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
   }
   InjectTLIMappings().run(F, FAM);
   Sites All(F, FAM, Opts, Machine);
-  All.rejoinFilters([&](const Loop &L) {
+  All.reshapeLoops([&](const Loop &L) {
     return any_of(Decided.Winners, [&](const Winner &Won) {
       const auto *Number = std::get_if<unsigned>(&Won.Where);
       return Number && All.loopNumbered(*Number) == &L;

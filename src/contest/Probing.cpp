@@ -14,7 +14,7 @@ void addProbes(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   InjectTLIMappings().run(F, FAM);
   Sites All(F, FAM, Opts, Machine.value());
   const LoopInfo &Loops = All.analyses().LI;
-  All.rejoinFilters([](const Loop &) { return true; });
+  All.reshapeLoops([](const Loop &) { return true; });
   SmallVector<Site, 0> Found = All.find();
   SitePrints Prints(Found, Loops);
   for (auto [Next, Own] : zip(Found, Prints.OfSites)) {

@@ -1,6 +1,6 @@
 #include "contest/Sites.h"
 #include "analysis/Hints.h"
-#include "contest/Filters.h"
+#include "contest/Growth.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/CFG.h"
@@ -52,16 +52,22 @@ std::optional<unsigned> Sites::numberOf(const Loop *L) const {
   return Found - Numbered.begin();
 }
 
-void Sites::rejoinFilters(function_ref<bool(const Loop &)> IsWanted) {
+void Sites::reshapeLoops(function_ref<bool(const Loop &)> IsWanted) {
   auto Nests =
       filter_to_vector(Numbered, [](Loop *L) { return !L->isInnermost(); });
-  lanewise::rejoinFilters(A, IsWanted);
+  SmallVector<Loop *> Separated = separateGrowth(A, IsWanted);
+  for (Loop *L : Separated)
+    AroundGrowth.insert(L->getParentLoop());
+  append_range(Nests, Separated);
+  lanewise::rejoinFilters(A, [&](const Loop &L) {
+    return !AroundGrowth.contains(&L) && IsWanted(L);
+  });
   SmallPtrSet<Loop *, 16> Left(from_range, A.LI.getLoopsInPreorder());
   for (Loop *&L : Numbered)
     L = Left.contains(L) ? L : nullptr;
   for (Loop *L : Nests)
     if (Left.contains(L) && L->isInnermost())
-      Rejoined.insert(L);
+      Reshaped.insert(L);
   A.Observed = Frequencies::of(A);
 }
 
@@ -73,8 +79,9 @@ SmallVector<Site, 0> Sites::find() const {
   SmallVector<Site, 0> Found;
   SmallPtrSet<const BasicBlock *, 8> Taken;
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&A.F)) {
-    if (Loop *L = A.LI.getLoopFor(Block);
-        L && L->getHeader() == Block && !isVectorizerOutput(*L))
+    if (Loop *L = A.LI.getLoopFor(Block); L && L->getHeader() == Block &&
+                                          !isVectorizerOutput(*L) &&
+                                          !AroundGrowth.contains(L))
       Found.emplace_back(L);
     if (isCold(Block))
       continue;

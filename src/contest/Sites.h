@@ -29,11 +29,11 @@ public:
     return Number < Numbered.size() ? Numbered[Number] : nullptr;
   }
 
-  /// Makes one loop of each filter that \p IsWanted. Call it once, before the
-  /// rest.
-  void rejoinFilters(llvm::function_ref<bool(const llvm::Loop &)> IsWanted);
+  /// Makes one plain loop of each filter that \p IsWanted, and of each loop
+  /// that grows a container. Call it once, before the rest.
+  void reshapeLoops(llvm::function_ref<bool(const llvm::Loop &)> IsWanted);
 
-  bool wasRejoined(const llvm::Loop *L) const { return Rejoined.contains(L); }
+  bool wasReshaped(const llvm::Loop *L) const { return Reshaped.contains(L); }
 
   bool isCold(const llvm::BasicBlock *Block) const;
   /// In this order, a region comes before any region that uses its values.
@@ -46,7 +46,7 @@ private:
   Analyses A;
   const Options &Opts;
   llvm::SmallVector<llvm::Loop *, 0> Numbered;
-  llvm::SmallPtrSet<const llvm::Loop *, 4> Rejoined;
+  llvm::SmallPtrSet<const llvm::Loop *, 4> Reshaped, AroundGrowth;
 };
 
 /// The loop itself, or the block that holds the others.

@@ -27,7 +27,7 @@ private:
 } // namespace
 
 Estimate Judge::priceTheirs(const Terms &On, const Estimate &Scalar) const {
-  if (Theirs.IsOfRejoinedFilter)
+  if (Theirs.IsOfReshapedLoop)
     return Scalar;
   Estimate Cost =
       estimate(Theirs.Own, On.Scenarios, On.Use, Theirs.Machine, Theirs.TTI);

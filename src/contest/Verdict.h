@@ -10,8 +10,8 @@ struct Incumbent {
   Code Own;
   /// LLVM takes a filter apart again, into loops that no count describes.
   bool IsSplit;
-  /// If we lose, LLVM gets the filter as two loops, and leaves those scalar.
-  bool IsOfRejoinedFilter;
+  /// If we lose, LLVM gets the loop as it was, and leaves that scalar.
+  bool IsOfReshapedLoop;
   const Target &Machine;
   const llvm::TargetTransformInfo &TTI;
 };

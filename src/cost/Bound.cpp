@@ -116,6 +116,7 @@ Bound boundOf(const Plan &P, ArrayRef<NodeId> Live, unsigned Lanes,
   SmallVector<NodeId> Addresses;
   for (NodeId Id : Live)
     if (P[Id].route<MemoryUse::Repeating>() ||
+        P[Id].route<MemoryUse::InWindow>() ||
         P[Id].route<MemoryUse::Permuted>())
       Addresses.push_back(P[Id].Operands.back());
   SmallSetVector<NodeId, 16> Indexing = P.coneOf(Addresses);

@@ -3,6 +3,7 @@
 #include "cost/Lowering.h"
 #include "cost/X86Groups.h"
 #include "cost/X86Sums.h"
+#include "target/MathLibrary.h"
 #include "target/PortableMath.h"
 #include "target/SetLanes.h"
 #include "target/ShuffleCost.h"
@@ -360,6 +361,10 @@ void Lowering::call(const CallBase &Call) {
     return access(&Call, /*IsStore=*/false, 1);
   if (isInlined(Call))
     return inlinedCall(cast<MemIntrinsic>(Call));
+  if (std::optional<double> Cycles = cyclesInMathLibrary(Call, Machine)) {
+    U[Limit::Microcode] += *Cycles;
+    return;
+  }
   switch (Call.getIntrinsicID()) {
   case Intrinsic::x86_avx2_permd:
   case Intrinsic::experimental_vector_compress:

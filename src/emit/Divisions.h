@@ -11,4 +11,7 @@ namespace lanewise {
 /// must be complete, since it goes by the known bits.
 void divideAsFloats(llvm::Function &F, const Target &Machine);
 
+/// The BinaryFraction of two scalars.
+llvm::Value *emitFraction(Builder &B, llvm::Value *X, llvm::Value *Y);
+
 } // namespace lanewise

@@ -1,4 +1,6 @@
 #include "emit/Lanes.h"
+#include "emit/Calls.h"
+#include "emit/Divisions.h"
 #include "emit/Dots.h"
 #include "emit/Scaled.h"
 #include "emit/X86Conversions.h"
@@ -127,54 +129,6 @@ bool prefersScalar(const Node &N, unsigned Index) {
           isVectorIntrinsicWithScalarOpAtArg(N.What.Intrinsic, Index, nullptr));
 }
 
-/// The widest variant of \p Call that fits both \p Lanes and a register.
-static std::optional<VFInfo> widestVariant(const CallInst &Call, unsigned Lanes,
-                                           const Target &Machine) {
-  unsigned Bits =
-      Machine.has(Feature::WideIntegers) ? Machine.VectorBits : BlockBits;
-  uint64_t LaneBits = Call.getDataLayout().getTypeSizeInBits(Call.getType());
-  std::optional<VFInfo> Best;
-  for (const VFInfo &Variant : VFDatabase::getMappings(Call)) {
-    unsigned Width = Variant.Shape.VF.getKnownMinValue();
-    if (Variant.Shape.VF.isFixed() && Lanes % Width == 0 &&
-        Width * LaneBits <= Bits &&
-        all_of(Variant.Shape.Parameters,
-               [](const VFParameter &P) {
-                 return P.ParamKind == VFParamKind::Vector ||
-                        P.ParamKind == VFParamKind::GlobalPredicate;
-               }) &&
-        (!Best || Width > Best->Shape.VF.getFixedValue()))
-      Best = Variant;
-  }
-  return Best;
-}
-
-static Value *callLibrary(Builder &B, CallInst &Call,
-                          ArrayRef<Value *> Operands, unsigned Lanes,
-                          const Target &Machine) {
-  std::optional<VFInfo> Variant = widestVariant(Call, Lanes, Machine);
-  unsigned Width = Variant ? Variant->Shape.VF.getFixedValue() : 1;
-  Function *Callee = Variant
-                         ? Call.getModule()->getFunction(Variant->VectorName)
-                         : Call.getCalledFunction();
-  SmallVector<Value *> Parts;
-  for (unsigned First = 0; First < Lanes; First += Width) {
-    auto Arguments = map_to_vector(
-        Operands, [&](Value *V) { return slice(B, V, First, Width); });
-    if (auto Mask =
-            Variant ? Variant->getParamIndexForOptionalMask() : std::nullopt)
-      Arguments.insert(
-          Arguments.begin() + *Mask,
-          Constant::getAllOnesValue(Callee->getArg(*Mask)->getType()));
-    CallInst *Part = B.CreateCall(Callee, Arguments);
-    Part->setCallingConv(Callee->getCallingConv());
-    if (!Variant)
-      Part->setAttributes(Call.getAttributes());
-    Parts.push_back(Part);
-  }
-  return concatenate(B, Parts);
-}
-
 bool extendsInteger(unsigned Opcode) {
   return is_contained<unsigned>({Instruction::ZExt, Instruction::SExt,
                                  Instruction::UIToFP, Instruction::SIToFP},
@@ -242,7 +196,9 @@ Value *apply(Builder &B, const Node &N, ArrayRef<Value *> Operands,
   Builder::FastMathFlagGuard Restore(B);
   B.setFastMathFlags(N.What.Flags);
   if (N.What.isLibraryCall())
-    return callLibrary(B, *cast<CallInst>(N.Source), Operands, Lanes, Machine);
+    return callLibrary(B, N, Operands, Machine);
+  if (N.is(BinaryFraction))
+    return emitFraction(B, Operands[0], Operands[1]);
   if (N.is(DotProduct))
     return emitDot(B, Operands, Machine);
   if (const Scaled *Which = Scaled::of(N))

@@ -10,19 +10,37 @@ using namespace llvm;
 namespace lanewise {
 
 /// More would cost more than most loops gain.
-constexpr size_t MostGuards = 24;
+constexpr size_t MostGuards = 24, MostGuardsInVectors = 160;
 /// A vector that loads what was stored fewer iterations ago waits for that
 /// store longer than scalar code takes to run them.
 constexpr int64_t ForwardingReach = 32;
+
+bool Guards::areTestedInVectors() const {
+  constexpr size_t Many = 16;
+  auto IsPlain = [](const SCEV *Start) {
+    return Start && Start->getType()->isPointerTy() &&
+           Start->getType()->getPointerAddressSpace() == 0;
+  };
+  size_t Plain =
+      count_if(Distances,
+               [&](const DistanceGuard &D) { return IsPlain(D.From); }) +
+      count_if(Extents, [&](const ExtentGuard &E) {
+        return IsPlain(E.First.Form.Start) && !E.MayTrail && !E.MayBeBeside;
+      });
+  return Plain >= Many && size() - Plain <= MostGuards / 2;
+}
 
 ArrayRef<Origin> Dependences::originsOf(const StreamAccess &Access) const {
   ArrayRef<Origin> All = P[Access.Id].origins();
   return P[Access.Id].Members > 1 ? All.slice(Access.Member, 1) : All;
 }
 
-/// Such a load is not made, so no store but its own may come near it.
-bool Dependences::isKeptInRegisters(const StreamAccess &Access) const {
+/// Such an access is not made in the loop. A strategy has seen to its own
+/// stream, and no other may come near it.
+bool Dependences::isSettled(const StreamAccess &Access) const {
   return is_contained(TableLoads, Access.Id) ||
+         (is_contained(P.FinalStores, Access.Id) &&
+          !P[Access.Id].Form.Step->isZero()) ||
          any_of(P.Carries,
                 [&](const Carry &C) {
                   return C.has<Carry::Lag>() &&
@@ -36,7 +54,7 @@ bool Dependences::isKeptInRegisters(const StreamAccess &Access) const {
 bool Dependences::needsDisjointExtents(const Hazard &H) const {
   return Streams[H.First].Lags || Streams[H.Second].Lags ||
          any_of(H.Pairs, [&](const Pair &Two) {
-           return isKeptInRegisters(Two.first) || isKeptInRegisters(Two.second);
+           return isSettled(Two.first) || isSettled(Two.second);
          });
 }
 
@@ -108,8 +126,7 @@ Dependences::Dependences(const Analyses &A, const Plan &P,
       for (const StreamAccess &X : Streams[First].Accesses)
         for (const StreamAccess &Y : Streams[Second].Accesses) {
           // A store may also meet itself, in another iteration.
-          if ((First == Second &&
-               (&Y < &X || isKeptInRegisters(X) || isKeptInRegisters(Y))) ||
+          if ((First == Second && (&Y < &X || isSettled(X) || isSettled(Y))) ||
               (P[X.Id].Kind == Op::Load && P[Y.Id].Kind == Op::Load))
             continue;
           // Once one pair needs a guard, the others ride along for free.
@@ -301,6 +318,7 @@ void Dependences::guardExtents(const Hazard &H, Guards &G) const {
   const StreamAccess &Write = Other->Accesses[0];
   bool MayTrail =
       Other->Lags && !Read->Lags && !P.Turns.Piece &&
+      P[Write.Id].route<MemoryUse::AtCursor>()->Terminator == NoNode &&
       smallConstant(Read->Form.Step) >= Write.Bytes &&
       all_of(Read->Accesses, [&](const StreamAccess &X) {
         return P[X.Id].Kind == Op::Load && P[X.Id].Form.Start &&
@@ -353,7 +371,7 @@ bool Dependences::guardBounds(const Hazard &H, Guards &G) const {
     return getUnderlyingObject(
         getLoadStorePointerOperand(originsOf(X)[0].Access));
   };
-  if (!P.Where->TheLoop || P.Strip || P.Rolled > 1 ||
+  if (!P.Where->TheLoop || !P.IsCounted || P.Turns.Piece || P.Rolled > 1 ||
       ArrayOf(H.Pairs[0].first) == ArrayOf(H.Pairs[0].second))
     return false;
   std::optional<Interval> First = bytesTouched(A, P, Streams[H.First],
@@ -431,7 +449,7 @@ Expected<Guards> Dependences::guardsFor(const Shape &S) const {
       guardExtents(H, G);
   }
   mergeStrideGuards(A, G.Distances);
-  if (G.size() > MostGuards)
+  if (G.size() > (G.areTestedInVectors() ? MostGuardsInVectors : MostGuards))
     return refuse(Reason::TooManyGuards);
   return G;
 }

@@ -32,6 +32,8 @@ struct Extent {
   bool Lags;
   /// Whether every iteration gets there, so that its size cannot overflow.
   bool IsTouched;
+
+  bool operator==(const Extent &) const = default;
 };
 
 /// Fails if the two share a byte.
@@ -58,6 +60,9 @@ struct Guards {
 
   /// Whether an iteration may run again after its stores, to the same effect.
   bool isRepeatable() const { return InputsStay && !MayBeInPlace; }
+  /// Whether there are so many that each array is tested against several others
+  /// at once.
+  bool areTestedInVectors() const;
   size_t size() const {
     return Distances.size() + Extents.size() + Ranges.size();
   }
@@ -89,7 +94,7 @@ private:
   llvm::ArrayRef<Origin> originsOf(const StreamAccess &Access) const;
   bool mayConflict(StreamAccess X, StreamAccess Y) const;
   Reversals reversals(const Pair &Two, const Shape &S) const;
-  bool isKeptInRegisters(const StreamAccess &Access) const;
+  bool isSettled(const StreamAccess &Access) const;
   bool needsDisjointExtents(const Hazard &H) const;
   bool isVouchedFor(const Hazard &H, const Shape &S) const;
   bool keepsSourceOrder(const Hazard &H, const Shape &S) const;

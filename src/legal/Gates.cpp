@@ -1,4 +1,5 @@
 #include "legal/Gates.h"
+#include "analysis/MathCalls.h"
 
 using namespace llvm;
 
@@ -151,6 +152,12 @@ const GateSet &GateFinder::over(NodeId Id) {
   }
   if (P[Id].Kind == Op::Store && P[Id].Mask != NoNode)
     addFactors({P[Id].Mask}, Gates);
+  if (setsErrno(P[Id].Source)) { // Whether or not its value is used.
+    GateSet Own;
+    if (P[Id].Mask != NoNode)
+      addFactors({P[Id].Mask}, Own);
+    erase_if(Gates, [&](Gate Some) { return !is_contained(Own, Some); });
+  }
   // What an inner loop's mask has in one trip says nothing of the others.
   erase_if(Gates, [&](Gate Some) {
     return P[Some.Mask].Stage > P[Id].Stage || isNeededFor(Id, Some.Mask);

@@ -181,6 +181,12 @@ std::optional<Interval> bytesTouched(const Analyses &A, const Plan &P,
     Starts = Bounds.ofAddress(P[S.Accesses[0].Id].Operands.back());
   else if (const SCEV *Start = toInteger(A, S.Form.Start); Start && !S.Lags)
     Starts = Bounds.ofWalk(Start, S.Form.Step);
+  else if (Start && P.Strip)
+    Starts = {Start,
+              A.SE.getAddExpr(
+                  Start, A.SE.getMulExpr(
+                             S.Form.Step,
+                             A.SE.getUMinExpr(P.Count, A.constant(*P.Strip))))};
   if (!Starts)
     return std::nullopt;
   return Interval{A.SE.getAddExpr(Starts->Low, A.constant(S.begin())),

@@ -21,6 +21,9 @@ private:
   bool isInvariant(const Value *V) const override {
     return Facts.Values.isInvariant(V);
   }
+  Value *originalOf(Value *V) const override {
+    return Facts.Values.originalOf(V);
+  }
   NodeId maskOf(BasicBlock *Block) override {
     return Masks.ofBlock(At.Inner ? At.Inner->getLoopPreheader() : Block);
   }
@@ -33,6 +36,8 @@ private:
 
   Error liftBlock(BasicBlock &Block);
   Error liftInnerLoop(Loop &Inner);
+  NodeId addCounter(Node Load);
+  void addFinalStore(NodeId Id);
   NodeId identityBehind(Value *Address) const;
   bool isAlwaysReadable(LoadInst &Load) const;
 
@@ -52,6 +57,7 @@ LoopLifter::LoopLifter(const Analyses &A, const Region &R,
   P.Turns.DetoursWrite = Facts.DetoursWrite;
   P.Resumes = !Facts.IsExact;
   Locals = findLocalArrays(A, L);
+  KeepsCallsInOrder = true;
   P.Independent = isDeclaredIndependent(L);
   for (BasicBlock *From : L.blocks())
     for (BasicBlock *To : successors(From))
@@ -96,8 +102,42 @@ bool LoopLifter::findForm(Node &N, Value *V) {
   return true;
 }
 
+NodeId LoopLifter::addCounter(Node Load) {
+  Node Value{.Kind = Op::Induction, .Ty = Load.Ty, .Source = Load.Source};
+  Value.Form = Facts.Values.affine(Load.Source).value();
+  if (Value.Form.Start == A.SE.getUnknown(Load.Source)) {
+    const FixedLoad *Own = find_if(
+        Facts.StateLoads, [&](auto &Some) { return Some.Load == Load.Source; });
+    P.EarlyLoads.push_back({P.add(std::move(Load)), Own->Reached,
+                            /*IsCarried=*/true, Own->AwaitsScalarCode,
+                            Value.Form.Step});
+  }
+  return P.add(std::move(Value));
+}
+
+void LoopLifter::addFinalStore(NodeId Id) {
+  Value *Stored = cast<StoreInst>(P[Id].Source)->getValueOperand();
+  const EarlyLoad *Counter = find_if(P.EarlyLoads, [&](const EarlyLoad &Early) {
+    return Early.Step && P[Early.Load].Form == P[Id].Form;
+  });
+  if (Counter != P.EarlyLoads.end()) {
+    erase_if(P.FinalStores,
+             [&](NodeId Earlier) { return P[Earlier].Form == P[Id].Form; });
+    if (std::optional<Affine> Form = Facts.Values.affine(Stored)) {
+      NodeId Closed = P.add({.Kind = Op::Induction,
+                             .Ty = P[Id].Ty,
+                             .Source = Stored,
+                             .Form = *Form});
+      P[Id].Operands[0] = Closed;
+    }
+  }
+  P.FinalStores.push_back(Id);
+}
+
 NodeId LoopLifter::addAccess(Node N) {
   auto *Load = dyn_cast<LoadInst>(N.Source);
+  if (Facts.Values.isCounter(N.Source))
+    return addCounter(std::move(N));
   N.access().PrecedesStops = P.Stops.empty();
   if (N.Mask != NoNode && Load && N.Form.Start && isAlwaysReadable(*Load)) {
     N.Mask = NoNode;
@@ -108,13 +148,14 @@ NodeId LoopLifter::addAccess(Node N) {
   bool IsFinal =
       !Load && N.Mask == NoNode && N.Form.Step && N.Form.Step->isZero();
   NodeId Id = P.add(std::move(N));
-  if (!Load)
-    (IsFinal ? static_cast<SmallVectorImpl<NodeId> &>(P.FinalStores)
-             : P.Effects)
-        .push_back(Id);
-  for (const InvariantLoad &Early : Facts.InvariantLoads)
+  if (IsFinal)
+    addFinalStore(Id);
+  else if (!Load)
+    P.Effects.push_back(Id);
+  for (const FixedLoad &Early : Facts.InvariantLoads)
     if (Early.Load == Load)
-      P.EarlyLoads.push_back({Id, Early.Reached});
+      P.EarlyLoads.push_back(
+          {Id, Early.Reached, /*IsCarried=*/false, Early.AwaitsScalarCode});
   return Id;
 }
 
@@ -192,8 +233,14 @@ Expected<Plan> LoopLifter::run() {
   connectResults(L, L.getExitBlock());
   stateLimits(A, Facts, Assumed, P);
   if (L.isInnermost())
-    carryStoredState(A, P);
+    carryStoredState(A, Facts, P);
   findCycles(P);
+  // What sets errno counts, even if its value does not.
+  for (SmallVector<NodeId> Live = P.liveNodes();
+       auto [Id, N] : enumerate(P.Nodes))
+    if (N.What.isLibraryCall() && setsErrno(N.Source) &&
+        !is_contained(Live, Id))
+      return refuse(Reason::OpaqueCall, cast<Instruction>(N.Source));
   if (Error Failure = checkManagedPointers(P, A.F.getDataLayout()))
     return Failure;
   return std::move(P);

@@ -215,7 +215,7 @@ NodeId NestLifter::addAccess(Node Access) {
   NodeId Id = P.add(std::move(Access));
   if (P[Id].Kind == Op::Store)
     P.Effects.push_back(Id);
-  for (const InvariantLoad &Early : N.InvariantLoads)
+  for (const FixedLoad &Early : N.InvariantLoads)
     if (Early.Load == P[Id].Source)
       P.EarlyLoads.push_back({Id, Early.Reached});
   return Id;

@@ -136,6 +136,24 @@ Error Lifter::liftSmallVector(Instruction &I, FixedVectorType *Ty) {
   return Error::success();
 }
 
+Expected<NodeId> Lifter::liftMathCall(CallInst &Call, MathKind Kind) {
+  if (setsErrno(&Call) &&
+      ((!KeepsCallsInOrder && (Kind == MathKind::Other || Call.use_empty())) ||
+       maySeeErrno(A, *P.Where, Call)))
+    return refuse(Reason::OpaqueCall, &Call);
+  bool StaysIntrinsic = Kind == MathKind::Other &&
+                        VFDatabase::getMappings(Call).empty() &&
+                        isTriviallyVectorizable(Call.getIntrinsicID());
+  NodeId Id = liftOperation(Call, StaysIntrinsic ? Call.getIntrinsicID() : 0);
+  // Outside its domain a function is slow, and leaves traces.
+  if (!P[Id].Uniform) {
+    NodeId Mask = maskOf(Call.getParent());
+    P[Id].Mask = Mask;
+    P[Id].Stage = Stage;
+  }
+  return Id;
+}
+
 Expected<NodeId> Lifter::liftCall(CallInst &Call) {
   if (std::optional<unsigned> Argument = A.Identities.addressArgument(&Call))
     return liftIdentity(Call, *Argument);
@@ -148,6 +166,8 @@ Expected<NodeId> Lifter::liftCall(CallInst &Call) {
     if (AllocaInst *Array = Locals.lookup(Fill->getRawDest());
         Array && Contents[Array].empty())
       return NoNode;
+  if (std::optional<MathKind> Kind = mathKindOf(A, Call))
+    return liftMathCall(Call, *Kind);
   if (!fitsInLane(Call.getType()) || Call.hasOperandBundles() ||
       Call.mayReadOrWriteMemory() || Call.mayHaveSideEffects() ||
       !all_of(Call.args(), [](Value *V) { return fitsInLane(V->getType()); }))

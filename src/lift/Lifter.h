@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/LocalArrays.h"
+#include "analysis/MathCalls.h"
 #include "lift/Predication.h"
 #include <map>
 
@@ -32,8 +33,11 @@ protected:
     return refuse(Reason::OpaqueCall, &Call);
   }
 
+  /// One value for all the invariants that are known to be equal.
+  virtual llvm::Value *originalOf(llvm::Value *V) const { return V; }
+
   NodeId nodeOf(llvm::Value *V) {
-    return isInvariant(V) ? P.input(V) : Lifted.at(V);
+    return isInvariant(V) ? P.input(originalOf(V)) : Lifted.at(V);
   }
   /// Lifts the instructions of \p Block, from \p First on.
   llvm::Error liftFrom(llvm::BasicBlock::iterator First);
@@ -53,6 +57,8 @@ protected:
   /// As in Node.
   unsigned Stage = 0;
   LocalArrays Locals;
+  /// Whether the plan may have calls that must be made in the source's order.
+  bool KeepsCallsInOrder = false;
   /// What each local array holds so far, by offset. Other elements are zero.
   llvm::SmallDenseMap<const llvm::AllocaInst *, std::map<int64_t, NodeId>, 2>
       Contents;
@@ -64,6 +70,7 @@ private:
   llvm::Error liftSmallVector(llvm::Instruction &I, llvm::FixedVectorType *Ty);
   NodeId elementOf(llvm::Value *V, unsigned Element);
   llvm::Expected<NodeId> liftCall(llvm::CallInst &Call);
+  llvm::Expected<NodeId> liftMathCall(llvm::CallInst &Call, MathKind Kind);
   NodeId liftOperation(llvm::Instruction &I, llvm::Intrinsic::ID Callee = 0);
   llvm::Expected<NodeId> liftCheckedPart(llvm::ExtractValueInst &Part);
   bool staysInOwnLoop(const llvm::Instruction &I) const;

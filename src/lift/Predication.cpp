@@ -94,6 +94,42 @@ NodeId Predication::ofBlock(BasicBlock *Block) {
   return Blocks[Block] = Mask.value();
 }
 
+/// Follows the branches from the dominator of \p Phi's block, with a select for
+/// each. That spares a cascade the masks of its paths.
+std::optional<NodeId>
+Predication::decide(PHINode &Phi,
+                    function_ref<NodeId(BasicBlock *)> ValueFrom) {
+  BasicBlock *Join = Phi.getParent();
+  const Loop *Owner = A.LI.getLoopFor(Join);
+  DenseMap<BasicBlock *, std::optional<NodeId>> Known;
+  auto Decide = [&](auto &Self, BasicBlock *Block) -> std::optional<NodeId> {
+    if (auto Done = Known.find(Block); Done != Known.end())
+      return Done->second;
+    if (A.LI.getLoopFor(Block) != Owner || !P.Where->contains(Block) ||
+        A.DT.dominates(Join, Block) || (Owner && Owner->isLoopLatch(Block)))
+      return std::nullopt;
+    Known[Block] = std::nullopt;
+    Instruction *Branch = Block->getTerminator();
+    std::optional<NodeId> Value;
+    // The last side needs no test: a switch's default, or a branch's second.
+    SmallSetVector<BasicBlock *, 4> Sides(from_range, successors(Block));
+    for (BasicBlock *To : isa<SwitchInst>(Branch) ? to_vector(Sides)
+                                                  : to_vector(reverse(Sides))) {
+      if (Untaken.contains({Block, To}))
+        continue;
+      std::optional<NodeId> Own =
+          To == Join ? ValueFrom(Block) : Self(Self, To);
+      if (!Own)
+        return std::nullopt;
+      Value = Value && Value != Own
+                  ? P.select(branchesTo(Branch, To), *Own, *Value)
+                  : *Own;
+    }
+    return Known[Block] = Value;
+  };
+  return Decide(Decide, A.DT[Join]->getIDom()->getBlock());
+}
+
 NodeId Predication::blend(PHINode &Phi, function_ref<NodeId(Value *)> NodeFor,
                           const BasicBlock *Except) {
   // The edges exclude each other, so one needs no test. Spare the one whose
@@ -112,6 +148,9 @@ NodeId Predication::blend(PHINode &Phi, function_ref<NodeId(Value *)> NodeFor,
   };
   // Where a value comes by several edges, none of those needs one.
   auto Values = map_to_vector(From, ValueFrom);
+  if (!Except && SmallDenseSet<NodeId>(from_range, Values).size() > 2)
+    if (std::optional<NodeId> Tree = decide(Phi, ValueFrom))
+      return *Tree;
   NodeId Default = std::ranges::max(
       Values, {}, [&](NodeId Id) { return count(Values, Id); });
   NodeId Blend = Default;

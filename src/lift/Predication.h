@@ -34,6 +34,9 @@ public:
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Counted;
 
 private:
+  std::optional<NodeId>
+  decide(llvm::PHINode &Phi,
+         llvm::function_ref<NodeId(llvm::BasicBlock *)> ValueFrom);
   bool alwaysFollows(llvm::BasicBlock *Earlier, llvm::BasicBlock *Block) const;
   NodeId branchesTo(llvm::Instruction *Branch, llvm::BasicBlock *To);
   NodeId selects(llvm::SwitchInst &Switch,

@@ -5,56 +5,69 @@ using namespace llvm;
 
 namespace lanewise {
 
-static void carry(Plan &P, NodeId Store, ArrayRef<NodeId> Loads) {
-  NodeId Phi = NoNode;
-  for (NodeId Load : Loads) {
-    if (P[Load].origins()[0].Position > P[Store].origins()[0].Position) {
-      P.replace(Load, P[Store].Operands[0]);
+/// \p Accesses are all those of one variable, in order, and start with a load.
+static void carry(Plan &P, ArrayRef<NodeId> Accesses, const FixedLoad &First) {
+  Value *Source = P[Accesses[0]].Source;
+  NodeId Phi =
+      P.add({.Kind = Op::Carried, .Ty = Source->getType(), .Source = Source});
+  NodeId Now = Phi, Last = NoNode;
+  bool IsAlwaysStored = false;
+  for (NodeId Id : Accesses) {
+    if (P[Id].Kind == Op::Load) {
+      P.replace(Id, Now);
       continue;
     }
-    if (Phi == NoNode) {
-      Value *Source = P[Load].Source;
-      Phi = P.add({.Kind = Op::Carried, .Ty = P[Load].Ty, .Source = Source});
-      P.EarlyLoads.push_back({Load, nullptr, /*IsCarried=*/true});
-      P.Carries.push_back({.Phi = Phi,
-                           .Initial = P.input(Source),
-                           .Next = P[Store].Operands[0]});
-    }
-    P.replace(Load, Phi);
+    NodeId Mask = P[Id].Mask, Stored = P[Id].Operands[0];
+    Now = Mask == NoNode ? Stored : P.select(Mask, Stored, Now);
+    IsAlwaysStored |= Mask == NoNode;
+    erase(P.Effects, Id);
+    erase(P.FinalStores, Id);
+    Last = Id;
   }
+  P[Last].Operands[0] = Now;
+  if (IsAlwaysStored)
+    P[Last].Mask = NoNode;
+  for (NodeId Id : Accesses) // The one that is left stands for them all.
+    if (Id != Last && P[Id].Kind == Op::Store)
+      append_range(P[Last].access().Origins, P[Id].origins());
+  P.FinalStores.push_back(Last);
+  P.EarlyLoads.push_back(
+      {Accesses[0], First.Reached, /*IsCarried=*/true, First.AwaitsScalarCode});
+  P.Carries.push_back({.Phi = Phi, .Initial = P.input(Source), .Next = Now});
 }
 
-void carryStoredState(const Analyses &A, Plan &P) {
-  if (P.Resumes || P.FinalStores.empty())
+void carryStoredState(const Analyses &A, const LoopFacts &Facts, Plan &P) {
+  if (Facts.StateLoads.empty())
     return;
-  SmallVector<NodeId> Fixed(P.FinalStores.begin(), P.FinalStores.end());
+  SmallVector<NodeId> Fixed;
   for (auto [Id, N] : enumerate(P.Nodes))
-    if (N.isAccess() && N.Form.Step && N.Form.Step->isZero() &&
-        !is_contained(Fixed, Id))
+    if (N.isAccess() && N.Form.Step && N.Form.Step->isZero())
       Fixed.push_back(Id);
 
   for (const Stream &S : streamsOf(A, P, Fixed))
-    for (const StreamAccess &Store : S.Accesses) {
-      SmallVector<NodeId> Loads;
-      bool IsAlone = is_contained(P.FinalStores, Store.Id);
+    for (const StreamAccess &Load : S.Accesses) {
+      const FixedLoad *Early = find_if(Facts.StateLoads, [&](auto &Some) {
+        return Some.Load == P[Load.Id].Source;
+      });
+      if (Early == Facts.StateLoads.end() ||
+          Facts.Values.isCounter(Early->Load))
+        continue;
+      SmallVector<NodeId> Accesses;
+      bool IsAlone = true;
       for (const StreamAccess &Other : S.Accesses) {
         const Node &N = P[Other.Id];
-        if (Other.Id == Store.Id ||
-            Other.Offset >= Store.Offset + Store.Bytes ||
-            Store.Offset >= Other.Offset + Other.Bytes)
+        if (Other.Offset >= Load.Offset + Load.Bytes ||
+            Load.Offset >= Other.Offset + Other.Bytes)
           continue;
-        Loads.push_back(Other.Id);
-        IsAlone &= N.Kind == Op::Load && Other.Offset == Store.Offset &&
-                   N.Ty == P[Store.Id].Ty && N.Source->getType() == N.Ty &&
-                   N.Mask == NoNode && N.Via == NoNode &&
-                   none_of(P.EarlyLoads, [&](const EarlyLoad &Early) {
-                     return Early.Load == Other.Id;
-                   });
+        Accesses.push_back(Other.Id);
+        IsAlone &= Other.Offset == Load.Offset && N.Via == NoNode &&
+                   getLoadStoreType(N.Source) == Early->Load->getType() &&
+                   N.Ty == Early->Load->getType() &&
+                   !Facts.Values.isInvariant(N.Source);
       }
-      sort(Loads);
-      if (IsAlone && !Loads.empty() &&
-          P[Loads[0]].origins()[0].Position < P[Store.Id].origins()[0].Position)
-        carry(P, Store.Id, Loads);
+      sort(Accesses);
+      if (IsAlone && Accesses[0] == Load.Id)
+        carry(P, Accesses, *Early);
     }
 }
 

@@ -32,6 +32,26 @@ struct Carry {
     bool IsSigned;
   };
 
+  /// The next value of a Linear carry, as a sum of products.
+  struct Combination {
+    struct Product {
+      NodeId Value;
+      /// A uniform i64.
+      NodeId Factor;
+      unsigned Member = 0;
+      /// How a narrower Value is extended.
+      bool IsSigned = false;
+    };
+    /// Of the phis of Linear carries, and of nodes that depend on none.
+    llvm::SmallVector<Product, 2> Earlier, Terms;
+    /// The type that it is computed in.
+    llvm::Type *Ty;
+    /// Unless 0, it is a remainder by this. That is put off for up to Period
+    /// iterations, or for one vector if that is 0.
+    uint64_t Modulus = 0;
+    unsigned Period = 0;
+  };
+
   enum class Role : uint8_t {
     /// Each lane sees Next of the lane before it.
     Previous,
@@ -39,6 +59,8 @@ struct Carry {
     Reduction,
     /// A reduction in fewer, wider lanes, which take terms several at a time.
     NarrowSum,
+    /// A linear recurrence. The lanes add up to its value.
+    Linear,
     /// Each lane keeps its own choice; see Selection.
     Selected,
     /// A choice that is not kept, as it follows from the chosen iteration.
@@ -62,7 +84,7 @@ struct Carry {
   NodeId Next = NoNode;
   /// What only its role has.
   std::variant<std::monostate, Lag, Movement, Candidate, NarrowTerms,
-               OverflowCheck>
+               OverflowCheck, Combination>
       Own;
 
   /// Null unless it has that.

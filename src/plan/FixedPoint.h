@@ -9,6 +9,9 @@ namespace lanewise {
 /// are half as wide as it. It wraps. All are signed, except for an x of 8 bits.
 constexpr unsigned DotProduct = llvm::Instruction::UserOp1;
 
+/// The opcode of (x << Bits) / y, for uniform unsigned numbers with x < y.
+constexpr unsigned BinaryFraction = llvm::Instruction::UserOp2;
+
 /// The magnitudes of weights of 8 bits add up to no more than this, so that no
 /// part of their sum leaves 16 bits.
 constexpr int64_t MostByteGain = 127;

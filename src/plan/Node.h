@@ -8,6 +8,8 @@
 
 namespace lanewise {
 
+struct MathFunction;
+
 using NodeId = unsigned;
 constexpr NodeId NoNode = ~0U;
 
@@ -35,13 +37,17 @@ enum class Op : uint8_t {
   /// The terms that its NarrowTerm::Form makes of the two operands' members,
   /// added up in groups of neighbours. It has the same total in fewer members.
   GroupSums,
-  /// The running fold of the operand, up to and including this iteration.
+  /// The running fold of the operand, up to and including this iteration. A
+  /// second operand is first applied to the running value: see Continued.
   Scan,
   /// Whether the intrinsic in What overflows on the operands.
   Overflows,
   /// The members of the operand, which are flags, as the bits of an integer.
   RowBits,
-  /// From a Table at the first operand, the one at the second.
+  /// The iteration's own bit of the operand, which is a Repeating load.
+  Bit,
+  /// From a Table at the first operand, the one at the second. The first may
+  /// also be the table itself, as a constant vector.
   Lookup,
   /// What an inner loop's previous iteration left, or at first the operand.
   Looping,
@@ -56,13 +62,15 @@ struct Operation {
   llvm::CmpInst::Predicate Predicate = llvm::CmpInst::BAD_ICMP_PREDICATE;
   llvm::Intrinsic::ID Intrinsic = llvm::Intrinsic::not_intrinsic;
   llvm::FastMathFlags Flags;
+  /// Set if the call goes to the platform's vector library.
+  const MathFunction *Routine = nullptr;
 
   bool isSameAs(const Operation &Other) const {
     return Opcode == Other.Opcode && Predicate == Other.Predicate &&
-           Intrinsic == Other.Intrinsic;
+           Intrinsic == Other.Intrinsic && Routine == Other.Routine;
   }
   bool isDivision() const { return llvm::Instruction::isIntDivRem(Opcode); }
-  /// A call of a function that has vector variants.
+  /// A call of a function that has vector variants, or is the math library's.
   bool isLibraryCall() const {
     return Opcode == llvm::Instruction::Call && !Intrinsic;
   }
@@ -124,14 +132,30 @@ struct MemoryUse {
   struct AtCursor {
     /// The Carried cursor, and the node that makes an address of it.
     NodeId Phi, Address;
-    /// The addresses if the cursor moved on every iteration.
+    /// The addresses if the cursor moved on every iteration, counted from a
+    /// strip's first.
     Affine Reach;
+    /// If set, a uniform node that is stored behind the last element.
+    NodeId Terminator = NoNode;
   };
   /// Its address goes on by Stride elements with each Position >> Shift.
-  /// Position goes up or down by one, and is never negative.
+  /// Position goes up or down by one, and is never negative. An update may have
+  /// a second operand, which is the bits of the element that it keeps.
   struct Repeating {
     Affine Position;
     unsigned Shift, Stride;
+  };
+  /// Its address goes on by Bytes with each Position >> Shift, and so slowly
+  /// that a block of lanes lies in the 16 bytes from the first. All of those
+  /// may be accessed.
+  struct InWindow {
+    Affine Position;
+    unsigned Shift, Bytes;
+
+    /// The size of a lane in such a block.
+    static int64_t laneBytes(int64_t Accessed) {
+      return std::max<int64_t>(Accessed, 4);
+    }
   };
   /// The iterations take the elements of one row in this order, each once.
   struct Permuted {
@@ -146,7 +170,8 @@ struct MemoryUse {
   bool ReadsAhead = false;
   /// Whether an iteration that starts is sure to get to it.
   bool PrecedesStops = false;
-  std::variant<std::monostate, InGroup, InBatch, AtCursor, Repeating, Permuted>
+  std::variant<std::monostate, InGroup, InBatch, AtCursor, Repeating, InWindow,
+               Permuted>
       Route;
   std::optional<Assumption> Assumed;
 };
@@ -164,6 +189,14 @@ struct RowFolding {
 /// A Scan goes on from this Carried node, by the fold of its carry.
 struct Continued {
   NodeId Phi;
+  /// With two operands, each step is Fold(Inner(running, second), first).
+  Operation Inner;
+};
+
+/// Of a Bit: whether position 0 is an element's highest bit, and not its
+/// lowest.
+struct BitOrder {
+  bool HighFirst;
 };
 
 struct Table {
@@ -217,7 +250,7 @@ struct Node {
   /// What only its kind has. An invariant has the range that holds wherever the
   /// plan runs, if that is less than its operands show.
   std::variant<std::monostate, MemoryUse, Picks, RowFolding, Continued, Table,
-               NarrowTerm::Form, llvm::ConstantRange>
+               BitOrder, NarrowTerm::Form, llvm::ConstantRange>
       Own;
 
   bool isAccess() const { return Kind == Op::Load || Kind == Op::Store; }

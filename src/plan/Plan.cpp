@@ -30,9 +30,15 @@ SmallVector<NodeId, 2> Carry::inputs() const {
     return {};
   if (Kind == Role::Cursor)
     return {its<Movement>().Mask};
+  SmallVector<NodeId, 2> All;
+  if (const auto *Sum = has<Combination>()) {
+    for (const Combination::Product &Each : Sum->Terms)
+      if (!is_contained(All, Each.Value))
+        All.push_back(Each.Value);
+    return All;
+  }
   if (Kind != Role::NarrowSum)
     return {Next};
-  SmallVector<NodeId, 2> All;
   for (NarrowTerm Each : its<NarrowTerms>())
     All.append({Each.First, Each.Second});
   return All;
@@ -49,6 +55,10 @@ SmallVector<NodeId *, 2> Carry::ownNodes() {
                          [&](NarrowTerms &Data) {
                            for (NarrowTerm &Each : Data)
                              All.append({&Each.First, &Each.Second});
+                         },
+                         [&](Combination &Data) {
+                           for (Combination::Product &Each : Data.Terms)
+                             All.push_back(&Each.Value);
                          },
                          [](auto &) {}),
              Own);

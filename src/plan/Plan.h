@@ -38,6 +38,10 @@ struct EarlyLoad {
   const llvm::SCEV *Reached;
   /// Whether a carry starts from it, and takes the place of a store to it.
   bool IsCarried = false;
+  /// As in FixedLoad.
+  bool AwaitsScalarCode = false;
+  /// For a counter that is kept in memory, what each iteration adds to it.
+  const llvm::SCEV *Step = nullptr;
 };
 
 struct NestSlice;
@@ -135,7 +139,8 @@ struct Plan {
   llvm::SmallVector<Node, 0> Nodes;
   /// The stores and pointer intrinsics of an iteration.
   llvm::SmallVector<NodeId> Effects;
-  /// Stores to a fixed address: only the last iteration's is made.
+  /// Stores that the next iteration overwrites: only the last is made. One with
+  /// a mask stores a carry, and is made only if that has changed.
   llvm::SmallVector<NodeId, 1> FinalStores;
   llvm::SmallVector<EarlyLoad, 2> EarlyLoads;
   llvm::SmallVector<Carry, 2> Carries;

@@ -76,6 +76,14 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"repeat", "an element that several iterations read is loaded once"},
     {"permute", "a row that a constant table reorders is moved whole"},
     {"clip", "a table that clamps its index is a minimum and a maximum"},
+    {"veclib", "math functions come from the platform's vector library"},
+    {"reciprocal", "a division by an invariant is a multiplication"},
+    {"linear", "a linear recurrence takes a whole vector in one step"},
+    {"compose", "the steps of a recurrence are composed within each vector"},
+    {"cascade", "many comparisons of one value pick from a table"},
+    {"bitmap", "a bit for each iteration becomes a mask"},
+    {"fields", "fields of a few bits are moved in whole bytes"},
+    {"sink", "a store that the next iteration overwrites is made only once"},
     {"lookup", "a small table is read with a permute"},
 };
 /// In the order of Tail.

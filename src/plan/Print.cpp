@@ -11,11 +11,13 @@ static StringRef mnemonic(const Node &N) {
   constexpr StringLiteral Kinds[] = {
       "input",    "induction", "carried", "compute",   "load", "store",
       "identity", "relayout",  "rowfold", "groupsums", "scan", "overflows",
-      "rowbits",  "lookup",    "looping", "final"};
+      "rowbits",  "bit",       "lookup",  "looping",   "final"};
   if (N.Kind != Op::Compute)
     return Kinds[static_cast<int>(N.Kind)];
   if (N.is(DotProduct))
     return "dot";
+  if (N.is(BinaryFraction))
+    return "fraction";
   if (const Scaled *Which = Scaled::of(N))
     return Which->Name;
   return N.What.Intrinsic ? Intrinsic::getBaseName(N.What.Intrinsic)
@@ -24,8 +26,8 @@ static StringRef mnemonic(const Node &N) {
 
 static StringRef nameOf(Carry::Role Kind) {
   constexpr StringLiteral Roles[] = {
-      "previous", "reduction", "narrowsum", "selected", "derived",
-      "periodic", "cursor",    "held",      "serial",   "recurrent"};
+      "previous", "reduction", "narrowsum", "linear", "selected", "derived",
+      "periodic", "cursor",    "held",      "serial", "recurrent"};
   return Roles[static_cast<int>(Kind)];
 }
 
@@ -62,6 +64,8 @@ static void printNode(raw_ostream &OS, const Plan &P, NodeId Id) {
     OS << " in group " << N.route<MemoryUse::InGroup>()->Index;
   if (const auto *Way = N.route<MemoryUse::Repeating>())
     OS << " for " << (1U << Way->Shift) << " iterations";
+  if (N.route<MemoryUse::InWindow>())
+    OS << " in a window";
   if (const auto *Way = N.route<MemoryUse::Permuted>())
     OS << " in the order " << interleaved_array(Way->Places);
   if (N.readsAhead())

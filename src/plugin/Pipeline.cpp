@@ -8,6 +8,7 @@
 #include "report/IgnoredPlans.h"
 #include "report/Remarks.h"
 #include "report/Survey.h"
+#include "target/MathLibrary.h"
 #include "target/ProfileFile.h"
 #include "llvm/Passes/PassBuilder.h"
 #include <mutex>
@@ -109,6 +110,8 @@ struct EndPass : PassInfoMixin<EndPass> {
                  /*MayStillInline=*/State->IsBeforeLto);
     State->Held.reset();
     State->Parked.reset();
+    if (Changes)
+      askForVectorLibrary(*F.getParent());
     Outcome Decided = *std::exchange(State->Open, std::nullopt);
     if (areRemarksWanted(F.getContext())) {
       if (!Decided.IsBarred && Opts.heedsPlanFile())

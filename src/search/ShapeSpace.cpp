@@ -12,7 +12,10 @@ namespace lanewise {
 constexpr unsigned MostUpdates = 8;
 
 static bool hasUpdates(const Plan &P) {
-  return any_of(P.Effects, [&](NodeId Id) { return P[Id].isUpdate(); });
+  return any_of(P.Effects, [&](NodeId Id) {
+    return P[Id].isUpdate() &&
+           std::holds_alternative<std::monostate>(P[Id].access().Route);
+  });
 }
 
 /// One iteration, and as many as fill the registers.
@@ -69,6 +72,10 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
   unsigned Least = Machine.VectorBits / Widest;
   unsigned Most =
       std::min(Machine.VectorBits / Narrowest, Least * MostRegistersAValue);
+  // The longer a vector, the fewer steps on a recurrence's chain.
+  if (any_of(P.Carries,
+             [](const Carry &C) { return C.Kind == Carry::Role::Linear; }))
+    Most = std::min(64U, Least * MostRegistersAValue);
   // Shuffles are cheaper in half a register, and a short count may not fill
   // one. Where a register takes two passes, half of one loses little.
   if (All || WithHalves || Machine.VectorBits > Machine.Cpu->DatapathBits ||

@@ -41,7 +41,10 @@ private:
       Check(P);
   }
   void keep(Plan P) { check(Plans.emplace_back(std::move(P))); }
+  void simplifyOperations(Plan &P) const;
   void addTuples(Plan Lifted);
+  void addLags(const Plan &P);
+  void addAccessOrders(Plan P);
   void narrow(Plan &P) const;
   void addDots(Plan &P);
   void addNest(Plan Arranged);
@@ -152,52 +155,84 @@ void Proposer::addTuples(Plan Lifted) {
     keep(std::move(Tuples));
 }
 
+/// The rewrites of single values, which no layout bears on.
+void Proposer::simplifyOperations(Plan &P) const {
+  improve(P, multiplyByReciprocals(A, P));
+  improve(P, callVectorLibrary(A, P));
+}
+
+void Proposer::addLags(const Plan &P) {
+  std::optional<Plan> Lags = keepLagsInRegisters(A, P);
+  if (!Lags)
+    return;
+  if (std::optional<Plan> Scans = composeScans(*Lags);
+      Scans && succeeds(splitOffSerialPart(*Scans)))
+    addLayouts(std::move(Scans));
+  if (succeeds(splitOffSerialPart(*Lags)))
+    addLayouts(std::move(Lags));
+}
+
+/// Adds the ways to run the memory accesses of a loop whose carries are
+/// settled.
+void Proposer::addAccessOrders(Plan P) {
+  if (!succeeds(splitOffSerialPart(P)))
+    return;
+  improve(P, mergeAccumulators(P));
+  if (std::optional<Plan> Chosen = splitChosenAccesses(A, P)) {
+    unmaskCommonLoads(*Chosen);
+    mergeStores(A, *Chosen);
+    addLayouts(reorderStatements(A, *Chosen));
+    addLayouts(std::move(Chosen));
+  }
+  mergeStores(A, P);
+  improve(P, sinkOverwrittenStores(A, P));
+  improve(P, tabulateCascades(A, P));
+  improve(P, readBitmaps(A, P));
+  addLayouts(moveBitFields(A, P));
+  addLayouts(narrowSelections(A, P));
+  if (std::optional<Plan> Tally = tallyInOrder(P)) {
+    add(groupAccesses(A, *Tally), /*MayGroup=*/false);
+    add(std::move(Tally), /*MayGroup=*/false);
+  }
+  addLayouts(assumeUnitStrides(A, P));
+  declineUnitStrides(A, P);
+  addLags(P);
+  addLayouts(reorderStatements(A, P));
+  // A guard on the whole range would be cheaper, but is likely to fail.
+  size_t Before = Plans.size();
+  addLayouts(splitRange(A, P));
+  StreamsCross = Plans.size() > Before && !is_contained(Disabled, "split");
+  if (!StreamsCross)
+    addLayouts(std::move(P));
+}
+
 void Proposer::addVariants(Plan Lifted) {
   check(Lifted);
   improve(Lifted, findClamps(Lifted));
   improve(Lifted, shareArms(Lifted));
-  if (!Lifted.Where->Call)
+  if (Lifted.Where->TheLoop)
+    simplifyOperations(Lifted);
+  if (!Lifted.Where->Call && !hasOrderedCalls(Lifted))
     addTuples(Lifted);
   if (Lifted.Where->isBlock())
     return;
-  if (Lifted.Where->TheLoop) {
-    improve(Lifted, closePhases(A, Lifted));
-    breakCycles(A, Lifted);
-    unmaskCommonLoads(Lifted);
-    readWholeRecords(A, Lifted);
-    addLayouts(holdRecords(Lifted));
-    if (!succeeds(splitOffSerialPart(Lifted)))
-      return;
-    improve(Lifted, mergeAccumulators(Lifted));
-    if (std::optional<Plan> Chosen = splitChosenAccesses(A, Lifted)) {
-      unmaskCommonLoads(*Chosen);
-      mergeStores(A, *Chosen);
-      addLayouts(reorderStatements(A, *Chosen));
-      addLayouts(std::move(Chosen));
-    }
-    mergeStores(A, Lifted);
-    addLayouts(narrowSelections(A, Lifted));
-    if (std::optional<Plan> Tally = tallyInOrder(Lifted)) {
-      add(groupAccesses(A, *Tally), /*MayGroup=*/false);
-      add(std::move(Tally), /*MayGroup=*/false);
-    }
-    addLayouts(assumeUnitStrides(A, Lifted));
-    declineUnitStrides(A, Lifted);
-    addLayouts(keepLagsInRegisters(A, Lifted));
-    addLayouts(reorderStatements(A, Lifted));
-    // A guard on the whole range would be cheaper, but is likely to fail.
-    size_t Before = Plans.size();
-    addLayouts(splitRange(A, Lifted));
-    StreamsCross = Plans.size() > Before && !is_contained(Disabled, "split");
-    if (StreamsCross)
-      return;
-  }
-  addLayouts(std::move(Lifted));
+  if (!Lifted.Where->TheLoop)
+    return addLayouts(std::move(Lifted));
+  improve(Lifted, closePhases(A, Lifted));
+  improve(Lifted, closeLinearRecurrences(A, Lifted));
+  breakCycles(A, Lifted);
+  unmaskCommonLoads(Lifted);
+  readWholeRecords(A, Lifted);
+  addLayouts(holdRecords(Lifted));
+  if (std::optional<Plan> Scans = composeScans(Lifted))
+    addAccessOrders(std::move(*Scans));
+  addAccessOrders(std::move(Lifted));
 }
 
 void Proposer::addNest(Plan Arranged) {
   check(Arranged);
   improve(Arranged, findClamps(Arranged));
+  simplifyOperations(Arranged);
   breakCycles(A, Arranged);
   if (!succeeds(splitOffSerialPart(Arranged)))
     return;

@@ -112,6 +112,10 @@ std::optional<Plan> splitRange(const Analyses &A, Plan P);
 /// Makes one store of those that write the same element under different masks.
 void mergeStores(const Analyses &A, Plan &P);
 
+/// Makes only the last of the terminators that are written behind each element.
+std::optional<Plan> sinkOverwrittenStores(const Analyses &A,
+                                          const Plan &Before);
+
 /// Takes the mask off each load of a field whose record is known to exist.
 void readWholeRecords(const Analyses &A, Plan &P);
 
@@ -172,6 +176,12 @@ std::optional<Plan> transposeRuns(const Analyses &A, Plan P);
 /// Loads an element once, where several iterations in a row read it.
 std::optional<Plan> repeatLoads(const Analyses &A, const Plan &Before);
 
+/// Makes masks of the bits that the iterations test, one after the other.
+std::optional<Plan> readBitmaps(const Analyses &A, const Plan &Before);
+
+/// Reads and writes the fields of a stream of bits, a block at a time.
+std::optional<Plan> moveBitFields(const Analyses &A, const Plan &Before);
+
 /// Finds the accesses that a constant table sends to each element of a row.
 std::optional<Plan> permuteRows(const Analyses &A, const Plan &Before);
 
@@ -183,6 +193,17 @@ std::optional<Plan> lookUpInRegisters(const Analyses &A, const Plan &P,
 
 /// Computes the entries of each constant table that only clamps its index.
 std::optional<Plan> computeClipTables(const Plan &P);
+
+/// Finds each value that is chosen by many comparisons of one other value, and
+/// looks it up.
+std::optional<Plan> tabulateCascades(const Analyses &A, const Plan &Before);
+
+/// Replaces each division by an invariant.
+std::optional<Plan> multiplyByReciprocals(const Analyses &A,
+                                          const Plan &Before);
+
+/// Sends each math call that may be approximated to the vector library.
+std::optional<Plan> callVectorLibrary(const Analyses &A, const Plan &Before);
 
 /// Writes each clamp that is made of selects as a minimum and a maximum.
 std::optional<Plan> findClamps(const Plan &Before);

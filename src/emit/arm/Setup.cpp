@@ -17,6 +17,9 @@ Value *Setup::value(Value *V) {
     return Code.input(V);
   if (Value *Copy = Known.lookup(I))
     return Copy;
+  if (auto *Phi = dyn_cast<PHINode>(I)) // All that it chooses from is equal.
+    return value(Phi->getIncomingValue(
+        std::max(0, Phi->getBasicBlockIndex(P.Where->Preheader))));
   Instruction *Copy = I->clone();
   for (Use &U : Copy->operands())
     U.set(value(U));
@@ -225,15 +228,18 @@ Value *Setup::callIdentity(Builder &At, const Node &N, Value *Address) {
   return At.Insert(Call);
 }
 
-void Setup::loadEarly() {
+void Setup::loadEarly(Value *Iteration) {
   const SCEV *Passed = nullptr;
-  for (auto [Id, Reached, IsCarried] : P.EarlyLoads) {
-    if (Reached && Reached != std::exchange(Passed, Reached))
-      bailIf(B.CreateIsNull(expand(Reached)));
-    const Node &N = P[Id];
+  for (const EarlyLoad &Early : P.EarlyLoads) {
+    if (Early.Reached && Early.Reached != std::exchange(Passed, Early.Reached))
+      bailIf(B.CreateIsNull(expand(Early.Reached)));
+    const Node &N = P[Early.Load];
     Value *Load = B.CreateAlignedLoad(N.Ty, address(B, N, B.getInt64(0)),
                                       N.access().Alignment);
     Code.Originals[Load] = N.Source;
+    if (Early.Step && Iteration) // Forms count from the loop's first.
+      Load =
+          advance(B, Load, expand(A.SE.getNegativeSCEV(Early.Step)), Iteration);
     Known[N.Source] = Load;
   }
 }

@@ -36,8 +36,8 @@ public:
   llvm::Value *address(Builder &At, const Node &N, llvm::Value *Iteration);
   llvm::Value *callIdentity(Builder &At, const Node &N, llvm::Value *Address);
 
-  /// Makes the plan's early loads.
-  void loadEarly();
+  /// Makes the plan's early loads, in front of \p Iteration or of the loop.
+  void loadEarly(llvm::Value *Iteration = nullptr);
   /// Goes to \p Target if \p Fails, which is rare; by default, to LLVM's code.
   void bailIf(llvm::Value *Fails, llvm::BasicBlock *Target = nullptr);
   /// Goes to LLVM's code if \p Holds, which it may well do.

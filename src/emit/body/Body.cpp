@@ -146,7 +146,7 @@ void Body::emit(NodeId Id) {
   }
   switch (N.Kind) {
   case Op::Scan:
-    Vectors[Id] = scan(N);
+    Vectors[Id] = N.Operands.size() == 1 ? scan(N) : composedScan(N);
     break;
   case Op::Overflows:
     Vectors[Id] = B.CreateExtractValue(
@@ -156,6 +156,9 @@ void Body::emit(NodeId Id) {
     break;
   case Op::RowBits:
     Vectors[Id] = MemberCode(*this).packBits(N);
+    break;
+  case Op::Bit:
+    Vectors[Id] = bitsAsFlags(N);
     break;
   case Op::Lookup:
     Vectors[Id] = lookUpInTable(N, vector(N.Operands[1]));
@@ -170,7 +173,9 @@ void Body::emit(NodeId Id) {
     Vectors[Id] = looping(N.Operands[0]);
     break;
   case Op::Compute:
-    Vectors[Id] = compute(N);
+    Vectors[Id] = computeOnce(Id);
+    if (!Vectors[Id])
+      Vectors[Id] = compute(N);
     break;
   case Op::Identity:
     Vectors[Id] = E.Once.callIdentity(B, N, addressOf(N, 0));
@@ -278,17 +283,20 @@ Value *Body::evaluate(const Node &N, Value *Iteration) {
   return Row ? B.CreatePtrAdd(Row, Place) : Place;
 }
 
+Value *Body::inductionFrom(const Node &N, Value *First) {
+  Value *Step = E.Once.expand(N.Form.Step);
+  Value *Base = splat(B, evaluate(N, First), W.Lanes);
+  return offsetBy(B, Base,
+                  B.CreateMul(splat(B, Step, W.Lanes),
+                              laneNumbers(Step->getType(), W.Lanes)));
+}
+
 Value *Body::induction(NodeId Id) {
   Affine Form = P[Id].Form;
   if (W.Lanes == 1)
     return scalar(Id, 0);
   Value *Step = E.Once.expand(Form.Step);
-  auto From = [&](Value *First) {
-    Value *Base = splat(B, evaluate(P[Id], First), W.Lanes);
-    return offsetBy(B, Base,
-                    B.CreateMul(splat(B, Step, W.Lanes),
-                                laneNumbers(Step->getType(), W.Lanes)));
-  };
+  auto From = [&](Value *First) { return inductionFrom(P[Id], First); };
   if (!W.Loop || P.Nested)
     return From(W.First);
   PHINode *&Phi = W.Loop->Inductions[Id];
@@ -365,6 +373,40 @@ Value *Body::scalar(NodeId Id, unsigned Lane) {
   auto Operands =
       map_to_vector(N.Operands, [&](NodeId In) { return scalar(In, Lane); });
   return apply(B, N, Operands, 1, E.A.Machine);
+}
+
+/// "i & 7" is the same in each vector of eight lanes, and so is what is made of
+/// it.
+Value *Body::computeOnce(NodeId Id) {
+  const Node &N = P[Id];
+  if (P.Nested || W.Lanes == 1 || !N.Ty->isIntegerTy() || N.What.isDivision() ||
+      N.What.isLibraryCall())
+    return nullptr;
+  if (all_of(N.Operands,
+             [&](NodeId In) { return P[In].Uniform || Steady.contains(In); })) {
+    Steady.insert(Id);
+    return hoisted([&] { return compute(N); });
+  }
+  const Node &Counter = P[N.Operands[0]];
+  const APInt *Mask =
+      N.is(Instruction::And) ? P.constantOf(N.Operands[1]) : nullptr;
+  if (!Mask || Counter.Kind != Op::Induction ||
+      Mask->getActiveBits() >
+          countr_zero(W.Lanes) + E.A.SE.getMinTrailingZeros(Counter.Form.Step))
+    return nullptr;
+  // No iteration is repeated with an update, so each vector starts at a
+  // multiple of its length.
+  bool IsAligned = !P.Strip && any_of(P.Effects, [&](NodeId Effect) {
+    return P[Effect].isUpdate();
+  });
+  if (!W.Loop && !IsAligned)
+    return nullptr;
+  Steady.insert(Id);
+  return hoisted([&] {
+    return B.CreateAnd(
+        inductionFrom(Counter, IsAligned ? B.getInt64(0) : W.Loop->Begin),
+        *Mask);
+  });
 }
 
 Value *Body::compute(const Node &N) {

@@ -85,6 +85,7 @@ private:
   llvm::Value *vector(NodeId Id);
   llvm::Value *scalar(NodeId Id, unsigned Lane);
   llvm::Value *induction(NodeId Id);
+  llvm::Value *inductionFrom(const Node &N, llvm::Value *First);
   /// The form of \p N, which has one, in the lanes' iteration \p Iteration.
   llvm::Value *evaluate(const Node &N, llvm::Value *Iteration);
   bool isFromParent(NodeId Id) const {
@@ -97,6 +98,8 @@ private:
   /// Starts anew, on the iterations of \p Next.
   void moveTo(const Window &Next);
 
+  /// Null, unless the Compute \p Id has the same lanes in every trip.
+  llvm::Value *computeOnce(NodeId Id);
   llvm::Value *compute(const Node &N);
   llvm::Value *lanesBelow(llvm::Value *Limit, llvm::Value *Skipped = nullptr);
   llvm::Value *lastActiveLane();
@@ -118,6 +121,7 @@ private:
   // Carries.cpp
   llvm::Value *carried(const Carry &C);
   llvm::Value *scan(const Node &N);
+  llvm::Value *composedScan(const Node &N);
   void runSerialPart();
   llvm::Value *narrowSum(const Carry &C);
   llvm::Value *nextState(const Carry &C);
@@ -126,6 +130,9 @@ private:
   void setLooping(NodeId Phi, llvm::Value *V);
   llvm::Value *movesBefore(const Carry &C, unsigned Lane);
   llvm::Value *accessAtCursor(NodeId Id);
+
+  // LinearSteps.cpp
+  void stepLinearCarries();
 
   // Memory.cpp
   llvm::Value *addressOf(const Node &N, unsigned Lane);
@@ -147,6 +154,15 @@ private:
   llvm::SmallVector<llvm::Value *> loadBatch(NodeId Id, unsigned Batch);
   void storeBatch(NodeId Id, llvm::ArrayRef<llvm::Value *> Batch);
 
+  // Bits.cpp
+  llvm::Value *bitsAsFlags(const Node &N);
+  std::function<void()> prepareSharedUpdate(NodeId Id);
+  bool hasSteadyWindows(NodeId Id) const;
+  /// In each byte of a lane of \p Id, the lane's offset in its block's window.
+  llvm::Value *placesInWindows(NodeId Id);
+  llvm::Value *loadFromWindows(NodeId Id);
+  std::function<void()> prepareWindowUpdate(NodeId Id);
+
   // Patterns.cpp
   llvm::Value *loadRepeating(NodeId Id, const MemoryUse::Repeating &Way);
   struct WholeRow {
@@ -167,6 +183,8 @@ private:
   /// A mask that is known to have a lane here.
   NodeId OpenMask = NoNode;
   llvm::SmallVector<llvm::Value *, 0> Vectors;
+  /// The nodes that computeOnce() has made.
+  llvm::SmallDenseSet<NodeId, 4> Steady;
   /// The lanes of some loads, as scalars, for use in addresses.
   llvm::DenseMap<NodeId, llvm::SmallVector<llvm::Value *, 8>> Scalars;
   /// The same for loads with members, in pieces of at most a block.

@@ -54,8 +54,8 @@ Value *Body::carried(const Carry &C) {
     return Before;
   if (C.feedsItself())
     return slice(B, Before, 0, W.Lanes);
-  if (C.Fold.Kind ==
-      RecurKind::Add) // Undoing the term is cheaper than a shift.
+  // Undoing the term is cheaper than a shift.
+  if (C.Fold.Kind == RecurKind::Add && P[C.Next].Operands.size() == 1)
     return B.CreateSub(vector(C.Next), vector(P[C.Next].Operands[0]));
   return pick(B, Before, vector(C.Next), maskOfLanes(W.Lanes, [&](int Lane) {
                 return Lane < Behind ? Lane : Kept + Lane - Behind;
@@ -96,6 +96,17 @@ Value *Body::scan(const Node &N) {
       }));
   NextStates[&C] = combine(B, C.Fold, Turned, Totals);
   return combine(B, C.Fold, slice(B, Before, 0, W.Lanes), Sums);
+}
+
+Value *Body::composedScan(const Node &N) {
+  const Carry &C = *P.carryOf(N.cursor());
+  Value *Before = E.Carried.read(B, C, W.Lanes);
+  Composition Steps{C.Fold, std::get<Continued>(N.Own).Inner, E.A.Machine,
+                    vector(N.Operands[1]), vector(N.Operands[0])};
+  Steps.scan(B);
+  // As for a plain scan, the state takes the totals and not the results.
+  NextStates[&C] = Steps.ofLastLane(B, lanesOf(Before)).applyTo(B, Before);
+  return Steps.applyTo(B, slice(B, Before, 0, W.Lanes));
 }
 
 void Body::runSerialPart() {
@@ -189,6 +200,7 @@ Value *Body::nextState(const Carry &C) {
                   C.distance());
   case Role::Cursor:
     return movesBefore(C, W.Lanes);
+  case Role::Linear:
   case Role::Serial:
     return NextStates.at(&C);
   case Role::Recurrent:
@@ -201,6 +213,7 @@ Value *Body::nextState(const Carry &C) {
 }
 
 void Body::updateCarries() {
+  stepLinearCarries();
   for (const Carry &C : P.Carries)
     if (Value *Next = nextState(C))
       E.Carried.write(B, C, Next, W.Copy);

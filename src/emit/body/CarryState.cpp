@@ -1,6 +1,7 @@
 #include "emit/body/CarryState.h"
 #include "emit/Primitives.h"
 #include "emit/arm/Branches.h"
+#include "emit/body/LinearSteps.h"
 #include "emit/shuffle/GroupCode.h"
 #include "plan/Folding.h"
 
@@ -17,6 +18,11 @@ constexpr unsigned ScalarCopy = ~0U;
 static bool hasIndependentLanes(const Carry &C) {
   return is_contained({Role::Reduction, Role::NarrowSum, Role::Selected},
                       C.Kind);
+}
+
+/// Whether its lanes stand for no particular iterations.
+static bool hasNoOrder(const Carry &C) {
+  return C.Kind == Role::NarrowSum || C.Kind == Role::Linear;
 }
 
 CarryState::CarryState(const Analyses &A, const Plan &P, Arm &Code, Setup &Once,
@@ -40,6 +46,10 @@ Type *CarryState::stateType(const Carry &C, unsigned Lanes) const {
     return withLanes(Ty,
                      std::max(1U, Lanes * membersOfTerms(P, C) /
                                       termsPerSum(P[C.inputs()[0]].Ty, Ty)));
+  case Role::Linear: {
+    const auto &Sum = C.its<Carry::Combination>();
+    return withLanes(Sum.Ty, std::min(Lanes, lanesOfState(Sum, A.Machine)));
+  }
   case Role::Periodic: // What each of the next lanes looks back at.
     return withLanes(Ty,
                      std::max<unsigned>(Widest, PowerOf2Ceil(C.distance())));
@@ -64,12 +74,11 @@ Value *CarryState::read(Builder &B, const Carry &C, unsigned Lanes,
                         unsigned Copy) {
   Type *Ty = stateType(C, Lanes);
   Value *State = B.CreateLoad(Ty, slot(C, Ty, Copy));
-  return C.Kind == Role::NarrowSum ? State : asKept(B, State);
+  return hasNoOrder(C) ? State : asKept(B, State);
 }
 
 void CarryState::write(Builder &B, const Carry &C, Value *V, unsigned Copy) {
-  B.CreateStore(C.Kind == Role::NarrowSum ? V : asKept(B, V),
-                slot(C, V->getType(), Copy));
+  B.CreateStore(hasNoOrder(C) ? V : asKept(B, V), slot(C, V->getType(), Copy));
 }
 
 Value *CarryState::scalar(Builder &B, const Carry &C) {
@@ -82,7 +91,7 @@ void CarryState::setScalar(Builder &B, const Carry &C, Value *V) {
 }
 
 Value *CarryState::opening(Builder &B, const Carry &C, unsigned Lanes,
-                           unsigned Copy) {
+                           unsigned Copy, Value *First) {
   Type *Ty = stateType(C, Lanes);
   unsigned Width =
       Ty->isVectorTy() ? cast<FixedVectorType>(Ty)->getNumElements() : 1;
@@ -96,11 +105,15 @@ Value *CarryState::opening(Builder &B, const Carry &C, unsigned Lanes,
     return concatenate(
         B, map_to_vector(seq(Width), [&](unsigned Lane) -> Value * {
           return B.CreateAlignedLoad(
-              Load.Ty, Once.address(B, Load, B.getInt64(Lane % C.distance())),
+              Load.Ty,
+              Once.address(B, Load,
+                           B.CreateAdd(First, B.getInt64(Lane % C.distance()))),
               Align(1));
         }));
   }
   Value *Initial = scalar(B, C);
+  if (C.Kind == Role::Linear)
+    return sumToLanes(B, B.CreateZExt(Initial, Ty->getScalarType()), Width);
   if (unsigned Members = lanesOf(Initial); Members > 1) {
     Value *Others = C.Kind != Role::Reduction || isIdempotent(C.Fold)
                         ? Initial
@@ -119,13 +132,15 @@ Value *CarryState::opening(Builder &B, const Carry &C, unsigned Lanes,
                     : B.CreateInsertElement(Nothing, Initial, uint64_t{0});
 }
 
-void CarryState::open(Builder &B, unsigned Lanes, unsigned Copies) {
+void CarryState::open(Builder &B, unsigned Lanes, unsigned Copies,
+                      Value *First) {
   if (Scratch)
     B.CreateLifetimeStart(Scratch);
   for (const Carry &C : P.Carries)
     if (C.Phi != NoNode && C.Kind != Role::Derived)
       for (unsigned Copy : seq(hasIndependentLanes(C) ? Copies : 1))
-        write(B, C, opening(B, C, Lanes, Copy), Copy);
+        write(B, C, opening(B, C, Lanes, Copy, First ? First : B.getInt64(0)),
+              Copy);
 }
 
 void CarryState::noteTies(Builder &B, Value *Left, Value *Right) {
@@ -234,6 +249,10 @@ void CarryState::narrow(Builder &B, unsigned From, unsigned To) {
     if (unsigned Members = P[C.Next].Members; C.Kind == Role::Previous)
       write(B, C,
             slice(B, read(B, C, From), (From - To) * Members, To * Members));
+    else if (const auto *Sum = C.has<Carry::Combination>())
+      write(B, C,
+            sumToLanes(B, read(B, C, From),
+                       std::min(To, lanesOfState(*Sum, A.Machine))));
     else if (hasIndependentLanes(C) && InOneStep(C))
       write(B, C, foldLanes(B, C.Fold, read(B, C, From)));
   SmallPtrSet<const Carry *, 2> Folded;
@@ -320,6 +339,29 @@ void CarryState::emptyBuffer(Builder &B, NodeId Store, Value *Kept) {
       ->setMetadata(LongCallTag, MDNode::get(B.getContext(), {}));
 }
 
+void CarryState::closeCursor(Builder &B, const Carry &C, Value *Moves) {
+  Value *After = cursorAfter(B, C, Moves);
+  SmallVector<std::pair<Value *, Value *>> IfMoved;
+  for (NodeId Store : P.Effects) {
+    if (P[Store].cursor() != C.Phi)
+      continue;
+    emptyBuffer(B, Store, Moves);
+    if (NodeId Last = P[Store].route<MemoryUse::AtCursor>()->Terminator;
+        Last != NoNode)
+      IfMoved.emplace_back(Once.uniform(Last),
+                           cursorAddress(B, P[Store], Moves));
+  }
+  for (NodeId Store : P.FinalStores)
+    if (P[Store].Mask != NoNode && P[Store].Operands[0] == C.Next)
+      IfMoved.emplace_back(After, Once.address(B, P[Store], B.getInt64(0)));
+  if (!IfMoved.empty())
+    emitIf(B, Code, B.CreateIsNotNull(Moves), "lw.moved", [&] {
+      for (auto [V, Address] : IfMoved)
+        B.CreateAlignedStore(V, Address, Align(1));
+    });
+  setScalar(B, C, After);
+}
+
 void CarryState::closeOne(Builder &B, const Carry &C) {
   if (C.Kind == Role::Held)
     return;
@@ -342,6 +384,8 @@ void CarryState::closeOne(Builder &B, const Carry &C) {
   Value *State = read(B, C, 1);
   if (C.Kind == Role::NarrowSum) // One row may have several sums.
     State = foldLanes(B, C.Fold, State);
+  if (const auto *Sum = C.has<Carry::Combination>())
+    State = B.CreateTrunc(remainderOf(B, State, *Sum), P[C.Next].Ty);
   if (C.has<Carry::OverflowCheck>())
     State = combine(B, C.Fold, scalar(B, C), State);
   if (C.Kind ==
@@ -349,10 +393,7 @@ void CarryState::closeOne(Builder &B, const Carry &C) {
     return setScalar(B, C, laneOf(B, State, C.distance() - 1));
   if (C.Kind != Role::Cursor)
     return setScalar(B, C, State);
-  for (NodeId Store : P.Effects)
-    if (P[Store].cursor() == C.Phi)
-      emptyBuffer(B, Store, State);
-  setScalar(B, C, cursorAfter(B, C, State));
+  closeCursor(B, C, State);
 }
 
 void CarryState::close(Builder &B, unsigned Lanes) {

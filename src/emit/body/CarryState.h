@@ -28,7 +28,9 @@ public:
   llvm::Value *scalar(Builder &B, const Carry &C);
   void setScalar(Builder &B, const Carry &C, llvm::Value *V);
 
-  void open(Builder &B, unsigned Lanes, unsigned Copies);
+  /// In front of the iteration \p First, or of the loop.
+  void open(Builder &B, unsigned Lanes, unsigned Copies,
+            llvm::Value *First = nullptr);
   /// Combines the unrolled copies into the first.
   void merge(Builder &B, unsigned Lanes, unsigned Copies);
   void narrow(Builder &B, unsigned From, unsigned To);
@@ -53,7 +55,7 @@ private:
   llvm::Type *stateType(const Carry &C, unsigned Lanes) const;
   llvm::AllocaInst *slot(const Carry &C, llvm::Type *Ty, unsigned Copy);
   llvm::Value *opening(Builder &B, const Carry &C, unsigned Lanes,
-                       unsigned Copy);
+                       unsigned Copy, llvm::Value *First);
   llvm::Value *cursorAfter(Builder &B, const Carry &C, llvm::Value *Moves);
   /// Combines the two states that \p Sides gives for each carry whose lanes are
   /// independent, and makes that the state.
@@ -62,6 +64,7 @@ private:
             bool NotesTies = true);
   void emptyBuffer(Builder &B, NodeId Store, llvm::Value *Kept);
   bool foldSelection(Builder &B, const Selection &S, unsigned Lanes);
+  void closeCursor(Builder &B, const Carry &C, llvm::Value *Moves);
   void closeOne(Builder &B, const Carry &C);
   void noteTies(Builder &B, llvm::Value *Left, llvm::Value *Right);
 

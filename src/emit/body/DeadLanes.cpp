@@ -1,5 +1,6 @@
 #include "emit/body/DeadLanes.h"
 #include "plan/FloatFaults.h"
+#include "target/MathLibrary.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -60,7 +61,11 @@ bool mayRaiseInDeadLanes(const Plan &P, const Node &N) {
 
 void calmDeadLanes(Builder &B, const Node &N, MutableArrayRef<Value *> Operands,
                    Value *Active, Value *SomeActiveLane) {
-  bool IsFunction = N.is(Instruction::Call) &&
+  const auto *Call = N.is(Instruction::Call)
+                         ? dyn_cast_if_present<CallInst>(N.Source)
+                         : nullptr;
+  const MathFunction *Function = Call ? MathFunction::of(*Call) : nullptr;
+  bool IsFunction = N.is(Instruction::Call) && !Function &&
                     N.What.Intrinsic != Intrinsic::sqrt &&
                     !isProduct(N.What.Opcode, N.What.Intrinsic);
   for (Value *&V : Operands) {
@@ -71,7 +76,7 @@ void calmDeadLanes(Builder &B, const Node &N, MutableArrayRef<Value *> Operands,
     Value *Harmless =
         IsFunction && SomeActiveLane && lanesOf(V) > 1
             ? splat(B, B.CreateExtractElement(V, SomeActiveLane), lanesOf(V))
-            : ConstantFP::get(V->getType(), 2);
+            : ConstantFP::get(V->getType(), Function ? Function->Harmless : 2);
     // Without the fence, it may also find that those lanes are not used.
     V = keepApart(B, B.CreateSelect(Active, V, Harmless));
   }

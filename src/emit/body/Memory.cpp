@@ -163,6 +163,8 @@ Value *Body::load(NodeId Id) {
   if (const auto *Way = N.route<MemoryUse::Repeating>();
       Way && !Mask && W.Lanes > 1)
     return loadRepeating(Id, *Way);
+  if (N.route<MemoryUse::InWindow>())
+    return loadFromWindows(Id);
   if (std::optional<WholeRow> Row = wholeRowOf(N))
     return permute(B, read(Id, Ty, Row->Address, Row->Mask), Row->Elements);
   bool IsContiguous = P.isContiguous(Id) || W.Lanes == 1;
@@ -189,6 +191,8 @@ Value *Body::load(NodeId Id) {
 Value *Body::lookUpInTable(const Node &N, Value *Indices) {
   const Target &Machine = E.A.Machine;
   const auto &Own = std::get<Table>(N.Own);
+  if (P[N.Operands[0]].Ty->isVectorTy())
+    return lookUp(B, P[N.Operands[0]].Source, Indices, Machine);
   Value *Address = E.Once.B.CreatePtrAdd(E.Once.uniform(N.Operands[0]),
                                          B.getInt64(Own.Offset));
   if (!fitsInRegisters(N.Ty, Own.Entries, Machine))
@@ -292,8 +296,11 @@ std::function<void()> Body::prepareStore(NodeId Id) {
     };
   }
   Value *Mask = maskOf(N);
+  if (N.route<MemoryUse::InWindow>())
+    return prepareWindowUpdate(Id);
   if (N.isUpdate())
-    return prepareUpdate(N);
+    return N.route<MemoryUse::Repeating>() ? prepareSharedUpdate(Id)
+                                           : prepareUpdate(N);
   bool MaskIsSlow = isMasked(N) && W.Lanes >= 4 && !Active && MasksAreSlow;
   if (N.isGrouped() && W.Lanes > 1) {
     const Group &G = P.groupOf(N);

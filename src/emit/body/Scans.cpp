@@ -45,6 +45,41 @@ Value *scanLanes(Builder &B, Folding Fold, Value *Terms, int Distance,
                       Machine.suffers(Fault::ExpandsToShift));
 }
 
+static Value *applyInner(Builder &B, const Composition &Steps, Value *X) {
+  Node Step{.Kind = Op::Compute,
+            .Ty = X->getType()->getScalarType(),
+            .What = Steps.Inner};
+  return apply(B, Step, {X, Steps.Factors}, lanesOf(X), Steps.Machine);
+}
+
+Value *Composition::applyTo(Builder &B, Value *States) const {
+  return combine(B, Fold, applyInner(B, *this, States), Offsets);
+}
+
+void Composition::scan(Builder &B) {
+  int Lanes = static_cast<int>(lanesOf(Offsets));
+  for (int Reach = 1; Reach < Lanes; Reach *= 2) {
+    // Each upper half goes on from the last lane of its lower half.
+    auto Advance = [&](Value *Own, function_ref<Value *(Value *)> Step) {
+      Value *Below = permute(B, Own, map_to_vector(seq(Lanes), [&](int Lane) {
+                               return (Lane & -(2 * Reach)) + Reach - 1;
+                             }));
+      return B.CreateShuffleVector(Own, Step(Below),
+                                   map_to_vector(seq(Lanes), [&](int Lane) {
+                                     return Lane & Reach ? Lanes + Lane : Lane;
+                                   }));
+    };
+    Offsets = Advance(Offsets, [&](Value *V) { return applyTo(B, V); });
+    Factors =
+        Advance(Factors, [&](Value *V) { return applyInner(B, *this, V); });
+  }
+}
+
+Composition Composition::ofLastLane(Builder &B, unsigned Lanes) const {
+  SmallVector<int> Last(Lanes, static_cast<int>(lanesOf(Offsets)) - 1);
+  return {Fold, Inner, Machine, pick(B, Factors, Last), pick(B, Offsets, Last)};
+}
+
 bool suitsTwoBlocks(const Plan &P, const Carry &C, Value *Terms,
                     const Target &Machine) {
   // It has two steps on the carried chain, which must take a cycle each.

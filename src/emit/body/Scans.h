@@ -17,4 +17,17 @@ bool suitsTwoBlocks(const Plan &P, const Carry &C, llvm::Value *Terms,
 llvm::Value *scanTwoBlocks(Builder &B, Folding Fold, llvm::Value *Terms,
                            llvm::Value *Before, llvm::Value *&After);
 
+/// For each lane, the function s -> Fold(Inner(s, Factors), Offsets).
+struct Composition {
+  Folding Fold;
+  Operation Inner;
+  const Target &Machine;
+  llvm::Value *Factors, *Offsets;
+
+  llvm::Value *applyTo(Builder &B, llvm::Value *States) const;
+  /// Makes each lane's function that of all the lanes up to it, in turn.
+  void scan(Builder &B);
+  Composition ofLastLane(Builder &B, unsigned Lanes) const;
+};
+
 } // namespace lanewise

@@ -1,4 +1,5 @@
 #include "emit/skeleton/GuardCode.h"
+#include "emit/skeleton/VectorGuards.h"
 
 using namespace llvm;
 
@@ -55,6 +56,8 @@ static std::pair<Value *, Value *> boundsOf(Setup &Once, const Extent &E,
           B.CreateICmpUGT(B.CreateAdd(Step, B.getInt64(LargestStep)),
                           B.getInt64(2 * LargestStep)));
     }
+    if (E.Lags) // It starts from where the strip finds it.
+      Count = B.CreateSub(Count, First);
     Value *Travel = B.CreateMul(B.CreateSub(Count, B.getInt64(1)), Step);
     Value *Falls = B.CreateIsNeg(Step),
           *Behind = E.Lags ? B.getInt64(0) : B.CreateMul(First, Step);
@@ -111,11 +114,10 @@ static Value *extentsMeet(Setup &Once, const ExtentGuard &G, Value *From,
     return B.CreateICmpULT(B.CreateSub(Distance, Least), Range);
   }
   Value *Begin = B.CreatePtrAdd(Second, SecondLow);
-  Value *Before =
-      G.MayTrail ? B.CreateICmpULT(
-                       B.CreatePtrAdd(First, B.getInt64(G.First.Begin)), Begin)
-                 : B.CreateICmpULT(B.CreatePtrAdd(First, FirstLow),
-                                   B.CreatePtrAdd(Second, SecondHigh));
+  Value *Before = G.MayTrail
+                      ? B.CreateICmpULT(B.CreatePtrAdd(First, FirstLow), Begin)
+                      : B.CreateICmpULT(B.CreatePtrAdd(First, FirstLow),
+                                        B.CreatePtrAdd(Second, SecondHigh));
   return B.CreateAnd(Before,
                      B.CreateICmpULT(Begin, B.CreatePtrAdd(First, FirstHigh)));
 }
@@ -167,10 +169,61 @@ static Value *rangesMeet(Setup &Once, const RangeGuard &G) {
                   : Meet;
 }
 
-Value *emitArraysConflict(Setup &Once, const Guards &G, Value *From,
-                          Value *End) {
+/// Tests the guards that vectors can, and takes them out of \p G.
+static void testInVectors(Setup &Once, Guards &G, Value *From, Value *End,
+                          SmallVectorImpl<Value *> &Fails) {
+  Builder &B = Once.B;
+  auto IsPlain = [&](const SCEV *Start) {
+    return Start && Start->getType() == B.getPtrTy();
+  };
+  auto Address = [&](const SCEV *S) {
+    return B.CreatePtrToInt(Once.expand(S), B.getInt64Ty());
+  };
+  MapVector<const SCEV *, Value *> Starts;
+  auto NumberOf = [&](const SCEV *Start) -> unsigned {
+    auto [Own, IsNew] = Starts.try_emplace(Start);
+    if (IsNew)
+      Own->second = Address(Start);
+    return Own - Starts.begin();
+  };
+  SmallVector<BadDistance> Distances;
+  erase_if(G.Distances, [&](const DistanceGuard &D) {
+    if (!IsPlain(D.From) || !isInt<30>(D.Low) || !isInt<30>(D.High))
+      return false;
+    Distances.push_back({{NumberOf(D.From), NumberOf(D.To)}, D.Low, D.High});
+    return true;
+  });
+  if (!Distances.empty())
+    Fails.push_back(
+        anyIsTooClose(B, to_vector(make_second_range(Starts)), Distances));
+
+  SmallVector<Extent> Known;
+  SmallVector<Value *> Lows, Highs;
+  auto NumberOfExtent = [&](const Extent &E) -> unsigned {
+    if (!is_contained(Known, E)) {
+      auto [Low, High] = boundsOf(Once, E, From, End, Fails);
+      Known.push_back(E);
+      Lows.push_back(B.CreateAdd(Address(E.Form.Start), Low));
+      Highs.push_back(B.CreateAdd(Address(E.Form.Start), High));
+    }
+    return find(Known, E) - Known.begin();
+  };
+  SmallVector<ArrayPair> Pairs;
+  erase_if(G.Extents, [&](const ExtentGuard &Two) {
+    if (!IsPlain(Two.First.Form.Start) || Two.MayTrail || Two.MayBeBeside)
+      return false;
+    Pairs.push_back({NumberOfExtent(Two.First), NumberOfExtent(Two.Second)});
+    return true;
+  });
+  if (!Pairs.empty())
+    Fails.push_back(anyTwoMeet(B, Lows, Highs, Pairs));
+}
+
+Value *emitArraysConflict(Setup &Once, Guards G, Value *From, Value *End) {
   Builder &B = Once.B;
   SmallVector<Value *> Fails;
+  if (G.areTestedInVectors())
+    testInVectors(Once, G, From, End, Fails);
   auto Meetings = map_to_vector(G.Extents, [&](const ExtentGuard &Two) {
     Value *Meet = extentsMeet(Once, Two, From, End, Fails);
     return Two.MayBeBeside

@@ -12,7 +12,7 @@ llvm::Value *emitConditionsFail(Builder &B, Setup &Once,
 
 /// True if the arrays overlap in a way that \p G forbids. It covers the
 /// iterations from \p From up to \p End, which are at least one.
-llvm::Value *emitArraysConflict(Setup &Once, const Guards &G, llvm::Value *From,
+llvm::Value *emitArraysConflict(Setup &Once, Guards G, llvm::Value *From,
                                 llvm::Value *End);
 
 /// Makes the tests that emitArraysConflict() leaves out, since they take a loop

@@ -7,7 +7,8 @@ using namespace llvm;
 namespace lanewise {
 
 std::optional<LeadIn> LeadIn::of(const Analyses &A, const Plan &P) {
-  if (!P.Turns.HasDataExits || P.Turns.HasDetours || P.Nested)
+  if (!P.Turns.HasDataExits || P.Stops.empty() || P.Turns.HasDetours ||
+      P.Nested)
     return std::nullopt;
   const Region &R = *P.Where;
   LeadIn Result(R);

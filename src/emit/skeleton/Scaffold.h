@@ -32,6 +32,9 @@ protected:
   void declineShortCountsEarly();
   /// Leaves the region to LLVM's code unless all its guards pass.
   void bailIfGuardsFail();
+  /// What \p Id was in the last iteration so far, whose number is \p Last.
+  llvm::Value *lastValue(NodeId Id, llvm::Value *Last);
+  void emitFinalStores(llvm::Value *Last);
   /// Whether the one store may wait for the loads of later iterations.
   bool storeMayWait() const {
     return G.InputsStay && G.size() == 0 && P.Effects.size() == 1;

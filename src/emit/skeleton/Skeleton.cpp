@@ -1,4 +1,6 @@
 #include "emit/skeleton/Skeleton.h"
+#include "analysis/MathCalls.h"
+#include "emit/Calls.h"
 #include "emit/Divisions.h"
 #include "emit/Halves.h"
 #include "emit/Mirror.h"
@@ -18,6 +20,8 @@ static bool fitsCarries(const Plan &P, const Shape &S) {
   return all_of(P.Carries, [&](const Carry &C) {
     if (C.has<Carry::OverflowCheck>())
       return S.Lanes * S.Unroll <= MostCheckedLanes;
+    if (C.Kind == Carry::Role::Linear)
+      return !S.repeatsIterations() && S.Rest != Tail::Masked;
     if (!C.looksBack())
       return true;
     // An unrolled copy's stops come before the earlier copies have finished.
@@ -69,6 +73,10 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
        S.Rest == Tail::Branchless) &&
       any_of(P.Effects, [&](NodeId Id) { return P[Id].isUpdate(); }))
     return false;
+  if (any_of(P.Nodes, [&](const Node &N) { // A block fills its window.
+        return N.route<MemoryUse::InWindow>() && S.Lanes < 4;
+      }))
+    return false;
   // A load that waits for other stops sees only those of its own copy.
   if (S.Unroll > 1 && any_of(P.Nodes, [](const Node &N) {
         return N.readsAhead() && !N.Operands.empty();
@@ -90,7 +98,9 @@ bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
     const Node &N = P[Id];
     // Lanes that hold garbage must not be able to trap.
     bool CallsUnsafely =
-        N.What.isLibraryCall() &&
+        N.What.isLibraryCall() && !N.What.Routine &&
+        (N.Serial ||
+         mathKindOf(*cast<CallInst>(N.Source)) == MathKind::Other) &&
         !isSafeToSpeculativelyExecute(cast<Instruction>(N.Source));
     bool IsPlain = !N.isAccess() ||
                    (P.isContiguous(Id) && N.Via == NoNode &&
@@ -126,6 +136,7 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What) {
   Code->seal();
   if (runsBackward(P))
     sinkReversals(Code->function());
+  checkDomains(Code->function());
   divideAsFloats(Code->function(), A.Machine);
   padPartialVectors(Code->function(), P.hasTuples());
   computeInHalves(Code->function(), A.Machine);

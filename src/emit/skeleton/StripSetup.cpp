@@ -1,6 +1,7 @@
 // The code in front of each strip: its guards, and how long it may be.
 #include "emit/skeleton/GuardCode.h"
 #include "emit/skeleton/Strips.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -24,6 +25,18 @@ void Strips::checkAtEntry() {
   Once.bailIf(emitArraysConflict(Once, Apart, nullptr, nullptr));
 }
 
+void Strips::watchScalarCode() {
+  for (const EarlyLoad &Early : P.EarlyLoads) {
+    if (!Early.AwaitsScalarCode)
+      continue;
+    AllocaInst *Seen = Witnesses.emplace_back(Code.addSlot(B.getInt1Ty()));
+    Builder(Seen->getNextNode()).CreateStore(B.getFalse(), Seen);
+    for (Instruction &Copy : instructions(Code.function()))
+      if (Code.Originals.lookup(&Copy) == P[Early.Load].Source)
+        Builder(&Copy).CreateStore(B.getTrue(), Seen);
+  }
+}
+
 /// Tells the set-up what piecewise forms start from.
 void Strips::bindStripStart(Value *First) {
   Builder &At = Once.B;
@@ -38,6 +51,10 @@ void Strips::bindStripStart(Value *First) {
       Carried.setScalar(At, Narrow, Once.uniform(Narrow.Initial));
     }
   }
+  for (const EarlyLoad &Early : P.EarlyLoads)
+    for (const Carry &C : P.Carries)
+      if (C.Initial != NoNode && P[C.Initial].Source == P[Early.Load].Source)
+        Carried.setScalar(At, C, Once.uniform(C.Initial));
   for (const Choice &C : P.Turns.Choices) {
     auto Parts = map_to_vector(
         std::array{C.Test.Left, C.Test.Right, C.IfTrue, C.IfFalse},
@@ -150,7 +167,9 @@ void Strips::giveUpIf(Value *Fails) {
 /// Loads what the plan takes for invariant, and tests what it assumes.
 void Strips::checkAssumptions(Value *First) {
   Builder &At = Once.B;
-  Once.loadEarly();
+  for (AllocaInst *Seen : Witnesses)
+    Once.bailIf(At.CreateNot(At.CreateLoad(At.getInt1Ty(), Seen)));
+  Once.loadEarly(First);
   bindStripStart(First);
   giveUpIf(emitConditionsFail(At, Once, ConditionsOfStrip));
   bailIfSumsAreLarge();
@@ -253,6 +272,7 @@ std::pair<Value *, Value *> Strips::emitSetup() {
   } else {
     BailIf({.Extents = G.Extents}, P.Turns.Piece);
   }
+  BailIf({.Ranges = G.Ranges, .Conditions = G.Conditions}, false);
   Value *Length = At.CreateSub(End, First);
   B.SetInsertPoint(Once.finish());
   return {First, Length};

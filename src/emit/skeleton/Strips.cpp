@@ -17,8 +17,8 @@ constexpr int64_t LeadInOfNest = 16;
 /// Whether running an iteration twice, or not to its end, changes nothing, and
 /// every lane up to the first that stops is computed right.
 bool Strips::isSearch() const {
-  return P.Effects.empty() && P.Carries.empty() && !P.Turns.Piece &&
-         none_of(P.Nodes, [](const Node &N) {
+  return P.Effects.empty() && P.FinalStores.empty() && P.Carries.empty() &&
+         !P.Turns.Piece && none_of(P.Nodes, [](const Node &N) {
            return N.readsAhead() && N.Mask != NoNode;
          });
 }
@@ -107,7 +107,7 @@ void Strips::addPlainScalarCode() {
 
 void Strips::connectScalarCode() {
   for (auto [Phi, Id] : P.Phis)
-    if (P[Id].Kind == Op::Compute ||
+    if (P[Id].Kind == Op::Compute || P[Id].Kind == Op::Input ||
         (P[Id].Kind == Op::Induction &&
          SCEVExprContains(P[Id].Form.Start, [&](const SCEV *Part) {
            return Part == E.A.SE.getUnknown(Phi);
@@ -155,12 +155,13 @@ void Strips::connectScalarCode() {
   B.SetInsertPoint(Back.Block);
   TakeCarries(Back.Next);
   B.CreateBr(ToVector);
+  watchScalarCode();
   addPlainScalarCode();
 }
 
 void Strips::updateSlots() {
   for (auto [Phi, Id] : P.Phis)
-    if (AllocaInst *Slot = Slots.lookup(Phi)) {
+    if (AllocaInst *Slot = Slots.lookup(Phi); Slot && P[Id].Kind != Op::Input) {
       const Node &N = P[Id];
       B.CreateStore(N.Kind == Op::Induction
                         ? Once.evaluate(B, N.Form, load(Position))
@@ -174,6 +175,9 @@ void Strips::updateSlots() {
 /// Ends a strip in front of \p Next, which counts in the plan's iterations.
 void Strips::closeAt(Value *Next) {
   Carried.close(B, S.Lanes);
+  if (!P.FinalStores.empty())
+    when(B.CreateICmpNE(Next, StripStart), "lw.final",
+         [&] { emitFinalStores(B.CreateSub(Next, constant(1))); });
   B.CreateStore(B.CreateUDiv(Next, constant(P.Rolled)), Position);
   updateSlots();
 }
@@ -270,7 +274,7 @@ void Strips::emitProbe() {
 
 void Strips::emitVectorLoops(Value *First, Value *Room) {
   // Here Position counts in the plan's iterations.
-  Carried.open(B, S.Lanes, S.Unroll);
+  Carried.open(B, S.Lanes, S.Unroll, First);
   Value *Begin = StripStart = First;
   if (S.Unroll > 1) {
     Value *End = B.CreateAdd(First, roundDown(Room, S.Lanes * S.Unroll));

@@ -62,6 +62,7 @@ private:
 
   // StripSetup.cpp
   void checkAtEntry();
+  void watchScalarCode();
   void bindStripStart(llvm::Value *First);
   llvm::Value *roomInPage(NodeId Id, llvm::Value *First);
   llvm::Value *rowsInPage(NodeId Id, llvm::Value *First);
@@ -81,8 +82,11 @@ private:
   /// In the source's iterations: the next one, and how many scalar code runs.
   llvm::AllocaInst *Position, *Budget;
   /// The header's phis that are neither carries nor affine throughout: counters
-  /// that wrap, and extensions of narrower carries.
+  /// that wrap, extensions of narrower carries, and invariants that are
+  /// reloaded.
   llvm::SmallDenseMap<llvm::PHINode *, llvm::AllocaInst *> Slots;
+  /// For each early load that awaits scalar code, whether that has made it.
+  llvm::SmallVector<llvm::AllocaInst *, 0> Witnesses;
   llvm::BasicBlock *ToScalar = nullptr, *ToVector = nullptr;
   /// Null, but for a search that has a lead-in.
   llvm::BasicBlock *ToProbe = nullptr;

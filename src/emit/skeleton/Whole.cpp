@@ -73,7 +73,6 @@ private:
   Value *crossesPage();
   void emitMasked(Value *Left);
   void emitBranchless();
-  Value *lastValue(NodeId Id, Value *Last);
   void emitResults();
 
   std::optional<BreakEvenLanes> Even;
@@ -334,25 +333,6 @@ void Whole::emitTail() {
   Carried.close(B, Lanes);
 }
 
-/// What \p Id was in the last iteration, whose number is \p Last.
-Value *Whole::lastValue(NodeId Id, Value *Last) {
-  const Node &N = P[Id];
-  if (N.Uniform)
-    return Once.uniform(Id);
-  if (N.Kind == Op::Induction)
-    return Once.evaluate(B, N.Form, Last);
-  if (const Carry *Own = P.carryInto(Id))
-    return Carried.scalar(B, *Own);
-  const Carry &From = *P.carryInto(N.Operands[0]);
-  Value *Kept = Carried.scalar(B, From);
-  if (N.Kind == Op::RowFold)
-    return foldLanes(B, std::get<RowFolding>(N.Own).Fold, Kept);
-  if (N.Kind == Op::Relayout)
-    return laneOf(B, Kept, N.picks()[0]);
-  return B.CreateIntCast(Kept, N.Ty,
-                         N.is(Instruction::SExt)); // A narrowed carry.
-}
-
 void Whole::emitResults() {
   Results->moveAfter(B.GetInsertBlock());
   B.SetInsertPoint(Results);
@@ -364,11 +344,7 @@ void Whole::emitResults() {
   Value *Last = B.CreateSub(Count, constant(1));
   if (S.RepeatLast)
     emitBody({Last, 1});
-  for (NodeId Store : P.FinalStores) {
-    Value *V = lastValue(P[Store].Operands[0], Last);
-    B.CreateAlignedStore(V, Once.address(B, P[Store], Last),
-                         P[Store].access().Alignment);
-  }
+  emitFinalStores(Last);
   DenseMap<PHINode *, Value *> Values;
   for (auto [Phi, Id] : P.Results)
     Values[Phi] = lastValue(Id, Last);

@@ -4,6 +4,7 @@
 // one plain access do for all of them.
 #include "lift/Recurrences.h"
 #include "plan/MaskLogic.h"
+#include "plan/Streams.h"
 #include "strategy/carry/Cycles.h"
 
 using namespace llvm;
@@ -13,7 +14,7 @@ namespace {
 
 class CursorFinder {
 public:
-  CursorFinder(const Analyses &A, Plan &P, Carry &C) : A(A), P(P), C(C) {}
+  CursorFinder(const Analyses &A, Plan &P, Carry &C);
 
   bool run();
 
@@ -22,14 +23,39 @@ private:
   std::optional<int64_t> slopeOf(NodeId Id) const;
   bool convert(NodeId Id, NodeId Moves);
   std::optional<NodeId> boundIn(NodeId Stop, bool Wanted);
+  /// The address of \p Access where a strip starts, or null.
+  const SCEV *firstAddress(NodeId Access) const {
+    return Values.fixed(
+        A.SE.getSCEV(getLoadStorePointerOperand(P[Access].Source)));
+  }
+  bool isTerminator(NodeId Id, NodeId Element) const;
+  void storeOnceMoved(NodeId Moves);
 
   const Analyses &A;
   Plan &P;
   Carry &C;
+  /// It takes the cursor for invariant.
+  Evolution Values;
   int64_t Step = 0;
 };
 
 } // namespace
+
+CursorFinder::CursorFinder(const Analyses &A, Plan &P, Carry &C)
+    : A(A), P(P), C(C), Values(A, *P.Where->TheLoop) {
+  for (const EarlyLoad &Early : P.EarlyLoads) {
+    const Node &N = P[Early.Load];
+    const EarlyLoad *First = find_if(P.EarlyLoads, [&](const EarlyLoad &Some) {
+      return P[Some.Load].Form == N.Form && P[Some.Load].Ty == N.Ty;
+    });
+    if (!Early.IsCarried)
+      Values.setCopy(cast<Instruction>(N.Source), P[First->Load].Source);
+  }
+  for (auto [Phi, Id] : P.Phis)
+    if (P[Id].Kind == Op::Input)
+      Values.setCopy(Phi, P[Id].Source);
+  Values.setInvariant(cast<Instruction>(P[C.Phi].Source));
+}
 
 /// The lanes in which \p Id is the cursor plus Step. In the others it must be
 /// the cursor.
@@ -111,9 +137,7 @@ bool CursorFinder::convert(NodeId Id, NodeId Moves) {
   const SCEV *Address = A.SE.getSCEV(getLoadStorePointerOperand(N.Source));
   ValueToSCEVMapTy AtFirst{
       {P[C.Phi].Source, A.SE.getSCEV(P[C.Initial].Source)}};
-  Evolution Values(A, *P.Where->TheLoop);
-  const SCEV *First =
-      Values.fixed(SCEVParameterRewriter::rewrite(Address, A.SE, AtFirst));
+  const SCEV *First = firstAddress(Id);
   if (!First)
     return false;
 
@@ -121,7 +145,7 @@ bool CursorFinder::convert(NodeId Id, NodeId Moves) {
   constexpr int64_t Safe = 1 << 30;
   bool Wraps = SCEVExprContains(Address, [&](const SCEV *Part) {
     if (!isa<SCEVSignExtendExpr, SCEVZeroExtendExpr>(Part) ||
-        Values.fixed(Part))
+        !A.SE.hasOperand(Part, A.SE.getUnknown(P[C.Phi].Source)))
       return false;
     const SCEV *Narrow = Values.fixed(
         SCEVParameterRewriter::rewrite(Part->operands()[0], A.SE, AtFirst));
@@ -180,6 +204,34 @@ std::optional<NodeId> CursorFinder::boundIn(NodeId Stop, bool Wanted) {
   return Bound;
 }
 
+/// A string is kept terminated: "s[k] = c; s[k + 1] = 0".
+bool CursorFinder::isTerminator(NodeId Id, NodeId Element) const {
+  const Node &N = P[Id], &Own = P[Element];
+  const SCEV *At = firstAddress(Element), *Behind = firstAddress(Id);
+  return N.Kind == Op::Store && Own.Kind == Op::Store && N.Ty == Own.Ty &&
+         P[N.Operands[0]].Uniform && N.Mask != NoNode && Own.Mask != NoNode &&
+         areEqualMasks(P, N.Mask, Own.Mask) && At && Behind &&
+         constantDistance(A, At, Behind) == P.bytesOf(Id) &&
+         // From here on, the element answers for what it may alias.
+         N.origins()[0].Access->getAAMetadata() ==
+             Own.origins()[0].Access->getAAMetadata();
+}
+
+/// A container keeps its length up to date. Only the last such store counts.
+void CursorFinder::storeOnceMoved(NodeId Moves) {
+  for (NodeId Id : SmallVector<NodeId>(P.Effects))
+    if (Node N = P[Id]; N.Kind == Op::Store && N.Form.Step &&
+                        N.Form.Step->isZero() && N.Mask != NoNode &&
+                        areEqualMasks(P, N.Mask, Moves))
+      if (std::optional<NodeId> Own = movesIn(N.Operands[0]);
+          Own && (P.constantOf(*Own) ? P.constantOf(*Own)->isOne()
+                                     : isSubmask(P, Moves, *Own))) {
+        erase(P.Effects, Id);
+        P[Id].Operands[0] = C.Next;
+        P.FinalStores.push_back(Id);
+      }
+}
+
 bool CursorFinder::run() {
   std::optional<NodeId> Moves = movesIn(C.Next);
   BitVector Dependent = dependentsOf(P, C.Phi);
@@ -191,9 +243,17 @@ bool CursorFinder::run() {
   auto Accesses = filter_to_vector(P.liveNodes(), [&](NodeId Id) {
     return P[Id].isIndexed() && slopeOf(P[Id].Operands.back()).has_value();
   });
+  NodeId Terminator = NoNode;
+  if (Accesses.size() == 2 && isTerminator(Accesses[1], Accesses[0])) {
+    Terminator = P[Accesses[1]].Operands[0];
+    erase(P.Effects, Accesses.pop_back_val());
+  }
   if (Accesses.empty() ||
       !all_of(Accesses, [&](NodeId Id) { return convert(Id, *Moves); }))
     return false;
+  std::get<MemoryUse::AtCursor>(P[Accesses[0]].access().Route).Terminator =
+      Terminator;
+  storeOnceMoved(*Moves);
   Carry::Movement Own{*Moves, Step};
   // A strip that is no longer than the room left passes every bounds check.
   erase_if(P.Stops, [&](NodeId Stop) {
@@ -209,6 +269,8 @@ bool CursorFinder::run() {
 }
 
 bool makeCursor(const Analyses &A, Plan &P, unsigned Index) {
+  if (!P[P.Carries[Index].Phi].Source || P.Carries[Index].Initial == NoNode)
+    return false;
   Plan Tried = P;
   if (!CursorFinder(A, Tried, Tried.Carries[Index]).run())
     return false;

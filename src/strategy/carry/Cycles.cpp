@@ -1,4 +1,5 @@
 #include "strategy/carry/Cycles.h"
+#include "analysis/MathCalls.h"
 #include "lift/Recurrences.h"
 
 using namespace llvm;
@@ -11,6 +12,13 @@ static Refusal obstacleOf(Plan &P, const Carry &C) {
           cast<Instruction>(P[C.Phi].Source)};
 }
 
+bool hasOrderedCalls(const Plan &P) {
+  return any_of(P.Nodes, [](const Node &N) {
+    return N.What.isLibraryCall() && setsErrno(N.Source) &&
+           mathKindOf(*cast<CallInst>(N.Source)) == MathKind::Other;
+  });
+}
+
 Error splitOffSerialPart(Plan &P) {
   BitVector Dependent(P.Nodes.size());
   SmallVector<NodeId> Ends;
@@ -19,9 +27,18 @@ Error splitOffSerialPart(Plan &P) {
       Dependent |= dependentsOf(P, C.Phi);
       Ends.push_back(C.Next);
     }
+  if (!Ends.empty())
+    P.Obstacle = obstacleOf(P, *P.carryInto(Ends[0]));
+  // The last call to fail decides errno.
+  if (hasOrderedCalls(P))
+    for (NodeId Id : P.liveNodes())
+      if (P[Id].What.isLibraryCall() && setsErrno(P[Id].Source)) {
+        Dependent |= dependentsOf(P, Id);
+        Ends.push_back(Id);
+        P.Obstacle = {Reason::OpaqueCall, cast<Instruction>(P[Id].Source)};
+      }
   if (Ends.empty())
     return Error::success();
-  P.Obstacle = obstacleOf(P, *P.carryInto(Ends[0]));
 
   int Balance = 0;
   auto Feeding = P.coneOf(Ends);

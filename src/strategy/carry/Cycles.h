@@ -13,8 +13,17 @@ void breakCycles(const Analyses &A, Plan &P);
 /// from the iteration's number.
 std::optional<Plan> closePhases(const Analyses &A, const Plan &P);
 
-/// Leaves what is still Serial to scalar instructions, inside the vector loop.
-/// Refuses unless much of the body is outside the cycles.
+/// Puts a system of linear recurrences on integers in closed form.
+std::optional<Plan> closeLinearRecurrences(const Analyses &A, const Plan &P);
+
+/// Makes a scan of each Serial carry whose steps can be composed.
+std::optional<Plan> composeScans(Plan P);
+
+/// Whether \p P has calls that may set errno to different values.
+bool hasOrderedCalls(const Plan &P);
+
+/// Leaves those, and what is still Serial, to scalar instructions inside the
+/// vector loop. Refuses unless much of the body is outside the cycles.
 llvm::Error splitOffSerialPart(Plan &P);
 
 /// Bets that what is still Serial is the best so far, and seldom changes.

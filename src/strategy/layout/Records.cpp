@@ -111,8 +111,8 @@ bool Holder::hold() {
 }
 
 std::optional<Plan> holdRecords(Plan P) {
-  if (!P.Effects.empty() || !P.Where->TheLoop->isInnermost() ||
-      !Holder(P).hold())
+  if (!P.Effects.empty() || !P.FinalStores.empty() || hasOrderedCalls(P) ||
+      !P.Where->TheLoop->isInnermost() || !Holder(P).hold())
     return std::nullopt;
   P.runInStrips();
   P.Turns.Peels = P.Turns.MayEndHalfway = true;

@@ -123,7 +123,8 @@ bool Reroller::run() {
   for (Result &R : P.Results)
     PinLastValue(R.Value);
   if (any_of(P.FinalStores, [&](NodeId Store) {
-        return P[P[Store].Operands[0]].Kind == Op::Induction;
+        return P[P[Store].Operands[0]].Kind == Op::Induction ||
+               !P[Store].Form.Step->isZero();
       }))
     return false;
   if (!P.Strip) // Strips count in the source's iterations.

@@ -100,17 +100,21 @@ static void carryInRegisters(Plan &P, NodeId Load, NodeId Store,
                        .Phi = Phi,
                        .Next = P[Store].Operands[0],
                        .Own = Carry::Lag{static_cast<int>(Distance), Load}});
-  if (dependentsOf(P, Phi)[P.Carries.back().Next])
-    P.Carries.back().its<Carry::Lag>().FeedsItself =
-        !makeScan(P, P.Carries.size() - 1);
+  if (dependentsOf(P, Phi)[P.Carries.back().Next] &&
+      !makeScan(P, P.Carries.size() - 1)) {
+    if (Distance == 1)
+      P.Carries.back().Kind = Carry::Role::Serial;
+    else
+      P.Carries.back().its<Carry::Lag>().FeedsItself = true;
+  }
   P.addWord("lag");
 }
 
 std::optional<Plan> keepLagsInRegisters(const Analyses &A, Plan P) {
-  constexpr int64_t Farthest = 16;
   size_t Before = P.Carries.size();
   // The registers start full, even if the loop is too short to read that much.
-  if (P.Strip || A.checksReads() ||
+  int64_t Farthest = P.Strip ? 1 : 16;
+  if (P.Turns.HasDataExits || P.Turns.Piece || A.checksReads() ||
       any_of(P.Carries, [](const Carry &C) { return C.looksBack(); }))
     return std::nullopt;
   for (const Stream &S : affineStreams(A, P))

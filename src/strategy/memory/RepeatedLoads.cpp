@@ -2,143 +2,29 @@
 //
 // Such an index is no gather. The lanes read a few neighbours, several times
 // each, so those are loaded as one and spread out.
-#include "plan/Premises.h"
-#include "plan/Subscript.h"
 #include "strategy/Strategies.h"
+#include "strategy/memory/SlowIndex.h"
 
 using namespace llvm;
 
 namespace lanewise {
 
-/// With positions and offsets below this, no index leaves 31 bits.
-constexpr unsigned PositionBits = 28;
-constexpr unsigned LongestStride = 4, LongestShift = 8;
-
-namespace {
-
-/// Finds an index to be (Position >> Shift) * Stride + an offset.
-class Matcher {
-public:
-  Matcher(const Analyses &A, const Plan &P) : A(A), P(P) {}
-
-  bool match(NodeId Id);
-
-  MemoryUse::Repeating Way{{}, 0, 1};
-  SmallVector<Condition, 2> Needed;
-
-private:
-  bool isSmall(const SCEV *S) {
-    return require(A, Needed,
-                   {CmpInst::ICMP_ULT,
-                    A.SE.getNoopOrSignExtend(S, A.indexType()),
-                    A.constant(1 << PositionBits)});
-  }
-  bool matchInduction(const Affine &Form);
-  bool dropLowBits(unsigned Bits);
-  bool scale(const APInt &Factor);
-
-  const Analyses &A;
-  const Plan &P;
-  bool HasOffset = false;
-};
-
-} // namespace
-
-bool Matcher::matchInduction(const Affine &Form) {
-  Way.Position = Form;
-  const SCEV *Start = A.SE.getNoopOrSignExtend(Form.Start, A.indexType()),
-             *Trips = A.SE.getMinusSCEV(P.Count, A.constant(1));
-  int64_t Step = smallConstant(Form.Step).value_or(0);
-  return std::abs(Step) == 1 && isSmall(Start) && isSmall(Trips) &&
-         isSmall(
-             A.SE.getAddExpr(Start, A.SE.getMulExpr(Trips, A.constant(Step))));
-}
-
-bool Matcher::dropLowBits(unsigned Bits) {
-  Way.Shift += Bits;
-  return Bits == 0 || (Way.Stride == 1 && !HasOffset);
-}
-
-bool Matcher::scale(const APInt &Factor) {
-  Way.Stride *= Factor.getLimitedValue(2 * LongestStride);
-  return Factor.isOne() ||
-         (Way.Stride > 0 && Way.Stride <= LongestStride && !HasOffset);
-}
-
-bool Matcher::match(NodeId Id) {
-  const Node &N = P[Id];
-  if (!N.Ty->isIntegerTy(32) && !N.Ty->isIntegerTy(64))
-    return false;
-  if (N.Kind == Op::Induction)
-    return matchInduction(N.Form);
-  if (N.Kind != Op::Compute)
-    return false;
-  if (Instruction::isCast(N.What.Opcode))
-    return match(N.Operands[0]);
-  if (N.is(Instruction::Add)) {
-    bool First = P[N.Operands[0]].Uniform;
-    const SCEV *Offset = expressionOf(A, P, N.Operands[!First]);
-    return Offset && match(N.Operands[First]) &&
-           !std::exchange(HasOffset, true) && isSmall(Offset);
-  }
-  const APInt *Fixed = P.constantOf(N.Operands.back());
-  if (!Fixed || !Instruction::isBinaryOp(N.What.Opcode) ||
-      !match(N.Operands[0]))
-    return false;
-  auto Power = [&](uint64_t Bits) { return APInt(64, uint64_t{1} << Bits); };
-  unsigned Amount = Fixed->getLimitedValue(LongestShift + 1),
-           Zeros = std::min(Fixed->countr_zero(), LongestShift),
-           Ones = std::min(Fixed->countr_one(), LongestShift);
-  switch (N.What.Opcode) {
-  case Instruction::LShr:
-  case Instruction::AShr:
-    return dropLowBits(Amount);
-  case Instruction::Shl:
-    return scale(Power(Amount));
-  case Instruction::Mul:
-    return scale(*Fixed);
-  case Instruction::And: // x & ~1, or what is left of a 32-bit counter.
-    if (Fixed->lshr(Zeros).countr_one() + Zeros + Way.Shift <
-            PositionBits + Log2_32_Ceil(Way.Stride) ||
-        HasOffset)
-      return false;
-    return Way.Stride % (1U << Zeros) == 0 ||
-           (dropLowBits(Zeros) && scale(Power(Zeros)));
-  case Instruction::Or: // x | 1, or an addition.
-    return (Fixed->ult(1U << countr_zero(Way.Stride)) ||
-            (Fixed->isMask() && dropLowBits(Ones) && scale(Power(Ones)))) &&
-           !std::exchange(HasOffset, true);
-  default:
-    return false;
-  }
-}
-
 std::optional<Plan> repeatLoads(const Analyses &A, const Plan &Before) {
-  if (!Before.Where->TheLoop || Before.Nested || Before.Strip ||
-      Before.Rolled > 1)
-    return std::nullopt;
   std::optional<Plan> P;
   for (NodeId Id : Before.liveNodes()) {
     const Node &N = Before[Id];
-    if (N.Kind != Op::Load || !N.isIndexed() || N.Mask != NoNode ||
-        N.Members > 1 || N.Serial)
+    if (N.Kind != Op::Load || N.Mask != NoNode || N.Eager ||
+        !std::holds_alternative<std::monostate>(N.access().Route))
       continue;
-    std::optional<Subscript> Own = soleSubscript(Before, Id);
-    Matcher Index(A, Before);
-    if (!Own || Own->Bytes % Before.bytesOf(Id) || !Index.match(Own->Index))
+    std::optional<SlowIndex> Index = SlowIndex::of(A, Before, Id);
+    std::optional<MemoryUse::Repeating> Way =
+        Index ? Index->asRepeating(A, Before.bytesOf(Id)) : std::nullopt;
+    if (!Way)
       continue;
-    MemoryUse::Repeating Way = Index.Way;
-    uint64_t Stride = Way.Stride * (Own->Bytes / Before.bytesOf(Id));
-    // With a stride, the elements in between are read too.
-    if (Way.Shift == 0 || Way.Shift > LongestShift || Stride == 0 ||
-        Stride > (A.checksReads() ? 1 : LongestStride))
-      continue;
-    Way.Stride = Stride;
     if (!P)
       P = Before;
-    (*P)[Id].access().Route = Way;
-    for (const Condition &Needed : Index.Needed)
-      require(A, P->Conditions, Needed);
+    (*P)[Id].access().Route = *Way;
+    Index->addConditions(A, *P);
     P->addWord("repeat");
   }
   return P;

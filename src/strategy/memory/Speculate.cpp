@@ -243,6 +243,8 @@ static SmallSetVector<NodeId, 16> nodesBeforeStops(const Plan &P) {
 Error prepareStrips(const Analyses &A, Plan &P) {
   if (!P.Strip)
     return Error::success();
+  if (any_of(P.Carries, [](const Carry &C) { return C.distance() > 1; }))
+    return refuse(Reason::CarriedValue);
   if (P.Phis.empty() ||
       !(P.Nested ? mayRunAhead(A, P) : P.Where->TheLoop->isInnermost()))
     return refuse(Reason::ControlFlow);
@@ -252,7 +254,7 @@ Error prepareStrips(const Analyses &A, Plan &P) {
       }))
     return refuse(Reason::CarriedValue);
   if (any_of(P.EarlyLoads, [&](const EarlyLoad &Early) {
-        return any_of(P.Carries, [&](const Carry &C) {
+        return !Early.IsCarried && any_of(P.Carries, [&](const Carry &C) {
           return C.Initial != NoNode &&
                  P[C.Initial].Source == P[Early.Load].Source;
         });
@@ -261,9 +263,12 @@ Error prepareStrips(const Analyses &A, Plan &P) {
   // Strips cannot be run again to settle a tie.
   if (any_of(P.Selections, [](const Selection &Some) { return !Some.When; }))
     return refuse(Reason::StrictFloatExtremum);
-  if (!P.FinalStores.empty())
-    return refuse(Reason::UnsupportedOperation,
-                  cast<Instruction>(P[P.FinalStores[0]].Source));
+  for (NodeId Store : P.FinalStores)
+    if (NodeId Id = P[Store].Operands[0];
+        P.Nested || P.Turns.Piece ||
+        !(P[Id].Uniform || P[Id].Kind == Op::Induction || P.carryInto(Id)))
+      return refuse(Reason::UnsupportedOperation,
+                    cast<Instruction>(P[Store].Source));
   // Scalar code runs the last iteration, and so makes every result.
   if (!std::exchange(P.Resumes, true))
     P.Count = A.SE.getMinusSCEV(P.Count, A.constant(1));

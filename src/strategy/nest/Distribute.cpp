@@ -359,7 +359,7 @@ SmallVector<NestFacts, 0> Distributor::run() {
       map_to_vector<0>(findParts(), [&](Bits Part) { return sliceOf(Part); });
   // Any part may have to make the guards, and so the loads that they need.
   auto LacksEarlyLoad = [&](const Slice &Some) {
-    return any_of(N.InvariantLoads, [&](const InvariantLoad &Early) {
+    return any_of(N.InvariantLoads, [&](const FixedLoad &Early) {
       return !has(Some.Loops, N.levelOf(Early.Load->getParent()));
     });
   };

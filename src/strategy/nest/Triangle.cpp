@@ -140,7 +140,7 @@ bool Triangle::isolate() {
   NestLoop &Own = N.Loops[Level];
   Own.Diverges = false;
   Own.Count = A.SE.getAddExpr(Own.Last, A.constant(1));
-  return none_of(N.InvariantLoads, [&](const InvariantLoad &Early) {
+  return none_of(N.InvariantLoads, [&](const FixedLoad &Early) {
     return IsLeftOut(Early.Load->getParent());
   });
 }
