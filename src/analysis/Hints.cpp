@@ -70,6 +70,10 @@ bool isDeclaredIndependent(const Loop &L) {
           any_of(L.blocks(), HasJuliasMark));
 }
 
+bool isAroundGrowth(const Loop &L) {
+  return getBooleanLoopAttribute(&L, GrowthMark);
+}
+
 bool isVectorizerOutput(const Loop &L) {
   return getBooleanLoopAttribute(&L, "llvm.loop.isvectorized") ||
          getBooleanLoopAttribute(&L, FallbackMark);

@@ -41,4 +41,8 @@ constexpr const char *FallbackMark = "lanewise.fallback";
 /// Whether a vectorizer, ours or LLVM's, produced \p L, or is done with it.
 bool isVectorizerOutput(const llvm::Loop &L);
 
+/// On a loop that goes round once for each time that a container grows.
+constexpr const char *GrowthMark = "lanewise.growth";
+bool isAroundGrowth(const llvm::Loop &L);
+
 } // namespace lanewise

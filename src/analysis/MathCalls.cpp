@@ -15,19 +15,27 @@ MathKind mathKindOf(const CallInst &Call) {
 }
 
 std::optional<MathKind> mathKindOf(const Analyses &A, const CallInst &Call) {
-  LibFunc Known = NotLibFunc;
   if (mathNameOf(Call).empty() || Call.hasOperandBundles() ||
-      Call.isStrictFP() ||
-      !(Call.getIntrinsicID() ||
-        (A.TLI.getLibFunc(Call, Known) && A.TLI.has(Known) &&
-         Call.getCalledFunction()->isDeclaration())))
+      Call.isStrictFP() || Call.isNoBuiltin() ||
+      !Call.getCalledFunction()->isDeclaration() ||
+      Call.getType()->isVectorTy())
     return std::nullopt;
   MathKind Kind = mathKindOf(Call);
-  if (Kind == MathKind::Root
-          ? !setsErrno(&Call)
-          : Kind == MathKind::Other && !MathFunction::of(Call))
+  LibFunc Known = NotLibFunc;
+  bool IsOfLibrary = Call.getIntrinsicID() ||
+                     (A.TLI.getLibFunc(Call, Known) && A.TLI.has(Known));
+  switch (Kind) {
+  case MathKind::Root:
+    return IsOfLibrary && setsErrno(&Call) ? std::optional(Kind) : std::nullopt;
+  case MathKind::Other:
+    return IsOfLibrary && MathFunction::of(Call) ? std::optional(Kind)
+                                                 : std::nullopt;
+  default: // LLVM has no list with these.
+    if ((IsOfLibrary || A.TLI.has(LibFunc_rint)) && Call.arg_size() == 1 &&
+        (Call.getType()->isIntegerTy(32) || Call.getType()->isIntegerTy(64)))
+      return Kind;
     return std::nullopt;
-  return Kind;
+  }
 }
 
 bool setsErrno(const Value *Call) {

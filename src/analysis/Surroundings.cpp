@@ -1,4 +1,5 @@
 #include "analysis/Surroundings.h"
+#include "analysis/Hints.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -362,6 +363,8 @@ Surroundings Surroundings::of(const Analyses &A, const Region &R,
                               ArrayRef<InnerCount> InnerCounts) {
   Surroundings Result;
   const Loop *Around = A.LI.getLoopFor(R.Preheader);
+  if (Around && isAroundGrowth(*Around))
+    Around = Around->getParentLoop();
   std::optional<uint64_t> Mean = meanCount(A, R, InnerCounts);
   estimateCounts(Result, A, R, Count, Around, Mean);
   if (!Mean && !all_of(InnerCounts, [](InnerCount Inner) {

@@ -1,4 +1,5 @@
 #include "contest/Growth.h"
+#include "analysis/Hints.h"
 #include "analysis/LoopFacts.h"
 #include "analysis/MathCalls.h"
 #include "llvm/Analysis/InstructionSimplify.h"
@@ -7,6 +8,7 @@
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
@@ -251,12 +253,14 @@ void Separator::separate() {
   A.SE.forgetBlockAndLoopDispositions();
   simplifyLoop(L.getParentLoop(), &A.DT, &A.LI, &A.SE, &A.AC, nullptr,
                /*PreserveLCSSA=*/false);
+  addStringMetadataToLoop(L.getParentLoop(), GrowthMark, 1);
 }
 
 SmallVector<Loop *> separateGrowth(const Analyses &A, LoopPredicate IsWanted) {
   SmallVector<Loop *> Separated;
   for (auto All = A.LI.getLoopsInPreorder(); Loop *L : reverse(All))
-    if (Separator Own(A, *L); IsWanted(*L) && Own.findGrowth()) {
+    if (Separator Own(A, *L);
+        IsWanted(*L) && !isAroundGrowth(*L) && Own.findGrowth()) {
       Own.separate();
       Separated.push_back(L);
     }

@@ -55,13 +55,9 @@ std::optional<unsigned> Sites::numberOf(const Loop *L) const {
 void Sites::reshapeLoops(function_ref<bool(const Loop &)> IsWanted) {
   auto Nests =
       filter_to_vector(Numbered, [](Loop *L) { return !L->isInnermost(); });
-  SmallVector<Loop *> Separated = separateGrowth(A, IsWanted);
-  for (Loop *L : Separated)
-    AroundGrowth.insert(L->getParentLoop());
-  append_range(Nests, Separated);
-  lanewise::rejoinFilters(A, [&](const Loop &L) {
-    return !AroundGrowth.contains(&L) && IsWanted(L);
-  });
+  append_range(Nests, separateGrowth(A, IsWanted));
+  lanewise::rejoinFilters(
+      A, [&](const Loop &L) { return !isAroundGrowth(L) && IsWanted(L); });
   SmallPtrSet<Loop *, 16> Left(from_range, A.LI.getLoopsInPreorder());
   for (Loop *&L : Numbered)
     L = Left.contains(L) ? L : nullptr;
@@ -81,7 +77,7 @@ SmallVector<Site, 0> Sites::find() const {
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&A.F)) {
     if (Loop *L = A.LI.getLoopFor(Block); L && L->getHeader() == Block &&
                                           !isVectorizerOutput(*L) &&
-                                          !AroundGrowth.contains(L))
+                                          !isAroundGrowth(*L))
       Found.emplace_back(L);
     if (isCold(Block))
       continue;

@@ -46,7 +46,7 @@ private:
   Analyses A;
   const Options &Opts;
   llvm::SmallVector<llvm::Loop *, 0> Numbered;
-  llvm::SmallPtrSet<const llvm::Loop *, 4> Reshaped, AroundGrowth;
+  llvm::SmallPtrSet<const llvm::Loop *, 4> Reshaped;
 };
 
 /// The loop itself, or the block that holds the others.

@@ -261,8 +261,17 @@ Seeds Scenario::seeds() {
   for (Value *V : Inputs)
     if (A.SE.isSCEVable(V->getType()))
       All.emplace_back(V, valueOf(A.SE.getSCEV(V)));
-  for (auto [V, Chosen] : Leaves)
+  for (auto [V, Chosen] : Leaves) {
     All.emplace_back(V, Chosen);
+    // A length that is loaded again is taken to be the same.
+    for (BasicBlock *Block :
+         isa<LoadInst>(V) ? ArrayRef(R.Blocks) : ArrayRef<BasicBlock *>())
+      for (Instruction &I : *Block)
+        if (isa<LoadInst>(I) && &I != V && I.getType() == V->getType() &&
+            !Leaves.contains(&I) &&
+            I.getOperand(0) == cast<LoadInst>(V)->getPointerOperand())
+          All.emplace_back(&I, Chosen);
+  }
   return All;
 }
 

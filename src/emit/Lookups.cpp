@@ -37,13 +37,21 @@ Value *lookUp(Builder &B, Value *Table, Value *Indices, const Target &Machine) {
   unsigned Lanes = lanesOf(Indices), Bytes = Element->getScalarSizeInBits() / 8;
   // A lane that is masked off may be poison, which would spread.
   Indices = B.CreateFreeze(Indices);
-  if (Bytes == 4 && Lanes % 8 == 0 && lanesOf(Table) <= 8 &&
-      Machine.has(Feature::WordPermute)) {
+  if (Bytes == 4 && Lanes % 8 == 0 && Machine.has(Feature::WordPermute)) {
     Value *Words =
-        B.CreateBitCast(resize(B, Table, 8), withLanes(B.getInt32Ty(), 8));
-    auto Parts = map_to_vector(seq(Lanes / 8), [&](unsigned Part) -> Value * {
-      return B.CreateIntrinsic(Machine.intrinsicFor(Feature::WordPermute, 256),
-                               {}, {Words, slice(B, Indices, 8 * Part, 8)});
+        B.CreateBitCast(resize(B, Table, 16), withLanes(B.getInt32Ty(), 16));
+    auto Parts = map_to_vector(seq(Lanes / 8), [&](unsigned Part) {
+      Value *Own = slice(B, Indices, 8 * Part, 8);
+      auto From = [&](unsigned First) -> Value * {
+        return B.CreateIntrinsic(
+            Machine.intrinsicFor(Feature::WordPermute, 256), {},
+            {slice(B, Words, First, 8), Own});
+      };
+      Value *Low = From(0);
+      if (lanesOf(Table) <= 8)
+        return Low;
+      Value *High = From(8);
+      return B.CreateSelect(B.CreateIsNeg(B.CreateShl(Own, 28)), High, Low);
     });
     return B.CreateBitCast(concatenate(B, Parts), withLanes(Element, Lanes));
   }

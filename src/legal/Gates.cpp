@@ -1,5 +1,6 @@
 #include "legal/Gates.h"
 #include "analysis/MathCalls.h"
+#include "plan/FloatFaults.h"
 
 using namespace llvm;
 
@@ -165,6 +166,18 @@ const GateSet &GateFinder::over(NodeId Id) {
   return Known[Id].emplace(std::move(Gates));
 }
 
+/// Whether many gates are nested, with only plain arithmetic behind them.
+static bool isCheapCascade(const Plan &P, ArrayRef<GateSet> Over) {
+  constexpr size_t Deep = 4;
+  return any_of(Over, [](const GateSet &Own) { return Own.size() >= Deep; }) &&
+         all_of(enumerate(Over), [&](auto Each) {
+           const Node &N = P[Each.index()];
+           return Each.value().empty() ||
+                  (N.Kind == Op::Compute && !N.What.isDivision() &&
+                   !isPartial(P, N));
+         });
+}
+
 Gating Gating::of(const Plan &P, const Target &Machine) {
   Gating Result;
   auto &[Over, Chosen] = Result;
@@ -186,6 +199,9 @@ Gating Gating::of(const Plan &P, const Target &Machine) {
   stable_sort(Behind, [](auto &X, auto &Y) {
     return X.second.size() < Y.second.size();
   });
+  // But scalar code is quickest where it leaves a cascade at its first test.
+  if (isCheapCascade(P, Over))
+    std::ranges::reverse(Behind);
   for (auto &[Some, Nodes] : Behind) {
     erase_if(Nodes, [&](NodeId Id) { return Chosen[Id].Mask != NoNode; });
     if (areWorthSkipping(P, Nodes, Machine))

@@ -223,7 +223,7 @@ void Proposer::addVariants(Plan Lifted) {
   breakCycles(A, Lifted);
   unmaskCommonLoads(Lifted);
   readWholeRecords(A, Lifted);
-  addLayouts(holdRecords(Lifted));
+  addLayouts(holdRecords(A, Lifted));
   if (std::optional<Plan> Scans = composeScans(Lifted))
     addAccessOrders(std::move(*Scans));
   addAccessOrders(std::move(Lifted));

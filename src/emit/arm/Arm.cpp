@@ -174,7 +174,7 @@ void Arm::copyBlocks(ValueToValueMapTy &Copies) {
         for (unsigned Index : seq(Phi->getNumIncomingValues()))
           Phi->setIncomingBlock(
               Index, cast<BasicBlock>(Copies[Phi->getIncomingBlock(Index)]));
-      if (I.getType()->isIntOrPtrTy() && !isa<PHINode>(I))
+      if (isa<LoadInst>(I) || (I.getType()->isIntOrPtrTy() && !isa<PHINode>(I)))
         Originals[Copy] = &I;
       if (&I == Where.Call)
         Copy->setMetadata(LongCallTag, MDNode::get(I.getContext(), {}));

@@ -41,6 +41,34 @@ static Value *spreadBits(Builder &B, Value *Word, ArrayRef<int> Places,
   return B.CreateICmpEQ(B.CreateAnd(Spread, Own), Own);
 }
 
+Value *Body::originOf(const Node &N, Affine Position, unsigned Shift,
+                      int64_t Bytes) {
+  Builder &At = E.Once.B;
+  auto AtFirst = [&](auto &Self, NodeId Id) -> Value * {
+    if (P[Id].Uniform)
+      return E.Once.uniform(Id);
+    if (P[Id].Kind == Op::Induction)
+      return E.Once.expand(P[Id].Form.Start);
+    return apply(At, P[Id],
+                 map_to_vector(P[Id].Operands,
+                               [&](NodeId In) { return Self(Self, In); }),
+                 1, E.A.Machine);
+  };
+  Value *First = AtFirst(AtFirst, N.Operands.back());
+  Value *Elements = At.CreateLShr(
+      At.CreateZExt(E.Once.expand(Position.Start), At.getInt64Ty()), Shift);
+  return At.CreatePtrAdd(First, At.CreateMul(Elements, At.getInt64(-Bytes)));
+}
+
+Value *Body::windowAt(const Node &N, unsigned Lane) {
+  const auto &Way = *N.route<MemoryUse::InWindow>();
+  Value *Place =
+      E.Once.evaluate(B, Way.Position, B.CreateAdd(W.First, B.getInt64(Lane)));
+  Value *Element = B.CreateLShr(B.CreateZExt(Place, B.getInt64Ty()), Way.Shift);
+  return B.CreatePtrAdd(originOf(N, Way.Position, Way.Shift, Way.Bytes),
+                        B.CreateMul(Element, B.getInt64(Way.Bytes)));
+}
+
 Value *Body::bitsAsFlags(const Node &N) {
   const Node &Load = P[N.Operands[0]];
   const auto &Way = *Load.route<MemoryUse::Repeating>();
@@ -62,26 +90,31 @@ Value *Body::bitsAsFlags(const Node &N) {
     return E.Once.evaluate(B, Way.Position,
                            B.CreateAdd(First, B.getInt64(Lane)));
   };
-  auto ByteOf = [&](unsigned Lane) {
-    Value *InElement =
-        B.CreateAnd(B.CreateLShr(PositionOf(W.First, Lane), 3), (Bits / 8) - 1);
-    return B.CreatePtrAdd(addressOf(Load, Lane), InElement);
-  };
   unsigned Lowest = Falls ? W.Lanes - 1 : 0;
+  Value *Place = B.CreateZExt(PositionOf(W.First, Lowest), B.getInt64Ty());
+  Value *Address =
+      B.CreatePtrAdd(originOf(Load, Way.Position, Way.Shift, Bits / 8),
+                     B.CreateLShr(Place, 3));
   // Bits that no lane wants may never have been set.
-  Value *Word =
-      B.CreateFreeze(B.CreateAlignedLoad(Ty, ByteOf(Lowest), Align(1)));
+  Value *Word = B.CreateFreeze(B.CreateAlignedLoad(Ty, Address, Align(1)));
   Value *Skipped = hoisted([&] {
-    return B.CreateAnd(
-        B.CreateZExtOrTrunc(
-            PositionOf(W.Loop ? W.Loop->Begin : W.First, Lowest), Ty),
-        7);
+    Value *First = PositionOf(W.Loop ? W.Loop->Begin : W.First, Lowest);
+    return B.CreateAnd(B.CreateZExtOrTrunc(First, Ty), 7);
   });
+  // Strips start anywhere, and other loops at a multiple of their lanes.
+  if (W.Loop && !P.Strip && !Falls &&
+      E.A.SE.getMinTrailingZeros(Way.Position.Start) >= 3)
+    Skipped = ConstantInt::get(Ty, 0);
   bool IsSwapped = false;
   if (!match(Skipped, m_Zero())) { // The last few bits are in one more byte.
+    Value *Offset = hoisted([&] {
+      return B.CreateLShr(B.CreateAdd(B.CreateZExt(Skipped, B.getInt64Ty()),
+                                      B.getInt64(W.Lanes - 1)),
+                          3);
+    });
     Value *Last =
-        B.CreateZExt(B.CreateFreeze(B.CreateLoad(B.getInt8Ty(),
-                                                 ByteOf(W.Lanes - 1 - Lowest))),
+        B.CreateZExt(B.CreateFreeze(B.CreateLoad(
+                         B.getInt8Ty(), B.CreatePtrAdd(Address, Offset))),
                      Ty);
     IsSwapped = HighFirst && W.Lanes > 8;
     if (IsSwapped)
@@ -96,7 +129,21 @@ Value *Body::bitsAsFlags(const Node &N) {
   auto Places = map_to_vector(seq(static_cast<int>(W.Lanes)),
                               [&](int Lane) { return Lane ^ Flipped; });
   Value *Rising = spreadBits(B, Word, Places, usualLaneBits(P), E.A.Machine);
-  return Falls ? reverseLanes(B, Rising) : Rising;
+  Value *Mask = Falls ? reverseLanes(B, Rising) : Rising;
+  MaskBits[Mask] = Word;
+  return Mask;
+}
+
+Value *Body::countBits(NarrowTerm Term) {
+  const APInt *Other = P.constantOf(Term.Second);
+  if (Term.Kind != NarrowTerm::Form::Distance || !Other || !Other->isZero())
+    return nullptr;
+  Value *Mask = nullptr, *Ones = vector(Term.First);
+  if (!match(Ones, m_CombineOr(m_ZExt(m_Value(Mask)),
+                               m_Select(m_Value(Mask), m_One(), m_Zero()))) ||
+      !MaskBits.contains(Mask))
+    return nullptr;
+  return B.CreateUnaryIntrinsic(Intrinsic::ctpop, MaskBits.at(Mask));
 }
 
 namespace {
@@ -343,7 +390,7 @@ Value *Body::loadFromWindows(NodeId Id) {
   SmallVector<Value *> Windows;
   for (unsigned Lane = 0; Lane < W.Lanes; Lane += WindowBytes / LaneBytes)
     Windows.push_back(B.CreateAlignedLoad(withLanes(B.getInt8Ty(), WindowBytes),
-                                          addressOf(N, Lane), Align(1)));
+                                          windowAt(N, Lane), Align(1)));
   Value *Offsets = placesInWindows(Id);
   auto Make = [&] {
     return B.CreateAdd(
@@ -391,7 +438,7 @@ std::function<void()> Body::prepareWindowUpdate(NodeId Id) {
     Changes = Changes ? B.CreateBinOp(Combine, Changes, Part) : Part;
   }
   auto Addresses = map_to_vector(seq(W.Lanes / InBlock), [&](unsigned Block) {
-    return addressOf(N, Block * InBlock);
+    return windowAt(N, Block * InBlock);
   });
   // A load of what was just stored would wait for it. So all the loads come
   // first, and each window takes over the changes to the one before.

@@ -81,6 +81,8 @@ void Body::emitAtSource(NodeId Id) {
 }
 
 Value *Body::anyLane(Value *Mask) {
+  if (Value *Bits = MaskBits.lookup(Mask))
+    return B.CreateIsNotNull(Bits);
   return foldLanes(B, {RecurKind::Or}, B.CreateFreeze(Mask));
 }
 

@@ -155,7 +155,13 @@ private:
   void storeBatch(NodeId Id, llvm::ArrayRef<llvm::Value *> Batch);
 
   // Bits.cpp
+  /// Where the address of \p N would be at the position 0.
+  llvm::Value *originOf(const Node &N, Affine Position, unsigned Shift,
+                        int64_t Bytes);
+  llvm::Value *windowAt(const Node &N, unsigned Lane);
   llvm::Value *bitsAsFlags(const Node &N);
+  /// Null, unless \p Term counts the lanes of a mask in MaskBits.
+  llvm::Value *countBits(NarrowTerm Term);
   std::function<void()> prepareSharedUpdate(NodeId Id);
   bool hasSteadyWindows(NodeId Id) const;
   /// In each byte of a lane of \p Id, the lane's offset in its block's window.
@@ -183,6 +189,8 @@ private:
   /// A mask that is known to have a lane here.
   NodeId OpenMask = NoNode;
   llvm::SmallVector<llvm::Value *, 0> Vectors;
+  /// For a mask that was made of the bits of an integer, that integer.
+  llvm::SmallDenseMap<llvm::Value *, llvm::Value *, 2> MaskBits;
   /// The nodes that computeOnce() has made.
   llvm::SmallDenseSet<NodeId, 4> Steady;
   /// The lanes of some loads, as scalars, for use in addresses.

@@ -2,6 +2,7 @@
 #include "emit/AArch64Primitives.h"
 #include "emit/Primitives.h"
 #include "emit/body/Body.h"
+#include "emit/body/LinearSteps.h"
 #include "emit/body/MemberCode.h"
 #include "emit/body/Scans.h"
 #include "plan/Folding.h"
@@ -148,6 +149,12 @@ Value *Body::narrowSum(const Carry &C) {
   Value *Counted = W.Repeated ? B.CreateNot(lanesBelow(W.Repeated)) : Active;
   unsigned Members = membersOfTerms(P, C);
   for (NarrowTerm Term : C.its<Carry::NarrowTerms>()) {
+    if (Value *Count = Counted || Accumulates ? nullptr : countBits(Term)) {
+      Count = sumToLanes(B, B.CreateZExtOrTrunc(Count, P[C.Next].Ty),
+                         lanesOf(Before()));
+      Total = Total ? B.CreateAdd(Total, Count) : Count;
+      continue;
+    }
     auto Operand = [&](NodeId Id, bool Zeroed) {
       Value *V =
           Members == 1 ? vector(Id) : MemberCode(*this).inOrder(Id, Members);

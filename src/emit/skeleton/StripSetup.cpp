@@ -44,8 +44,6 @@ void Strips::bindStripStart(Value *First) {
       atStripStart(E.A, *P.Where->TheLoop, {E.A.constant(0), E.A.constant(1)}),
       First);
   for (Result Own : P.Phis) {
-    if (Value *Kept = phiValue(At, Own))
-      Once.bind(Own.Phi, Kept);
     if (const Node &N = P[Own.Value]; N.Kind == Op::Compute) {
       const Carry &Narrow = *P.carryOf(N.Operands[0]);
       Carried.setScalar(At, Narrow, Once.uniform(Narrow.Initial));
@@ -169,6 +167,9 @@ void Strips::checkAssumptions(Value *First) {
   Builder &At = Once.B;
   for (AllocaInst *Seen : Witnesses)
     Once.bailIf(At.CreateNot(At.CreateLoad(At.getInt1Ty(), Seen)));
+  for (Result Own : P.Phis)
+    if (Value *Kept = phiValue(At, Own))
+      Once.bind(Own.Phi, Kept);
   Once.loadEarly(First);
   bindStripStart(First);
   giveUpIf(emitConditionsFail(At, Once, ConditionsOfStrip));

@@ -27,7 +27,7 @@ bool hasOrderedCalls(const Plan &P);
 llvm::Error splitOffSerialPart(Plan &P);
 
 /// Bets that what is still Serial is the best so far, and seldom changes.
-std::optional<Plan> holdRecords(Plan P);
+std::optional<Plan> holdRecords(const Analyses &A, Plan P);
 
 /// A sum, product, minimum and so on that nothing reads until the end.
 bool makeReduction(Plan &P, unsigned Index);

@@ -49,6 +49,30 @@ static bool isUnseen(const Plan &P, const Carry &C, const Accumulation &Sum,
   return true;
 }
 
+/// c ? sum + ext(x) : sum  =  sum + ext(c ? x : 0), whose mask stays narrow.
+static void chooseBeforeWidening(Plan &P, const Carry &C, NodeId Term) {
+  Node Choice = P[Term];
+  if (!Choice.is(Instruction::Select) || !Choice.Ty->isIntegerTy(64) ||
+      !P[C.Next].is(Instruction::Select))
+    return;
+  for (unsigned Side : {1, 2}) {
+    Node Wide = P[Choice.Operands[Side]];
+    const APInt *Other = P.constantOf(Choice.Operands[3 - Side]);
+    if (!Other || !Other->isZero() ||
+        !(Wide.is(Instruction::SExt) || Wide.is(Instruction::ZExt)) ||
+        !P[Wide.Operands[0]].Ty->isIntegerTy(32))
+      continue;
+    std::array<NodeId, 2> Sides{Wide.Operands[0],
+                                P.constant(P[Wide.Operands[0]].Ty, 0)};
+    NodeId Narrow =
+        P.select(Choice.Operands[0], Sides[Side - 1], Sides[2 - Side]);
+    P.replace(C.Next, P.compute({Instruction::Add}, Wide.Ty,
+                                {C.Phi, P.compute(Wide.What, Wide.Ty, Narrow,
+                                                  Wide.Source)},
+                                P[C.Next].Source));
+  }
+}
+
 bool makeStrictExtremum(Plan &P, unsigned Index) {
   Carry &C = P.Carries[Index];
   std::optional<Accumulation> Sum = asAccumulation(P, C);
@@ -76,6 +100,8 @@ bool makeReduction(Plan &P, unsigned Index) {
 
   C.Kind = Carry::Role::Reduction;
   C.Fold = Sum->Fold;
+  if (C.Fold.Kind == RecurKind::Add && Checks.empty())
+    chooseBeforeWidening(P, C, Sum->Term);
   for (NodeId Id : isIdempotent(C.Fold) ? ArrayRef<NodeId>() : Sum->Path) {
     P[Id].What.Flags.setNoNaNs(false);
     P[Id].What.Flags.setNoInfs(false);

@@ -48,6 +48,18 @@ Holder::Holder(Plan &P)
 std::optional<NodeId> Holder::changes(NodeId Id, NodeId Phi) {
   if (Id == Phi)
     return flag(false);
+  // A key may have been loaded again, through its pointer.
+  if (any_of(
+          P.EarlyLoads,
+          [&](auto &Early) { return P[Early.Load].Source == P[Id].Source; }) &&
+      P[Id].Kind == Op::Input && !P[Id].Ty->isPointerTy()) {
+    Type *Bits =
+        IntegerType::get(Flag->getContext(), P[Id].Ty->getScalarSizeInBits());
+    auto BitsOf = [&](NodeId Some) {
+      return P.compute({Instruction::BitCast}, Bits, Some);
+    };
+    return P.compare(CmpInst::ICMP_NE, BitsOf(Id), BitsOf(Phi));
+  }
   // A state that is computed with, such as a sum, is no record.
   if (!needsBest(Id) || isHeld(Id) || P[Id].Kind == Op::Load)
     return flag(true);
@@ -110,9 +122,49 @@ bool Holder::hold() {
   return stopAtUnsafeWork();
 }
 
-std::optional<Plan> holdRecords(Plan P) {
+/// Whether \p Id is \p Phi, or else where an iteration has loaded a \p Ty from.
+static bool pointsAtElement(const Analyses &A, const Plan &P, NodeId Id,
+                            NodeId Phi, Type *Ty) {
+  const Node &N = P[Id];
+  if (N.is(Instruction::Select))
+    return all_of(drop_begin(N.Operands), [&](NodeId Side) {
+      return pointsAtElement(A, P, Side, Phi, Ty);
+    });
+  return Id == Phi ||
+         (N.Source && any_of(P.Nodes, [&](const Node &Load) {
+            return Load.Kind == Op::Load && Load.Ty == Ty && Load.Form.Start &&
+                   A.DT.dominates(cast<Instruction>(Load.Source)->getParent(),
+                                  P.Where->TheLoop->getLoopLatch()) &&
+                   A.SE.getSCEV(getLoadStorePointerOperand(Load.Source)) ==
+                       A.SE.getSCEV(N.Source);
+          }));
+}
+
+/// "*best" is the same throughout a strip.
+static void loadKeysOnce(const Analyses &A, Plan &P) {
+  for (NodeId Id : P.liveNodes()) {
+    const Carry *Best = P[Id].Kind == Op::Load && P[Id].isIndexed()
+                            ? P.carryOf(P[Id].Operands.back())
+                            : nullptr;
+    if (!Best || Best->Kind != Carry::Role::Serial ||
+        !isa<PHINode>(P[Best->Phi].Source) || P.Turns.HasDetours ||
+        P[Id].Source->getType() != P[Id].Ty ||
+        !pointsAtElement(A, P, Best->Next, Best->Phi, P[Id].Ty))
+      continue;
+    P[Id].Operands.clear();
+    P[Id].Form = {A.SE.getUnknown(P[Best->Phi].Source), A.constant(0)};
+    P[Id].access().Alignment = Align(1);
+    P.EarlyLoads.push_back({.Load = Id, .AwaitsScalarCode = true});
+    P.replace(Id, P.input(P[Id].Source));
+  }
+}
+
+std::optional<Plan> holdRecords(const Analyses &A, Plan P) {
   if (!P.Effects.empty() || !P.FinalStores.empty() || hasOrderedCalls(P) ||
-      !P.Where->TheLoop->isInnermost() || !Holder(P).hold())
+      !P.Where->TheLoop->isInnermost())
+    return std::nullopt;
+  loadKeysOnce(A, P);
+  if (!Holder(P).hold())
     return std::nullopt;
   P.runInStrips();
   P.Turns.Peels = P.Turns.MayEndHalfway = true;

@@ -52,7 +52,7 @@ private:
   const Analyses &A;
   Plan &P;
   /// The iterations that must follow a vector, for its windows to exist.
-  const SCEV *Slack = nullptr;
+  int64_t Slack = 0;
 };
 
 } // namespace
@@ -271,9 +271,8 @@ bool FieldMover::useWindow(NodeId Id, const SlowIndex &Index, int64_t Touched) {
                 A.constant(Widest)}))
     return false;
   int64_t Ahead = ((WindowBytes - Touched) / Index.Bytes) + 1;
-  const SCEV *Own = SE.getAddExpr(
-      SE.getUDivExpr(A.constant(Ahead << Index.Shift), Step), A.constant(1));
-  Slack = Slack ? SE.getUMaxExpr(Slack, Own) : Own;
+  Slack = std::max(
+      Slack, ((Ahead << Index.Shift) / smallConstant(Step).value_or(1)) + 1);
   P[Id].Mask = NoNode;
   P[Id].access().Route = MemoryUse::InWindow{
       Index.Position, Index.Shift, static_cast<unsigned>(Index.Bytes)};
@@ -330,7 +329,8 @@ bool FieldMover::run() {
       return false;
   }
   if (Slack) {
-    P.Count = A.SE.getMinusSCEV(A.SE.getUMaxExpr(P.Count, Slack), Slack);
+    P.Count = A.SE.getMinusSCEV(A.SE.getUMaxExpr(P.Count, A.constant(Slack)),
+                                A.constant(Slack));
     P.Resumes = true;
     P.runInStrips();
   }
