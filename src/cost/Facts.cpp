@@ -1,5 +1,6 @@
 #include "cost/Facts.h"
 #include "target/Scalable.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -70,6 +71,12 @@ std::optional<Fact> Facts::of(const Value *V) {
   SaveAndRestore Deeper(Depth, Depth + 1);
   std::optional<Fact> Result =
       I && Depth < DeepestChain ? derive(*I) : std::nullopt;
+  // LLVM's passes add counters to the loops around. Those are at their start.
+  BinaryOperator *Next = nullptr;
+  if (Value *Start = nullptr, *Step = nullptr;
+      !Result && isa<PHINode>(V) && !Varies(I) && Depth < DeepestChain &&
+      matchSimpleRecurrence(cast<PHINode>(V), Next, Start, Step))
+    Result = of(Start);
   if (Result) {
     Result->Value = SignExtend64(Result->Value, bitsOf(V));
   } else if (!I || !Varies(I)) {

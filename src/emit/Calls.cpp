@@ -4,6 +4,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -186,11 +187,21 @@ static void checkRounding(IntrinsicInst &Rounded, Function &Scalar) {
   Rounded.eraseFromParent();
 }
 
+static bool isUnchecked(const Instruction &I) {
+  return isa<IntrinsicInst>(I) && I.hasMetadata(UncheckedTag);
+}
+
 void checkDomains(Function &F) {
-  for (Instruction *I : filter_to_vector(
-           make_pointer_range(instructions(F)), [](Instruction *I) {
-             return isa<IntrinsicInst>(I) && I->hasMetadata(UncheckedTag);
-           })) {
+  if (none_of(instructions(F), isUnchecked))
+    return;
+  // Code that a rewrite has left behind would be kept alive by its tests.
+  for (BasicBlock &Block : reverse(F))
+    for (Instruction &I : make_early_inc_range(reverse(Block)))
+      if (isInstructionTriviallyDead(&I))
+        I.eraseFromParent();
+  for (Instruction *I :
+       filter_to_vector(make_pointer_range(instructions(F)),
+                        [](Instruction *I) { return isUnchecked(*I); })) {
     auto *Scalar =
         mdconst::extract<Function>(I->getMetadata(UncheckedTag)->getOperand(0));
     I->setMetadata(UncheckedTag, nullptr);

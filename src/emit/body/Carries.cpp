@@ -110,6 +110,23 @@ Value *Body::composedScan(const Node &N) {
   return Steps.applyTo(B, slice(B, Before, 0, W.Lanes));
 }
 
+/// The back end would make a branch of a choice that is on a long chain.
+static Value *applySerially(Builder &B, const Node &N,
+                            ArrayRef<Value *> Operands, const Target &Machine) {
+  bool MayBranch = Machine.suffers(Fault::SelectsBranch) && N.Ty->isIntegerTy();
+  if (MayBranch && N.is(Instruction::Select))
+    return selectWithoutBranch(B, Operands[0], Operands[1], Operands[2]);
+  if (MayBranch && is_contained({Intrinsic::smin, Intrinsic::smax,
+                                 Intrinsic::umin, Intrinsic::umax},
+                                N.What.Intrinsic))
+    return selectWithoutBranch(
+        B,
+        B.CreateICmp(MinMaxIntrinsic::getPredicate(N.What.Intrinsic),
+                     Operands[0], Operands[1]),
+        Operands[0], Operands[1]);
+  return apply(B, N, Operands, 1, Machine);
+}
+
 void Body::runSerialPart() {
   auto Part =
       filter_to_vector(P.liveNodes(), [&](NodeId Id) { return P[Id].Serial; });
@@ -124,7 +141,7 @@ void Body::runSerialPart() {
             N.Operands, [&](NodeId In) { return Self(Self, In); });
         Value *V = N.Kind == Op::Carried
                        ? NextStates.at(P.carryOf(Id))
-                       : apply(B, N, Operands, 1, E.A.Machine);
+                       : applySerially(B, N, Operands, E.A.Machine);
         Scalars[Id].push_back(V);
       }
       return scalar(Id, Lane);

@@ -37,6 +37,26 @@ void Strips::watchScalarCode() {
   }
 }
 
+/// Scalar code goes on, each time for twice as long, until it has made those
+/// loads.
+void Strips::awaitWitnesses() {
+  if (Witnesses.empty())
+    return;
+  BasicBlock *Wait = Code.addBlock("lw.await");
+  Builder Later(Wait);
+  Value *Waited = Later.CreateLoad(Later.getInt64Ty(), Budget);
+  Later.CreateStore(
+      fewer(Later, Later.CreateShl(Waited, 1), constant(LongestBackOff)),
+      Budget);
+  Later.CreateBr(ToScalar);
+  Builder &At = Once.B;
+  Value *Seen =
+      At.CreateAnd(map_to_vector(Witnesses, [&](AllocaInst *Slot) -> Value * {
+        return At.CreateLoad(At.getInt1Ty(), Slot);
+      }));
+  Once.bailIf(At.CreateNot(Seen), Wait);
+}
+
 /// Tells the set-up what piecewise forms start from.
 void Strips::bindStripStart(Value *First) {
   Builder &At = Once.B;
@@ -165,8 +185,7 @@ void Strips::giveUpIf(Value *Fails) {
 /// Loads what the plan takes for invariant, and tests what it assumes.
 void Strips::checkAssumptions(Value *First) {
   Builder &At = Once.B;
-  for (AllocaInst *Seen : Witnesses)
-    Once.bailIf(At.CreateNot(At.CreateLoad(At.getInt1Ty(), Seen)));
+  awaitWitnesses();
   for (Result Own : P.Phis)
     if (Value *Kept = phiValue(At, Own))
       Once.bind(Own.Phi, Kept);

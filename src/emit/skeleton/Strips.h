@@ -63,6 +63,7 @@ private:
   // StripSetup.cpp
   void checkAtEntry();
   void watchScalarCode();
+  void awaitWitnesses();
   void bindStripStart(llvm::Value *First);
   llvm::Value *roomInPage(NodeId Id, llvm::Value *First);
   llvm::Value *rowsInPage(NodeId Id, llvm::Value *First);

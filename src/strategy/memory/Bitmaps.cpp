@@ -170,6 +170,22 @@ static bool findBits(const Analyses &A, Plan &P, NodeId Load, Affine Position) {
   }
   for (auto [Old, New] : Changes)
     P.replace(Old, New);
+  auto IsTrue = [&](NodeId Id) {
+    return P.constantOf(Id) && P.constantOf(Id)->isOne();
+  };
+  auto NegatesBit = [&](NodeId Id) {
+    return P[Id].is(Instruction::Xor) && P[P[Id].Operands[0]].Kind == Op::Bit &&
+           IsTrue(P[Id].Operands[1]);
+  };
+  // The emitter knows more about a Bit than about its negation.
+  for (NodeId Id : P.liveNodes()) {
+    Node &N = P[Id];
+    if (N.is(Instruction::Select) && NegatesBit(N.Operands[0]))
+      N.Operands = {P[N.Operands[0]].Operands[0], N.Operands[2], N.Operands[1]};
+    else if (N.is(Instruction::Xor) && NegatesBit(N.Operands[0]) &&
+             IsTrue(N.Operands[1]))
+      P.replace(Id, P[N.Operands[0]].Operands[0]);
+  }
   return !Changes.empty();
 }
 
