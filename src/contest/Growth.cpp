@@ -31,6 +31,7 @@ private:
   /// from something that a call could change.
   bool isBookkeeping(Value *V, bool &MayGrow) const;
   bool findRest();
+  void sinkTemporary(AllocaInst &Slot);
   void copyRest();
   void repairValues();
   void addOuterLoop();
@@ -147,6 +148,31 @@ bool Separator::findGrowth() {
   }) && findRest();
 }
 
+/// An element that is passed by reference needs its place on the stack only for
+/// the call.
+void Separator::sinkTemporary(AllocaInst &Slot) {
+  auto Users = map_to_vector(Slot.users(), CastTo<Instruction>);
+  auto Markers =
+      filter_to_vector(Users, std::mem_fn(&Instruction::isLifetimeStartOrEnd));
+  auto Outside = filter_to_vector(Users, [&](Instruction *I) {
+    return !I->isLifetimeStartOrEnd() && !Growth.contains(I->getParent());
+  });
+  auto *Store = Outside.size() == 1 ? dyn_cast<StoreInst>(Outside[0]) : nullptr;
+  if (!Store || !Store->isSimple() || Store->getValueOperand() == &Slot ||
+      !L.contains(Store) || !all_of(Users, [&](Instruction *I) {
+        return I == Store || I->isLifetimeStartOrEnd() ||
+               A.DT.dominates(Store, I);
+      }))
+    return;
+  for (BasicBlock *Block : Growth)
+    if (BasicBlock *From = Block->getSinglePredecessor();
+        From && !Growth.contains(From) && A.DT.dominates(Store, Block))
+      Store->clone()->insertBefore(Block->getFirstInsertionPt());
+  Store->eraseFromParent();
+  for (Instruction *Marker : Markers)
+    Marker->eraseFromParent();
+}
+
 /// Makes Growth go on in a copy of Rest, which still uses the values of Rest.
 void Separator::copyRest() {
   for (BasicBlock *Block : Rest)
@@ -245,6 +271,17 @@ void Separator::separate() {
   A.SE.forgetTopmostLoop(&L);
   Preheader = L.getLoopPreheader();
   Latch = L.getLoopLatch();
+  SmallSetVector<AllocaInst *, 2> Temporaries;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (auto *Slot = I.isLifetimeStartOrEnd()
+                           ? dyn_cast<AllocaInst>(I.getOperand(0))
+                           : nullptr;
+          Slot &&
+          cast<IntrinsicInst>(I).getIntrinsicID() == Intrinsic::lifetime_start)
+        Temporaries.insert(Slot);
+  for (AllocaInst *Slot : Temporaries)
+    sinkTemporary(*Slot);
   copyRest();
   repairValues();
   addOuterLoop();

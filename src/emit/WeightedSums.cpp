@@ -74,7 +74,7 @@ static Value *sumOnX86(Builder &B, Value *Values, bool IsSigned,
     return multiply(B, Sums, false,
                     ConstantInt::get(Sums->getType(), Weights[0]));
   }
-  APInt Bias = APInt::getZero(SumBits);
+  Numbers Biases;
   for (unsigned Bits = Values->getType()->getScalarSizeInBits();
        Bits < std::min(32U, SumBits); Bits *= 2) {
     Numbers Before = Weights;
@@ -92,8 +92,9 @@ static Value *sumOnX86(Builder &B, Value *Values, bool IsSigned,
       break;
     if (Bits == 16 && !IsSigned) { // x = (x - 32768) + 32768
       Values = B.CreateXor(Values, 1U << 15);
-      for (const APInt &Weight : Before)
-        Bias += Weight << 15;
+      // Each lane gets its own, since each may have its remainder taken.
+      for (size_t Pair = 0; Pair < Before.size(); Pair += 2)
+        Biases.push_back((Before[Pair] + Before[Pair + 1]) << 15);
     }
     Value *Left = Values, *Right = constantOf(Context, *Small, Bits);
     if (Bits == 8 && IsSigned)
@@ -105,10 +106,9 @@ static Value *sumOnX86(Builder &B, Value *Values, bool IsSigned,
   }
   Value *Sums =
       multiply(B, Values, IsSigned, constantOf(Context, Weights, SumBits));
-  Numbers Extra(lanesOf(Sums), APInt::getZero(SumBits));
-  Extra[0] = Bias;
-  return Bias.isZero() ? Sums
-                       : B.CreateAdd(Sums, constantOf(Context, Extra, SumBits));
+  return Biases.empty()
+             ? Sums
+             : B.CreateAdd(Sums, constantOf(Context, Biases, SumBits));
 }
 
 Value *sumWithWeights(Builder &B, Value *Values, bool IsSigned, Value *Weights,

@@ -148,7 +148,8 @@ NodeId Predication::blend(PHINode &Phi, function_ref<NodeId(Value *)> NodeFor,
   };
   // Where a value comes by several edges, none of those needs one.
   auto Values = map_to_vector(From, ValueFrom);
-  if (!Except && SmallDenseSet<NodeId>(from_range, Values).size() > 2)
+  if (!Except && P.Where->TheLoop &&
+      SmallDenseSet<NodeId>(from_range, Values).size() > 3)
     if (std::optional<NodeId> Tree = decide(Phi, ValueFrom))
       return *Tree;
   NodeId Default = std::ranges::max(

@@ -11,7 +11,7 @@
 // HOPELESS: left to LLVM: {{.*}} is not clearly faster than scalar code
 void count(long *restrict bins, const long *keys, long stride, long n) {
   for (long i = 0; i < n; i++)
-    bins[keys[i * stride] % n]++;
+    bins[keys[i * stride] % (n - i)]++;
 }
 
 #elif defined MARGINAL

@@ -15,11 +15,17 @@ KERNEL void grade(char *restrict out, const int *points, long n) {
   for (long i = 0; i < n; i++) {
     int x = points[i] >> 24;
     out[i] = x < -90   ? 'G'
+             : x < -70 ? 'q'
+             : x < -41 ? 'r'
              : x < -7  ? 'F'
              : x <= 0  ? 'x'
+             : x < 9   ? 'E'
              : x < 20  ? 'D'
              : x < 33  ? 'C'
+             : x < 47  ? 's'
              : x < 60  ? 'B'
+             : x < 75  ? 't'
+             : x < 88  ? 'u'
              : x < 101 ? 'A'
                        : '*';
   }

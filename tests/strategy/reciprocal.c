@@ -11,12 +11,11 @@
 
 // CHECK-COUNT-8: with plan reciprocal.
 // CHECK-LABEL: @divide_int32_t(
-// CHECK-DAG: icmp eq i32 %{{.*}}, 0
-// CHECK-DAG: icmp eq i32 %{{.*}}, -1
+// CHECK: icmp ult i32 %divisor.off, -2
 // CHECK: lw.body{{.*}}:
-// CHECK-NOT: div
+// CHECK-NOT: {{[suf]div}}
 // CHECK: mul <4 x i64>
-// CHECK-NOT: div
+// CHECK-NOT: {{[suf]div}}
 // CHECK: store <{{[0-9]+}} x i32>
 #define DIVIDE(T)                                                              \
   KERNEL void divide_##T(T *restrict quotients, T *restrict rests,             \

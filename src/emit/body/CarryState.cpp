@@ -113,7 +113,8 @@ Value *CarryState::opening(Builder &B, const Carry &C, unsigned Lanes,
   }
   Value *Initial = scalar(B, C);
   if (C.Kind == Role::Linear)
-    return sumToLanes(B, B.CreateZExt(Initial, Ty->getScalarType()), Width);
+    return sumToLanes(B, B.CreateZExtOrTrunc(Initial, Ty->getScalarType()),
+                      Width);
   if (unsigned Members = lanesOf(Initial); Members > 1) {
     Value *Others = C.Kind != Role::Reduction || isIdempotent(C.Fold)
                         ? Initial
@@ -385,7 +386,7 @@ void CarryState::closeOne(Builder &B, const Carry &C) {
   if (C.Kind == Role::NarrowSum) // One row may have several sums.
     State = foldLanes(B, C.Fold, State);
   if (const auto *Sum = C.has<Carry::Combination>())
-    State = B.CreateTrunc(remainderOf(B, State, *Sum), P[C.Next].Ty);
+    State = B.CreateZExtOrTrunc(remainderOf(B, State, *Sum), P[C.Next].Ty);
   if (C.has<Carry::OverflowCheck>())
     State = combine(B, C.Fold, scalar(B, C), State);
   if (C.Kind ==

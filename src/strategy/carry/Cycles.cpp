@@ -25,10 +25,10 @@ Error splitOffSerialPart(Plan &P) {
   for (const Carry &C : P.Carries)
     if (C.Kind == Carry::Role::Serial) {
       Dependent |= dependentsOf(P, C.Phi);
+      if (Ends.empty())
+        P.Obstacle = obstacleOf(P, C);
       Ends.push_back(C.Next);
     }
-  if (!Ends.empty())
-    P.Obstacle = obstacleOf(P, *P.carryInto(Ends[0]));
   // The last call to fail decides errno.
   if (hasOrderedCalls(P))
     for (NodeId Id : P.liveNodes())

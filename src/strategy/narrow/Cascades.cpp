@@ -245,8 +245,8 @@ NodeId Tabulator::byLowBits() {
 }
 
 /// Roughly, the bytes of vector work in one iteration of \p P.
-static int64_t workOf(const Plan &P, const Target &Machine) {
-  int64_t Work = 0;
+static double workOf(const Plan &P, const Target &Machine) {
+  int64_t Work = 0, Blends = 0;
   auto BytesOf = [&](NodeId Id) {
     while (P[Id].Ty->isIntegerTy(1) && P[Id].Kind == Op::Compute)
       Id = P[Id].Operands[0];
@@ -266,13 +266,14 @@ static int64_t workOf(const Plan &P, const Target &Machine) {
     } else if (Instruction::isCast(N.What.Opcode)) {
       Work += Own == Other ? 0 : std::max(Own, Other);
     } else if (N.is(Instruction::Select)) { // Its mask may need another width.
-      Work += (Own * (N.Ty->isIntegerTy(1) ? 2 : 3) / 2) +
-              (Own == Other ? 0 : std::max(Own, Other));
+      Work += Own + (Own == Other ? 0 : std::max(Own, Other));
+      Blends += N.Ty->isIntegerTy(1) ? 0 : Own;
     } else {
       Work += Own;
     }
   }
-  return Work;
+  // A blend is two instructions on many cores.
+  return static_cast<double>(Work) + (0.6 * static_cast<double>(Blends));
 }
 
 std::optional<Plan> tabulateCascades(const Analyses &A, const Plan &Before) {
@@ -293,7 +294,7 @@ std::optional<Plan> tabulateCascades(const Analyses &A, const Plan &Before) {
       continue;
     ++Tries;
     std::optional<Plan> Best;
-    int64_t Least = workOf(P, A.Machine);
+    double Least = workOf(P, A.Machine);
     for (auto Way : {&Tabulator::bySelects, &Tabulator::byCounting,
                      &Tabulator::byLowBits}) {
       if (Way != &Tabulator::bySelects && !A.Machine.has(Feature::ByteShuffle))
@@ -303,7 +304,7 @@ std::optional<Plan> tabulateCascades(const Analyses &A, const Plan &Before) {
       if (New == NoNode)
         continue;
       Tried.replace(Root, New);
-      if (int64_t Work = workOf(Tried, A.Machine); Work < Least) {
+      if (double Work = workOf(Tried, A.Machine); Work < Least) {
         Least = Work;
         Best = std::move(Tried);
       }

@@ -3,6 +3,7 @@
 // With m and s computed once from d, as Granlund and Montgomery showed in
 // "Division by invariant integers using multiplication" (1994). A divisor that
 // could trap leaves the loop to LLVM's code.
+#include "lift/Recurrences.h"
 #include "plan/FixedPoint.h"
 #include "plan/Premises.h"
 #include "plan/Ranges.h"
@@ -111,13 +112,23 @@ static bool isWorthReplacing(const Plan &P, const Node &N, Ranges &Range) {
       !isPowerOf2_32(N.Ty->getIntegerBitWidth()))
     return false;
   const APInt *Fixed = P.constantOf(N.Operands[1]);
+  // In a cycle it stays scalar, where the back end does as well, or it is a
+  // modulus.
+  if (Fixed && any_of(P.Carries, [&](const Carry &C) {
+        return C.Kind == Carry::Role::Serial &&
+               dependentsOf(P, C.Phi)[N.Operands[0]];
+      }))
+    return false;
   return !Fixed ||
          (N.Ty->isIntegerTy(64) && Fixed->abs().ugt(1) &&
           !Fixed->abs().isPowerOf2() && !Range.fitsSigned(N.Operands[0], 33));
 }
 
+/// By dividend, divisor and sign. A remainder shares its quotient.
+using Quotients = DenseMap<std::tuple<NodeId, NodeId, unsigned>, NodeId>;
+
 static void replaceDivision(const Analyses &A, Plan &P, NodeId Id,
-                            const SCEV *Divisor) {
+                            const SCEV *Divisor, Quotients &Made) {
   Node N = P[Id];
   NodeId X = N.Operands[0], D = N.Operands[1];
   Ranges Range(P);
@@ -157,9 +168,13 @@ static void replaceDivision(const Analyses &A, Plan &P, NodeId Id,
   X = Resized(X, Ty);
   D = Resized(D, Ty);
   Divider Lanes(P, Ty, N.Source);
-  NodeId Result = !AsUnsigned ? Lanes.ofSigned(X, D)
-                  : IsSmall   ? Lanes.ofSmall(X, D)
-                              : Lanes.ofUnsigned(X, D);
+  auto [Quotient, IsNew] =
+      Made.try_emplace({N.Operands[0], N.Operands[1], IsSigned});
+  if (IsNew)
+    Quotient->second = !AsUnsigned ? Lanes.ofSigned(X, D)
+                       : IsSmall   ? Lanes.ofSmall(X, D)
+                                   : Lanes.ofUnsigned(X, D);
+  NodeId Result = Quotient->second;
   if (N.is(URem) || N.is(SRem))
     Result = Lanes.op(Sub, X, Lanes.op(Mul, Result, D));
   P.replace(Id, Resized(Result, N.Ty));
@@ -169,6 +184,7 @@ std::optional<Plan> multiplyByReciprocals(const Analyses &A,
                                           const Plan &Before) {
   std::optional<Plan> P;
   Ranges Range(Before);
+  Quotients Made;
   for (NodeId Id : Before.liveNodes()) {
     const Node &N = Before[Id];
     const SCEV *Divisor = isWorthReplacing(Before, N, Range)
@@ -179,7 +195,7 @@ std::optional<Plan> multiplyByReciprocals(const Analyses &A,
       continue;
     if (!P)
       P = Before;
-    replaceDivision(A, *P, Id, Divisor);
+    replaceDivision(A, *P, Id, Divisor, Made);
     P->addWord("reciprocal");
   }
   return P;

@@ -5,12 +5,17 @@ from kernel import Kernel
 from loops import Loop, loop
 from shapes.registry import shape, weight
 from statements import accumulator, fold, store
-from values import U8, U16, U32, U64, Type, Value, constant, value
+from values import U8, U16, U32, U64, Type, Value, constant, masked, value
+
+
+def _index(i: Loop) -> Value:
+    """Never negative, though a narrow one may wrap."""
+    return i.index if i.index.type.bits >= 32 else masked(i.index, 255)
 
 
 def _position(k: Kernel, i: Loop) -> str:
-    offset = k.pick([0, 0, 3, 8, k.scalar(i.index.type, (0, 70))])
-    return k.local(value(f"({i.index} + {offset})", i.index.type)).text
+    offset = k.pick([0, 0, 3, 8, k.scalar(_index(i).type, (0, 70))])
+    return k.local(value(f"({_index(i)} + {offset})", _index(i).type)).text
 
 
 def _place(k: Kernel, position: str, per_element: int) -> tuple[str, str]:
@@ -76,7 +81,7 @@ def _width(k: Kernel, widest: int) -> Value:
 def _first_bit(k: Kernel, i: Loop, width: Value) -> str:
     start = k.pick([0, 0, k.scalar(U32, (0, 40))])
     type_ = k.pick([U32, U64])
-    return k.local(value(f"(({type_}){i.index} * {width} + {start})", type_)).text
+    return k.local(value(f"(({type_}){_index(i)} * {width} + {start})", type_)).text
 
 
 def _unaligned(k: Kernel, type_: Type, address: str) -> str:

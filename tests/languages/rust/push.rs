@@ -44,7 +44,7 @@ fn totals(numbers: &[u32]) -> Vec<u32> {
     numbers.iter().scan(0, step).collect()
 }
 
-fn report<T: Copy>(all: &Vec<T>) {
+fn report<T: Copy + std::fmt::Debug>(all: &Vec<T>) {
     result(all.capacity());
     all.iter().copied().for_each(result);
 }
