@@ -109,15 +109,6 @@ Pieces asDoubleWords(Plan &P, Ranges &Range, NodeId Id) {
         return {*Product};
   if (std::optional<NodeId> Whole = exactly(P, Range, Id, 32, /*Signed=*/false))
     return {{*Whole, P.constant(P[*Whole].Ty, 1), UnsignedProduct}};
-  // As for words, but the other way round: zeros are the cheaper extension.
-  if (std::optional<NodeId> Whole =
-          exactly(P, Range, Id, 32, /*Signed=*/true)) {
-    Type *Ty = P[*Whole].Ty;
-    NodeId Bias = P.constant(Ty, INT32_MIN), One = P.constant(Ty, 1);
-    return {{P.compute({Instruction::Xor}, Ty, {*Whole, Bias}), One,
-             UnsignedProduct},
-            {Bias, One, SignedProduct}};
-  }
   return {};
 }
 
