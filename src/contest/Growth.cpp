@@ -164,11 +164,17 @@ void Separator::sinkTemporary(AllocaInst &Slot) {
                A.DT.dominates(Store, I);
       }))
     return;
-  for (BasicBlock *Block : Growth)
-    if (BasicBlock *From = Block->getSinglePredecessor();
-        From && !Growth.contains(From) && A.DT.dominates(Store, Block))
-      Store->clone()->insertBefore(Block->getFirstInsertionPt());
-  Store->eraseFromParent();
+  // A call may change it, so a second one must not find it stored anew.
+  auto Entries = filter_to_vector(Growth, [&](BasicBlock *Block) {
+    BasicBlock *From = Block->getSinglePredecessor();
+    return From && !Growth.contains(From) && any_of(Users, [&](Instruction *I) {
+             return !I->isLifetimeStartOrEnd() &&
+                    A.DT.dominates(Block, I->getParent());
+           });
+  });
+  if (Entries.size() != 1)
+    return;
+  Store->moveBefore(Entries[0]->getFirstInsertionPt());
   for (Instruction *Marker : Markers)
     Marker->eraseFromParent();
 }

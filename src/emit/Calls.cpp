@@ -137,8 +137,7 @@ static Value *roundInLine(Builder &B, Value *X, Type *Ty, bool TiesAway) {
                         Ty);
   // Adding this leaves the integer in the low bits.
   Constant *Large = ConstantFP::get(Floats, 0x1.8p52);
-  if (TiesAway)
-    X = B.CreateUnaryIntrinsic(Intrinsic::trunc, X);
+  X = B.CreateUnaryIntrinsic(TiesAway ? Intrinsic::trunc : Intrinsic::rint, X);
   return B.CreateSub(B.CreateBitCast(B.CreateFAdd(X, Large), Ty),
                      B.CreateBitCast(Large, Ty));
 }

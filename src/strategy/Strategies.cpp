@@ -165,7 +165,7 @@ void Proposer::addLags(const Plan &P) {
   std::optional<Plan> Lags = keepLagsInRegisters(A, P);
   if (!Lags)
     return;
-  if (std::optional<Plan> Scans = composeScans(*Lags);
+  if (std::optional<Plan> Scans = composeScans(A, *Lags);
       Scans && succeeds(splitOffSerialPart(*Scans)))
     addLayouts(std::move(Scans));
   if (succeeds(splitOffSerialPart(*Lags)))
@@ -224,7 +224,7 @@ void Proposer::addVariants(Plan Lifted) {
   unmaskCommonLoads(Lifted);
   readWholeRecords(A, Lifted);
   addLayouts(holdRecords(A, Lifted));
-  if (std::optional<Plan> Scans = composeScans(Lifted))
+  if (std::optional<Plan> Scans = composeScans(A, Lifted))
     addAccessOrders(std::move(*Scans));
   addAccessOrders(std::move(Lifted));
 }

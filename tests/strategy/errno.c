@@ -7,6 +7,7 @@
 // RUN: %compare -lm
 #include "trial.h"
 #include <errno.h>
+#include <fenv.h>
 #include <math.h>
 
 // CHECK-COUNT-3: with plan widen.
@@ -48,7 +49,15 @@ KERNEL void two_failures(float *restrict out, float *restrict other,
   }
 }
 
+KERNEL void in_current_mode(long *restrict out, const double *in, long n) {
+  for (long i = 0; i < n; i++)
+    out[i] = lrint(in[i] * 0.25);
+}
+
 void trial(long n) {
+  fesetround(FE_TOWARDZERO);
+  in_current_mode(ARRAY(long, n), ARRAY(double, n), n);
+  fesetround(FE_TONEAREST);
   for (int least = -2; least <= 0; least += 2) {
     float *out = ARRAY(float, n), *in = ARRAY(float, n);
     errno = 0;

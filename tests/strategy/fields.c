@@ -50,7 +50,21 @@ KERNEL void mark_some(uint8_t *restrict flags, const float *in, size_t n) {
       flags[i / 8] |= 1 << i % 8;
 }
 
+// The second byte of the last pair does not exist.
+KERNEL void mark_pairs(uint8_t *restrict pairs, const uint8_t *low,
+                       const uint8_t *high, size_t n) {
+  for (size_t i = 0; i < n; i++) {
+    uint8_t *pair = pairs + (i >> 3) * 2;
+    pair[0] |= low[i];
+    if (high[i])
+      pair[1] |= high[i];
+  }
+}
+
 void trial(long n) {
+  uint8_t *none = ARRAY(uint8_t, n + 1);
+  __builtin_memset(none, 0, n + 1);
+  mark_pairs(ARRAY(uint8_t, n / 8 * 2 + 1), ARRAY(uint8_t, n + 1), none, n + 1);
   long width = 1 + n % 32, narrow = 1 + n % 16;
   uint8_t *untouched = ARRAY(uint8_t, n / 8 + 1);
   unpack(ARRAY(uint32_t, n + 1), ARRAY(uint8_t, n *width / 8 + 8), width,

@@ -133,7 +133,7 @@ bool Composer::compose() {
   return true;
 }
 
-static bool compose(Plan &P, unsigned Index) {
+static bool compose(const Target &Machine, Plan &P, unsigned Index) {
   FastMathFlags Loose;
   Loose.setAllowReassoc();
   Loose.setAllowContract();
@@ -151,10 +151,14 @@ static bool compose(Plan &P, unsigned Index) {
   if (IsFloat ? !Next.What.Flags.noNaNs()
               : !Next.Ty->isIntegerTy() || Next.Ty->isIntegerTy(1))
     return false;
+  // Without an instruction for it, a maximum of 64 bits is too slow to pay.
+  bool HasExtrema =
+      !Next.Ty->isIntegerTy(64) || Machine.has(Feature::MaskRegisters);
   Loose.setNoNaNs(IsFloat);
   FastMathFlags Flags = IsFloat ? Loose : FastMathFlags();
   for (auto [Kind, Opcode] :
-       IsFloat ? ArrayRef(OfFloats) : ArrayRef(OfIntegers))
+       IsFloat ? ArrayRef(OfFloats)
+               : ArrayRef(OfIntegers).drop_back(HasExtrema ? 0 : 4))
     if (Plan Tried = P; Composer(Tried, Tried.Carries[Index], {Kind, Flags},
                                  {.Opcode = Opcode, .Flags = Flags})
                             .compose()) {
@@ -164,11 +168,11 @@ static bool compose(Plan &P, unsigned Index) {
   return false;
 }
 
-std::optional<Plan> composeScans(Plan P) {
+std::optional<Plan> composeScans(const Analyses &A, Plan P) {
   bool Changed = false;
   for (unsigned Index : seq<unsigned>(P.Carries.size()))
     if (P.Carries[Index].Kind == Carry::Role::Serial)
-      Changed |= compose(P, Index);
+      Changed |= compose(A.Machine, P, Index);
   if (!Changed)
     return std::nullopt;
   P.addWord("compose");

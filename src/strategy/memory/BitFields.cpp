@@ -297,7 +297,7 @@ bool FieldMover::run() {
     SlowIndex Index = SlowIndex::of(A, P, Id).value();
     Index.addConditions(A, P);
     if (Index.Bytes == P.bytesOf(Id) && Index.asRepeating(A, Index.Bytes)) {
-      if (!shareElement(Id, Index))
+      if (Touched[Id] != P.bytesOf(Id) || !shareElement(Id, Index))
         return false;
       continue;
     }
