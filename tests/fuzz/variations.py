@@ -98,6 +98,6 @@ def _function_targets(k: Kernel, setup: Configuration) -> list[str]:
         return setup.target.needs_retargeting or not setup.is_run or not needed.needs_retargeting
 
     # Nothing can be inlined into a function that has fewer features.
-    inlines = k.is_inlined or k.mentions("always_inline")
+    inlines = k.is_inlined or k.mentions("always_inline") or "flatten" in k.attributes
     fewer = [] if inlines else X86_FEWER_FEATURES
     return [*filter(can_be_tested, X86_MORE_FEATURES), *fewer, *X86_TUNINGS]

@@ -1,4 +1,5 @@
 // The code in front of each strip: its guards, and how long it may be.
+#include "analysis/Hints.h"
 #include "emit/skeleton/GuardCode.h"
 #include "emit/skeleton/Strips.h"
 #include "llvm/IR/InstIterator.h"
@@ -6,6 +7,38 @@
 using namespace llvm;
 
 namespace lanewise {
+
+/// How often the cursor \p C can move on from \p Now, before it is at \p Bound.
+static Value *movesUpTo(Setup &Once, const Carry &C, Value *Now, NodeId Bound) {
+  Builder &At = Once.B;
+  Value *Limit = At.CreateFreeze(Once.uniform(Bound));
+  Value *Space = At.CreateBinaryIntrinsic(
+      Intrinsic::usub_sat, Limit,
+      At.CreateBitOrPointerCast(Now, Limit->getType()));
+  return At.CreateUDiv(At.CreateZExt(Space, At.getInt64Ty()),
+                       At.getInt64(C.its<Carry::Movement>().Step));
+}
+
+/// LLVM's code takes a container to its next growth, if that may come soon.
+void Strips::declineIfNearlyFull() {
+  constexpr int64_t LeastRoom = 64;
+  const Loop *Around = P.Where->TheLoop->getParentLoop();
+  if (!Around || !isAroundGrowth(*Around) ||
+      any_of(P.EarlyLoads, std::mem_fn(&EarlyLoad::AwaitsScalarCode)))
+    return;
+  // The strips' own set-up loads all of this again.
+  Setup AtEntry(E.A, P, Code);
+  AtEntry.B.SetInsertPoint(Once.B.GetInsertBlock());
+  AtEntry.loadEarly();
+  for (const Carry &C : P.Carries)
+    if (const auto *Cursor = C.has<Carry::Movement>())
+      for (NodeId Bound : Cursor->Bounds) {
+        Value *Moves = movesUpTo(AtEntry, C, AtEntry.uniform(C.Initial), Bound);
+        AtEntry.bailIf(AtEntry.B.CreateFreeze(
+            AtEntry.B.CreateICmpULT(Moves, constant(LeastRoom))));
+      }
+  Once.B.SetInsertPoint(AtEntry.B.GetInsertBlock());
+}
 
 /// Tests once what is the same for all strips, and declines if that fails. But
 /// a loop that the data may end at once should not pay for it.
@@ -229,13 +262,9 @@ std::pair<Value *, Value *> Strips::emitSetup() {
     for (const auto *Cursor = C.has<Carry::Movement>();
          NodeId Bound :
          Cursor ? ArrayRef(Cursor->Bounds) : ArrayRef<NodeId>()) {
-      Value *Limit = At.CreateFreeze(Once.uniform(Bound));
-      Value *Space = At.CreateBinaryIntrinsic(
-          Intrinsic::usub_sat, Limit,
-          At.CreateBitOrPointerCast(Carried.scalar(At, C), Limit->getType()));
-      Value *Moves = At.CreateUDiv(At.CreateZExt(Space, At.getInt64Ty()),
-                                   constant(Cursor->Step));
-      Once.bailIf(At.CreateICmpULT(Moves, Vector));
+      Value *Moves = movesUpTo(Once, C, Carried.scalar(At, C), Bound);
+      // Nothing in the loop makes more room.
+      Once.bailIf(At.CreateICmpULT(Moves, Vector), ToEnd);
       Room = fewer(At, Room, Moves);
     }
   Value *End = At.CreateAdd(First, Room),

@@ -133,6 +133,7 @@ void Strips::connectScalarCode() {
     Once.loadEarly();
   }
   declineOtherCounts();
+  declineIfNearlyFull();
   P.Nested ? bailIfGuardsFail() : checkAtEntry();
   B.SetInsertPoint(Once.B.GetInsertBlock());
   TakeCarries(Lead ? emitLeadIn(Initial) : Initial);

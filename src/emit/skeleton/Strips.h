@@ -61,6 +61,7 @@ private:
   void emitVectorLoops(llvm::Value *First, llvm::Value *Room);
 
   // StripSetup.cpp
+  void declineIfNearlyFull();
   void checkAtEntry();
   void watchScalarCode();
   void awaitWitnesses();

@@ -23,6 +23,14 @@ private:
   bool needsBest(NodeId Id) const {
     return Id < Dependent.size() && Dependent[Id];
   }
+  /// Whether \p Id is what a held pointer points at.
+  bool isKey(NodeId Id) const {
+    return P[Id].Kind == Op::Input && !P[Id].Ty->isPointerTy() &&
+           any_of(P.EarlyLoads, [&](const EarlyLoad &Early) {
+             return Early.AwaitsScalarCode &&
+                    P[Early.Load].Source == P[Id].Source;
+           });
+  }
   NodeId flag(bool Value) { return P.constant(Flag, Value); }
   /// The lanes in which \p Id may differ from \p Phi.
   std::optional<NodeId> changes(NodeId Id, NodeId Phi);
@@ -49,10 +57,7 @@ std::optional<NodeId> Holder::changes(NodeId Id, NodeId Phi) {
   if (Id == Phi)
     return flag(false);
   // A key may have been loaded again, through its pointer.
-  if (any_of(
-          P.EarlyLoads,
-          [&](auto &Early) { return P[Early.Load].Source == P[Id].Source; }) &&
-      P[Id].Kind == Op::Input && !P[Id].Ty->isPointerTy()) {
+  if (isKey(Id)) {
     Type *Bits =
         IntegerType::get(Flag->getContext(), P[Id].Ty->getScalarSizeInBits());
     auto BitsOf = [&](NodeId Some) {
@@ -104,7 +109,9 @@ bool Holder::hold() {
   auto Ranks = [&](NodeId Id) {
     CmpInst::Predicate Holds = P[Id].What.Predicate;
     return (P[Id].is(Instruction::ICmp) || P[Id].is(Instruction::FCmp)) &&
-           needsBest(Id) && !CmpInst::isEquality(Holds);
+           (needsBest(Id) ||
+            any_of(P[Id].Operands, [&](NodeId In) { return isKey(In); })) &&
+           !CmpInst::isEquality(Holds);
   };
   if (Dependent.count() > LargestTest || none_of(P.liveNodes(), Ranks))
     return false;

@@ -114,7 +114,8 @@ def reloaded_length(k: Kernel) -> None:
     tag, name = f"struct {k.name}_text", k.fresh("x")
     k.declarations.append(f"{tag} {{ u8 *data; u64 size; }};")
     k.before_call.append(f"{tag} {name}_own = {{{text}, count}}, *{name} = &{name}_own;")
-    k.parameters[name] = f"{tag} {name}[static 1]"
+    k.parameters[name] = f"{tag} *{name}"
+    k.emit(f"__builtin_assume_dereferenceable({name}, sizeof *{name});")
     element = value(f"{name}->data[at]", U8)
     header = f"for (u64 at = 0; at < {name}->size; at++)"
     with k.block(header), maybe_predicated(k, [element], odds=0.8):
