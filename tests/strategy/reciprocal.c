@@ -27,8 +27,8 @@
   }
 #define EACH_TYPE(DO)                                                          \
   DO(int32_t)                                                                  \
-  DO(uint32_t) DO(int8_t) DO(uint8_t) DO(int16_t) DO(uint16_t) DO(int64_t)     \
-      DO(uint64_t)
+  DO(uint32_t)                                                                 \
+  DO(int8_t) DO(uint8_t) DO(int16_t) DO(uint16_t) DO(int64_t) DO(uint64_t)
 EACH_TYPE(DIVIDE)
 
 #define TRY(T)                                                                 \
