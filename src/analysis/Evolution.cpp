@@ -197,7 +197,8 @@ std::optional<Affine> Evolution::ofPrevious(PHINode &Phi,
   return Next;
 }
 
-std::optional<Bet> Evolution::asBet(Value *Test, Assumptions &Assumed) const {
+std::optional<Bet> Evolution::asComparison(Value *Test,
+                                           Assumptions &Assumed) const {
   auto *Compare = dyn_cast<ICmpInst>(Test);
   if (!Compare)
     return std::nullopt;
@@ -212,16 +213,15 @@ std::optional<Bet> Evolution::asBet(Value *Test, Assumptions &Assumed) const {
   }
   const SCEV *Start = toInteger(A, Moving->Start),
              *Limit = toInteger(A, Bound->Start);
-  if (!Start || !Limit || !smallConstant(Moving->Step) ||
-      Moving->Step->isZero() || !Bound->Step->isZero())
+  if (!Start || !Limit || Moving->Step->isZero() || !Bound->Step->isZero())
     return std::nullopt;
   return Bet{Holds, {Start, Moving->Step}, Limit};
 }
 
 std::optional<Affine> Evolution::ofSelect(SelectInst &Select,
                                           Assumptions &Assumed) const {
-  std::optional<Bet> Test = asBet(Select.getCondition(), Assumed);
-  if (!Test)
+  std::optional<Bet> Test = asComparison(Select.getCondition(), Assumed);
+  if (!Test || !smallConstant(Test->Moving.Step))
     return std::nullopt;
   bool Repeats = isPiecewise(Test->Moving.Start);
   if (Repeats || !isAboutAnEnd(A, *Test, exactIterations(A, L, *this))) {
@@ -239,11 +239,31 @@ std::optional<Affine> Evolution::ofSelect(SelectInst &Select,
   return affine(Select.getOperand(Taken ? 1 : 2), &Assumed);
 }
 
+/// "a[broadcasts ? 0 : i]", in a body too large for LLVM to copy. The bet is on
+/// the index that moves.
+std::optional<Affine> Evolution::ofBroadcast(SelectInst &Select,
+                                             Assumptions &Assumed) const {
+  std::optional<Affine> IfTrue = affine(Select.getTrueValue()),
+                        IfFalse = affine(Select.getFalseValue());
+  if (!IfTrue || !IfFalse || IfTrue->Step->isZero() == IfFalse->Step->isZero())
+    return std::nullopt;
+  bool Wanted = IfFalse->Step->isZero();
+  Condition Moves{CmpInst::ICMP_EQ, A.SE.getUnknown(Select.getCondition()),
+                  A.SE.getConstant(APInt(1, Wanted)), /*IsBet=*/true};
+  if (!is_contained(Assumed.Conditions, Moves))
+    Assumed.Conditions.push_back(Moves);
+  return Wanted ? IfTrue : IfFalse;
+}
+
 std::optional<Affine> Evolution::ofFixUp(Value *V, Assumptions &Assumed) const {
   constexpr unsigned Deepest = 3;
   for (auto [Phi, Form] : Assumed.Counters)
     if (Phi == V)
       return Form;
+  if (auto *Select = dyn_cast<SelectInst>(V);
+      Select && L.isInnermost() && L.isLoopInvariant(Select->getCondition()) &&
+      A.DT.dominates(Select->getParent(), L.getLoopLatch()))
+    return ofBroadcast(*Select, Assumed);
   SaveAndRestore Deeper(Depth, Depth + 1);
   if (Depth > Deepest)
     return std::nullopt;

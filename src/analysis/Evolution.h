@@ -125,7 +125,8 @@ public:
   const llvm::SCEV *fixed(const llvm::SCEV *S) const;
 
   /// \p Test as a comparison of something that moves with something fixed.
-  std::optional<Bet> asBet(llvm::Value *Test, Assumptions &Assumed) const;
+  std::optional<Bet> asComparison(llvm::Value *Test,
+                                  Assumptions &Assumed) const;
 
   bool isPiecewise(const llvm::SCEV *S) const;
   /// Ends each strip before \p Wager is lost. Fails if that has no count.
@@ -147,6 +148,8 @@ private:
                                    Assumptions &Assumed) const;
   std::optional<Affine> ofSelect(llvm::SelectInst &Select,
                                  Assumptions &Assumed) const;
+  std::optional<Affine> ofBroadcast(llvm::SelectInst &Select,
+                                    Assumptions &Assumed) const;
   bool bet(const Bet &Wager, Assumptions &Assumed) const;
 
   // Pieces.cpp

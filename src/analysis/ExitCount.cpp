@@ -50,21 +50,11 @@ private:
 
 } // namespace
 
-/// Iterations, from the first, in which Moving Holds Bound. May be null.
-static const SCEV *whileHolds(const Analyses &A, ICmpInst::Predicate Holds,
-                              Affine Moving, const SCEV *Bound) {
-  ScalarEvolution &SE = A.SE;
-  std::optional<int64_t> Step = smallConstant(Moving.Step);
-  if (!Step || *Step == 0 || Holds == ICmpInst::ICMP_EQ)
-    return nullptr;
-  Type *Ty = Bound->getType();
-  const SCEV *One = SE.getOne(Ty), *Start = Moving.Start;
-  // Complementing both sides turns a falling value into a rising one.
-  if (*Step < 0) {
-    Start = SE.getNotSCEV(Start);
-    Bound = SE.getNotSCEV(Bound);
-    Holds = ICmpInst::getSwappedPredicate(Holds);
-  }
+/// A value that starts at \p Start may rise by less than this, and still Holds
+/// Bound.
+static const SCEV *roomToRise(ScalarEvolution &SE, ICmpInst::Predicate Holds,
+                              const SCEV *Start, const SCEV *Bound) {
+  const SCEV *One = SE.getOne(Bound->getType());
   bool Signed = ICmpInst::isSigned(Holds);
   auto Larger = [&](const SCEV *X, const SCEV *Y) {
     return Signed ? SE.getSMaxExpr(X, Y) : SE.getUMaxExpr(X, Y);
@@ -73,24 +63,49 @@ static const SCEV *whileHolds(const Analyses &A, ICmpInst::Predicate Holds,
   auto Exceeds = [&](const SCEV *X, const SCEV *Y) {
     return SE.getUMinExpr(SE.getMinusSCEV(Larger(X, Y), Y), One);
   };
+  if (Holds == ICmpInst::ICMP_NE)
+    return SE.getMinusSCEV(Bound, Start);
+  if (ICmpInst::isLT(Holds) || ICmpInst::isLE(Holds))
+    return SE.getMinusSCEV(Larger(Bound, Start), Start);
+  // It moves away from the bound, until it wraps.
+  unsigned Bits = Bound->getType()->getIntegerBitWidth();
+  const SCEV *Top = SE.getConstant(Signed ? APInt::getSignedMaxValue(Bits)
+                                          : APInt::getMaxValue(Bits));
+  const SCEV *HoldsAtFirst = ICmpInst::isGT(Holds)
+                                 ? Exceeds(Start, Bound)
+                                 : SE.getMinusSCEV(One, Exceeds(Bound, Start));
+  return SE.getMulExpr(SE.getMinusSCEV(Top, Start), HoldsAtFirst);
+}
 
-  // The value may rise by less than this before the comparison can change.
-  const SCEV *Room = nullptr;
-  if (Holds == ICmpInst::ICMP_NE) {
-    Room = SE.getMinusSCEV(Bound, Start);
-  } else if (ICmpInst::isLT(Holds) || ICmpInst::isLE(Holds)) {
-    Room = SE.getMinusSCEV(Larger(Bound, Start), Start);
-  } else { // It moves away from the bound, until it wraps.
-    unsigned Bits = Ty->getIntegerBitWidth();
-    const SCEV *Top = SE.getConstant(Signed ? APInt::getSignedMaxValue(Bits)
-                                            : APInt::getMaxValue(Bits));
-    const SCEV *HoldsAtFirst =
-        ICmpInst::isGT(Holds) ? Exceeds(Start, Bound)
-                              : SE.getMinusSCEV(One, Exceeds(Bound, Start));
-    Room = SE.getMulExpr(SE.getMinusSCEV(Top, Start), HoldsAtFirst);
+/// Iterations, from the first, in which Moving Holds Bound. May be null.
+static const SCEV *whileHolds(const Analyses &A, ICmpInst::Predicate Holds,
+                              Affine Moving, const SCEV *Bound) {
+  ScalarEvolution &SE = A.SE;
+  auto [Start, Step] = Moving;
+  if (Step->isZero() || Holds == ICmpInst::ICMP_EQ)
+    return nullptr;
+  auto Room = [&](bool Rises) {
+    // Complementing both sides turns a falling value into a rising one.
+    return Rises ? roomToRise(SE, Holds, Start, Bound)
+                 : roomToRise(SE, ICmpInst::getSwappedPredicate(Holds),
+                              SE.getNotSCEV(Start), SE.getNotSCEV(Bound));
+  };
+  auto Widened = [&](const SCEV *S) {
+    return SE.getNoopOrZeroExtend(S, A.indexType());
+  };
+  const SCEV *One = SE.getOne(Step->getType()), *Either = nullptr;
+  if (SE.isKnownNonNegative(Step) || SE.isKnownNonPositive(Step)) {
+    Either = Room(SE.isKnownNonNegative(Step));
+  } else {
+    const SCEV *Rises =
+        SE.getUMinExpr(SE.getSMaxExpr(Step, SE.getZero(Step->getType())), One);
+    Either =
+        SE.getAddExpr(SE.getMulExpr(Rises, Room(true)),
+                      SE.getMulExpr(SE.getMinusSCEV(One, Rises), Room(false)));
   }
-  Room = SE.getNoopOrZeroExtend(Room, A.indexType());
-  return SE.getUDivExpr(Room, A.constant(std::abs(*Step)));
+  return SE.getUDivExpr(
+      Widened(Either),
+      Widened(SE.getUMaxExpr(SE.getAbsExpr(Step, /*IsNSW=*/false), One)));
 }
 
 const SCEV *toInteger(const Analyses &A, const SCEV *S) {
@@ -103,7 +118,7 @@ const SCEV *toInteger(const Analyses &A, const SCEV *S) {
 std::optional<const SCEV *> ConditionCounter::whileCompares(Value *Test,
                                                             bool Wanted) {
   Assumptions Needed = Assumed;
-  std::optional<Bet> Wager = Values.asBet(Test, Needed);
+  std::optional<Bet> Wager = Values.asComparison(Test, Needed);
   if (!Wager)
     return std::nullopt;
   if (!Wanted)

@@ -30,12 +30,14 @@ static std::optional<LoopFigures> figuresOf(const SourceLoop *Source,
   auto IterationsOf = [&](const LoopVersion &Version) {
     return Version.Moves.relativeTo(Unit) * Unit.alone();
   };
-  // Where LLVM's code stays beside a plan, it is for the short counts.
+  // Where LLVM's code stays beside a plan, it is for the short counts. A
+  // version that skips an array is for a special case, such as a divisor of 1.
   auto Rank = [&](const LoopVersion &Version) {
     double Iterations = IterationsOf(Version);
     return std::tuple(Version.IsOfPlan && Version.Cost.Width > 1 &&
                           Iterations > 1,
-                      !Version.IsRemainder, Iterations, -Version.Cost.Cycles);
+                      !Version.IsRemainder, Version.Moves.arrays(), Iterations,
+                      -Version.Cost.Cycles);
   };
   const LoopVersion &Main = *max_element(
       Source->Versions, [&](const LoopVersion &X, const LoopVersion &Y) {

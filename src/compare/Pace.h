@@ -19,6 +19,8 @@ public:
   /// The iterations of a trip, as far as the loop itself shows.
   double alone() const { return Copies; }
 
+  size_t arrays() const { return Advance.size(); }
+
 private:
   /// For each array, the fewest bytes that an access to it moves in a trip.
   std::map<std::string, double> Advance;

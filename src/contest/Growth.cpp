@@ -4,6 +4,7 @@
 #include "analysis/MathCalls.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -30,12 +31,16 @@ private:
   /// Whether \p V is computed with no look at the elements. Sets \p MayGrow if
   /// from something that a call could change.
   bool isBookkeeping(Value *V, bool &MayGrow) const;
+  /// Whether the pointer \p V is loaded, or kept from one growth to the next.
+  bool isStorage(Value *V) const;
   bool findRest();
+  void mergeEqualPhis();
   void sinkTemporary(AllocaInst &Slot);
   void copyRest();
   void repairValues();
   void addOuterLoop();
   void foldPhis();
+  void hoistFields();
 
   const Analyses &A;
   Loop &L;
@@ -53,6 +58,22 @@ bool Separator::makesCall(const BasicBlock *Block) const {
     return Call && !isa<IntrinsicInst>(Call) && Call->mayWriteToMemory() &&
            !(isa<CallInst>(Call) && mathKindOf(A, *cast<CallInst>(Call)));
   });
+}
+
+bool Separator::isStorage(Value *V) const {
+  SmallSetVector<Value *, 4> Web;
+  Web.insert(V);
+  for (unsigned Next = 0; Next < Web.size(); ++Next) {
+    auto *Phi = dyn_cast<PHINode>(Web[Next]);
+    if (L.isLoopInvariant(Web[Next]) || isa<LoadInst>(Web[Next]))
+      continue;
+    if (!Phi)
+      return false;
+    for (Use &U : Phi->incoming_values())
+      if (!Growth.contains(Phi->getIncomingBlock(U)))
+        Web.insert(U);
+  }
+  return true;
 }
 
 bool Separator::isBookkeeping(Value *V, bool &MayGrow) const {
@@ -74,7 +95,7 @@ bool Separator::isBookkeeping(Value *V, bool &MayGrow) const {
     if (isa<LoadInst>(I)) {
       MayGrow = true;
       if (!A.SE.isLoopInvariant(A.SE.getSCEV(I->getOperand(0)), &L) &&
-          !isa<LoadInst>(I->getOperand(0)->stripInBoundsConstantOffsets()))
+          !isStorage(I->getOperand(0)->stripInBoundsConstantOffsets()))
         return false;
     } else if (I->mayReadOrWriteMemory() || I->isIntDivRem() ||
                Cone.size() > MostValues) {
@@ -273,8 +294,75 @@ void Separator::foldPhis() {
         }
 }
 
+/// The same goes for a field that only growth stored to. Another may be read
+/// through it.
+void Separator::hoistFields() {
+  Instruction *Front = L.getLoopPreheader()->getTerminator();
+  SmallVector<Instruction *> Writers;
+  SmallVector<LoadInst *> Loads;
+  LoopBlocksRPO Order(&L);
+  Order.perform(&A.LI);
+  for (BasicBlock *Block : Order)
+    for (Instruction &I : *Block)
+      if (I.mayWriteToMemory())
+        Writers.push_back(&I);
+      else if (auto *Load = dyn_cast<LoadInst>(&I))
+        Loads.push_back(Load);
+  for (LoadInst *Load : Loads) {
+    bool Moved = false;
+    if (!Load->getType()->isPointerTy() ||
+        !L.makeLoopInvariant(Load->getPointerOperand(), Moved) ||
+        !isSafeToSpeculativelyExecute(Load, Front, &A.AC, &A.DT) ||
+        any_of(Writers, [&](Instruction *Writer) {
+          return isModSet(
+              A.AA.getModRefInfo(Writer, MemoryLocation::get(Load)));
+        }))
+      continue;
+    Load->moveBefore(Front->getIterator());
+    Load->dropUBImplyingAttrsAndMetadata();
+  }
+}
+
+using ValuePair = std::pair<Value *, Value *>;
+
+/// Whether two values are equal, given that the phis in \p Assumed are.
+static bool areEqual(ValuePair Both, SmallDenseSet<ValuePair, 8> &Assumed) {
+  auto *First = dyn_cast<PHINode>(Both.first),
+       *Second = dyn_cast<PHINode>(Both.second);
+  if (Both.first == Both.second)
+    return true;
+  return First && Second && First->getParent() == Second->getParent() &&
+         (!Assumed.insert(Both).second ||
+          all_of(First->blocks(), [&](BasicBlock *From) {
+            return areEqual({First->getIncomingValueForBlock(From),
+                             Second->getIncomingValueForBlock(From)},
+                            Assumed);
+          }));
+}
+
+/// For each load of a field that a call may change, GVN makes a web of phis.
+/// Once the call is out of the loop, nothing would show that those are equal.
+void Separator::mergeEqualPhis() {
+  SmallVector<PHINode *> Distinct;
+  for (PHINode &Phi : make_early_inc_range(L.getHeader()->phis())) {
+    PHINode **Same = find_if(Distinct, [&](PHINode *Earlier) {
+      SmallDenseSet<ValuePair, 8> Assumed;
+      return Earlier->getType() == Phi.getType() &&
+             areEqual({Earlier, &Phi}, Assumed);
+    });
+    if (Same == Distinct.end()) {
+      Distinct.push_back(&Phi);
+      continue;
+    }
+    Phi.replaceAllUsesWith(*Same);
+    Phi.eraseFromParent();
+  }
+}
+
 void Separator::separate() {
   A.SE.forgetTopmostLoop(&L);
+  DebugLoc Start = L.getStartLoc();
+  mergeEqualPhis();
   Preheader = L.getLoopPreheader();
   Latch = L.getLoopLatch();
   SmallSetVector<AllocaInst *, 2> Temporaries;
@@ -296,6 +384,11 @@ void Separator::separate() {
   A.SE.forgetBlockAndLoopDispositions();
   simplifyLoop(L.getParentLoop(), &A.DT, &A.LI, &A.SE, &A.AC, nullptr,
                /*PreserveLCSSA=*/false);
+  L.getLoopPreheader()->getTerminator()->setDebugLoc(Start);
+  if (!A.checksReads())
+    hoistFields();
+  A.SE.forgetTopmostLoop(&L);
+  A.SE.forgetBlockAndLoopDispositions();
   addStringMetadataToLoop(L.getParentLoop(), GrowthMark, 1);
 }
 

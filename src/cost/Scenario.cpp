@@ -133,7 +133,9 @@ void Scenario::solveSum(const SCEVAddExpr *Sum, int64_t Wanted) {
     } else if (std::optional<int64_t> Floor = floorIn(Term)) {
       Wanted += *Floor;
     } else if (Term != Free) {
-      if (!SCEVExprContains(Term, IsaPred<SCEVPtrToIntExpr>))
+      // An address is never 0, but the elements between two may be none.
+      if (!SCEVExprContains(Term, IsaPred<SCEVPtrToIntExpr>) ||
+          SCEVExprContains(Term, IsaPred<SCEVUDivExpr>))
         solve(Term, 0);
       Wanted -= valueOf(Term).Value;
     }
@@ -261,17 +263,7 @@ Seeds Scenario::seeds() {
   for (Value *V : Inputs)
     if (A.SE.isSCEVable(V->getType()))
       All.emplace_back(V, valueOf(A.SE.getSCEV(V)));
-  for (auto [V, Chosen] : Leaves) {
-    All.emplace_back(V, Chosen);
-    // A length that is loaded again is taken to be the same.
-    for (BasicBlock *Block :
-         isa<LoadInst>(V) ? ArrayRef(R.Blocks) : ArrayRef<BasicBlock *>())
-      for (Instruction &I : *Block)
-        if (isa<LoadInst>(I) && &I != V && I.getType() == V->getType() &&
-            !Leaves.contains(&I) &&
-            I.getOperand(0) == cast<LoadInst>(V)->getPointerOperand())
-          All.emplace_back(&I, Chosen);
-  }
+  append_range(All, Leaves);
   return All;
 }
 

@@ -108,7 +108,7 @@ std::string planName(ArrayRef<StringRef> Words, const Shape &S) {
 }
 
 Error checkWord(StringRef Word) {
-  SmallVector<StringRef> Known{"scalar", "stock", "blocked"};
+  SmallVector<StringRef> Known{"scalar", "stock", "blocked", "findloc"};
   append_range(Known, make_first_range(Strategies));
   append_range(Known, TailWords);
   append_range(Known, make_first_range(ExtraWords));

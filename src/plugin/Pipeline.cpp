@@ -1,5 +1,7 @@
 #include "plugin/Pipeline.h"
 #include "contest/Bisection.h"
+#include "contest/Eligibility.h"
+#include "contest/Findloc.h"
 #include "contest/Probing.h"
 #include "emit/arm/AsmParsers.h"
 #include "emit/arm/Attributes.h"
@@ -33,6 +35,20 @@ struct Shared {
 
 /// The passes between our two halves: LLVM's vectorizers and their clean-ups.
 using StockPasses = std::shared_ptr<FunctionPassManager>;
+
+struct FindlocPass : PassInfoMixin<FindlocPass> {
+  static StringRef name() { return "LanewiseFindloc"; }
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager & /*FAM*/) const {
+    const Options &Opts = State->Opts;
+    const Triple &Arch = F.getParent()->getTargetTriple();
+    bool Changes = !errorToBool(checkFunction(F, Arch.isArch64Bit(), Opts)) &&
+                   !is_contained(Opts.Disabled, "findloc") && expandFindloc(F);
+    return Changes ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+
+  std::shared_ptr<Shared> State;
+};
 
 struct StartPass : PassInfoMixin<StartPass> {
   static StringRef name() { return "LanewiseStart"; }
@@ -193,6 +209,12 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
     return Level.getSpeedupLevel() >= 2;
   };
 
+  // Early, so that LLVM's passes see through the descriptors.
+  Builder.registerPeepholeEPCallback(
+      [=](FunctionPassManager &Passes, OptimizationLevel Level) {
+        if (IsOn(Level))
+          Passes.addPass(FindlocPass{.State = State});
+      });
   // Both callbacks get the same manager. With what came before set aside, it
   // has just the passes that LLVM adds in between.
   auto Before = std::make_shared<FunctionPassManager>();

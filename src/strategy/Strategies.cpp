@@ -218,6 +218,7 @@ void Proposer::addVariants(Plan Lifted) {
     return;
   if (!Lifted.Where->TheLoop)
     return addLayouts(std::move(Lifted));
+  findExtremaBySign(Lifted);
   improve(Lifted, closePhases(A, Lifted));
   improve(Lifted, closeLinearRecurrences(A, Lifted));
   breakCycles(A, Lifted);

@@ -161,6 +161,9 @@ std::optional<Plan> shortenChains(Plan P);
 /// Makes a row of comparisons into the bits of a word, in one step.
 std::optional<Plan> packFlags(const Analyses &A, Plan P);
 
+/// Finds the carried minima and maxima that go by the sign of a difference.
+void findExtremaBySign(Plan &P);
+
 /// Lets each strict maximum or minimum from a constant be regrouped.
 Plan relaxExtrema(Plan P);
 

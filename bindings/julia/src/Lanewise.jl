@@ -14,6 +14,7 @@ if platform_obstacle() === nothing
     include("call.jl")
     include("program.jl")
     include("llvm.jl")
+    include("elementary.jl")
     include("passes.jl")
     include("vectors.jl")
     include("integers.jl")

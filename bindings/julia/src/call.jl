@@ -17,6 +17,11 @@ end
 
 (::Entry{Result})(f, args...) where {Result} = f(args...)::Result
 
+# From a tuple of the rest, LLVM no longer knows that an array's header can be read, and leaves such loads in the loop.
+for args in (Symbol.(:x, 1:count) for count in 1:8)
+    @eval (::Entry{Result})(f, $(args...)) where {Result} = f($(args...))::Result
+end
+
 "How one signature runs, in the worlds where all of `instances` are valid. It is never freed."
 mutable struct Kernel  # So that finding one allocates no box.
     const closure::Union{OpaqueClosure,Nothing}

@@ -59,9 +59,13 @@ function only_moves_elements(figures::Dict{String,Any})::Bool
     return figures["shuffles"] + figures["gathers"] >= max(1, figures["cycles"])
 end
 
+"With no plan, that is LLVM's doing, once a call has been inlined."
+gains_vectors(loop::Dict{String,Any})::Bool = loop["verdict"] == "faster" && loop["new"]["width"] > loop["old"]["width"]
+
 "Entering our code costs some ten cycles, which a hundred iterations should win back."
 function is_clear_loop_gain(loop::Dict{String,Any})::Bool
-    loop["verdict"] == "faster" && !only_moves_elements(loop["new"]) || return false
+    loop["verdict"] == "faster" || return false
+    loop["old"]["bottleneck"] != "latency" && only_moves_elements(loop["new"]) && return false
     julias, ours = loop["old"]["cycles"], loop["new"]["cycles"]
     return julias - ours >= 0.1 || julias >= 2ours
 end
@@ -71,7 +75,7 @@ end
 comparison. Any loop may be the one that takes the time, so none may be slower.
 """
 function verdict_on(plans::Vector{Any}, loops::Vector{Any})::Verdict
-    isempty(plans) && return Verdict(false, "no loop of it takes a plan")
+    isempty(plans) && !any(gains_vectors, loops) && return Verdict(false, "no loop of it takes a plan")
     any(plan -> plan["grounds"] == "option", plans) && return Verdict(true, "the options ask for a plan")
     # Both sides have the source's lines, so loops that share none are not the same loop.
     loops = filter(loop -> get(loop, "matched_by", "") == "location", loops)
@@ -102,7 +106,8 @@ function verdicts(program::Program, units::Vector{Unit}, world::UInt)::Vector{Ve
     regions, compared = with_files() do new_file
         ours = new_file(".bc")
         plans = write_our_code(program, units, world, ours)
-        changed = filter(unit -> !isempty(entries_for(program, unit, plans, "function")), units)
+        inlines(unit) = !isempty(unit.loops) && any(is_elementary, unit.callees)
+        changed = filter(unit -> inlines(unit) || !isempty(entries_for(program, unit, plans, "function")), units)
         isempty(changed) && return plans, Any[]
         julias = write_julia_code(program, changed, new_file(".bc"))
         # A slower loop makes the status 1.

@@ -185,9 +185,10 @@ Calls `use` with the unoptimized module of `units`, which lives only that long, 
 for their other callees. Call this with the compiler's lock held.
 """
 function with_module(use::Function, program::Program, world::UInt, units::Vector{Unit}=program.units)
-    callees = outside_callees!(program, units, world)
+    defined = [units; program.inlined]
+    callees = outside_callees!(program, defined, world)
     sources = Any[]
-    foreach(unit -> push!(sources, unit.instance, with_tasks_routed(unit.code)), units)
+    foreach(unit -> push!(sources, unit.instance, with_tasks_routed(unit.code)), defined)
     foreach(callee -> push!(sources, callee, placeholder(callee, world)), keys(callees))
     native = @ccall jl_emit_native(
         sources::Any, C_NULL::Handle, codegen_parameters()::Ref{Base.CodegenParams}, false::Cint
@@ -196,6 +197,7 @@ function with_module(use::Function, program::Program, world::UInt, units::Vector
         ir = module_of(function_with_id(native, function_ids(native, units[1].instance)[1]))
         bind_objects!(native)
         export_units!(native, ir, program, units)
+        foreach(unit -> mark_for_inlining!(function_with_id(native, function_ids(native, unit.instance)[1])), program.inlined)
         return use(ir, declare_callees!(native, ir, callees))
     finally
         # The module is the first member of `native`, which Julia has no function to free.

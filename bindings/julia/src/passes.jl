@@ -3,7 +3,7 @@
 #
 # LLVM's C API cannot be told of Julia's passes, so this calls C++ functions by their symbols.
 
-const PIPELINE = "globaldce,julia<level=2;no_enable_vector_pipeline>,globaldce"
+const PIPELINE = "always-inline,globaldce,julia<level=2;no_enable_vector_pipeline>,globaldce"
 
 "Zeroed room, never freed, for a C++ object. The largest of ours has under 2 KB."
 new_object()::Handle = Libc.calloc(1, 8192)

@@ -17,11 +17,13 @@ end
 struct Program
     "The first is the entry."
     units::Vector{Unit}
+    "The elementary functions that those call."
+    inlined::Vector{Unit}
     "It is stale once any of these is."
     dependencies::Vector{CodeInstance}
 end
 
-Program() = Program([], [])
+Program() = Program([], [], [])
 
 method_instance(instance::CodeInstance)::MethodInstance = Compiler.get_ci_mi(instance)
 
@@ -100,12 +102,19 @@ function loops(code::CodeInfo)::Vector{UnitRange{Int}}
     return filter!(!isempty, ranges)
 end
 
+"Whether a loop with this statement stays scalar. The call in which `push!` grows a vector is rare."
+function is_opaque_call(@nospecialize(statement))::Bool
+    callee = callee_of(statement)
+    callee === nothing && return isexpr(statement, (:invoke, :foreigncall))
+    return !is_elementary(callee) && !(is_in_base(callee) && startswith(string(method_of(callee).name), "#_growend!"))
+end
+
 "A loop that calls is never vectorized. A user wants to be told so of their own, but not of Base's."
 function has_work(unit::Unit)::Bool
     statements = unit.code.code
     (starts_tasks(unit) || any(is_nested_use, unit.callees)) && return true
     is_in_base(unit.instance) || return !isempty(unit.loops)
-    calls = may_return(unit.code) .& map(s -> isexpr(s, (:invoke, :foreigncall))::Bool, statements)
+    calls = may_return(unit.code) .& map(is_opaque_call, statements)
     return any(loop -> !any(view(calls, loop)), unit.loops)
 end
 
@@ -199,6 +208,7 @@ function gather!(program::Program, @nospecialize(signature::Type), @nospecialize
     (; units) = program
     push!(units, Unit(exact, code))
     add_callees!(program, interpreter)
+    append!(program.inlined, splice!(units, findall(unit -> unit !== units[1] && is_elementary(unit.instance), units)))
 
     chosen = units_leading_to(has_work, units)
     if isempty(chosen)

@@ -65,7 +65,9 @@ end
 end
 
 @testset "verdicts" begin
-    figures(cycles, shuffles=0) = Dict{String,Any}("cycles" => cycles, "shuffles" => shuffles, "gathers" => 0)
+    figures(cycles, shuffles=0, width=1) = Dict{String,Any}(
+        "cycles" => cycles, "shuffles" => shuffles, "gathers" => 0, "width" => width, "bottleneck" => "issue width",
+    )
     loop(verdict, old, new...) = Dict{String,Any}(
         "verdict" => verdict, "matched_by" => "location", "old" => figures(old), "new" => figures(new...),
     )
@@ -85,6 +87,7 @@ end
     @test wins(plan("loop nest"))
     @test !wins(plan("loop nest", 60.0)) && !wins(plan("loop nest", nothing))
     @test !Lanewise.verdict_on(Any[], Any[gain]).wins
+    @test Lanewise.verdict_on(Any[], Any[loop("faster", 2.0, 0.2, 0, 8)]).wins
 end
 
 @testset "a method that only leads to a nested use of the macro" begin

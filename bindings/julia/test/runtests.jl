@@ -5,11 +5,12 @@ using Test
 include("support.jl")
 
 const FILES = [
-    "signatures", "runtime", "plans", "contest", "mixed", "cache", "settings", "threads", "macros", "explain", "fallback",
+    "signatures", "runtime", "plans", "everyday", "contest", "mixed", "cache", "settings", "threads", "macros", "explain",
+    "fallback",
 ]
 
 "These test the route itself, also with code that would not gain."
-const ALL_COMPILED = ["signatures", "runtime", "plans", "threads"]
+const ALL_COMPILED = ["signatures", "runtime", "plans", "everyday", "threads"]
 
 @testset verbose = true "Lanewise" begin
     @testset "$file" for file in (isempty(ARGS) ? FILES : ARGS)

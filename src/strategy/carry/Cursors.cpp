@@ -103,6 +103,12 @@ std::optional<int64_t> CursorFinder::slopeOf(NodeId Id) const {
                : std::nullopt;
   if (N.is(Instruction::Add) && P[N.Operands[1]].Uniform)
     return slopeOf(N.Operands[0]);
+  if (const APInt *Amount =
+          N.is(Instruction::Shl) ? P.constantOf(N.Operands[1]) : nullptr;
+      Amount && Amount->ult(8) && N.Ty->isIntegerTy(64)) {
+    std::optional<int64_t> Slope = slopeOf(N.Operands[0]);
+    return Slope ? std::optional(*Slope << Amount->getZExtValue()) : Slope;
+  }
   if (!N.is(Instruction::GetElementPtr) || N.Operands.size() != 2)
     return std::nullopt;
   std::optional<int64_t> Base = slopeOf(N.Operands[0]),
@@ -185,22 +191,33 @@ std::optional<NodeId> CursorFinder::boundIn(NodeId Stop, bool Wanted) {
       Wanted ? N.What.Predicate
              : CmpInst::getInversePredicate(N.What.Predicate);
   Holds = IsLeft ? Holds : CmpInst::getSwappedPredicate(Holds);
+  // A container may count from an offset into its storage.
+  NodeId Offset = NoNode;
+  if (ArrayRef<NodeId> Terms = P[Position].Operands;
+      P[Position].is(Instruction::Add) && is_contained(Terms, C.Phi))
+    if (NodeId Other = Terms[Terms[0] == C.Phi];
+        P[Other].Uniform && !P.constantOf(Other)) {
+      Offset = Other;
+      Position = C.Phi;
+    }
   if (!P[Bound].Uniform || !movesIn(Position) ||
       A.F.getDataLayout().isNonIntegralPointerType(P[Bound].Ty) ||
       !(Holds == CmpInst::ICMP_EQ || ICmpInst::isGE(Holds) ||
         ICmpInst::isGT(Holds)))
     return std::nullopt;
   Type *Ty = A.SE.getEffectiveSCEVType(P[Bound].Ty);
-  auto Apply = [&](Intrinsic::ID Callee, int64_t Operand) {
+  auto Apply = [&](Intrinsic::ID Callee, NodeId Operand) {
     Bound = P.compute({.Opcode = Instruction::Call, .Intrinsic = Callee}, Ty,
-                      {Bound, P.constant(Ty, Operand)});
+                      {Bound, Operand});
   };
   if (P[Bound].Ty->isPointerTy())
     Bound = P.compute({Instruction::PtrToInt}, Ty, Bound);
   if (ICmpInst::isSigned(Holds))
-    Apply(Intrinsic::smax, 0);
+    Apply(Intrinsic::smax, P.constant(Ty, 0));
+  if (Offset != NoNode)
+    Apply(Intrinsic::usub_sat, Offset);
   if (Position != C.Phi) // It may be a step further.
-    Apply(Intrinsic::usub_sat, Step);
+    Apply(Intrinsic::usub_sat, P.constant(Ty, Step));
   return Bound;
 }
 

@@ -56,9 +56,10 @@ bool Matcher::dropLowBits(unsigned Bits) {
 }
 
 bool Matcher::scale(const APInt &Factor) {
-  Way.Stride *= Factor.getLimitedValue(2 * LongestStride);
-  return Factor.isOne() ||
-         (Way.Stride > 0 && Way.Stride <= LongestStride && !HasOffset);
+  // An index in bytes may go by words. The shift has made room for that.
+  uint64_t Most = Way.Shift ? sizeof(uint64_t) : LongestStride;
+  Way.Stride *= Factor.getLimitedValue(2 * Most);
+  return Factor.isOne() || (Way.Stride > 0 && Way.Stride <= Most && !HasOffset);
 }
 
 bool Matcher::match(NodeId Id) {

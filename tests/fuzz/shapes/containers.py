@@ -15,6 +15,7 @@ class _Container:
         self.k, self.items = k, items
         self.has_pointers = k.chance(0.4)
         self.is_terminated = not self.has_pointers and k.chance(0.3)
+        self.offset = k.scalar(k.pick([I64, U64]), (0, 9)) if k.chance(0.25) else None
         tag, self.name = f"struct {k.fresh(k.name + '_box')}", k.fresh("x")
         position = f"{items.element} *" if self.has_pointers else str(k.pick([U64, U64, I32, U32]))
         fields = f"{items.element} *data; {position} size; {position} room; u64 calls;"
@@ -38,7 +39,8 @@ class _Container:
         k, box = self.k, self.name
         item = k.local(constant(0, self.items.type)).unbounded()
         store(k, item, leaves)
-        k.emit(f"if ({box}->size {k.pick(['==', '>='])} {box}->room) {self.grow}({box});")
+        used = f"{box}->size" + f" + {self.offset}" * bool(self.offset)
+        k.emit(f"if ({used} {k.pick(['==', '>='])} {box}->room) {self.grow}({box});")
         if self.has_pointers:
             k.emit(f"*{box}->size++ = {item};")
         elif k.chance(0.5):

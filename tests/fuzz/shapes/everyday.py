@@ -161,3 +161,30 @@ def least_and_greatest(k: Kernel) -> None:
             with k.block(header):
                 k.emit(f"if (*{low} < *{least}) {least} = {low};")
                 k.emit(f"if (!(*{high} < *{greatest})) {greatest} = {high};")
+
+
+@shape
+def extrema_by_sign(k: Kernel) -> None:
+    """As Julia has them. The second looks for a NaN only in the first."""
+    type_ = k.pick(FLOATS)
+    source, start = k.array(type_), k.scalar(type_)
+    low, high = k.variable(start), k.variable(start)
+    with loop(k) as i:
+        x = k.local(i.at(source))
+        gap = k.local(arithmetic(low, "-", x))
+        unordered = k.local(value(f"__builtin_isunordered({low}, {x})", I32))
+        k.emit(f"{low} = {unordered} ? {gap} : __builtin_signbit({gap}) ? {low} : {x};")
+        if k.chance(0.7):
+            larger = f"__builtin_signbit({high} - {x}) ? {x} : {high}"
+            k.emit(f"{high} = {unordered} ? {gap} : {larger};")
+
+
+@shape
+def broadcast_operand(k: Kernel) -> None:
+    """An operand of one element stands still. Arithmetic hides that from unswitching."""
+    source, is_single = k.array(), k.scalar_among(I32, [0, 0, 1])
+    with loop(k) as i:
+        element = k.local(source[f"(i64){i.index} & -(i64)!{is_single}"])
+        if k.chance(0.5):
+            k.emit(f"if {condition(k, [element])} break;")
+        store(k, i.at(k.array()), [element])

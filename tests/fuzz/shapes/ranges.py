@@ -34,3 +34,24 @@ def stepped_range(k: Kernel) -> None:
         for other in totals[1:]:
             k.assign(totals[0], arithmetic(totals[0].unbounded(), "+", other.unbounded()))
             k.kept.pop()
+
+
+@weight(2)
+@hazard
+def checked_stepped_range(k: Kernel) -> None:
+    """The same with a bounds check, which the range may pass in either direction."""
+    k.max_count = 200
+    type_ = k.pick([I64, I64, I32])
+    count, first = k.count(type_), k.scalar_among(type_, [0, 1, 9, 150, 600, -1])
+    step = k.scalar_among(type_, [1, 1, 2, 3, 7, 0, -1, -2])
+    last = k.argument(type_, f"{first} + {count} * {step}", None)
+    length = k.scalar_among(type_, [0, 40, 151, 700, 2000])
+    source, j = k.array(), k.fresh("j")
+    outside = k.pick([f"(u64){j} >= (u64){length}", f"{j} < 0 || {j} > {length}"])
+    with k.block(f"for ({type_} {j} = {first};; {j} += {step})"):
+        k.emit(f"if ({outside}) break;")
+        if k.chance(0.5):
+            store(k, k.array()[j], [source[j]])
+        else:
+            k.emit(fold(k, accumulator(k, source.type), [source[j]]))
+        k.emit(f"if ({j} == {last}) break;")

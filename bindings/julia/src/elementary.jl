@@ -1,0 +1,29 @@
+# Base keeps `exp`, `log` and their relatives out of line, and no loop with a call is vectorized. Their
+# own code is inlined here, so the results keep their bits.
+
+const ELEMENTARY = (
+    :exp, :exp2, :exp10, :exp_fast, :exp2_fast, :exp10_fast, :expm1, :log, :log2, :log10, :log1p, :sinh, :cosh, :tanh,
+)
+
+"A system image for an older CPU rounds twice in each `muladd`, where code for this one rounds once."
+const image_rounds_alike = OncePerProcess{Bool}() do
+    # Evaluated here, since precompiled code may have been built for another CPU.
+    inlined = @eval (x::Float32) -> @inline exp(x)
+    all(x -> invokelatest(inlined, x) === invokelatest(exp, x), (k / 7.0f0 for k in 1:256))
+end
+
+function is_elementary(callee::CodeInstance)::Bool
+    method = method_of(callee)
+    return method.module === Base.Math && method.name in ELEMENTARY &&
+           method_instance(callee).specTypes <: Tuple{Any,Union{Float32,Float64}} && image_rounds_alike()
+end
+
+"Its entry's safepoint would be a barrier in each iteration. Julia leaves that out where it inlines, too."
+function mark_for_inlining!(f::Handle)::Nothing
+    remove_attribute!(f, on_function, "noinline")
+    add_attribute!(f, "alwaysinline")
+    is_safepoint(instruction) =
+        @llvm(IsAFenceInst(instruction::Handle)::Handle) != C_NULL ||
+        is_call_instruction(instruction) && name_of(called_value(instruction)) == "julia.safepoint"
+    foreach(instruction -> @llvm(InstructionEraseFromParent(instruction::Handle)::Cvoid), filter(is_safepoint, instructions(f)))
+end
