@@ -3,6 +3,7 @@
 import jax
 import jax.numpy as jnp
 import numpy as np
+import pytest
 
 import lanewise
 
@@ -47,3 +48,12 @@ def check(function, *args, transform=lambda function: function, kernels=1):
     assert kernel_calls(lowered) >= kernels
     assert_same(lowered.compile()(*args), jax.jit(transform(function))(*args))
     return lowered
+
+
+def check_fallback(function, reason, x=None):
+    x = sample(*ROWS) if x is None else x
+    with pytest.warns(lanewise.FallbackWarning, match=f"runs in plain JAX: .*{reason}") as caught:
+        ours = lanewise.jit(function)
+        results = ours(x), ours(x)
+    assert len(caught) == 1
+    assert_same(results, (jax.jit(function)(x),) * 2)

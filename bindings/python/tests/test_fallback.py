@@ -3,19 +3,10 @@
 import jax
 import jax.numpy as jnp
 import pytest
-from checks import ROWS, assert_same, row_energy, sample
+from checks import ROWS, assert_same, check_fallback, row_energy, sample
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 import lanewise
-
-
-def check_fallback(function, reason, x=None):
-    x = sample(*ROWS) if x is None else x
-    with pytest.warns(lanewise.FallbackWarning, match=f"runs in plain JAX: .*{reason}") as caught:
-        ours = lanewise.jit(function)
-        results = ours(x), ours(x)
-    assert len(caught) == 1
-    assert_same(results, (jax.jit(function)(x),) * 2)
 
 
 def with_callback(x):
@@ -27,9 +18,8 @@ def with_callback(x):
     [
         (lambda x: x, "XLA generates no kernel"),
         (lambda x: row_energy(x[:9]), "too small"),
-        (lambda x: x.mean(), "better at reducing"),
-        (lambda x: jax.nn.softmax(x, 0), "may fuse it with its neighbours"),
-        (lambda x: jax.nn.softmax(x[:1280].reshape(-1, 16)), "may fuse it with its neighbours"),
+        (lambda x: x.mean(), "outside a softmax or a norm"),
+        (lambda x: jax.nn.softmax(x, 0), "competes with XLA's library only"),
         (lambda x: jnp.sin(x).sum(-1), "calls llvm.sin"),
         (lambda x: row_energy(jax.lax.optimization_barrier(x)), "optimization barrier"),
         (with_callback, "calls back into Python"),

@@ -3,13 +3,19 @@
 import functools
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from lanewise import _hlo, _llvm, _tool
+from lanewise import _hlo, _llvm, _tool, _worth
 from lanewise._fallback import UnsupportedError
 from lanewise._launches import Launch
-from lanewise._worth import reasons_to_leave
 from lanewise._xla import Compilation
+
+_NO_PLAN = "no plan is clearly faster than LLVM's code"
+# In modelled cycles. A CPU that splits wide vectors in two stays below this.
+_LEAST_GAIN_FROM_WIDTH = 1.4
+# On shorter rows LLVM's code can lose to the library, so they need a plan.
+_SHORTEST_STOCK_ROW = 128
 
 
 @dataclass(frozen=True)
@@ -23,24 +29,96 @@ class Kernel:
 
 
 def compile_kernels(compilation: Compilation, module: _hlo.Module) -> list[Kernel]:
-    reasons = reasons_to_leave(compilation.launches, module)
+    survey = _worth.survey(compilation.launches, module)
+    row_lengths = {launch: n for team in survey.teams for launch, n in team.row_lengths.items()}
     compiler = functools.cache(_tool.current_compiler)
 
     def compile_one(launch: Launch) -> Kernel:
-        if launch in reasons:
-            return Kernel(launch, reasons[launch])
+        if launch in survey.reasons_to_leave:
+            return Kernel(launch, survey.reasons_to_leave[launch])
         try:
             ir, aliases = _prepare(launch, compilation, module)
         except UnsupportedError as reason:
             return Kernel(launch, str(reason))
         library = _tool.compile_kernel(ir, compiler())
-        if not library.plans:
-            return Kernel(launch, "no plan is clearly faster than LLVM's code", ir)
-        call = _hlo.CustomCall(_tool.register(library), aliases)
-        return Kernel(launch, ", ".join(dict.fromkeys(library.plans)), ir, call)
+        if launch in row_lengths:
+            gains, verdict = _against_library(library, row_lengths[launch])
+        else:
+            gains, verdict = _against_kernel(library, ir, compiler())
+        call = _hlo.CustomCall(_tool.register(library), aliases) if gains else None
+        return Kernel(launch, verdict, ir, call)
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return list(pool.map(compile_one, compilation.launches))
+        kernels = {each.launch: each for each in pool.map(compile_one, compilation.launches)}
+    for team in survey.teams:
+        if obstacle := _obstacle(team, kernels, module, compiler()):
+            for launch in team.members:
+                kernels[launch] = replace(kernels[launch], verdict=obstacle, call=None)
+    return [kernels[launch] for launch in compilation.launches]
+
+
+def _against_kernel(library: _tool.Library, ir: str, compiler: _tool.Compiler) -> tuple[bool, str]:
+    """XLA's own kernel is LLVM's code too, but in vectors no wider than XLA prefers."""
+    if library.plans:
+        return True, ", ".join(dict.fromkeys(library.plans))
+    bits = _llvm.preferred_width(ir)
+    if not (bits and library.stock and library.stock.won):
+        return False, _NO_PLAN
+    if bits >= _cpu_vector_bits() or not (narrow := _stock_at(bits, ir, compiler)):
+        return False, f"{_NO_PLAN}, which XLA runs too, in vectors as wide"
+    if narrow.is_bound_by_memory:
+        return False, f"{_NO_PLAN}, and memory sets its pace, not the width of its vectors"
+    if narrow.cycles < _LEAST_GAIN_FROM_WIDTH * library.stock.cycles:
+        return False, f"{_NO_PLAN}, which would gain little from vectors of over {bits} bits"
+    return True, f"LLVM's code, in wider vectors than XLA's {bits} bits"
+
+
+def _against_library(library: _tool.Library, row_length: int) -> tuple[bool, str]:
+    """The library has a cost for each row and each call, which a loop of known length has not."""
+    is_long = row_length >= _SHORTEST_STOCK_ROW
+    words = [set(plan.split(".")) for plan in library.plans]
+    if is_long and any("outer" in each and "rowtree" not in each for each in words):
+        return False, "its plan reduces a long row in order, which rounds more than XLA does"
+    if library.plans:
+        return True, ", ".join(dict.fromkeys(library.plans))
+    if is_long and library.stock and library.stock.won:
+        return True, "LLVM's code, in place of XLA's library"
+    return False, f"{_NO_PLAN}, which can lose to XLA's library on rows of {row_length}"
+
+
+def _obstacle(
+    team: _worth.Team, kernels: dict[Launch, Kernel], module: _hlo.Module, compiler: _tool.Compiler
+) -> str | None:
+    """Why the team as a whole is no faster than the library."""
+    # On long rows, XLA's own loops for the maps are good enough.
+    is_long = min(team.row_lengths.values()) >= _SHORTEST_STOCK_ROW
+    for launch in team.row_lengths if is_long else team.members:
+        if not kernels[launch].call:
+            return f"XLA's library gets a reduction and its neighbours: {kernels[launch].verdict}"
+    # The library uses AVX-512 wherever there is any. LLVM does not.
+    for launch in team.members:
+        if _cpu_vector_bits() > 256 and _worth.has_math(launch, module):
+            kernel = kernels[launch]
+            if not (kernel.call and kernel.ir and _gains_over(256, kernel.ir, compiler)):
+                return (
+                    "XLA's library computes exp and its like in 512 bits, and Lanewise is no faster"
+                )
+    return None
+
+
+def _gains_over(bits: int, ir: str, compiler: _tool.Compiler) -> bool:
+    wide, narrow = _tool.compile_kernel(ir, compiler).stock, _stock_at(bits, ir, compiler)
+    return bool(wide and narrow and narrow.cycles >= _LEAST_GAIN_FROM_WIDTH * wide.cycles)
+
+
+def _stock_at(bits: int, ir: str, compiler: _tool.Compiler) -> _tool.Stock | None:
+    return _tool.compile_kernel(_llvm.with_width(ir, bits), compiler).stock
+
+
+@functools.cache
+def _cpu_vector_bits() -> int:
+    features = set(Path("/proc/cpuinfo").read_text().split())
+    return 512 if "avx512f" in features else 256 if "avx" in features else 128
 
 
 def _prepare(

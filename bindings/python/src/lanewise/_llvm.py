@@ -30,6 +30,15 @@ _GUARDED_LOOP = re.compile(
     r"(?=(?s:.*)^(?P=latch):.*\n  %\d+ = add i64 (?P=counter), 1\n  br label )",
     re.M,
 )
+_EXTREMUM_LOOP = re.compile(
+    r"  (?P<best>%\d+) = phi (?P<real>float|double) "
+    r"\[ (?P<next>%\d+), (?P<latch>%\d+) \], \[ (?P<first>[^,]+), (?P<entry>%\d+) \]\n"
+    r"(?P<body>  %\d+ = icmp slt i64 %\d+, (?P<count>\d+)\n  br i1 .*\n\n\d+:.*\n(?:  .*\n)*?)"
+    r"  (?P=next) = call reassoc (?P=real) @llvm\.(?P<extremum>maximum|minimum)\.f(?P<width>\d+)"
+    r"\((?P=real) (?P=best), (?P=real) (?P<element>%\d+)\)\n"
+)
+# Lanewise has plans for whole rows of up to this length.
+_LONGEST_SHORT_ROW = 32
 # The bits of exponent and of fraction.
 _FORMATS = {"half": (5, 10), "bfloat": (8, 7), "float": (8, 23), "double": (11, 52)}
 
@@ -48,7 +57,7 @@ def handler_module(
         if not _PLAIN_INTRINSICS.fullmatch(callee):
             raise UnsupportedError(f"it calls {callee}")
     if 'target triple = "x86_64' in ir:
-        ir = _expand_extrema(ir)
+        ir = _expand_extrema(_EXTREMUM_LOOP.sub(_extremum_of_keys, ir))
     ir = _GUARDED_LOOP.sub(_guard_as_bound, ir)
     # XLA fuses multiplies and adds through an option of its back end.
     ir = re.sub(r"= (fadd|fsub|fmul) ", r"= \1 contract ", ir)
@@ -59,6 +68,17 @@ def handler_module(
         flags=re.M,
     )
     return ir + _entry_points(kernel, sizes, slots, workgroups)
+
+
+def preferred_width(module: str) -> int | None:
+    """The bits of the widest vectors that XLA would use. A handler does not inherit the limit."""
+    found = re.search(r'"prefer-vector-width"="(\d+)"', module)
+    return int(found[1]) if found else None
+
+
+def with_width(module: str, bits: int) -> str:
+    """The handler module, with vectors of at most `bits`."""
+    return module.replace(") noinline {", f') noinline "prefer-vector-width"="{bits}" {{')
 
 
 def _without_alias_claims(ir: str) -> str:
@@ -105,6 +125,45 @@ def _bits(literal: str, float_type: str) -> int:
     code = {5: ">e", 8: ">f", 11: ">d"}[exponent]
     bits = int.from_bytes(struct.pack(code, float(literal)))
     return (bits + 0x8000) >> 16 if float_type == "bfloat" else bits
+
+
+def _extremum_of_keys(loop: re.Match[str]) -> str:
+    """x86 has no maximum that keeps NaNs and orders zeros, so a long row compares integers.
+
+    A float's key is its bits, with a negative one's magnitude inverted. That puts NaNs at both
+    ends, and an offset wraps those at the losing end around. Each key stands for one float.
+    """
+    if int(loop["count"]) <= _LONGEST_SHORT_ROW:
+        return loop[0]
+    real, width, extremum = loop["real"], int(loop["width"]), loop["extremum"]
+    integer, name = f"i{width}", f"%lanewise.{loop['best'][1:]}"
+    largest, nans = (1 << width - 1) - 1, (1 << _FORMATS[real][1]) - 1
+    beats, worst, offset = {
+        "maximum": ("sgt", ~largest, -nans),
+        "minimum": ("slt", largest, nans),
+    }[extremum]
+
+    def invert_negative(value: str) -> str:
+        return (
+            f"  {value}.sign = ashr {integer} {value}, {width - 1}\n"
+            f"  {value}.mask = and {integer} {value}.sign, {largest}\n"
+            f"  {value}.inverted = xor {integer} {value}, {value}.mask\n"
+        )
+
+    return (
+        f"  {name} = phi {integer} [ {name}.next, {loop['latch']} ], [ {worst}, {loop['entry']} ]\n"
+        f"  {name}.ordered = sub {integer} {name}, {offset}\n"
+        f"{invert_negative(f'{name}.ordered')}"
+        f"  {name}.real = bitcast {integer} {name}.ordered.inverted to {real}\n"
+        f"  {loop['best']} = call {real} @llvm.{extremum}.f{width}"
+        f"({real} {loop['first']}, {real} {name}.real)\n"
+        f"{loop['body']}"
+        f"  {name}.bits = bitcast {real} {loop['element']} to {integer}\n"
+        f"{invert_negative(f'{name}.bits')}"
+        f"  {name}.key = add {integer} {name}.bits.inverted, {offset}\n"
+        f"  {name}.beats = icmp {beats} {integer} {name}.key, {name}\n"
+        f"  {name}.next = select i1 {name}.beats, {integer} {name}.key, {integer} {name}\n"
+    )
 
 
 def _expand_extrema(ir: str) -> str:

@@ -10,6 +10,7 @@ import tempfile
 import threading
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jax
 
@@ -20,9 +21,21 @@ _loading = threading.Lock()
 
 
 @dataclass(frozen=True)
+class Stock:
+    """What the model makes of LLVM's own vector code for a kernel."""
+
+    cycles: float
+    """Summed over its regions, so good only for comparing two builds of one kernel."""
+    is_bound_by_memory: bool
+    won: bool
+    """On cost, in every region."""
+
+
+@dataclass(frozen=True)
 class Library:
     code: bytes
     plans: tuple[str, ...]
+    stock: Stock | None
 
 
 @dataclass(frozen=True)
@@ -45,9 +58,26 @@ def compile_kernel(ir: str, compiler: Compiler) -> Library:
         output = Path(folder, "kernel.so")
         options = f"{compiler.options} explain=json"
         report = _run("opt", "-", "--cpu=native", "-o", output, ir=ir, options=options)
-        choices = (region["chosen"] for region in json.loads(report)["regions"])
+        regions = json.loads(report)["regions"]
+        choices = (region["chosen"] for region in regions)
         plans = tuple(choice for choice in choices if choice not in ("scalar", "stock"))
-        return Library(output.read_bytes(), plans)
+        return Library(output.read_bytes(), plans, _stock(regions))
+
+
+def _stock(regions: list[Any]) -> Stock | None:
+    priced = [
+        (region, candidate)
+        for region in regions
+        for candidate in region["candidates"]
+        if candidate["plan"] == "stock" and candidate["vector"] and candidate["cycles"]
+    ]
+    if not priced:
+        return None
+    return Stock(
+        cycles=sum(candidate["cycles"] for _, candidate in priced),
+        is_bound_by_memory=any(candidate["bottleneck"] == "memory" for _, candidate in priced),
+        won=all((region["chosen"], region["grounds"]) == ("stock", "cost") for region, _ in priced),
+    )
 
 
 def explain_kernel(ir: str) -> str:
