@@ -32,12 +32,9 @@ def layer_norm(x):
 
 
 @pytest.mark.parametrize("length", [128, 1000, 1024])
-@pytest.mark.parametrize(
-    ("function", "reductions"),
-    [(jax.nn.softmax, 2), (jax.nn.log_softmax, 2), (layer_norm, 2), (rms_norm, 1)],
-)
-def test_long_rows(function, reductions, length):
-    check(function, sample(3, 23, length), kernels=reductions)
+@pytest.mark.parametrize("function", [jax.nn.softmax, jax.nn.log_softmax, layer_norm])
+def test_long_rows(function, length):
+    check(function, sample(3, 23, length), kernels=2)
 
 
 @pytest.mark.parametrize("length", [16, 33, 100])
@@ -50,21 +47,24 @@ def test_shorter_rows_need_a_plan(monkeypatch, length):
 
 
 def test_shorter_rows_need_their_maps_too(monkeypatch):
-    monkeypatch.setenv("LANEWISE_OPTIONS", "strict force=v4")
-
     def function(x):
-        return jnp.sin(x - x.max(-1, keepdims=True))
+        return jnp.sin(layer_norm(x))
 
-    check_fallback(function, "neighbours: it calls", sample(601, 48))
+    check(function, sample(601, 128), kernels=2)
+    monkeypatch.setenv("LANEWISE_OPTIONS", "strict force=v4")
+    check_fallback(function, "only together with .* it calls", sample(601, 48))
+
+
+def test_one_reduction_needs_its_maps_too(monkeypatch):
     monkeypatch.setenv("LANEWISE_OPTIONS", "strict force=widen")
-    check(function, sample(601, 128))
+    check(rms_norm, sample(64, 256), kernels=2)
+    check_fallback(
+        lambda x: jnp.sin(rms_norm(x)), "only together with .* it calls", sample(64, 256)
+    )
 
 
 def test_gradient():
-    def gradient(function):
-        return jax.grad(lambda x: (function(x) * x).sum())
-
-    check(jax.nn.softmax, sample(64, 256), transform=gradient, kernels=3)
+    check(jax.grad(lambda x: (jax.nn.softmax(x) * x).sum()), sample(64, 256), kernels=3)
 
 
 def test_masked_rows_over_several_workgroups():
@@ -74,9 +74,11 @@ def test_masked_rows_over_several_workgroups():
 
 
 def test_longest_rows_are_summed_accurately():
+    def function(x):
+        return x * x.max(-1, keepdims=True) / x.sum(-1, keepdims=True)
+
     x = sample(16, 4096) + 2
-    ours = lanewise.jit(lambda x: x / x.sum(-1, keepdims=True))(x)
-    exact = np.asarray(x, float) / np.asarray(x, float).sum(-1, keepdims=True)
+    ours, exact = lanewise.jit(function)(x), function(np.asarray(x, float))
     np.testing.assert_allclose(ours, exact, rtol=6 * np.finfo("float32").eps)
 
 
@@ -118,9 +120,11 @@ def test_extrema_of_long_rows(monkeypatch, extremum, dtype):
         (lambda x: rms_norm(x) + x.sum(0), (256, 256), "only on rows that are contiguous"),
         (lambda x: rms_norm(x[:, ::2]), (64, 512), "only on rows that are contiguous"),
         (lambda x: jax.nn.softmax(x.astype("bfloat16")), (64, 256), "in float32 and float64"),
-        (lambda x: x / jnp.sin(x + 2).sum(-1, keepdims=True), (64, 256), "neighbours: it calls"),
+        (lambda x: x / jnp.sin(x + 2).sum(-1, keepdims=True), (64, 256), "it calls llvm.sin"),
         (rms_norm, (4, 4097), "over 4096 elements"),
-        (rms_norm, (2049, 1024), "over 8 MiB"),
+        (rms_norm, (257, 1024), "over 1 MiB"),
+        (jax.nn.softmax, (513, 1024), "over 2 MiB"),
+        (layer_norm, (2049, 1024), "over 8 MiB"),
         (rms_norm, (4, 1024), "too small"),
     ],
 )
@@ -132,22 +136,22 @@ def test_left_to_the_library(function, shape, reason):
 def test_double_precision():
     with jax.enable_x64():
         x = sample(64, 256, dtype="float64")
-        check(rms_norm, x)
+        check(layer_norm, x)
         check_fallback(jax.nn.softmax, "exp and its like in float64", x)
 
 
 def test_library_has_more_threads(monkeypatch):
     x = sample(1024, 1024)
     monkeypatch.setenv("PJRT_NPROC", "64")
-    check_fallback(rms_norm, "more threads", x)
-    check(rms_norm, x[:128])
+    check_fallback(layer_norm, "more threads", x)
+    check(layer_norm, x[:128])
 
 
 def test_library_has_wider_vectors(monkeypatch):
     monkeypatch.setattr(_kernels, "_cpu_vector_bits", lambda: 512)
     monkeypatch.setattr(_kernels, "_LEAST_GAIN_FROM_WIDTH", 100)
     check_fallback(jax.nn.softmax, "exp and its like in 512 bits", sample(65, 256))
-    check(rms_norm, sample(65, 256))
+    check(layer_norm, sample(65, 256))
 
 
 def test_long_row_is_not_summed_in_order(monkeypatch):

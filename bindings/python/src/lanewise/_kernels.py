@@ -53,7 +53,8 @@ def compile_kernels(compilation: Compilation, module: _hlo.Module) -> list[Kerne
     for team in survey.teams:
         if obstacle := _obstacle(team, kernels, module, compiler()):
             for launch in team.members:
-                kernels[launch] = replace(kernels[launch], verdict=obstacle, call=None)
+                if kernels[launch].call:
+                    kernels[launch] = replace(kernels[launch], verdict=obstacle, call=None)
     return [kernels[launch] for launch in compilation.launches]
 
 
@@ -90,11 +91,15 @@ def _obstacle(
     team: _worth.Team, kernels: dict[Launch, Kernel], module: _hlo.Module, compiler: _tool.Compiler
 ) -> str | None:
     """Why the team as a whole is no faster than the library."""
-    # On long rows, XLA's own loops for the maps are good enough.
-    is_long = min(team.row_lengths.values()) >= _SHORTEST_STOCK_ROW
-    for launch in team.row_lengths if is_long else team.members:
+    # Several reductions over long rows gain enough by themselves. Otherwise the maps must help.
+    lengths = team.row_lengths.values()
+    suffice = len(lengths) > 1 and min(lengths) >= _SHORTEST_STOCK_ROW
+    for launch in team.row_lengths if suffice else team.members:
         if not kernels[launch].call:
-            return f"XLA's library gets a reduction and its neighbours: {kernels[launch].verdict}"
+            return (
+                f"it beats XLA's library only together with {launch.instruction}, "
+                f"which is left: {kernels[launch].verdict}"
+            )
     # The library uses AVX-512 wherever there is any. LLVM does not.
     for launch in team.members:
         if _cpu_vector_bits() > 256 and _worth.has_math(launch, module):

@@ -25,6 +25,10 @@ _SHORTEST_FUSED_REDUCTION = 16
 _LONGEST_ROW = 4096
 # Each of a team's kernels passes over the whole array, which is cheap only while a cache holds it.
 _MOST_MEBIBYTES = 8
+# Threads share out the arithmetic of `exp`, which brings that limit nearer.
+_MOST_MEBIBYTES_WITH_THREADED_MATH = 2
+# With one reduction, the library makes no more passes. Only wider vectors and cheaper calls gain.
+_MOST_MEBIBYTES_WITH_ONE_REDUCTION = 1
 # What repays one more of the library's threads.
 _BYTES_A_THREAD = 1 << 20
 
@@ -95,7 +99,7 @@ def survey(launches: Sequence[Launch], module: _hlo.Module) -> Survey:
     for team in teams.values():
         with_math = any(has_math(launch, module) for launch in team.members)
         obstacles = (
-            reasons.get(launch) or _library_advantage(launch, reduction, with_math)
+            reasons.get(launch) or _library_advantage(launch, reduction, team, with_math)
             for launch in team.row_lengths
             for reduction in reductions[launch]
         )
@@ -111,7 +115,9 @@ def has_math(launch: Launch, module: _hlo.Module) -> bool:
     return any(step.opcode in _MATH for step in _steps(launch, module))
 
 
-def _library_advantage(launch: Launch, reduction: _Reduction, with_math: bool) -> str | None:
+def _library_advantage(
+    launch: Launch, reduction: _Reduction, team: Team, with_math: bool
+) -> str | None:
     source = reduction.source
     if platform.machine() != "x86_64" or source.element not in _BYTES:
         return "Lanewise competes with XLA's library only on x86-64, in float32 and float64"
@@ -122,12 +128,19 @@ def _library_advantage(launch: Launch, reduction: _Reduction, with_math: bool) -
     if reduction.length > _LONGEST_ROW:
         return f"its rows have over {_LONGEST_ROW} elements, where XLA's sums may round less"
     size = source.count * _BYTES[source.element]
-    if size > _MOST_MEBIBYTES << 20:
+    workgroups = math.prod(launch.workgroups)
+    if len(team.row_lengths) == 1:
+        most = _MOST_MEBIBYTES_WITH_ONE_REDUCTION
+    elif with_math and workgroups > 1:
+        most = _MOST_MEBIBYTES_WITH_THREADED_MATH
+    else:
+        most = _MOST_MEBIBYTES
+    if size > most << 20:
         return (
-            f"its array has over {_MOST_MEBIBYTES} MiB, where memory sets the pace "
+            f"its array has over {most} MiB, where moving it sets the pace "
             "and Lanewise is not reliably faster than XLA's library"
         )
-    if min(_threads(), size // _BYTES_A_THREAD) > math.prod(launch.workgroups):
+    if min(_threads(), size // _BYTES_A_THREAD) > workgroups:
         return "XLA's library can use more threads for it than its kernels can"
     return None
 
