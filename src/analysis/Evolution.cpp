@@ -43,8 +43,7 @@ const SCEV *Evolution::fixed(const SCEV *S) const {
   });
   if (Varies || Copies.empty())
     return Varies ? nullptr : S;
-  ValueToSCEVMapTy Originals = Copies;
-  return SCEVParameterRewriter::rewrite(S, A.SE, Originals);
+  return SCEVParameterRewriter::rewrite(S, A.SE, Copies);
 }
 
 std::optional<Affine> Evolution::affine(Value *V, Assumptions *Assumed,

@@ -171,7 +171,8 @@ private:
   const Analyses &A;
   const llvm::Loop &L;
   llvm::SmallPtrSet<const llvm::Instruction *, 8> Invariants;
-  llvm::DenseMap<const llvm::Value *, const llvm::SCEV *> Copies;
+  /// LLVM's rewriter only reads it, but takes no constant.
+  mutable llvm::DenseMap<const llvm::Value *, const llvm::SCEV *> Copies;
   llvm::SmallDenseMap<const llvm::Value *, Affine, 2> Counters;
   /// The fix-ups that are being looked through, which bounds the recursion.
   mutable unsigned Depth = 0;

@@ -176,22 +176,24 @@ const SCEV *holdsUntil(const Analyses &A, const Bet &Wager, int64_t First) {
   return More ? SE.getAddExpr(More, A.constant(First)) : nullptr;
 }
 
-bool isAboutAnEnd(const Analyses &A, const Bet &Wager, const SCEV *Count) {
-  constexpr int64_t Few = 16;
-  if (ICmpInst::isEquality(Wager.Holds) ||
-      std::abs(smallConstant(Wager.Bound).value_or(Few)) < Few)
-    return true;
-  if (!Count)
-    return false;
-  auto [Start, Step] = Wager.Moving;
-  const SCEV *Last = A.SE.getAddExpr(
+std::optional<int64_t> gapAtEnd(const Analyses &A, Affine Moving,
+                                const SCEV *Bound, const SCEV *Count) {
+  auto [Start, Step] = Moving;
+  const SCEV *End = A.SE.getAddExpr(
       Start,
       A.SE.getMulExpr(Step, A.SE.getTruncateOrNoop(Count, Step->getType())));
   // Compared in 32 bits, it does not matter how each was extended.
   Type *Low = Type::getInt32Ty(A.F.getContext());
-  const SCEV *Gap =
-      A.SE.getTruncateOrSignExtend(A.SE.getMinusSCEV(Wager.Bound, Last), Low);
-  return smallConstant(Gap).value_or(-Few) > -Few;
+  return smallConstant(
+      A.SE.getTruncateOrSignExtend(A.SE.getMinusSCEV(Bound, End), Low));
+}
+
+bool isAboutAnEnd(const Analyses &A, const Bet &Wager, const SCEV *Count) {
+  constexpr int64_t Few = 16;
+  return ICmpInst::isEquality(Wager.Holds) ||
+         std::abs(smallConstant(Wager.Bound).value_or(Few)) < Few ||
+         (Count &&
+          gapAtEnd(A, Wager.Moving, Wager.Bound, Count).value_or(-Few) > -Few);
 }
 
 static const SCEV *stockCount(const Analyses &A, const Loop &L,

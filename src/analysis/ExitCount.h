@@ -29,6 +29,12 @@ const llvm::SCEV *iterationsPastExit(const Analyses &A, const llvm::Loop &L,
 const llvm::SCEV *holdsUntil(const Analyses &A, const Bet &Wager,
                              int64_t First);
 
+/// \p Bound less what \p Moving is after \p Count iterations, if that seems to
+/// be a constant.
+std::optional<int64_t> gapAtEnd(const Analyses &A, Affine Moving,
+                                const llvm::SCEV *Bound,
+                                const llvm::SCEV *Count);
+
 /// Whether \p Wager can be lost only in the first or the last few of \p Count
 /// iterations, which may be null.
 bool isAboutAnEnd(const Analyses &A, const Bet &Wager, const llvm::SCEV *Count);

@@ -18,6 +18,23 @@ static APInt asInteger(const Value *V, int64_t Number) {
   return APInt(64, Number, /*isSigned=*/true).trunc(bitsOf(V));
 }
 
+const Value *throughReloads(const Value *V) {
+  const auto *Join = dyn_cast<PHINode>(V);
+  if (!Join || Join->getNumIncomingValues() != 2)
+    return V;
+  bool ReloadsFirst = isa<LoadInst>(Join->getIncomingValue(0));
+  const auto *Reload =
+      dyn_cast<LoadInst>(Join->getIncomingValue(!ReloadsFirst));
+  const auto *Kept = dyn_cast<PHINode>(Join->getIncomingValue(ReloadsFirst));
+  if (!Reload || !Kept || !is_contained(Kept->incoming_values(), Join))
+    return V;
+  const BasicBlock *Side = Reload->getParent();
+  const auto *Field = dyn_cast<Instruction>(Reload->getPointerOperand());
+  bool FollowsStore = any_of(make_range(Side->begin(), Reload->getIterator()),
+                             IsaPred<StoreInst>);
+  return FollowsStore && !(Field && Field->getParent() == Side) ? Kept : V;
+}
+
 /// If \p V is a phi of copies of one sum, as LLVM's PRE leaves them, that sum.
 static const Value *throughCopies(const Value *V) {
   const auto *Phi = dyn_cast<PHINode>(V);
@@ -236,7 +253,7 @@ std::optional<Fact> Facts::derive(const Instruction &I) {
 std::optional<int64_t> Facts::stepOf(const PHINode *Phi, const Value *Next) {
   uint64_t Step = 0;
   // Each link adds something fixed.
-  for (unsigned Links = 0; Next != Phi; ++Links) {
+  for (unsigned Links = 0; throughReloads(Next) != Phi; ++Links) {
     const auto *Link = dyn_cast<Instruction>(throughCopies(Next));
     if (!Link || Links == 16 ||
         !(isa<GetElementPtrInst>(Link) ||

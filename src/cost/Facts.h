@@ -27,6 +27,10 @@ struct Fact {
   }
 };
 
+/// If \p V is either a loop's phi or, after a store, a field that is loaded in
+/// its place: that phi, as the two are likely to be equal. Or else \p V.
+const llvm::Value *throughReloads(const llvm::Value *V);
+
 class Facts {
 public:
   /// \p Varies says which instructions change while the candidate runs.

@@ -96,6 +96,8 @@ private:
 } // namespace
 
 std::optional<Fact> Walker::incoming(const PHINode &Phi) {
+  if (const Value *Kept = throughReloads(&Phi); Kept != &Phi)
+    return Known.of(Kept);
   std::optional<Fact> Common;
   for (const Use &U : Phi.incoming_values())
     if (Edges.contains({Phi.getIncomingBlock(U), Phi.getParent()})) {

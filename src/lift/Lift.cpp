@@ -236,10 +236,9 @@ Expected<Plan> LoopLifter::run() {
     carryStoredState(A, Facts, P);
   findCycles(P);
   // What sets errno counts, even if its value does not.
-  for (SmallVector<NodeId> Live = P.liveNodes();
-       auto [Id, N] : enumerate(P.Nodes))
+  for (auto [Id, N] : enumerate(P.Nodes))
     if (N.What.isLibraryCall() && setsErrno(N.Source) &&
-        !is_contained(Live, Id))
+        !is_contained(P.liveNodes(), Id))
       return refuse(Reason::OpaqueCall, cast<Instruction>(N.Source));
   if (Error Failure = checkManagedPointers(P, A.F.getDataLayout()))
     return Failure;

@@ -152,6 +152,7 @@ struct MemoryUse {
     Affine Position;
     unsigned Shift, Bytes;
 
+    static constexpr int64_t Size = 16;
     /// The size of a lane in such a block.
     static int64_t laneBytes(int64_t Accessed) {
       return std::max<int64_t>(Accessed, 4);

@@ -128,6 +128,14 @@ NodeId Plan::compare(CmpInst::Predicate Holds, NodeId Left, NodeId Right) {
       Type::getInt1Ty(Nodes[Left].Ty->getContext()), {Left, Right});
 }
 
+NodeId Plan::resize(NodeId Id, Type *To, bool IsSigned, Value *Source) {
+  unsigned Cast = To->getIntegerBitWidth() < Nodes[Id].Ty->getIntegerBitWidth()
+                      ? Instruction::Trunc
+                  : IsSigned ? Instruction::SExt
+                             : Instruction::ZExt;
+  return Nodes[Id].Ty == To ? Id : compute({Cast}, To, Id, Source);
+}
+
 NodeId Plan::negate(NodeId Test) {
   return compute({Instruction::Xor}, Nodes[Test].Ty,
                  {Test, constant(Nodes[Test].Ty, 1)});

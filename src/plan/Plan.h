@@ -207,6 +207,8 @@ struct Plan {
   NodeId select(NodeId Test, NodeId IfTrue, NodeId IfFalse);
   NodeId compare(llvm::CmpInst::Predicate Holds, NodeId Left, NodeId Right);
   NodeId negate(NodeId Test);
+  /// The integer \p Id, cut or extended to \p To.
+  NodeId resize(NodeId Id, llvm::Type *To, bool IsSigned, llvm::Value *Source);
   /// A Relayout with these members. Those with the same \p Sources, which
   /// default to the members' own, share one network of shuffles.
   NodeId relayout(llvm::ArrayRef<MemberOf> Members,

@@ -55,7 +55,7 @@ constexpr std::pair<StringLiteral, StringLiteral> Strategies[] = {
     {"checked", "a bound on each lane proves that the sum cannot overflow"},
     {"detour", "scalar code replays a vector that takes the rare branch"},
     {"fixup",
-     "scalar code runs the iterations where an index wraps or is clamped"},
+     "scalar code runs the iterations where an index wraps or nears an end"},
     {"split", "overlap is tested strip by strip"},
     {"select", "each lane keeps its own best, and ties go by iteration"},
     {"narrowselect", "keys and positions are kept in 16 bits, strip by strip"},

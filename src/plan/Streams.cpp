@@ -14,6 +14,16 @@ int64_t Stream::end() const {
   return End;
 }
 
+bool mayJoinStore(const Plan &P, NodeId Load, NodeId Store) {
+  Origin Read = P[Load].origins()[0], Write = P[Store].origins()[0];
+  return Read.Access->getAAMetadata() == Write.Access->getAAMetadata() &&
+         all_of(P.Effects, [&](NodeId Other) {
+           return P[Other].isAccess() &&
+                  (P[Other].origins()[0].Position < Read.Position ||
+                   P[Other].origins()[0].Position >= Write.Position);
+         });
+}
+
 std::optional<int64_t> constantDistance(const Analyses &A, const SCEV *From,
                                         const SCEV *To) {
   if (From->getType() != To->getType())
@@ -34,6 +44,12 @@ SmallVector<NodeId> affineAccesses(const Plan &P, Op Kind) {
   return filter_to_vector<8>(P.liveNodes(), [&](NodeId Id) {
     return P[Id].Kind == Kind && P[Id].Form.Start && P[Id].Members == 1;
   });
+}
+
+SmallVector<Stream> affineStreams(const Analyses &A, const Plan &P) {
+  SmallVector<NodeId> Accesses = affineAccesses(P, Op::Load);
+  append_range(Accesses, affineAccesses(P, Op::Store));
+  return streamsOf(A, P, Accesses);
 }
 
 SmallVector<SmallVector<NodeId, 8>>

@@ -33,6 +33,9 @@ llvm::SmallVector<Stream> streamsOf(const Analyses &A, const Plan &P,
 /// The live nodes of kind \p Kind that have an affine address and one member.
 llvm::SmallVector<NodeId> affineAccesses(const Plan &P, Op Kind);
 
+/// The streams of all those loads and stores.
+llvm::SmallVector<Stream> affineStreams(const Analyses &A, const Plan &P);
+
 /// The accesses of kind \p Kind, in runs of neighbours of one type. All of a
 /// run have a mask, or none has.
 llvm::SmallVector<llvm::SmallVector<NodeId, 8>>
@@ -47,6 +50,10 @@ bool isInReadableTable(const Analyses &A, const Plan &P, NodeId Id);
 
 /// The affine load that \p Id is computed from, with nothing else that varies.
 std::optional<NodeId> loadBehind(const Plan &P, NodeId Id);
+
+/// Whether \p Load may move down to \p Store, which then updates their element
+/// and answers for what both may alias.
+bool mayJoinStore(const Plan &P, NodeId Load, NodeId Store);
 
 /// To - From, if that is a constant.
 std::optional<int64_t> constantDistance(const Analyses &A,

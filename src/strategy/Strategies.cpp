@@ -43,6 +43,7 @@ private:
   void keep(Plan P) { check(Plans.emplace_back(std::move(P))); }
   void simplifyOperations(Plan &P) const;
   void addTuples(Plan Lifted);
+  void addCarries(Plan Lifted);
   void addLags(const Plan &P);
   void addAccessOrders(Plan P);
   void narrow(Plan &P) const;
@@ -218,6 +219,13 @@ void Proposer::addVariants(Plan Lifted) {
     return;
   if (!Lifted.Where->TheLoop)
     return addLayouts(std::move(Lifted));
+  if (std::optional<Plan> Unmasked = leaveEndToScalarCode(A, Lifted))
+    addCarries(std::move(*Unmasked));
+  addCarries(std::move(Lifted));
+}
+
+/// Adds the ways to run what a loop carries from one iteration to the next.
+void Proposer::addCarries(Plan Lifted) {
   findExtremaBySign(Lifted);
   improve(Lifted, closePhases(A, Lifted));
   improve(Lifted, closeLinearRecurrences(A, Lifted));

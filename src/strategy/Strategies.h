@@ -88,6 +88,9 @@ std::optional<Plan> assumeUnitStrides(const Analyses &A, Plan P);
 /// Leaves the case in which they all are to LLVM, which makes the same bet.
 void declineUnitStrides(const Analyses &A, Plan &P);
 
+/// Drops the masks that differ only in the last few iterations.
+std::optional<Plan> leaveEndToScalarCode(const Analyses &A, const Plan &Before);
+
 /// Drops the masks of loads from elements that every path touches.
 void unmaskCommonLoads(Plan &P);
 

@@ -133,7 +133,8 @@ bool Composer::compose() {
   return true;
 }
 
-static bool compose(const Target &Machine, Plan &P, unsigned Index) {
+static std::optional<Plan> compose(const Target &Machine, const Plan &P,
+                                   unsigned Index) {
   FastMathFlags Loose;
   Loose.setAllowReassoc();
   Loose.setAllowContract();
@@ -150,7 +151,7 @@ static bool compose(const Target &Machine, Plan &P, unsigned Index) {
   bool IsFloat = Next.Ty->isFloatingPointTy();
   if (IsFloat ? !Next.What.Flags.noNaNs()
               : !Next.Ty->isIntegerTy() || Next.Ty->isIntegerTy(1))
-    return false;
+    return std::nullopt;
   // Without an instruction for it, a maximum of 64 bits is too slow to pay.
   bool HasExtrema =
       !Next.Ty->isIntegerTy(64) || Machine.has(Feature::MaskRegisters);
@@ -161,21 +162,20 @@ static bool compose(const Target &Machine, Plan &P, unsigned Index) {
                : ArrayRef(OfIntegers).drop_back(HasExtrema ? 0 : 4))
     if (Plan Tried = P; Composer(Tried, Tried.Carries[Index], {Kind, Flags},
                                  {.Opcode = Opcode, .Flags = Flags})
-                            .compose()) {
-      P = std::move(Tried);
-      return true;
-    }
-  return false;
+                            .compose())
+      return Tried;
+  return std::nullopt;
 }
 
-std::optional<Plan> composeScans(const Analyses &A, Plan P) {
-  bool Changed = false;
-  for (unsigned Index : seq<unsigned>(P.Carries.size()))
-    if (P.Carries[Index].Kind == Carry::Role::Serial)
-      Changed |= compose(A.Machine, P, Index);
-  if (!Changed)
-    return std::nullopt;
-  P.addWord("compose");
+std::optional<Plan> composeScans(const Analyses &A, const Plan &Before) {
+  std::optional<Plan> P;
+  for (auto [Index, C] : enumerate(Before.Carries))
+    if (C.Kind == Carry::Role::Serial)
+      if (std::optional<Plan> Composed =
+              compose(A.Machine, P ? *P : Before, Index))
+        P = std::move(Composed);
+  if (P)
+    P->addWord("compose");
   return P;
 }
 

@@ -17,7 +17,7 @@ std::optional<Plan> closePhases(const Analyses &A, const Plan &P);
 std::optional<Plan> closeLinearRecurrences(const Analyses &A, const Plan &P);
 
 /// Makes a scan of each Serial carry whose steps can be composed.
-std::optional<Plan> composeScans(const Analyses &A, Plan P);
+std::optional<Plan> composeScans(const Analyses &A, const Plan &Before);
 
 /// Whether \p P has calls that may set errno to different values.
 bool hasOrderedCalls(const Plan &P);

@@ -2,6 +2,7 @@
 //
 // Two lanes may meet in one bin, so the updates stay scalar and in order. The
 // work that finds the bin and the term is done in vectors.
+#include "plan/Streams.h"
 #include "strategy/Strategies.h"
 
 using namespace llvm;
@@ -33,16 +34,8 @@ static bool updateInPlace(Plan &P, NodeId Id) {
     const Node &Load = P[Old];
     if (Load.Kind != Op::Load || !Load.isIndexed() || Load.Mask != NoNode ||
         Load.Operands.back() != Store.Operands.back() || Old == Term ||
-        // From here on, the store answers for what the load may alias.
-        Load.origins()[0].Access->getAAMetadata() !=
-            Store.origins()[0].Access->getAAMetadata() ||
         Users[Old].size() != 1 || Users[Store.Operands[0]].size() != 1 ||
-        // The load moves down to the store.
-        any_of(P.Effects, [&](NodeId Other) {
-          unsigned At = P[Other].origins()[0].Position;
-          return Load.origins()[0].Position < At &&
-                 At < Store.origins()[0].Position;
-        }))
+        !mayJoinStore(P, Old, Id))
       continue;
     Store.What = Update.What;
     Store.Operands[0] = Term;

@@ -17,7 +17,7 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-constexpr int64_t WindowBytes = BlockBits / 8;
+constexpr int64_t WindowBytes = MemoryUse::InWindow::Size;
 constexpr unsigned LongestShift = 6;
 
 /// (old & Kept) | Set, or another operation in place of "|". Either may be
@@ -112,23 +112,12 @@ std::optional<BitUpdate> FieldMover::asUpdate(NodeId Id, NodeId Old) {
 /// Makes \p Store read its element itself, if that is all that a load is for.
 bool FieldMover::makeUpdate(NodeId Store) {
   Node N = P[Store];
-  unsigned Position = N.origins()[0].Position;
   for (NodeId Old : P.coneOf(N.Operands[0])) {
     if (P[Old].Kind != Op::Load || !P[Old].isIndexed() || P[Old].Ty != N.Ty ||
         distance(Old, Store) != 0)
       continue;
-    Origin Read = P[Old].origins()[0];
     std::optional<BitUpdate> Update = asUpdate(N.Operands[0], Old);
-    // The load moves down to the store, which then answers for what it may
-    // alias.
-    if (!Update ||
-        Read.Access->getAAMetadata() !=
-            N.origins()[0].Access->getAAMetadata() ||
-        any_of(P.Effects, [&](NodeId Other) {
-          return !P[Other].isAccess() ||
-                 (Read.Position < P[Other].origins()[0].Position &&
-                  P[Other].origins()[0].Position < Position);
-        }))
+    if (!Update || !mayJoinStore(P, Old, Store))
       return false;
     NodeId Set = Update->Set == NoNode ? P.constant(N.Ty, 0) : Update->Set;
     P[Store].What = {Update->Opcode};

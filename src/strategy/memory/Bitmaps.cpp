@@ -42,8 +42,7 @@ private:
 constexpr unsigned Deepest = 8;
 
 /// Tells \p At each "counter & mask" under \p Id, where Position has the low
-/// bits
-/// \p Place. False if one does not follow from those.
+/// bits \p Place. False if one does not follow from those.
 bool BitFinder::followPosition(NodeId Id, unsigned Place, Evaluator &At,
                                unsigned Depth) const {
   const Node &N = P[Id];

@@ -10,12 +10,6 @@ using namespace llvm;
 
 namespace lanewise {
 
-static SmallVector<Stream> affineStreams(const Analyses &A, const Plan &P) {
-  SmallVector<NodeId> Accesses = affineAccesses(P, Op::Load);
-  append_range(Accesses, affineAccesses(P, Op::Store));
-  return streamsOf(A, P, Accesses);
-}
-
 /// In how many iterations \p Later reaches the element that \p Now is at.
 static std::optional<int64_t> iterationsApart(const Stream &S,
                                               const StreamAccess &Now,

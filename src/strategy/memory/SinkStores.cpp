@@ -1,5 +1,6 @@
-// s[i] = c; s[i + 1] = 0;     becomes     s[i] = c;  and after the loop  s[n] =
-// 0;
+// s[i] = c; s[i + 1] = 0;
+//
+// The next iteration overwrites the second store, so only the last is made.
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
 
@@ -11,10 +12,8 @@ std::optional<Plan> sinkOverwrittenStores(const Analyses &A,
                                           const Plan &Before) {
   if (Before.Effects.size() < 2 || Before.Turns.Piece)
     return std::nullopt;
-  SmallVector<NodeId> Accesses = affineAccesses(Before, Op::Store);
-  append_range(Accesses, affineAccesses(Before, Op::Load));
   std::optional<Plan> P;
-  for (const Stream &S : streamsOf(A, Before, Accesses)) {
+  for (const Stream &S : affineStreams(A, Before)) {
     int64_t Step = smallConstant(S.Form.Step).value_or(0);
     const StreamAccess &First = S.Accesses.front(), &Last = S.Accesses.back();
     auto IsPlainStore = [&](const StreamAccess &X) {

@@ -31,7 +31,9 @@ private:
   NodeId op(unsigned Opcode, NodeId X, NodeId Y) {
     return P.compute({Opcode}, P[X].Ty, {X, Y}, Source);
   }
-  NodeId resized(NodeId Id, Type *To, bool IsSigned = false);
+  NodeId resized(NodeId Id, Type *To, bool IsSigned = false) {
+    return P.resize(Id, To, IsSigned, Source);
+  }
   NodeId lookUp(ArrayRef<Constant *> Entries, NodeId Index);
   /// The subject in the narrowest lanes that tell the steps apart, less Bias.
   NodeId narrowSubject();
@@ -48,14 +50,6 @@ private:
 };
 
 } // namespace
-
-NodeId Tabulator::resized(NodeId Id, Type *To, bool IsSigned) {
-  unsigned Cast = To->getIntegerBitWidth() < P[Id].Ty->getIntegerBitWidth()
-                      ? Instruction::Trunc
-                  : IsSigned ? Instruction::SExt
-                             : Instruction::ZExt;
-  return P[Id].Ty == To ? Id : P.compute({Cast}, To, Id, Source);
-}
 
 NodeId Tabulator::lookUp(ArrayRef<Constant *> Entries, NodeId Index) {
   Type *Entry = Entries[0]->getType();
@@ -278,6 +272,10 @@ static double workOf(const Plan &P, const Target &Machine) {
 
 std::optional<Plan> tabulateCascades(const Analyses &A, const Plan &Before) {
   constexpr unsigned MostTries = 12;
+  if (count_if(Before.Nodes, [](const Node &N) {
+        return N.is(Instruction::ICmp) || N.is(Instruction::FCmp);
+      }) < StepFunction::FewestTests)
+    return std::nullopt;
   SmallVector<NodeId, 0> Subjects = findSubjects(Before);
   auto Users = Before.users();
   Plan P = Before;

@@ -157,11 +157,7 @@ static void replaceDivision(const Analyses &A, Plan &P, NodeId Id,
     presume(A, P, Divisor, minIntN(Bits), maxIntN(Bits));
 
   auto Resized = [&](NodeId Some, Type *To) {
-    unsigned From = P[Some].Ty->getIntegerBitWidth();
-    unsigned Cast = To->getIntegerBitWidth() < From ? Instruction::Trunc
-                    : AsUnsigned                    ? Instruction::ZExt
-                                                    : Instruction::SExt;
-    return P[Some].Ty == To ? Some : P.compute({Cast}, To, Some, N.Source);
+    return P.resize(Some, To, !AsUnsigned, N.Source);
   };
   IntegerType *Ty = IntegerType::get(N.Ty->getContext(), Bits);
   bool IsSmall = Range.fitsUnsigned(X, Bits - 1);

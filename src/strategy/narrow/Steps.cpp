@@ -118,21 +118,21 @@ static SmallVector<Step> floatSteps(const Plan &P, NodeId Subject,
 
 std::optional<StepFunction> asStepFunction(Plan &P, NodeId Root,
                                            ArrayRef<NodeId> Subjects) {
-  constexpr size_t FewestTests = 4;
   StepFunction F{Subjects[Root]};
   Type *Ty = P[F.Subject].Ty;
   SmallVector<NodeId> Tests;
-  F.Replaced.insert(Root);
-  for (unsigned Next = 0; Next < F.Replaced.size(); ++Next) {
-    const Node &N = P[F.Replaced[Next]];
+  SmallSetVector<NodeId, 16> Replaced;
+  Replaced.insert(Root);
+  for (unsigned Next = 0; Next < Replaced.size(); ++Next) {
+    const Node &N = P[Replaced[Next]];
     if (N.is(Instruction::ICmp) || N.is(Instruction::FCmp))
-      Tests.push_back(F.Replaced[Next]);
+      Tests.push_back(Replaced[Next]);
     else
       for (NodeId In : N.Operands)
         if (In < Subjects.size() && Subjects[In] == F.Subject)
-          F.Replaced.insert(In);
+          Replaced.insert(In);
   }
-  if (Tests.size() < FewestTests)
+  if (std::ssize(Tests) < StepFunction::FewestTests)
     return std::nullopt;
 
   // What is computed from the subject, other than by the tests, stays a node.
@@ -154,7 +154,7 @@ std::optional<StepFunction> asStepFunction(Plan &P, NodeId Root,
       Sample = ConstantFP::get(Ty, After);
     }
     Each.Value = ValueAt(Sample);
-    if (F.Replaced.contains(Each.Value))
+    if (Replaced.contains(Each.Value))
       return std::nullopt;
     if (F.Steps.empty() || F.Steps.back().Value != Each.Value)
       F.Steps.push_back(Each);

@@ -13,14 +13,13 @@ struct StepFunction {
     NodeId Value;
   };
 
+  static constexpr int FewestTests = 4;
+
   NodeId Subject;
   /// Rising, in the signed order. Neighbours have different values.
   llvm::SmallVector<Step, 16> Steps;
   /// For a float subject, whether a NaN has the last value, and not the first.
   bool NaNIsLast = false;
-  /// The nodes that vary and that it would make dead, if they have no other
-  /// use.
-  llvm::SmallSetVector<NodeId, 16> Replaced;
 };
 
 /// For each node, the one whose comparisons with constants decide it, or

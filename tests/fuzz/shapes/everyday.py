@@ -4,7 +4,7 @@ from expressions import condition, extremum
 from kernel import Kernel
 from loops import Loop, loop
 from shapes.registry import hazard, ingredient, shape, weight
-from statements import maybe_predicated, store
+from statements import accumulator, fold, maybe_predicated, store
 from values import (
     F32,
     F64,
@@ -188,3 +188,19 @@ def broadcast_operand(k: Kernel) -> None:
         if k.chance(0.5):
             k.emit(f"if {condition(k, [element])} break;")
         store(k, i.at(k.array()), [element])
+
+
+@weight(2)
+@shape
+def end_test(k: Kernel) -> None:
+    """A branch that goes the other way only in the first or the last few iterations."""
+    source, count = k.array(), k.count(k.pick([I32, I64, U32, U64]))
+    bound = k.pick([f"{count} - {k.between(1, 5)}", k.between(0, 4)])
+    with loop(k, count) as i:
+        element = k.local(i.at(source))
+        store(k, i.at(k.array()), [element])
+        with k.block(f"if ({i.index} {k.pick(['<', '<=', '>', '>=', '==', '!='])} {bound})"):
+            store(k, i.at(k.array()), [element, i.at(source, 1)])
+        if k.chance(0.4):
+            with k.block("else"):
+                k.emit(fold(k, accumulator(k, element.type), [element, i.at(k.array())]))

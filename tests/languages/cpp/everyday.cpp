@@ -9,6 +9,7 @@
 #include <cmath>
 #include <numeric>
 #include <span>
+#include <string>
 #include <string_view>
 
 // CHECK: remark: vectorized with plan veclib.
@@ -64,8 +65,19 @@ KERNEL void edit_row(std::span<short> row, const short *above,
     row[i] = left = std::min<short>(left + 1, above[i] + cost[i]);
 }
 
+// The store may change the string's size, for all that LLVM knows.
+// CHECK: remark: vectorized with plan widen.
+KERNEL void join_words(std::string &text) {
+  for (size_t i = 0; i < text.size(); i++)
+    if (text[i] == ' ')
+      text[i] = '_';
+}
+
 void trial(long n) {
   auto size = static_cast<size_t>(n);
+  std::string text(ARRAY(char, n), size);
+  join_words(text);
+  add_result(text.data(), size);
   squash({ARRAY(float, n), size}, ARRAY(int, n));
   to_slots({ARRAY(size_t, n), size}, size * size + 1);
   RESULT(hash_of({ARRAY(char, n), size}));
