@@ -1,9 +1,17 @@
-# Defines lanewise_enable(TARGET...) for the projects that use Lanewise, once
-# there is an imported target Lanewise::Plugin.
+# Defines lanewise_enable(TARGET... [DISPATCH [LEVEL]]) for the projects that use
+# Lanewise, once there is an imported target Lanewise::Plugin.
 cmake_policy(VERSION 3.25)
 
 function(lanewise_enable target)
-  foreach(target IN LISTS ARGV)
+  cmake_parse_arguments(PARSE_ARGV 0 asked "" "DISPATCH" "")
+  if("DISPATCH" IN_LIST asked_KEYWORDS_MISSING_VALUES)
+    set(asked_DISPATCH x86-64-v4)
+  endif()
+  if(DEFINED asked_DISPATCH AND NOT asked_DISPATCH MATCHES "^(x86-64-v[34]|dotprod)$")
+    message(FATAL_ERROR "lanewise_enable: unknown level '${asked_DISPATCH}' after DISPATCH; "
+      "the levels are x86-64-v3, x86-64-v4 and dotprod")
+  endif()
+  foreach(target IN LISTS asked_UNPARSED_ARGUMENTS)
     get_target_property(type ${target} TYPE)
     if(NOT type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
       message(FATAL_ERROR "lanewise_enable: the target '${target}' compiles nothing")
@@ -13,12 +21,25 @@ function(lanewise_enable target)
     target_compile_options(${target} PRIVATE
       "$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:-fpass-plugin=${plugin}>"
       "$<$<COMPILE_LANGUAGE:C,CXX>:-Xclang=-fdepfile-entry=${plugin}>")
+    if(DEFINED asked_DISPATCH)
+      _lanewise_dispatch(${target} ${asked_DISPATCH})
+    endif()
     add_dependencies(${target} Lanewise::Plugin)
     # The rest waits until the project has given all its sources and flags.
     cmake_language(EVAL CODE "
       cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
         CALL _lanewise_finish [==[${target}]==] [==[${plugin}]==])")
   endforeach()
+endfunction()
+
+# On the command line, a compiler cache sees the request. flang has no such flag.
+function(_lanewise_dispatch target level)
+  set(flags "SHELL:-Xclang -default-function-attr -Xclang lanewise-dispatch=${level}")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>")
+  get_property(launcher TARGET ${target} PROPERTY Fortran_COMPILER_LAUNCHER)
+  set_property(TARGET ${target} PROPERTY Fortran_COMPILER_LAUNCHER
+    "${CMAKE_COMMAND}" -E env --modify "LANEWISE_OPTIONS=string_append:,dispatch=${level}" --
+    ${launcher})
 endfunction()
 
 function(_lanewise_finish target plugin)

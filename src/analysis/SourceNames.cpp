@@ -34,7 +34,13 @@ std::string sourceName(StringRef Symbol) {
   return Hashed.sub("\\1", demangle(Hashed.sub("\\1", Symbol)));
 }
 
+constexpr StringLiteral NameMark = "lanewise-source";
+
+void setSourceName(Function &F, StringRef Name) { F.addFnAttr(NameMark, Name); }
+
 std::string sourceName(const Function &F) {
+  if (F.hasFnAttribute(NameMark))
+    return F.getFnAttribute(NameMark).getValueAsString().str();
   return F.getName().starts_with("_Q") && F.getSubprogram()
              ? F.getSubprogram()->getName().str()
              : sourceName(F.getName());

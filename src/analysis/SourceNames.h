@@ -19,6 +19,8 @@ std::string describe(const llvm::Instruction *I);
 std::string sourceName(llvm::StringRef Symbol);
 /// The same, or the name of a Fortran procedure as it was written.
 std::string sourceName(const llvm::Function &F);
+/// For a function that is a part of another.
+void setSourceName(llvm::Function &F, llvm::StringRef Name);
 
 /// A loop of a standard library, such as an iterator's, is known to the user by
 /// the place that called it.

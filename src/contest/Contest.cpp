@@ -1,13 +1,14 @@
 #include "contest/Contest.h"
 #include "analysis/SourceNames.h"
 #include "contest/Bisection.h"
-#include "contest/Dispatch.h"
+#include "contest/ParkedArm.h"
 #include "contest/SitePrints.h"
 #include "contest/StandIn.h"
 #include "contest/Trimming.h"
 #include "contest/Verdict.h"
 #include "contest/Versions.h"
 #include "feedback/PlanFile.h"
+#include "target/Levels.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -22,8 +23,8 @@ namespace {
 class Contest {
 public:
   Contest(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
-          bool Describe)
-      : F(F), FAM(FAM), Opts(Opts), Describe(Describe),
+          bool Describe, function_ref<bool(unsigned)> IsWanted)
+      : F(F), FAM(FAM), Opts(Opts), Describe(Describe), IsWanted(IsWanted),
         Machine(targetOf(F, FAM, Opts)), Work(Opts.Steps), Room(Opts.Steps) {}
 
   Outcome run(FunctionPassManager &StockPasses);
@@ -32,7 +33,7 @@ private:
   struct Entry {
     Winner Claim;
     Offer Ours;
-    Dispatch Fork;
+    ParkedArm Fork;
     bool WasInnermost, WasReshaped, IsCall;
     /// How many other entries leave it to run only if they decline.
     unsigned Depth;
@@ -73,6 +74,7 @@ private:
   FunctionAnalysisManager &FAM;
   const Options &Opts;
   bool Describe;
+  function_ref<bool(unsigned)> IsWanted;
   std::optional<Target> Machine;
   Budget Work;
   GrowthBudget Room;
@@ -110,6 +112,10 @@ Decision &Contest::record(const Region &R, const LoopInfo &Loops) {
                Describe ? inUsersCode(R.location()) : R.location(), Kind,
                Machine ? Machine->Cpu->Name : ""});
   D.Fingerprint = Print;
+  if (const auto *Number = std::get_if<unsigned>(&Place); Number && R.TheLoop)
+    D.Loop = *Number;
+  if (const Level *Own = Level::of(F))
+    D.Level = Own->Name;
   if (Version)
     D.Version = Version->Name;
   for (const Loop *Around = Loops.getLoopFor(R.Blocks.front()); Around;
@@ -150,7 +156,9 @@ static Expected<Hints> hintsFor(const Region &R) {
 }
 
 const PlanEntry *Contest::pinnedPlan() const {
-  return Opts.heedsPlanFile() ? Opts.Plans->find(Print) : nullptr;
+  // The file's plans were measured with the baseline's instructions.
+  return Opts.heedsPlanFile() && !Level::of(F) ? Opts.Plans->find(Print)
+                                               : nullptr;
 }
 
 Expected<Offer> Contest::offerFor(const Analyses &A, const Region &R,
@@ -255,7 +263,7 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
     ++ArmsOfNests[R.TheLoop];
   if (Instructions)
     Room.add(Around, Instructions);
-  Dispatch Fork(A, R, std::move(Ours->Code));
+  ParkedArm Fork(A, R, std::move(Ours->Code));
   Entries.push_back({{Decided, Place, Ours->How},
                      std::move(*Ours),
                      std::move(Fork),
@@ -317,9 +325,12 @@ void Contest::parkOffers() {
     const auto *Run = std::get_if<Statements>(&Next);
     if (Run && Planned.contains(A.LI.getLoopFor(firstBlockOf(Next))))
       continue;
+    Loop *const *L = std::get_if<Loop *>(&Next);
+    std::optional<unsigned> Own = L ? All.numberOf(*L) : std::nullopt;
+    if (IsWanted && !(Own && IsWanted(*Own)))
+      continue;
     Region R = All.isolate(Next);
-    if (std::optional<unsigned> Own =
-            R.TheLoop ? All.numberOf(R.TheLoop) : std::nullopt)
+    if (Own)
       Place = *Own;
     else
       Place = WeakVH(Copy->originalOf(Run ? Run->Last : R.Call));
@@ -407,6 +418,7 @@ void Contest::followPrecedents() {
     Decision &D = Result.Decisions[Next.Decided];
     Decision Own = std::exchange(D, Result.Decisions[Next.Like]);
     D.Location = Own.Location;
+    D.Loop = Own.Loop;
     D.Within = Own.Within;
     D.Bits = Own.Bits;
     D.Fingerprint = Own.Fingerprint;
@@ -446,9 +458,11 @@ Outcome Contest::run(FunctionPassManager &StockPasses) {
 
 Outcome holdContest(Function &F, FunctionAnalysisManager &FAM,
                     const Options &Opts, bool Describe,
-                    FunctionPassManager &StockPasses) {
-  return mayHaveSites(F) ? Contest(F, FAM, Opts, Describe).run(StockPasses)
-                         : Outcome();
+                    FunctionPassManager &StockPasses,
+                    function_ref<bool(unsigned)> IsWanted) {
+  return mayHaveSites(F)
+             ? Contest(F, FAM, Opts, Describe, IsWanted).run(StockPasses)
+             : Outcome();
 }
 
 } // namespace lanewise

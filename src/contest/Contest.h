@@ -30,8 +30,11 @@ struct Outcome {
 };
 
 /// Leaves \p F as it is. With \p Describe, refusals get the source's names.
+/// With
+/// \p IsWanted, only the loops of those numbers take part.
 Outcome holdContest(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                     const Options &Opts, bool Describe,
-                    llvm::FunctionPassManager &StockPasses);
+                    llvm::FunctionPassManager &StockPasses,
+                    llvm::function_ref<bool(unsigned)> IsWanted = nullptr);
 
 } // namespace lanewise

@@ -82,7 +82,7 @@ Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
     if (!Code->declining() && !Code->handsOver())
       Final.insert(Won.Decided);
     Parked.emplace_back(Won.Decided,
-                        Dispatch(All.analyses(), R, std::move(Code)));
+                        ParkedArm(All.analyses(), R, std::move(Code)));
   }
 }
 
@@ -90,7 +90,7 @@ Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
 void Installation::markFallbacks() const {
   DominatorTree DT(F);
   LoopInfo Loops(DT);
-  for (const Dispatch &Fork : make_second_range(Parked)) {
+  for (const ParkedArm &Fork : make_second_range(Parked)) {
     std::optional<BasicBlockEdge> Edge = Fork.stockEdge();
     if (!Edge || !(Fork.mayDecline() || Fork.handsOver()))
       continue;
@@ -144,8 +144,9 @@ Function &Installation::finish() {
 }
 
 bool Installation::replaces(const BasicBlock *Block) const {
-  return any_of(make_second_range(Parked),
-                [&](const Dispatch &Fork) { return Fork.isInStockArm(Block); });
+  return any_of(make_second_range(Parked), [&](const ParkedArm &Fork) {
+    return Fork.isInStockArm(Block);
+  });
 }
 
 } // namespace lanewise

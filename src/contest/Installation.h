@@ -3,7 +3,7 @@
 #pragma once
 
 #include "contest/Contest.h"
-#include "contest/Dispatch.h"
+#include "contest/ParkedArm.h"
 #include "contest/Twin.h"
 
 namespace lanewise {
@@ -27,7 +27,7 @@ private:
   llvm::Function &F;
   Target Machine;
   llvm::MutableArrayRef<Decision> Decisions;
-  llvm::SmallVector<std::pair<size_t, Dispatch>, 0> Parked;
+  llvm::SmallVector<std::pair<size_t, ParkedArm>, 0> Parked;
   std::optional<Twin> Untouched;
   /// The decision whose arm declines to that.
   size_t Twinned = 0;

@@ -1,10 +1,10 @@
 #include "contest/Settling.h"
 #include "analysis/Aliasing.h"
+#include "contest/LoopCopy.h"
 #include "emit/OddVectors.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -36,29 +36,14 @@ static void unswitch(Loop &L, ArrayRef<BranchInst *> Tests, DominatorTree &DT,
                      LoopInfo &Loops) {
   formLCSSARecursively(L, DT, &Loops, nullptr);
   BasicBlock *Fork = L.getLoopPreheader();
-  BasicBlock *Ours = SplitBlock(Fork, Fork->getTerminator(), &DT, &Loops);
-  SmallVector<BasicBlock *> Exits, Blocks;
-  L.getUniqueExitBlocks(Exits);
-  ValueToValueMapTy Copies;
-  Loop *Theirs = cloneLoopWithPreheader(Ours, Fork, &L, Copies, ".stock",
-                                        &Loops, &DT, Blocks);
-  remapInstructionsInBlocks(Blocks, Copies);
-  for (BasicBlock *Exit : Exits)
-    for (PHINode &Phi : Exit->phis())
-      for (unsigned Index : seq(Phi.getNumIncomingValues()))
-        if (BasicBlock *From = Phi.getIncomingBlock(Index); L.contains(From)) {
-          Value *V = Phi.getIncomingValue(Index), *Copy = Copies.lookup(V);
-          Phi.addIncoming(Copy ? Copy : V, cast<BasicBlock>(Copies[From]));
-        }
-
-  Fork->getTerminator()->eraseFromParent();
-  IRBuilder<> B(Fork);
+  IRBuilder<> B(Fork->getTerminator());
   B.SetCurrentDebugLocation(Tests[0]->getDebugLoc());
   // A trip that never reaches the arm may have poison in them.
   Value *Declines = B.CreateOr(map_to_vector(Tests, [&](BranchInst *Test) {
     return B.CreateFreeze(Test->getCondition());
   }));
-  B.CreateCondBr(Declines, Theirs->getLoopPreheader(), Ours);
+  ValueToValueMapTy Copies;
+  copyLoop(L, Declines, Copies, DT, Loops);
   auto *First = cast<BranchInst>(Copies[Tests[0]]);
   First->setCondition(B.getTrue());
   ConstantFoldTerminator(First->getParent());

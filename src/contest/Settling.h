@@ -9,7 +9,7 @@
 // Each version of the loop then has the registers to itself.
 #pragma once
 
-#include "contest/Dispatch.h"
+#include "contest/ParkedArm.h"
 
 namespace lanewise {
 

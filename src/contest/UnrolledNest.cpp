@@ -1,5 +1,5 @@
 #include "contest/UnrolledNest.h"
-#include "contest/Dispatch.h"
+#include "contest/ParkedArm.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -203,7 +203,7 @@ std::unique_ptr<Arm> UnrolledNest::finish(std::unique_ptr<Arm> OfLoop,
   Code->Originals.clear();
   markAsDone(Single.TheLoop->getLoopLatch()->getTerminator(),
              Single.TheLoop->getLoopID(), /*MayUnroll=*/false);
-  Spliced Plan = Dispatch(analyses(), Single, std::move(OfLoop))
+  Spliced Plan = ParkedArm(analyses(), Single, std::move(OfLoop))
                      .resolve(/*KeepOurs=*/true);
   forgetAnalyses();
   Function &F = Code->function();

@@ -22,6 +22,9 @@ constexpr double OfScalarBlocks = 0.7;
 constexpr double OfGuardedCode = 0.9;
 /// A version of a nest serves one count, and delays all the others.
 constexpr double OfVersions = 0.75;
+/// A copy for a higher level must get under this share of the lower one's time.
+/// Its instructions count this many times, since few CPUs run each.
+constexpr double OfCopies = 0.87, WeightOfCopies = 1;
 
 /// Our time over theirs, at one count, that still counts as a draw; and the
 /// most that it may be between counts at which we gain.

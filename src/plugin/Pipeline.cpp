@@ -3,6 +3,8 @@
 #include "contest/Eligibility.h"
 #include "contest/Findloc.h"
 #include "contest/Probing.h"
+#include "dispatch/Dispatch.h"
+#include "dispatch/Rounding.h"
 #include "emit/arm/AsmParsers.h"
 #include "emit/arm/Attributes.h"
 #include "feedback/Probes.h"
@@ -35,6 +37,19 @@ struct Shared {
 
 /// The passes between our two halves: LLVM's vectorizers and their clean-ups.
 using StockPasses = std::shared_ptr<FunctionPassManager>;
+
+struct RequestPass : PassInfoMixin<RequestPass> {
+  static StringRef name() { return "LanewiseRequest"; }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*MAM*/) const {
+    for (Function &F : M)
+      if (!F.isDeclaration())
+        requestDispatch(F, State->Opts);
+    return PreservedAnalyses::all();
+  }
+
+  std::shared_ptr<Shared> State;
+};
 
 struct FindlocPass : PassInfoMixin<FindlocPass> {
   static StringRef name() { return "LanewiseFindloc"; }
@@ -69,10 +84,11 @@ struct StartPass : PassInfoMixin<StartPass> {
     }
     bool Describe = Opts.Explain || Opts.Bisect || !Opts.SurveyPath.empty() ||
                     areRemarksWanted(F.getContext());
-    Outcome &Decided =
-        State->Open.emplace(holdContest(F, FAM, Opts, Describe, *Stock));
+    bool Changed = false;
+    Outcome &Decided = State->Open.emplace(
+        dispatchAndDecide(F, FAM, Opts, Describe, *Stock, Changed));
     if (Decided.Winners.empty())
-      return PreservedAnalyses::all();
+      return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
     Held.watch(
         State->Parked.emplace(F, FAM, Opts, Decided, State->IsBeforeLto));
     return PreservedAnalyses::none();
@@ -121,9 +137,10 @@ struct EndPass : PassInfoMixin<EndPass> {
       return PreservedAnalyses::all();
     const Options &Opts = State->Opts;
     bool Changes = State->Parked.has_value();
-    if (State->Parked)
-      avoidSse4a(State->Parked->finish(),
-                 /*MayStillInline=*/State->IsBeforeLto);
+    Function &Holder = Changes ? State->Parked->finish() : F;
+    if (Changes)
+      avoidSse4a(Holder, /*MayStillInline=*/State->IsBeforeLto);
+    Changes |= fenceProducts(Holder);
     State->Held.reset();
     State->Parked.reset();
     if (Changes)
@@ -209,6 +226,11 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
     return Level.getSpeedupLevel() >= 2;
   };
 
+  Builder.registerPipelineStartEPCallback(
+      [=](ModulePassManager &Passes, OptimizationLevel Level) {
+        if (IsOn(Level) && State->Opts.Dispatch)
+          Passes.addPass(RequestPass{.State = State});
+      });
   // Early, so that LLVM's passes see through the descriptors.
   Builder.registerPeepholeEPCallback(
       [=](FunctionPassManager &Passes, OptimizationLevel Level) {

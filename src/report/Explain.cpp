@@ -54,7 +54,8 @@ static std::string verdictOn(const Decision &D) {
   Out << D.Kind << " in " << printable(D.Function) << "\n  ";
   if (D.Refused && D.Chosen == StockName && !D.Version &&
       D.Grounds != Decision::Basis::InsideNest)
-    Out << "left to LLVM: " << printable(reasonText(*D.Refused))
+    Out << (D.Level.empty() ? "" : ("for " + D.Level + ": ").str())
+        << "left to LLVM: " << printable(reasonText(*D.Refused))
         << "\n  to change that: " << adviceText(D.Refused->Why) << '\n';
   else
     Out << printable(summary(D)) << '\n';
@@ -113,6 +114,8 @@ static json::Value toJson(const Decision &D) {
     Region["location"] = SourcePlace::of(*D.Location);
   if (D.Version)
     Region[D.Version->key()] = D.Version->Value;
+  if (!D.Level.empty())
+    Region["level"] = D.Level;
   if (D.Fingerprint)
     Region["fingerprint"] = spell(D.Fingerprint);
   if (D.Refused)

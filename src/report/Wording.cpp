@@ -250,11 +250,15 @@ static std::string outcomeOf(const Decision &D) {
 }
 
 std::string summary(const Decision &D) {
-  if (!D.Version)
-    return outcomeOf(D);
-  std::string What = D.Version->key().str();
-  std::ranges::replace(What, '_', ' ');
-  return formatv("{0} ({1} {2})", outcomeOf(D), What, D.Version->Value);
+  std::string Text = outcomeOf(D);
+  if (D.Version) {
+    std::string What = D.Version->key().str();
+    std::ranges::replace(What, '_', ' ');
+    Text += formatv(" ({0} {1})", What, D.Version->Value);
+  }
+  if (!D.NoCopy.empty())
+    Text += "; no copy for other CPUs: " + D.NoCopy;
+  return D.Level.empty() ? Text : ("for " + D.Level + ": " + Text).str();
 }
 
 } // namespace lanewise

@@ -42,6 +42,12 @@ struct Decision {
   /// "loop", "loop nest", "block", "memset" or "memcpy".
   llvm::StringRef Kind;
   std::string Profile;
+  /// Its loop's number in the function, if it is one.
+  std::optional<unsigned> Loop;
+  /// If it is in a copy for a higher level, that level. If dispatch has given
+  /// it no copy, why.
+  llvm::StringRef Level;
+  std::string NoCopy;
   std::optional<CaseName> Version;
   llvm::SmallVector<LikelyCount, 8> Counts;
   llvm::SmallVector<Candidate, 0> Candidates;

@@ -30,13 +30,13 @@ public:
 
   Importance of(const llvm::BasicBlock &Block) const;
   Importance of(const llvm::Loop &L) const;
+  double timeIn(const llvm::BasicBlock &Block) const;
 
 private:
   /// Loops of one parent that do the same work, as unrolling makes them.
   using Copies = std::pair<const llvm::Loop *, uint64_t>;
 
   static Copies copiesOf(const llvm::Loop &L);
-  double timeIn(const llvm::BasicBlock &Block) const;
   Importance ofTime(double Own) const;
 
   llvm::BranchProbabilityInfo Odds;

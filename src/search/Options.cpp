@@ -1,6 +1,7 @@
 #include "search/Options.h"
 #include "feedback/PlanFile.h"
 #include "target/JsonText.h"
+#include "target/Levels.h"
 #include "target/Profile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -47,6 +48,14 @@ static Error parseOne(Options &Opts, StringRef Item) {
       return createStringError(
           "'stock' cannot be disabled: it is what remains");
     return checkWord(Opts.Disabled.emplace_back(Word));
+  } else if (Key == "dispatch") {
+    Opts.Dispatch = Level::named(Item.contains('=') ? Value : "x86-64-v4");
+    if (!Opts.Dispatch)
+      return createStringError("unknown level '" + Value +
+                               "'; the levels are x86-64-v3, x86-64-v4 and "
+                               "dotprod");
+  } else if (Item.equals_insensitive("dispatch-fast-math")) {
+    Opts.DispatchFastMath = true;
   } else if (Key == "budget") {
     if (!to_integer(Value, Opts.Steps, 10))
       return createStringError("the budget '" + Value + "' is not a number");
@@ -82,7 +91,8 @@ static Error parseOne(Options &Opts, StringRef Item) {
     return createStringError(
         "unknown option '" + Item +
         "'; the options are force=PLAN, force=random:SEED, disable=WORD, "
-        "disable=all, budget=STEPS, bisect=BITS, "
+        "disable=all, dispatch[=LEVEL], dispatch-fast-math, budget=STEPS, "
+        "bisect=BITS, "
         "pointer-intrinsic=NAME:ARGUMENT, explain=text|json, "
         "dump=plans|bounds, price-all, plans=FILE, profile=FILE, "
         "no-read-ahead, strict, count-bodies and portable-ir");

@@ -11,6 +11,7 @@
 namespace lanewise {
 
 class PlanFile;
+struct Level;
 struct Profile;
 
 enum class ReportFormat : uint8_t { Text, Json };
@@ -24,6 +25,12 @@ struct Options {
   llvm::SmallVector<std::string> Disabled;
   /// disable=all
   bool DisableAll = false;
+  /// dispatch[=LEVEL]: the highest level that loops get copies for.
+  const Level *Dispatch = nullptr;
+  /// dispatch-fast-math: also those whose floats may then depend on the CPU.
+  bool DispatchFastMath = false;
+  /// Not a user's: price LLVM's code even where no plan could replace it.
+  bool PricesStock = false;
   /// budget=STEPS, for each function.
   uint64_t Steps = Budget::DefaultSteps;
   /// bisect=BITS: only the regions whose names start so.

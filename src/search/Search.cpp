@@ -352,7 +352,7 @@ Expected<Offer> Searcher::run(function_ref<bool(uint64_t)> IsDecided) {
     Result.MayWin = false;
     Result.Refused = Reason::NotWorthASearch;
   }
-  if (!Result.MayWin && !pricesAll())
+  if (!Result.MayWin && !pricesAll() && !Opts.PricesStock)
     Result.Code = nullptr;
   return std::move(Result);
 }

@@ -8,13 +8,8 @@
 #include "trial.h"
 #include <math.h>
 
-// CHECK: with plan widen.v8
-// CHECK-LABEL: @extrema(
-// CHECK: lw.body{{.*}}:
-// CHECK-DAG: @llvm.minimum.v8f32
-// CHECK-DAG: @llvm.maximum.v8f32
-KERNEL void extrema(float *ends, const float *in, long n) {
-  float low = ends[0], high = ends[1];
+static inline void update(float *ends, float low, float high, const float *in,
+                          long n) {
   for (long i = 0; i < n; i++) {
     float x = in[i], gap = low - x;
     float less = signbit(gap) ? low : x, more = signbit(high - x) ? x : high;
@@ -26,10 +21,28 @@ KERNEL void extrema(float *ends, const float *in, long n) {
   ends[1] = high;
 }
 
-static void report(float low, const float *in, long n) {
-  float ends[] = {low, 0};
-  extrema(ends, in, n);
-  for (int side = 0; side < 2; side++)
+// CHECK: with plan widen.v8
+// CHECK-LABEL: @extrema(
+// CHECK: lw.body{{.*}}:
+// CHECK-DAG: @llvm.minimum.v8f32
+// CHECK-DAG: @llvm.maximum.v8f32
+KERNEL void extrema(float *ends, float start, const float *in, long n) {
+  update(ends, start, start, in, n);
+}
+
+// A NaN that only the second starts from does not stay.
+// CHECK-LABEL: @from_two(
+// CHECK-NOT: @llvm.maximum
+// CHECK: ret void
+KERNEL void from_two(float *ends, float high, const float *in, long n) {
+  update(ends, 0, high, in, n);
+}
+
+static void report(float start, const float *in, long n) {
+  float ends[4];
+  extrema(ends, start, in, n);
+  from_two(ends + 2, -start, in, n);
+  for (int side = 0; side < 4; side++)
     RESULT(isnan(ends[side]) ? 1e9F : ends[side]);
 }
 

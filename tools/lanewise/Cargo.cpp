@@ -24,11 +24,12 @@ static void anchorFilesOf(const Options &Opts) {
 }
 
 Error lanewise::runCargo(Arguments Args) {
+  CargoLine Line{{Args.begin(), Args.end()}};
+  takeDispatchFlag(Line.Words);
   Expected<Options> Opts = Options::fromEnvironment();
   if (!Opts)
     return Opts.takeError();
   anchorFilesOf(*Opts);
-  CargoLine Line{{Args.begin(), Args.end()}};
   std::string *Command = Line.command();
   bool Explain = Command && *Command == "explain";
   if (Explain) {
@@ -42,7 +43,10 @@ Error lanewise::runCargo(Arguments Args) {
 }
 
 Error lanewise::runRustc(Arguments Args) {
+  std::vector<std::string> Words(Args.begin(), Args.end());
+  takeDispatchFlag(Words);
   SmallVector<const char *> Line = {"rustc"};
-  append_range(Line, Args);
+  for (const std::string &Word : Words)
+    Line.push_back(Word.c_str());
   return wrapRustc(Line);
 }

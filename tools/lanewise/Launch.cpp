@@ -23,6 +23,7 @@ Expected<CompilerCall> CompilerCall::read(StringRef Name, Arguments Args) {
   CompilerCall Call{.Name = Name};
   if (Error Failure = withPipesRead(Args).moveInto(Call.Args))
     return Failure;
+  takeDispatchFlag(Call.Args);
   if (Error Failure = ClangRequest::read(Call.Args).moveInto(Call.Request))
     return Failure;
   return Call;
@@ -53,6 +54,18 @@ Error CompilerCall::become(ArrayRef<std::string> LinkerFlags) const {
   // Ours go first, since everything after a "--" is a file name.
   append_range(Line, Args);
   return lanewise::become(llvmProgram(Name), Line);
+}
+
+void lanewise::takeDispatchFlag(std::vector<std::string> &Args) {
+  auto Take = [](StringRef Arg) {
+    bool IsOurs =
+        Arg.consume_front("--lanewise-") && Arg.starts_with("dispatch");
+    if (IsOurs)
+      addToOptions(Arg);
+    return IsOurs;
+  };
+  auto Files = find(Args, "--");
+  Args.erase(std::remove_if(Args.begin(), Files, Take), Files);
 }
 
 void lanewise::addToOptions(const Twine &Item) {

@@ -29,4 +29,7 @@ inline bool asksForFingerprint(Arguments Args) {
   return Args.size() == 1 && llvm::StringRef(Args[0]) == "--fingerprint";
 }
 
+/// Moves --lanewise-dispatch and its like from \p Args to LANEWISE_OPTIONS.
+void takeDispatchFlag(std::vector<std::string> &Args);
+
 } // namespace lanewise

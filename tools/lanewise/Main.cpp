@@ -44,6 +44,8 @@ LANEWISE_OPTIONS holds items separated by commas or spaces:
   force=random:SEED    take a random legal plan in every region
   disable=WORD         take no plan whose name has this word
   disable=all          leave every loop to LLVM
+  dispatch[=LEVEL]     add code for newer CPUs, up to x86-64-v3 or x86-64-v4
+  dispatch-fast-math   also where floats may then differ from CPU to CPU
   pointer-intrinsic=NAME:ARGUMENT
                        NAME returns the address in that argument, counted from 0
   budget=STEPS         the work allowed for each function (default: 300000)
@@ -53,6 +55,7 @@ LANEWISE_OPTIONS holds items separated by commas or spaces:
   plans=FILE           follow a plan file from tune
   profile=FILE         model the CPU with a profile from calibrate
 Put double quotes around a FILE that has a space or a comma.
+cc, c++, flang, cargo and rustc also take --lanewise-dispatch[=LEVEL].
 
 LANEWISE_LLVM_BIN names the folder of clang and flang, if not the usual one.
 )";

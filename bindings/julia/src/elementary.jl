@@ -19,11 +19,28 @@ function is_elementary(callee::CodeInstance)::Bool
 end
 
 "Its entry's safepoint would be a barrier in each iteration. Julia leaves that out where it inlines, too."
-function mark_for_inlining!(f::Handle)::Nothing
-    remove_attribute!(f, on_function, "noinline")
-    add_attribute!(f, "alwaysinline")
+function drop_safepoints!(f::Handle)::Nothing
     is_safepoint(instruction) =
         @llvm(IsAFenceInst(instruction::Handle)::Handle) != C_NULL ||
         is_call_instruction(instruction) && name_of(called_value(instruction)) == "julia.safepoint"
-    foreach(instruction -> @llvm(InstructionEraseFromParent(instruction::Handle)::Cvoid), filter(is_safepoint, instructions(f)))
+    foreach(erase!, filter(is_safepoint, instructions(f)))
+end
+
+"A `muladd` is two instructions that may be fused. They would not be once two branches share the product."
+function join_muladds!(f::Handle)::Nothing
+    add, multiply, allows_contraction = 9, 13, 1 << 5
+    is_part(value, opcode) = @llvm(GetInstructionOpcode(value::Handle)::Cint) == opcode &&
+                             @llvm(GetFastMathFlags(value::Handle)::Cuint) == allows_contraction
+    operand(value, number) = @llvm GetOperand(value::Handle, number::Cuint)::Handle
+    for sum in filter(each -> is_part(each, add) && is_part(operand(each, 0), multiply), instructions(f))
+        product = operand(sum, 0)
+        replace_by_intrinsic!(sum, "llvm.fmuladd", [operand(product, 0), operand(product, 1), operand(sum, 1)])
+    end
+end
+
+function mark_for_inlining!(f::Handle)::Nothing
+    remove_attribute!(f, on_function, "noinline")
+    add_attribute!(f, "alwaysinline")
+    drop_safepoints!(f)
+    join_muladds!(f)
 end

@@ -101,6 +101,24 @@ function call_through!(callee::Handle, slot::Ptr{Cvoid})::Nothing
     @llvm DisposeBuilder(builder::Handle)::Cvoid
 end
 
+erase!(instruction::Handle)::Nothing = @llvm InstructionEraseFromParent(instruction::Handle)::Cvoid
+
+"The intrinsic `name` is overloaded on the type of `instruction`."
+function replace_by_intrinsic!(instruction::Handle, name::String, arguments::Vector{Handle})::Nothing
+    ir = module_of(@llvm GetBasicBlockParent(@llvm(GetInstructionParent(instruction::Handle)::Handle)::Handle)::Handle)
+    id = @llvm LookupIntrinsicID(name::Cstring, sizeof(name)::Csize_t)::Cuint
+    type = @llvm TypeOf(instruction::Handle)::Handle
+    callee = @llvm GetIntrinsicDeclaration(ir::Handle, id::Cuint, type::Ref{Handle}, 1::Csize_t)::Handle
+    builder = @llvm CreateBuilderInContext(context_of(instruction)::Handle)::Handle
+    @llvm PositionBuilderBefore(builder::Handle, instruction::Handle)::Cvoid
+    call = @llvm BuildCall2(
+        builder::Handle, function_type(callee)::Handle, callee::Handle, arguments::Ptr{Handle}, length(arguments)::Cuint, ""::Cstring
+    )::Handle
+    @llvm DisposeBuilder(builder::Handle)::Cvoid
+    @llvm ReplaceAllUsesWith(instruction::Handle, call::Handle)::Cvoid
+    erase!(instruction)
+end
+
 "Links a copy of `source`, which may belong to another context, into `ir`."
 function link_copy!(ir::Handle, source::Handle)::Nothing
     buffer, copy = @llvm(WriteBitcodeToMemoryBuffer(source::Handle)::Handle), Ref{Handle}()

@@ -112,6 +112,7 @@ floats(T) = T[0, -0.0, Inf, NaN, (exp2.(range(-1080, 1024, 3000)))..., range(0, 
     Lanewise.image_rounds_alike() || continue
     apply!(out, v) = out .= f.(v)
     test_plan("widen", apply!, floats(T), floats(T))
+    f in (log, log2, log1p) || test_same(apply!, zeros(T, 100), fill(T(-1.8967075182290962), 100))
     # A logarithm throws at the first of these, with the others stored.
     test_same(apply!, [floats(T); floats(T)], [floats(T); -reverse(floats(T))])
 end

@@ -71,17 +71,24 @@ void Strips::watchScalarCode() {
 }
 
 /// Scalar code goes on, each time for twice as long, until it has made those
-/// loads.
+/// loads. Watching for them halves its speed, so it gives up after a small
+/// share of the loop.
 void Strips::awaitWitnesses() {
+  constexpr int64_t ShareOfLoop = 16, UsualCount = 1024;
   if (Witnesses.empty())
     return;
   BasicBlock *Wait = Code.addBlock("lw.await");
   Builder Later(Wait);
   Value *Waited = Later.CreateLoad(Later.getInt64Ty(), Budget);
-  Later.CreateStore(
-      fewer(Later, Later.CreateShl(Waited, 1), constant(LongestBackOff)),
-      Budget);
-  Later.CreateBr(ToScalar);
+  Later.CreateStore(Later.CreateShl(Waited, 1), Budget);
+  Value *Whole =
+      P.IsCounted && E.A.SE.isLoopInvariant(P.Count, P.Where->TheLoop)
+          ? Once.expand(P.Count)
+          : constant(UsualCount);
+  Later.CreateCondBr(Later.CreateICmpUGT(
+                         Later.CreateMul(Waited, constant(ShareOfLoop)), Whole),
+                     ToEnd, ToScalar);
+  Code.MayStayScalar = true;
   Builder &At = Once.B;
   Value *Seen =
       At.CreateAnd(map_to_vector(Witnesses, [&](AllocaInst *Slot) -> Value * {

@@ -3,6 +3,7 @@
 // That is how a library spells IEEE's minimum, which keeps a NaN and has -0
 // below +0. As one operation, it may be taken in any order.
 #include "strategy/Strategies.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -56,35 +57,48 @@ static std::optional<Extremum> asExtremum(const Plan &P, const Node &N) {
   return Found;
 }
 
+/// If \p V is a choice between two floats where neither is a NaN, and else
+/// their difference, that test.
+static const Value *testForNaNs(const Value *V) {
+  using namespace PatternMatch;
+  const Value *X = nullptr, *Y = nullptr, *Test = nullptr;
+  auto Either = m_CombineOr(m_Deferred(X), m_Deferred(Y));
+  return match(V, m_Select(m_CombineAnd(m_Value(Test),
+                                        m_SpecificFCmp(CmpInst::FCMP_ORD,
+                                                       m_Value(X), m_Value(Y))),
+                           m_Select(m_Value(), Either, Either),
+                           m_FSub(m_Deferred(X), m_Deferred(Y))))
+             ? Test
+             : nullptr;
+}
+
+static bool areNaNsTogether(const Value *First, const Value *Second) {
+  auto IsNumber = [](const Value *V) {
+    return isa<ConstantFP>(V) && !cast<ConstantFP>(V)->isNaN();
+  };
+  return First == Second || (IsNumber(First) && IsNumber(Second)) ||
+         (testForNaNs(First) && testForNaNs(First) == testForNaNs(Second));
+}
+
 /// Of two extrema of one term, the second may test only the first for a NaN.
-/// That one comes from the term, which both see, or it was there at the start.
-static bool shareNaNs(Plan &P, Carry &C, const Extremum &Own) {
-  if (P.Strip || P.Resumes || !is_contained(Own.Terms, C.Phi))
+/// If both start as one or neither does, they then get one together.
+static bool sharesNaNs(const Plan &P, const Carry &C, const Extremum &Own) {
+  if (!is_contained(Own.Terms, C.Phi))
     return false;
   NodeId Term = Own.Terms[Own.Terms[0] == C.Phi];
   const Carry *Other = P.carryOf(Own.Tested[Own.Tested[0] == Term]);
-  if (!Other || !is_contained(Own.Tested, Term) ||
-      !is_contained({Intrinsic::minimum, Intrinsic::maximum},
-                    P[Other->Next].What.Intrinsic) ||
-      !areSame(P[Other->Next].Operands, Own.Tested))
-    return false;
-  // Nothing else may see that it now starts as a NaN, an iteration early.
-  Plan Rest = P;
-  Rest[C.Next].Operands.clear();
-  erase_if(Rest.Carries, [&](const Carry &Some) { return Some.Phi == C.Phi; });
-  if (is_contained(Rest.liveNodes(), C.Phi))
-    return false;
-  C.Initial =
-      P.select(P.compare(CmpInst::FCMP_UNO, Other->Initial, Other->Initial),
-               Other->Initial, C.Initial);
-  return true;
+  return Other && is_contained(Own.Tested, Term) &&
+         is_contained({Intrinsic::minimum, Intrinsic::maximum},
+                      P[Other->Next].What.Intrinsic) &&
+         areSame(P[Other->Next].Operands, Own.Tested) &&
+         areNaNsTogether(P[C.Initial].Source, P[Other->Initial].Source);
 }
 
 void findExtremaBySign(Plan &P) {
   for (bool Shares : {false, true})
     for (Carry &C : P.Carries)
       if (std::optional<Extremum> Found = asExtremum(P, P[C.Next]);
-          Found && (Shares ? shareNaNs(P, C, *Found)
+          Found && (Shares ? sharesNaNs(P, C, *Found)
                            : areSame(Found->Terms, Found->Tested)))
         P.replace(
             C.Next,

@@ -25,10 +25,10 @@ struct Spliced {
   llvm::SmallVector<llvm::BranchInst *> tests() const;
 };
 
-class Dispatch {
+class ParkedArm {
 public:
   /// Keeps the analyses in \p A true.
-  Dispatch(const Analyses &A, const Region &R, std::unique_ptr<Arm> Candidate);
+  ParkedArm(const Analyses &A, const Region &R, std::unique_ptr<Arm> Candidate);
 
   /// The edge into LLVM's arm. Nothing if the region has been deleted.
   std::optional<llvm::BasicBlockEdge> stockEdge() const;

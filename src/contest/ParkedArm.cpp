@@ -1,4 +1,4 @@
-#include "contest/Dispatch.h"
+#include "contest/ParkedArm.h"
 #include "emit/arm/Attributes.h"
 #include "emit/arm/Scratch.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
@@ -73,8 +73,8 @@ static void loadAgain(MutableArrayRef<Value *> Arguments,
     }
 }
 
-Dispatch::Dispatch(const Analyses &A, const Region &R,
-                   std::unique_ptr<Arm> Candidate)
+ParkedArm::ParkedArm(const Analyses &A, const Region &R,
+                     std::unique_ptr<Arm> Candidate)
     : Code(std::move(Candidate)) {
   BasicBlock *Fork = R.Preheader;
   SCEVExpander Expander(A.SE, "lw.outer");
@@ -145,7 +145,7 @@ static CallInst *callOf(const Arm &Code) {
   return F.use_empty() ? nullptr : cast<CallInst>(F.user_back());
 }
 
-std::optional<BasicBlockEdge> Dispatch::stockEdge() const {
+std::optional<BasicBlockEdge> ParkedArm::stockEdge() const {
   auto *Branch = Choice && Choice->hasOneUse()
                      ? dyn_cast<BranchInst>(Choice->user_back())
                      : nullptr;
@@ -163,7 +163,7 @@ std::optional<BasicBlockEdge> Dispatch::stockEdge() const {
   return BasicBlockEdge(Branch->getParent(), Branch->getSuccessor(1));
 }
 
-bool Dispatch::isInStockArm(const BasicBlock *Block) const {
+bool ParkedArm::isInStockArm(const BasicBlock *Block) const {
   std::optional<BasicBlockEdge> Edge = stockEdge();
   if (!Edge || Block == Edge->getStart())
     return false;
@@ -180,7 +180,7 @@ bool Dispatch::isInStockArm(const BasicBlock *Block) const {
   return true;
 }
 
-SmallVector<BasicBlock *> Dispatch::splice(CallInst &Call) {
+SmallVector<BasicBlock *> ParkedArm::splice(CallInst &Call) {
   Function &From = Code->function(), &Into = *Call.getFunction();
   BasicBlock *Before = Call.getParent(),
              *After = Before->splitBasicBlock(&Call, "lw.after");
@@ -221,7 +221,7 @@ static void redirect(BasicBlock &Block, const BasicBlockEdge &Like) {
     Phi.addIncoming(Phi.getIncomingValueForBlock(Like.getStart()), &Block);
 }
 
-Spliced Dispatch::resolve(bool KeepOurs) {
+Spliced ParkedArm::resolve(bool KeepOurs) {
   Spliced Moved;
   CallInst *Call = callOf(*Code);
   if (Call && KeepOurs) {

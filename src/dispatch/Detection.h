@@ -1,0 +1,14 @@
+// Code that finds out, once, which level the running CPU has. It is a part of
+// each module that needs it, so there is no library, constructor or ifunc.
+// Threads that race to do it all store the same number.
+#pragma once
+
+#include "llvm/IR/Instructions.h"
+
+namespace lanewise {
+
+/// Emits what gives the CPU's Level::Rank, in front of \p Before. That splits
+/// its block.
+llvm::Value *emitRankOfCpu(llvm::Instruction &Before);
+
+} // namespace lanewise
