@@ -1,65 +1,59 @@
-"""Compiles JAX's CPU kernels with the Lanewise vectorizer."""
+"""Compiles JAX's CPU kernels and Numba's functions with the Lanewise vectorizer.
 
-import functools
+Neither of the two is imported before it is used.
+"""
+
+import importlib
+import importlib.util
 from collections.abc import Callable
-from typing import Any, overload
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
-import jax
-import jaxlib.version
-from jax.stages import Wrapped
+from lanewise._fallback import FallbackWarning
 
-from lanewise._fallback import FallbackWarning, warn
+__all__ = ["FallbackWarning", "explain", "jit", "njit"]
 
-__all__ = ["FallbackWarning", "explain", "jit"]
+if TYPE_CHECKING:
+    from numba.core.decorators import njit
 
-# XLA's dumps and JAX's internals change without notice, and misreading them could corrupt memory.
-_TESTED_JAX = "0.10.2"
+    from lanewise._jax import jit
+else:
 
+    def jit(function=None, /, **options):
+        """Like `jax.jit`, with its options, but Lanewise compiles the kernels that it speeds up.
 
-def _version_problem() -> str | None:
-    if jax.__version__ == jaxlib.version.__version__ == _TESTED_JAX:
-        return None
-    return (
-        f"Lanewise needs jax and jaxlib {_TESTED_JAX}, "
-        f"but found {jax.__version__} and {jaxlib.version.__version__}"
-    )
+        If it compiles none, the function runs in plain JAX, and a `FallbackWarning` says why.
+        """
+        return _support_for("jax", "jit").jit(function, **options)
 
+    def njit(*args, **options):
+        """Like `numba.njit`, with its arguments, but Lanewise vectorizes the function's loops.
 
-def _name_of(function: Callable[..., Any]) -> str:
-    return getattr(function, "__name__", type(function).__name__)
-
-
-@overload
-def jit(function: Callable[..., Any], /, **options: Any) -> Wrapped: ...
-@overload
-def jit(**options: Any) -> Callable[[Callable[..., Any]], Wrapped]: ...
-def jit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """Like `jax.jit`, with the same options, but Lanewise compiles the kernels that it speeds up.
-
-    If it compiles none, the function runs in plain JAX, and a `FallbackWarning` says why.
-    """
-    if function is None:
-        return functools.partial(jit, **options)
-    if not callable(function):
-        raise TypeError(f"lanewise.jit needs a function, but got {function!r}")
-    if problem := _version_problem():
-        warn(_name_of(function), problem)
-        return jax.jit(function, **options)
-    from lanewise._primitive import mark
-
-    xla_options = tuple((options.get("compiler_options") or {}).items())
-    return jax.jit(mark(function, _name_of(function), xla_options), **options)
+        A function that would gain nothing keeps Numba's code. So does one that Lanewise cannot
+        compile, and then a `FallbackWarning` says why.
+        """
+        return _support_for("numba", "njit").njit(*args, **options)
 
 
 def explain(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> str:
-    """Tells what becomes of each kernel of `function(*args, **kwargs)`, without running it.
+    """Tells what becomes of each loop of `function(*args, **kwargs)`, without running it.
 
-    `function` is decorated with `jit`, or calls or transforms functions that are. Any other is
-    explained as if it were decorated.
+    `function` is decorated with `jit` or `njit`, or calls or transforms functions that have `jit`.
+    Any other is explained as if it had `jit`, or `njit` if it is Numba's or only Numba is there.
     """
-    if problem := _version_problem():
-        return problem
-    from lanewise._primitive import explain_jaxpr
+    only_numba = _is_installed("numba") and not _is_installed("jax")
+    host = "numba" if only_numba or hasattr(function, "__numba__") else "jax"
+    return str(_support_for(host, "explain").explain(function, *args, **kwargs))
 
-    traceable = function if isinstance(function, Wrapped) else jax.jit(function)
-    return explain_jaxpr(traceable.trace(*args, **kwargs).jaxpr.jaxpr, _name_of(function))
+
+def _is_installed(host: str) -> bool:
+    return importlib.util.find_spec(host) is not None
+
+
+def _support_for(host: str, user: str) -> ModuleType:
+    if not _is_installed(host):
+        raise ModuleNotFoundError(
+            f"lanewise.{user} needs {host}: install it, or this package with its extra [{host}]",
+            name=host,
+        )
+    return importlib.import_module(f"lanewise._{host}")

@@ -12,8 +12,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lanewise import _hlo
-from lanewise._launches import Launch
+from lanewise._jax import _hlo
+from lanewise._jax._launches import Launch
 
 # An FFI call costs more than XLA's own launch, and a smaller kernel cannot win that back.
 _LEAST_ELEMENTS = 8192

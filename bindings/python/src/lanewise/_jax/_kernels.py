@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lanewise import _hlo, _llvm, _tool, _worth
+from lanewise import _tool
 from lanewise._fallback import UnsupportedError
-from lanewise._launches import Launch
-from lanewise._xla import Compilation
+from lanewise._jax import _build, _hlo, _llvm, _worth
+from lanewise._jax._launches import Launch
+from lanewise._jax._xla import Compilation
 
 _NO_PLAN = "no plan is clearly faster than LLVM's code"
 # In modelled cycles. A CPU that splits wide vectors in two stays below this.
@@ -40,12 +41,12 @@ def compile_kernels(compilation: Compilation, module: _hlo.Module) -> list[Kerne
             ir, aliases = _prepare(launch, compilation, module)
         except UnsupportedError as reason:
             return Kernel(launch, str(reason))
-        library = _tool.compile_kernel(ir, compiler())
+        library = _build.compile_kernel(ir, compiler())
         if launch in row_lengths:
             gains, verdict = _against_library(library, row_lengths[launch])
         else:
             gains, verdict = _against_kernel(library, ir, compiler())
-        call = _hlo.CustomCall(_tool.register(library), aliases) if gains else None
+        call = _hlo.CustomCall(_build.register(library), aliases) if gains else None
         return Kernel(launch, verdict, ir, call)
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
@@ -58,7 +59,7 @@ def compile_kernels(compilation: Compilation, module: _hlo.Module) -> list[Kerne
     return [kernels[launch] for launch in compilation.launches]
 
 
-def _against_kernel(library: _tool.Library, ir: str, compiler: _tool.Compiler) -> tuple[bool, str]:
+def _against_kernel(library: _build.Library, ir: str, compiler: _tool.Compiler) -> tuple[bool, str]:
     """XLA's own kernel is LLVM's code too, but in vectors no wider than XLA prefers."""
     if library.plans:
         return True, ", ".join(dict.fromkeys(library.plans))
@@ -74,7 +75,7 @@ def _against_kernel(library: _tool.Library, ir: str, compiler: _tool.Compiler) -
     return True, f"LLVM's code, in wider vectors than XLA's {bits} bits"
 
 
-def _against_library(library: _tool.Library, row_length: int) -> tuple[bool, str]:
+def _against_library(library: _build.Library, row_length: int) -> tuple[bool, str]:
     """The library has a cost for each row and each call, which a loop of known length has not."""
     is_long = row_length >= _SHORTEST_STOCK_ROW
     words = [set(plan.split(".")) for plan in library.plans]
@@ -112,12 +113,12 @@ def _obstacle(
 
 
 def _gains_over(bits: int, ir: str, compiler: _tool.Compiler) -> bool:
-    wide, narrow = _tool.compile_kernel(ir, compiler).stock, _stock_at(bits, ir, compiler)
+    wide, narrow = _build.compile_kernel(ir, compiler).stock, _stock_at(bits, ir, compiler)
     return bool(wide and narrow and narrow.cycles >= _LEAST_GAIN_FROM_WIDTH * wide.cycles)
 
 
-def _stock_at(bits: int, ir: str, compiler: _tool.Compiler) -> _tool.Stock | None:
-    return _tool.compile_kernel(_llvm.with_width(ir, bits), compiler).stock
+def _stock_at(bits: int, ir: str, compiler: _tool.Compiler) -> _build.Stock | None:
+    return _build.compile_kernel(_llvm.with_width(ir, bits), compiler).stock
 
 
 @functools.cache

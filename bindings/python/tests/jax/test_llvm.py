@@ -2,7 +2,7 @@
 
 import pytest
 
-from lanewise._llvm import _respell_floats
+from lanewise._jax._llvm import _respell_floats
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from jaxlib._hlo import HloPrintOptions
 from jaxlib.xla_client import CompileOptions
 
 from lanewise._fallback import UnsupportedError
-from lanewise._launches import Launch, read_launches
+from lanewise._jax._launches import Launch, read_launches
 
 # The user's `compiler_options`, in a form that can be hashed.
 Options = tuple[tuple[str, Any], ...]

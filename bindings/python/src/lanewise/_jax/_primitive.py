@@ -18,8 +18,8 @@ from jaxlib.mlir import ir
 from jaxlib.mlir.dialects import func
 
 from lanewise._fallback import UnsupportedError, warn
-from lanewise._program import compile_program, inside_program
-from lanewise._xla import Options
+from lanewise._jax._program import compile_program, inside_program
+from lanewise._jax._xla import Options
 
 
 def mark(function: Callable[..., Any], name: str, options: Options) -> Callable[..., Any]:
@@ -88,7 +88,7 @@ def _lower(
             _check_setting(context.module_context)
             return _splice(context, compile_program(call_jaxpr, options).stablehlo(), operands)
         except UnsupportedError as reason:
-            warn(name, str(reason))
+            warn(name, "JAX", str(reason))
     return mlir.core_call_lowering(context, *operands, name=name, call_jaxpr=call_jaxpr)
 
 

@@ -11,7 +11,7 @@ from checks import check, check_fallback, kernel_calls, sample
 from jax import lax
 
 import lanewise
-from lanewise import _kernels, _tool
+from lanewise._jax import _build, _kernels
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 competes")
 
@@ -163,12 +163,12 @@ def test_wider_vectors_than_xlas_are_a_gain(monkeypatch):
     def gelu(bits):
         return lanewise.jit(jax.nn.gelu, compiler_options={"xla_cpu_prefer_vector_width": bits})
 
-    def without_plans(*arguments, compile_kernel=_tool.compile_kernel):
+    def without_plans(*arguments, compile_kernel=_build.compile_kernel):
         """Whether a plan pays depends on the CPU."""
         library = compile_kernel(*arguments)
         return replace(library, plans=(), stock=replace(library.stock, won=True))
 
-    monkeypatch.setattr(_tool, "compile_kernel", without_plans)
+    monkeypatch.setattr(_build, "compile_kernel", without_plans)
     monkeypatch.setattr(_kernels, "_LEAST_GAIN_FROM_WIDTH", 1.1)
     x = sample(64, 256) * 6
     assert kernel_calls(gelu(128).lower(x)) == 1

@@ -7,7 +7,7 @@ Field numbers are those of executable.proto and thunk.proto in XLA's CPU back en
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lanewise._protobuf import Message, read_varint
+from lanewise._jax._protobuf import Message, read_varint
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import pytest
 from checks import ROWS, check, row_energy, sample
 
 import lanewise
-from lanewise import _tool
+from lanewise._jax import _build
 
 
 def kernel():
@@ -21,9 +21,9 @@ def kernel():
 
 def test_plan_file(monkeypatch, tmp_path):
     kernels = []
-    compile_kernel = _tool.compile_kernel
+    compile_kernel = _build.compile_kernel
     monkeypatch.setattr(
-        _tool, "compile_kernel", lambda ir, how: kernels.append(ir) or compile_kernel(ir, how)
+        _build, "compile_kernel", lambda ir, how: kernels.append(ir) or compile_kernel(ir, how)
     )
     kernel()
     (tmp_path / "kernel.ll").write_text(kernels[0])
@@ -61,10 +61,10 @@ def test_other_build(monkeypatch, tmp_path):
     copy = Path(shutil.copy(tool, tmp_path / "bin"))
     monkeypatch.setenv("PATH", str(copy.parent), prepend=os.pathsep)
     kernel()
-    compilations = _tool.compile_kernel.cache_info().misses
+    compilations = _build.compile_kernel.cache_info().misses
     copy.write_bytes(tool.read_bytes() + b"rebuilt")
     kernel()
-    assert _tool.compile_kernel.cache_info().misses == compilations + 1
+    assert _build.compile_kernel.cache_info().misses == compilations + 1
 
 
 def test_odd_temporary_folder(tmp_path):

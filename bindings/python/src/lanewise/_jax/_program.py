@@ -9,9 +9,10 @@ from jax.extend.core import ClosedJaxpr, Jaxpr, jaxpr_as_fun
 from jaxlib import _jax
 from jaxlib._hlo import XlaComputation, hlo_module_from_text
 
-from lanewise import _hlo, _tool, _xla
+from lanewise import _tool
 from lanewise._fallback import UnsupportedError
-from lanewise._kernels import Kernel, compile_kernels
+from lanewise._jax import _hlo, _xla
+from lanewise._jax._kernels import Kernel, compile_kernels
 
 # True while a function is lowered for Lanewise, of which those that it calls are then a part.
 inside_program = ContextVar("inside_program", default=False)
@@ -51,7 +52,10 @@ class Program:
             f"kernel {launch.instruction} -> {results}, {count} workgroup{'s' * (count != 1)}: "
             f"{'Lanewise' if kernel.call else 'left to XLA'}: {kernel.verdict}\n"
         )
-        return text + (textwrap.indent(_tool.explain_kernel(kernel.ir), "  ") if kernel.ir else "")
+        if kernel.ir:
+            report = _tool.explain(kernel.ir.encode(), _tool.current_options())
+            text += textwrap.indent(report, "  ")
+        return text
 
 
 def compile_program(jaxpr: Jaxpr, options: _xla.Options) -> Program:
