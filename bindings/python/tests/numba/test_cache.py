@@ -87,7 +87,7 @@ from functions import find, sample
 def peaks(a):
     out = numpy.empty(len(a))
     for i in numba.prange(len(a)):
-        out[i] = a[i].max()
+        out[i] = numpy.exp(a[i]).max()
     return out.argmax()
 
 a = sample(9, 99)
@@ -97,7 +97,7 @@ search = lanewise.njit(cache=True)(find)
 assert search(a[0], a[0, 70]) == 70
 assert bool(search.stats.cache_hits) == (sys.argv[1] == "hit")
 if not sys.argv[2:]:
-    parallel = lanewise.njit(cache=True, parallel=True)(peaks)
+    parallel = lanewise.njit(cache=True, parallel=True, fastmath=True)(peaks)
     assert parallel(a) == a.max(1).argmax()
     assert bool(parallel.stats.cache_hits) == (sys.argv[1] == "hit")
 """

@@ -45,3 +45,4 @@ def test_vector_math():
 
     ours, theirs = both(exponentials, fastmath=True)
     np.testing.assert_allclose(ours(sample(99)), theirs(sample(99)), rtol=1e-14)
+    assert "_ZGV" in ours.inspect_llvm(ours.signatures[0])

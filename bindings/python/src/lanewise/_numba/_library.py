@@ -61,12 +61,12 @@ class Library(codegen.JITCodeLibrary):
             return
         self.outcome = Outcome(scalar, vectorized.plans, vectorized.options)
         if self.outcome.plans:
-            self._replace_code(llvm.parse_bitcode(vectorized.bitcode))
+            self._replace_code(_modules.load(vectorized.bitcode))
 
     def _scalar_code(self) -> bytes:
         for callee in dict.fromkeys(self._linking_libraries):
             if isinstance(callee, Library) and (scalar := callee.outcome.scalar):
-                self._own_code.link_in(_modules.as_callee(llvm.parse_bitcode(scalar)))
+                self._own_code.link_in(_modules.as_callee(_modules.load(scalar)))
             else:
                 self._own_code.link_in(callee._get_module_for_linking(), preserve=True)
         return _modules.simplify(self._own_code, self.codegen)

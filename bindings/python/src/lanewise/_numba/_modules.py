@@ -52,7 +52,15 @@ def simplify(module: llvm.ModuleRef, generator: codegen.CPUCodegen) -> bytes:
     passes = builder.getModulePassManager()
     passes.add_refprune_pass(codegen._parse_refprune_flags())
     passes.run(module, builder)
+    # Lanewise takes conda's name for a glibc without vector math. `_settings` asks this one.
+    module.triple = module.triple.replace("-conda-", "-unknown-")
     return bytes(module.as_bitcode())
+
+
+def load(bitcode: bytes) -> llvm.ModuleRef:
+    module = llvm.parse_bitcode(bitcode)
+    module.triple = llvm.get_process_triple()
+    return module
 
 
 def restore_thread_entries(module: llvm.ModuleRef, source: llvm.ModuleRef) -> None:
