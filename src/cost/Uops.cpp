@@ -289,6 +289,10 @@ void Lowering::integerOperation() {
   const Value *Typed = isa<CmpInst>(I) ? I.getOperand(0) : &I;
   bool Multiplies = I.getOpcode() == Instruction::Mul;
   if (!vectorRegistersOf(Typed, Machine)) {
+    // These are a shifted addition.
+    const auto *Factor =
+        Multiplies ? dyn_cast<ConstantInt>(I.getOperand(1)) : nullptr;
+    Multiplies &= !Factor || !is_contained({3U, 5U, 9U}, Factor->getLimitedValue());
     if (!isAddressArithmetic(I) && !fusesIntoBranch(I))
       integer(isa<MinMaxIntrinsic>(I) ? 2 : 1,
               Multiplies ? 3 : 1 + isa<MinMaxIntrinsic>(I));
