@@ -6,7 +6,7 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
 endif()
 
 set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build")
-project(Lanewise VERSION 0.1.0 DESCRIPTION "A vectorizer for LLVM 22" LANGUAGES C CXX)
+project(Lanewise VERSION 0.1.0 DESCRIPTION "A vectorizer for LLVM" LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -23,10 +23,15 @@ option(LANEWISE_PLUGIN_ONLY "Build nothing but the plugin" OFF)
 option(LANEWISE_TESTS "Build the tests" ON)
 option(LANEWISE_SANITIZE "Build under ASan and UBSan: see scripts/test-sanitized" OFF)
 
-# The compiler's own LLVM, if it has one, and otherwise Debian's.
+set(LANEWISE_LLVM 22 CACHE STRING "The major version of LLVM to build for: 20, 21 or 22")
+if(NOT LANEWISE_LLVM MATCHES "^2[012]$")
+  message(FATAL_ERROR "LANEWISE_LLVM is '${LANEWISE_LLVM}', but must be 20, 21 or 22")
+endif()
+# The compiler's own LLVM, if it has that version, and otherwise Debian's.
 file(REAL_PATH ${CMAKE_CXX_COMPILER} compiler)
 cmake_path(SET compiler_prefix NORMALIZE ${compiler}/../..)
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS ${compiler_prefix} /usr/lib/llvm-22)
+find_package(LLVM ${LANEWISE_LLVM}.1 REQUIRED CONFIG
+  HINTS ${compiler_prefix} /usr/lib/llvm-${LANEWISE_LLVM})
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib ${LLVM_LIBRARY_DIR})
 
 # What everything that includes LLVM's headers is compiled with. Without RTTI,
@@ -51,6 +56,7 @@ endif()
 
 add_subdirectory(src)
 if(LANEWISE_PLUGIN_ONLY)
+  install(TARGETS lanewise-plugin DESTINATION lib)
   return()
 endif()
 add_subdirectory(tools/driver)

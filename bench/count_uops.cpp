@@ -4,6 +4,7 @@
 //     count_uops FILE [FUNCTION]
 //
 // Given a function, it adds the count for each instruction.
+#include "compat/Triples.h"
 #include "cost/LoopLimits.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -98,13 +99,13 @@ int main(int Count, char **Arguments) {
   }
   std::string Why;
   const llvm::Target *Arch =
-      TargetRegistry::lookupTarget(M->getTargetTriple(), Why);
+      TargetRegistry::lookupTarget(forTarget(tripleOf(*M)), Why);
   if (!Arch) {
     errs() << Why << '\n';
     return 1;
   }
   std::unique_ptr<TargetMachine> BackEnd(Arch->createTargetMachine(
-      M->getTargetTriple(), "", "", {}, std::nullopt));
+      forTarget(tripleOf(*M)), "", "", {}, std::nullopt));
   for (Function &F : *M) {
     if (F.isDeclaration() || (Count > 2 && F.getName() != Arguments[2]))
       continue;

@@ -16,7 +16,7 @@ function(lanewise_enable target)
     if(NOT type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
       message(FATAL_ERROR "lanewise_enable: the target '${target}' compiles nothing")
     endif()
-    get_target_property(plugin Lanewise::Plugin LOCATION)
+    _lanewise_find_plugin(plugin)
     # The second option rebuilds the objects when the plugin changes.
     target_compile_options(${target} PRIVATE
       "$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:-fpass-plugin=${plugin}>"
@@ -30,6 +30,18 @@ function(lanewise_enable target)
       cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
         CALL _lanewise_finish [==[${target}]==] [==[${plugin}]==])")
   endforeach()
+endfunction()
+
+# Plugins for other versions of LLVM sit beside the package's own.
+function(_lanewise_find_plugin result)
+  get_target_property(plugin Lanewise::Plugin LOCATION)
+  string(REGEX MATCH "[0-9]+" major
+    "${CMAKE_C_COMPILER_VERSION}.${CMAKE_CXX_COMPILER_VERSION}.${CMAKE_Fortran_COMPILER_VERSION}")
+  cmake_path(REPLACE_FILENAME plugin lanewise-${major}.so OUTPUT_VARIABLE matching)
+  if(EXISTS "${matching}")
+    set(plugin "${matching}")
+  endif()
+  set(${result} "${plugin}" PARENT_SCOPE)
 endfunction()
 
 # On the command line, a compiler cache sees the request. flang has no such flag.
@@ -63,26 +75,28 @@ function(_lanewise_finish target plugin)
   list(REMOVE_DUPLICATES languages)
   list(FILTER languages INCLUDE REGEX "^(C|CXX|Fortran)$")
 
+  string(REGEX REPLACE ".*-([0-9]+)\\.so$" "\\1" major "${plugin}")
   foreach(language IN LISTS languages)
-    _lanewise_check_compiler(${target} "${directory}" ${language})
+    _lanewise_check_compiler(${target} "${directory}" ${language} ${major})
   endforeach()
   _lanewise_load_in_linker(${target} "${directory}" "${languages}" "${plugin}")
 endfunction()
 
 # Another LLVM would crash on the plugin.
-function(_lanewise_check_compiler target directory language)
+function(_lanewise_check_compiler target directory language major)
   get_directory_property(id DIRECTORY "${directory}" DEFINITION CMAKE_${language}_COMPILER_ID)
   get_directory_property(version DIRECTORY "${directory}"
     DEFINITION CMAKE_${language}_COMPILER_VERSION)
-  if(id MATCHES "^(Clang|LLVMFlang)$" AND version MATCHES "^22\\.")
+  if(id MATCHES "^(Clang|LLVMFlang)$" AND version MATCHES "^${major}\\.")
     return()
   endif()
   set(wanted_C clang)
   set(wanted_CXX clang++)
   set(wanted_Fortran flang)
   message(FATAL_ERROR
-    "Lanewise needs ${wanted_${language}} 22, but '${target}' is compiled by ${id} ${version}. "
-    "Configure a new build folder with -DCMAKE_${language}_COMPILER=${wanted_${language}}-22")
+    "Lanewise needs ${wanted_${language}} ${major}, but '${target}' is compiled by ${id} "
+    "${version}. Configure a new build folder with "
+    "-DCMAKE_${language}_COMPILER=${wanted_${language}}-${major}")
 endfunction()
 
 # With LTO the vectorizers run in the linker, and only lld loads pass plugins.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/Region.h"
+#include "compat/Triples.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/AsmParser/Parser.h"
@@ -32,7 +33,7 @@ struct TestFunction {
   llvm::DominatorTree DT{F};
   llvm::LoopInfo LI{DT};
   llvm::AssumptionCache AC{F};
-  llvm::TargetLibraryInfoImpl Library{M->getTargetTriple()};
+  llvm::TargetLibraryInfoImpl Library{tripleOf(*M)};
   llvm::TargetLibraryInfo TLI{Library};
   llvm::ScalarEvolution SE{F, TLI, AC, DT, LI};
   llvm::AAResults AA{TLI};
@@ -52,8 +53,8 @@ private:
     LLVMInitializeAArch64AsmPrinter();
     llvm::Triple Arch(ArchName + "-unknown-linux-gnu");
     std::string Ignored;
-    return llvm::TargetRegistry::lookupTarget(Arch, Ignored)
-        ->createTargetMachine(Arch, Cpu, "", {}, std::nullopt);
+    return llvm::TargetRegistry::lookupTarget(forTarget(Arch), Ignored)
+        ->createTargetMachine(forTarget(Arch), Cpu, "", {}, std::nullopt);
   }
 
   llvm::Function &parse(llvm::StringRef Text, llvm::StringRef Cpu) {
@@ -61,7 +62,7 @@ private:
     M = llvm::parseAssemblyString(Text, Problem, Context);
     if (!M)
       llvm::reportFatalUsageError(Problem.getMessage() + " in\n" + Text);
-    M->setTargetTriple(BackEnd->getTargetTriple());
+    M->setTargetTriple(forTarget(BackEnd->getTargetTriple()));
     M->setDataLayout(BackEnd->createDataLayout());
     llvm::Function &Parsed = *M->getFunction("f");
     Parsed.addFnAttr("target-cpu", Cpu);

@@ -18,7 +18,10 @@ config.suffixes = [".ll", ".c", ".cpp", ".rs", ".test"]
 config.excludes = ["Inputs", "fuzz", *(path.name for path in tests.rglob("*Test.cpp"))]
 
 # llc, FileCheck, not and split-file come from the LLVM that the plugin is built for.
-config.environment["PATH"] = os.pathsep.join([config.llvm_tools, config.environment["PATH"]])
+test_tools = str(Path(config.llvm_tools).parent / "libexec" / "llvm")
+config.environment["PATH"] = os.pathsep.join(
+    [config.llvm_tools, test_tools, config.environment["PATH"]]
+)
 config.environment["LANEWISE_OPTIONS"] = "strict"
 
 plugin = shlex.quote(config.plugin)
@@ -59,6 +62,7 @@ features = {
     "flang": shutil.which("flang", path=config.llvm_tools),
     "chromium": shutil.which("chromium"),
     "clang-14": shutil.which("clang-14"),
+    "qemu-x86-64": shutil.which("qemu-x86_64"),
     "qemu-aarch64": shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"),
 }
 config.available_features.update(name for name, present in features.items() if present)
@@ -115,27 +119,36 @@ aarch64 = {name: f"--target=aarch64-linux-gnu {flags}" for name, flags in AARCH6
 config.substitutions += [(rf"%{name}\b", flags) for name, flags in aarch64.items()]
 
 
+def compare_results_only():
+    """Runs the tests that compare results, without their checks of plans and code."""
+    config.suffixes = [".c", ".cpp"]
+    sources = [path for suffix in config.suffixes for path in tests.rglob(f"*{suffix}")]
+    compared = {path.name for path in sources if "%compare" in path.read_text()}
+    config.excludes += {path.name for path in sources} - compared
+    config.substitutions.insert(0, ("%check|(not )?(FileCheck|grep)", "true"))
+    config.pipefail = False
+
+
 def retarget(name):
-    """Runs the C tests that compare results, for an AArch64 CPU and without their checks."""
+    """The same for an AArch64 CPU."""
     if name not in aarch64 or not features["qemu-aarch64"]:
         lit_config.fatal(f"aarch64 takes one of {', '.join(aarch64)}, and needs qemu-user")
     config.name += f"-{name}"
     config.test_exec_root = str(Path(config.test_exec_root) / name)
+    compare_results_only()
     config.suffixes = [".c"]
-    config.excludes += ["aarch64", "languages"]
-    compared = {path.name for path in tests.rglob("*.c") if "%compare" in path.read_text()}
-    config.excludes += {path.name for path in tests.rglob("*.c")} - compared
+    config.excludes += ["aarch64", "dispatch", "languages"]
     config.available_features.update(["avx2", "retargeted"])
     config.substitutions[:0] = [
         (r"-march=(x86|znver|skylake|%level)\S*", aarch64[name]),
         (r"-mprefer-vector-width=\d+|-mno-avx512\w+", ""),
         # A vector that reads ahead has few widths to choose from.
         (r"(?<=%force\(exit)[^)]*", ""),
-        ("%check|FileCheck", "true"),
         (r"%compare(-avx512)?(?!-)", "%compare-aarch64"),
     ]
-    config.pipefail = False
 
 
 if "aarch64" in lit_config.params:
     retarget(lit_config.params["aarch64"])
+elif "results-only" in lit_config.params:
+    compare_results_only()

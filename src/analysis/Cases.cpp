@@ -1,6 +1,7 @@
 #include "analysis/Cases.h"
 #include "analysis/LikelyStrides.h"
 #include "analysis/SmallCounts.h"
+#include "compat/Branches.h"
 #include "llvm/Analysis/VectorUtils.h"
 
 using namespace llvm;
@@ -20,8 +21,7 @@ static bool isPlain(const Analyses &A, const Instruction &I) {
             (isa<IntrinsicInst>(Call) || A.Identities.addressArgument(Call) ||
              !VFDatabase::getMappings(*Call).empty()));
   return !I.isVolatile() && !I.isAtomic() && !isa<AllocaInst>(I) &&
-         !I.getType()->isVectorTy() &&
-         (!I.isTerminator() || isa<BranchInst>(I));
+         !I.getType()->isVectorTy() && (!I.isTerminator() || isBranch(&I));
 }
 
 SmallVector<Case, 0> likelyCases(const Analyses &A, const Loop &L) {

@@ -1,4 +1,5 @@
 #include "analysis/ExitCount.h"
+#include "compat/Branches.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -210,7 +211,7 @@ const SCEV *iterationsPastExit(const Analyses &A, const Loop &L,
                                SmallVectorImpl<DataExit> &ByData) {
   if (const SCEV *Count = stockCount(A, L, Values, Exiting))
     return A.SE.getNoopOrZeroExtend(Count, A.indexType());
-  auto *Branch = dyn_cast<BranchInst>(Exiting->getTerminator());
+  auto *Branch = dyn_cast<CondBrInst>(Exiting->getTerminator());
   if (!Branch) {
     ByData.push_back({Exiting, nullptr, true});
     return nullptr;

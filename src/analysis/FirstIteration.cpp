@@ -1,6 +1,7 @@
 #include "analysis/FirstIteration.h"
 #include "analysis/Aliasing.h"
 #include "analysis/LocalArrays.h"
+#include "compat/Containers.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -137,13 +138,13 @@ void FirstIteration::findReloaded(PHINode &Phi) {
   if (!Phi.getType()->isIntOrPtrTy() || !L.isInnermost())
     return;
   SmallSetVector<Value *, 4> Web;
-  Web.insert_range(std::array<Value *, 2>{
-      &Phi, Phi.getIncomingValueForBlock(L.getLoopLatch())});
+  insertAll(Web, std::array<Value *, 2>{
+                     &Phi, Phi.getIncomingValueForBlock(L.getLoopLatch())});
   LoadInst *Reload = nullptr;
   for (unsigned Next = 1; Next < Web.size(); ++Next) {
     auto *Join = dyn_cast<PHINode>(Web[Next]);
     if (Join && L.contains(Join) && Join->getParent() != L.getHeader()) {
-      Web.insert_range(Join->incoming_values());
+      insertAll(Web, Join->incoming_values());
       continue;
     }
     auto *Load = dyn_cast<LoadInst>(Web[Next]);

@@ -1,4 +1,5 @@
 #include "analysis/LocalArrays.h"
+#include "compat/Intrinsics.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -47,9 +48,7 @@ LocalArrays findLocalArrays(const Analyses &A, const Loop &L) {
   SmallMapVector<AllocaInst *, SmallVector<Instruction *, 2>, 2> Markers;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
-      if (auto *Array = I.isLifetimeStartOrEnd()
-                            ? dyn_cast<AllocaInst>(I.getOperand(0))
-                            : nullptr)
+      if (auto *Array = dyn_cast_or_null<AllocaInst>(lifetimeSlot(I)))
         Markers[Array].push_back(&I);
 
   LocalArrays Found;

@@ -1,6 +1,8 @@
 #include "analysis/LoopFacts.h"
 #include "analysis/FirstIteration.h"
 #include "analysis/Refusal.h"
+#include "compat/Branches.h"
+#include "compat/Containers.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -18,7 +20,7 @@ static bool isComplexHelper(const Instruction &I) {
                               Call->getCalledOperand()->getName());
 }
 
-static bool isRare(const BranchInst &Branch, unsigned Side) {
+static bool isRare(const CondBrInst &Branch, unsigned Side) {
   // A detour costs about as much as 200 cheap scalar iterations, and no price
   // includes that.
   constexpr uint64_t Odds = 256;
@@ -35,9 +37,8 @@ static void findDetours(const Analyses &A, const Loop &L, LoopFacts &Facts) {
     if (all_of(predecessors(Block),
                [&](BasicBlock *From) { return Facts.Detours.contains(From); }))
       Facts.Detours.insert(Block);
-    auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
-    if (!Branch || !Branch->isConditional() || L.isLoopExiting(Block) ||
-        Facts.Detours.contains(Block))
+    auto *Branch = dyn_cast<CondBrInst>(Block->getTerminator());
+    if (!Branch || L.isLoopExiting(Block) || Facts.Detours.contains(Block))
       continue;
     for (unsigned Side : {0, 1}) {
       BasicBlock *First = Branch->getSuccessor(Side);
@@ -53,7 +54,7 @@ static void findDetours(const Analyses &A, const Loop &L, LoopFacts &Facts) {
           none_of(Detour,
                   [&](BasicBlock *Some) { return any_of(*Some, Calls); }))
         continue;
-      Facts.Detours.insert_range(Detour);
+      insertAll(Facts.Detours, Detour);
       Facts.DataExits.push_back({Block, Branch->getCondition(), Side == 0});
       break;
     }
@@ -89,7 +90,7 @@ Expected<LoopFacts> LoopFacts::of(const Analyses &A, Loop &L) {
   size_t Size = 0;
   for (BasicBlock *Block : Facts.Blocks) {
     Instruction *End = Block->getTerminator();
-    if (!isa<BranchInst, SwitchInst>(End))
+    if (!isBranchOrSwitch(End))
       return refuse(
           isa<InvokeInst>(End) ? Reason::OpaqueCall : Reason::ControlFlow, End);
     if (Block->hasAddressTaken())

@@ -9,8 +9,10 @@ namespace lanewise {
 MathKind mathKindOf(const CallInst &Call) {
   return StringSwitch<MathKind>(mathNameOf(Call))
       .Case("sqrt", MathKind::Root)
-      .Cases({"lrint", "llrint"}, MathKind::ToNearestEven)
-      .Cases({"lround", "llround"}, MathKind::ToNearestAway)
+      .Case("lrint", MathKind::ToNearestEven)
+      .Case("llrint", MathKind::ToNearestEven)
+      .Case("lround", MathKind::ToNearestAway)
+      .Case("llround", MathKind::ToNearestAway)
       .Default(MathKind::Other);
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/Nest.h"
 #include "analysis/Aliasing.h"
 #include "analysis/Refusal.h"
+#include "compat/Branches.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -13,7 +14,7 @@ using namespace llvm::PatternMatch;
 namespace lanewise {
 
 /// The way that a branch goes if it guards an inner loop, or is a check.
-std::optional<unsigned> Nest::likelySide(const BranchInst &Branch) const {
+std::optional<unsigned> Nest::likelySide(const CondBrInst &Branch) const {
   const Loop &Owner = *A.LI.getLoopFor(Branch.getParent());
   auto IsLikely = [&](unsigned Side) {
     const BasicBlock *To = Branch.getSuccessor(Side);
@@ -26,7 +27,7 @@ std::optional<unsigned> Nest::likelySide(const BranchInst &Branch) const {
               return A.DT.dominates(To, Inner->getHeader());
             }));
   };
-  if (!Branch.isConditional() || IsLikely(0) == IsLikely(1))
+  if (IsLikely(0) == IsLikely(1))
     return std::nullopt;
   return IsLikely(0) ? 0 : 1;
 }
@@ -124,7 +125,7 @@ void Nest::findInvariants() {
         InvariantLoads.push_back({Load, Reached});
     }
 
-    auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    auto *Branch = dyn_cast<CondBrInst>(Block->getTerminator());
     std::optional<unsigned> Side = Branch ? likelySide(*Branch) : std::nullopt;
     if (Side)
       Skipped.insert({Block, Branch->getSuccessor(1 - *Side)});
@@ -169,8 +170,7 @@ void Nest::count(NestLoop &L) {
   erase_if(Exits, [&](Loop::Edge Exit) { return Skipped.contains(Exit); });
   bool OnlyLatchExits = Exits.size() == 1 && Exits[0].first == Latch;
   L.Diverges = true;
-  if (!L.Source->isLoopExiting(Latch) ||
-      !isa<BranchInst>(Latch->getTerminator()))
+  if (!L.Source->isLoopExiting(Latch) || !isBranch(Latch->getTerminator()))
     return;
   const SCEV *Taken = A.SE.getExitCount(L.Source, Latch);
   bool IsBound = isa<SCEVCouldNotCompute>(Taken);
@@ -219,7 +219,7 @@ bool Nest::assumeAlways(Value *Test, bool Wanted, const Instruction &At) {
       Left->getType() != A.indexType())
     return false;
   CmpInst::Predicate Holds =
-      Wanted ? Found.dropSameSign() : CmpInst::getInversePredicate(Found);
+      Wanted ? CmpInst::Predicate(Found) : CmpInst::getInversePredicate(Found);
   if (ICmpInst::isGT(Holds) || ICmpInst::isGE(Holds) ||
       (Holds == CmpInst::ICMP_NE && isInvariant(Left))) {
     std::swap(Left, Right);
@@ -280,7 +280,7 @@ Error Nest::settleTopLoop() {
     BasicBlock *Latch = top().getLoopLatch();
     if (!Top.Last)
       return refuse(Reason::ControlFlow);
-    auto *Branch = cast<BranchInst>(Latch->getTerminator());
+    auto *Branch = cast<CondBrInst>(Latch->getTerminator());
     DataExits.push_back({Latch, Branch->getCondition(),
                          !top().contains(Branch->getSuccessor(0))});
     Top.Count = A.SE.getAddExpr(Top.Last, A.constant(1));
@@ -312,8 +312,7 @@ Expected<Nest> Nest::of(const Analyses &A, Loop &Top) {
     N.Loops.push_back({L});
   size_t Size = 0;
   for (BasicBlock *Block : Top.blocks()) {
-    if (!isa<BranchInst, SwitchInst>(Block->getTerminator()) ||
-        Block->hasAddressTaken())
+    if (!isBranchOrSwitch(Block->getTerminator()) || Block->hasAddressTaken())
       return refuse(Reason::ControlFlow, Block->getTerminator());
     Size += Block->size();
   }

@@ -9,6 +9,7 @@
 #include "analysis/Evolution.h"
 #include "analysis/LocalArrays.h"
 #include "analysis/LoopFacts.h"
+#include "compat/Branches.h"
 
 namespace lanewise {
 
@@ -81,8 +82,8 @@ public:
           llvm::SmallVectorImpl<Condition> &Assumed) const;
   /// The way that \p Branch goes in each row in which the last iteration of the
   /// growing loop \p Level is at least \p LeastLast. May add to Conditions.
-  std::optional<unsigned> sideInRows(const llvm::BranchInst &Branch,
-                                     unsigned Level, int64_t LeastLast);
+  std::optional<unsigned> sideInRows(const CondBrInst &Branch, unsigned Level,
+                                     int64_t LeastLast);
   /// The index in Loops of the innermost loop that holds \p Block.
   unsigned levelOf(const llvm::BasicBlock *Block) const;
 
@@ -127,7 +128,7 @@ private:
   void findLocals();
   void findInvariants();
   void findUnitStrides();
-  std::optional<unsigned> likelySide(const llvm::BranchInst &Branch) const;
+  std::optional<unsigned> likelySide(const CondBrInst &Branch) const;
   void count(NestLoop &L);
   void bound(NestLoop &L, const llvm::SCEV *Taken);
   bool assumeAlways(llvm::Value *Test, bool Wanted,

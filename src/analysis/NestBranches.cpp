@@ -1,12 +1,13 @@
 // Which way a branch goes in the rows of a triangular nest that are not empty.
 #include "analysis/Nest.h"
+#include "compat/Branches.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
 namespace lanewise {
 
-std::optional<unsigned> Nest::sideInRows(const BranchInst &Branch,
+std::optional<unsigned> Nest::sideInRows(const CondBrInst &Branch,
                                          unsigned Level, int64_t LeastLast) {
   ScalarEvolution &SE = A.SE;
   CmpPredicate Found;
@@ -16,7 +17,7 @@ std::optional<unsigned> Nest::sideInRows(const BranchInst &Branch,
       !Left->getType()->isIntegerTy() ||
       Left->getType()->getIntegerBitWidth() < 32)
     return std::nullopt;
-  CmpInst::Predicate Holds = Found.dropSameSign();
+  CmpInst::Predicate Holds = CmpInst::Predicate(Found);
   if (isInvariant(Left)) {
     std::swap(Left, Right);
     Holds = CmpInst::getSwappedPredicate(Holds);

@@ -1,5 +1,6 @@
 // The affine forms of a nest's values.
 #include "analysis/Nest.h"
+#include "compat/Containers.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
@@ -186,7 +187,7 @@ struct SizeUnifier : SCEVRewriteVisitor<SizeUnifier> {
 
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): LLVM's CRTP.
   const SCEV *visitUnknown(const SCEVUnknown *S) {
-    return N.UnitStrides.lookup_or(S, S);
+    return lookupOr(N.UnitStrides, S, S);
   }
 
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): LLVM's CRTP.

@@ -1,4 +1,5 @@
 #include "analysis/SourceNames.h"
+#include "compat/Utilities.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
@@ -11,7 +12,7 @@ namespace lanewise {
 static std::string variableName(const Value *V) {
   SmallVector<DbgVariableRecord *> Records;
   if (!isa<Constant>(V))
-    findDbgUsers(const_cast<Value *>(V), Records);
+    Records = debugRecordsOf(*const_cast<Value *>(V));
   // The outermost variable is the one that the author wrote.
   auto *Own = find_if(Records,
                       [](auto *R) { return !R->getDebugLoc().getInlinedAt(); });

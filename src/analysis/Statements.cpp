@@ -1,4 +1,6 @@
 #include "analysis/Statements.h"
+#include "compat/Branches.h"
+#include "compat/Containers.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -120,11 +122,11 @@ static BasicBlock *addPaths(BasicBlock &Fork,
   SmallPtrSet<BasicBlock *, 8> Done;
   SmallSetVector<BasicBlock *, 4> Open;
   for (BasicBlock *Block = &Fork; Done.size() < MostBlocks;) {
-    if (!isa<BranchInst>(Block->getTerminator()))
+    if (!isBranch(Block->getTerminator()))
       return nullptr;
     Run.push_back(Block->getTerminator());
     Done.insert(Block);
-    Open.insert_range(successors(Block));
+    insertAll(Open, successors(Block));
     const auto *Ready = find_if(Open, [&](BasicBlock *Next) {
       return all_of(predecessors(Next),
                     [&](BasicBlock *From) { return Done.contains(From); });
@@ -175,7 +177,7 @@ static std::optional<Statements> branchingRun(BasicBlock &Block) {
   SmallDenseMap<unsigned, size_t> Tests;
   for (Instruction *I : Run)
     if (auto *Test =
-            isa<BranchInst>(I) ? dyn_cast<CmpInst>(I->getOperand(0)) : nullptr)
+            isBranch(I) ? dyn_cast<CmpInst>(I->getOperand(0)) : nullptr)
       ++Tests[Test->getPredicate()];
   if (none_of(make_second_range(Tests),
               [](size_t Copies) { return Copies >= LeastCopies; }) ||

@@ -1,5 +1,6 @@
 #include "analysis/Surroundings.h"
 #include "analysis/Hints.h"
+#include "compat/Containers.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -223,7 +224,7 @@ static SmallVector<const LoadInst *> loadsSoonAfter(const Region &R) {
     for (const Instruction &I : *Reached[Next])
       if (const auto *Load = dyn_cast<LoadInst>(&I); --Budget >= 0 && Load)
         Loads.push_back(Load);
-    Reached.insert_range(successors(Reached[Next]));
+    insertAll(Reached, successors(Reached[Next]));
   }
   return Loads;
 }
@@ -238,7 +239,7 @@ SmallVector<StoreInst *> storesJustBefore(const Region &R) {
       if (auto *Store = dyn_cast<StoreInst>(&I);
           --Budget >= 0 && Store && !R.contains(Reached[Next]))
         Stores.insert(Stores.begin(), Store);
-    Reached.insert_range(predecessors(Reached[Next]));
+    insertAll(Reached, predecessors(Reached[Next]));
   }
   return filter_to_vector<6>(Stores, [&](StoreInst *Store) {
     return none_of(Stores, [&](StoreInst *Other) {

@@ -1,5 +1,6 @@
 #include "compare/Pace.h"
 #include "analysis/Hints.h"
+#include "compat/Containers.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include <numeric>
 
@@ -13,7 +14,7 @@ static Seeds unitInputs(const Loop &L) {
   SetVector<Value *> Used;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
-      Used.insert_range(I.operand_values());
+      insertAll(Used, I.operand_values());
   Seeds Units;
   for (size_t Next = 0; Next < Used.size(); ++Next) {
     Value *V = Used[Next];
@@ -21,7 +22,7 @@ static Seeds unitInputs(const Loop &L) {
         !L.isLoopInvariant(V))
       continue;
     if (isa<BinaryOperator, SExtInst, ZExtInst, TruncInst>(V))
-      Used.insert_range(cast<User>(V)->operand_values());
+      insertAll(Used, cast<User>(V)->operand_values());
     else
       Units.push_back({V, {.Value = 1, .Guessed = true}});
   }
@@ -35,7 +36,7 @@ static SmallVector<uint64_t> stepsOf(const Loop &L) {
   for (const PHINode &Phi : L.getHeader()->phis())
     if (std::optional<int64_t> Step = counterStep(Phi, L, Units);
         Step && Phi.getType()->isIntegerTy())
-      Steps.push_back(AbsoluteValue(*Step));
+      Steps.push_back(APInt(64, *Step, /*isSigned=*/true).abs().getZExtValue());
   sort(Steps);
   return Steps;
 }
@@ -107,7 +108,7 @@ Pace Pace::of(const Loop &L, const Code &Blocks, const Traits &Body) {
       Result.OuterSteps.push_back(std::max<uint64_t>(1, leastStep(*Around)));
   for (const auto &[Access, Where] : T.Addresses)
     if (Where.Step != 0) {
-      auto Bytes = static_cast<double>(AbsoluteValue(Where.Step));
+      auto Bytes = std::abs(static_cast<double>(Where.Step));
       double &Least =
           Result.Advance.try_emplace(arrayName(accessedAddress(*Access)), Bytes)
               .first->second;

@@ -142,6 +142,14 @@ static std::string placeName(const DILocation &Place) {
                  Place.getLine(), Place.getColumn());
 }
 
+static bool isSamePlace(const DebugLoc &A, const DebugLoc &B) {
+  auto Key = [](const DebugLoc &At) {
+    return std::tuple(At.getLine(), At.getCol(), At.getScope(),
+                      At.getInlinedAt());
+  };
+  return A && B ? Key(A) == Key(B) : A == B;
+}
+
 static void notePlace(Traits &Into, const DILocation *Place) {
   if (!Place || Place->getLine() == 0)
     return;
@@ -176,8 +184,7 @@ Traits Traits::of(const Loop &L, ArrayRef<BasicBlock *> Blocks) {
       SmallVector<StringRef, 2> Kinds = kindsOfWork(I);
       for (StringRef Kind : Kinds)
         Result.Work[Kind.str()] += lanesWorkedOn(I);
-      if ((Moves || !Kinds.empty()) &&
-          !I.getDebugLoc().isSameSourceLocation(Start))
+      if ((Moves || !Kinds.empty()) && !isSamePlace(I.getDebugLoc(), Start))
         notePlace(Result, I.getDebugLoc());
 
       std::string Array = Moves ? arrayName(Address) : "";

@@ -5,6 +5,8 @@
 //     use(p);                               while (++p != end)
 //     while (++p != end && !keep(p)) {}       if (keep(p))
 //   } while (p != end);                         use(p);
+#include "compat/Branches.h"
+#include "compat/Containers.h"
 #include "contest/Filters.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -173,7 +175,7 @@ bool FilterView::matchEnds() {
   Exit = *Common;
   for (Path *Blocks : {&FromUse, &FromSearch}) {
     Blocks->erase(std::next(find(*Blocks, Exit)), Blocks->end());
-    Glue.insert_range(ArrayRef(*Blocks).drop_front().drop_back());
+    insertAll(Glue, ArrayRef(*Blocks).drop_front().drop_back());
   }
   auto ResultOf = [&](PHINode &Phi, const Path &Blocks, Value *Position) {
     Value *V = valueAlong(Blocks, &Phi);
@@ -195,7 +197,7 @@ bool FilterView::matchFinds() {
     Path Blocks = follow(From, To, Tried);
     if (Blocks.back() != Outer.getHeader() || valueAlong(Blocks, Used) != Tried)
       return false;
-    Glue.insert_range(ArrayRef(Blocks).drop_front().drop_back());
+    insertAll(Glue, ArrayRef(Blocks).drop_front().drop_back());
     for (PHINode &Phi : Outer.getHeader()->phis())
       if (Value *Then = valueAlong(Blocks, &Phi);
           &Phi != Used && Carried.try_emplace(&Phi, Then).first->second != Then)
@@ -331,7 +333,7 @@ void FilterView::rejoin() {
   for (BasicBlock *From : {Guard, Latch})
     if (is_contained(predecessors(Exit), From))
       Exit->removePredecessor(From, /*KeepOneInputPHIs=*/true);
-  ReplaceInstWithInst(Guard->getTerminator(), BranchInst::Create(Latch));
+  ReplaceInstWithInst(Guard->getTerminator(), createJump(Latch));
   Used->replaceAllUsesWith(Tried);
   Used->eraseFromParent();
   DenseMap<Value *, Value *> InLatch{{nullptr, Next}};

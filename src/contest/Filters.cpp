@@ -1,4 +1,6 @@
 #include "contest/Filters.h"
+#include "compat/Branches.h"
+#include "compat/Containers.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -39,7 +41,7 @@ static bool isFilter(const Loop &Outer) {
   for (const Loop *L : {Inner, &Outer})
     if (hasVectorizeTransformation(L) != TM_Unspecified ||
         hasUnrollTransformation(L) != TM_Unspecified ||
-        !isa<BranchInst>(L->getLoopLatch()->getTerminator()))
+        !isBranch(L->getLoopLatch()->getTerminator()))
       return false;
   // The outer header will run for each element. With a call for each one that
   // is found, only the search can use vectors.

@@ -2,6 +2,9 @@
 #include "analysis/Hints.h"
 #include "analysis/LoopFacts.h"
 #include "analysis/MathCalls.h"
+#include "compat/Branches.h"
+#include "compat/Containers.h"
+#include "compat/Intrinsics.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -101,7 +104,7 @@ bool Separator::isBookkeeping(Value *V, bool &MayGrow) const {
                Cone.size() > MostValues) {
       return false;
     }
-    Cone.insert_range(I->operand_values());
+    insertAll(Cone, I->operand_values());
   }
   return true;
 }
@@ -132,21 +135,20 @@ bool Separator::findGrowth() {
   LoopBlocksRPO Order(&L);
   Order.perform(&A.LI);
   for (BasicBlock *Block : Order) {
-    auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    auto *Branch = dyn_cast<CondBrInst>(Block->getTerminator());
     if (Growth.contains(Block))
       continue;
-    if (makesCall(Block) ||
-        !isa<BranchInst, SwitchInst>(Block->getTerminator()))
+    if (makesCall(Block) || !isBranchOrSwitch(Block->getTerminator()))
       return false;
-    if (!Branch || !Branch->isConditional() || L.isLoopExiting(Block) ||
+    if (!Branch || L.isLoopExiting(Block) ||
         !isa<ICmpInst>(Branch->getCondition()) || A.LI.getLoopFor(Block) != &L)
       continue;
     SmallVector<BlockSet, 2> Sides;
     for (BasicBlock *First : Branch->successors()) {
-      BlockSet Side(from_range,
-                    make_filter_range(L.blocks(), [&](BasicBlock *Some) {
-                      return A.DT.dominates(First, Some);
-                    }));
+      auto Side =
+          setOf<BlockSet>(make_filter_range(L.blocks(), [&](BasicBlock *Some) {
+            return A.DT.dominates(First, Some);
+          }));
       if (First->getSinglePredecessor() && !Side.contains(L.getLoopLatch()) &&
           any_of(Side, [&](BasicBlock *Some) { return makesCall(Some); }))
         Sides.push_back(std::move(Side));
@@ -154,7 +156,7 @@ bool Separator::findGrowth() {
     if (Sides.size() != 1)
       continue;
     BlockSet Before = Growth;
-    Growth.insert_range(Sides[0]);
+    insertAll(Growth, Sides[0]);
     if (bool MayGrow = false;
         !isBookkeeping(Branch->getCondition(), MayGrow) || !MayGrow)
       Growth = std::move(Before);
@@ -172,7 +174,8 @@ bool Separator::findGrowth() {
 /// An element that is passed by reference needs its place on the stack only for
 /// the call.
 void Separator::sinkTemporary(AllocaInst &Slot) {
-  auto Users = map_to_vector(Slot.users(), CastTo<Instruction>);
+  auto Users =
+      map_to_vector(Slot.users(), [](User *U) { return cast<Instruction>(U); });
   auto Markers =
       filter_to_vector(Users, std::mem_fn(&Instruction::isLifetimeStartOrEnd));
   auto Outside = filter_to_vector(Users, [&](Instruction *I) {
@@ -368,9 +371,7 @@ void Separator::separate() {
   SmallSetVector<AllocaInst *, 2> Temporaries;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
-      if (auto *Slot = I.isLifetimeStartOrEnd()
-                           ? dyn_cast<AllocaInst>(I.getOperand(0))
-                           : nullptr;
+      if (auto *Slot = dyn_cast_or_null<AllocaInst>(lifetimeSlot(I));
           Slot &&
           cast<IntrinsicInst>(I).getIntrinsicID() == Intrinsic::lifetime_start)
         Temporaries.insert(Slot);

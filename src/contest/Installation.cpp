@@ -1,5 +1,6 @@
 #include "contest/Installation.h"
 #include "analysis/Hints.h"
+#include "compat/Branches.h"
 #include "contest/Settling.h"
 #include "contest/Versions.h"
 #include "llvm/Transforms/Utils/InjectTLIMappings.h"
@@ -122,7 +123,7 @@ Function &Installation::finish() {
   forgetChoiceMarker(*F.getParent());
   Function *Holder = &F;
   if (Untouched && BesideTwin) {
-    SmallVector<BranchInst *> Tests = Arms[*BesideTwin].tests();
+    SmallVector<CondBrInst *> Tests = Arms[*BesideTwin].tests();
     // Unless it is small, a nest that is declined may have a plan inside,
     // or others beside it.
     const Decision &Own = Decisions[Twinned];

@@ -1,4 +1,5 @@
 #include "contest/LoopCopy.h"
+#include "compat/Branches.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -23,7 +24,7 @@ SmallVector<BasicBlock *> copyLoop(Loop &L, Value *Test,
           Phi.addIncoming(Copy ? Copy : V, cast<BasicBlock>(Copies[From]));
         }
   ReplaceInstWithInst(Fork->getTerminator(),
-                      BranchInst::Create(Blocks.front(), Own, Test));
+                      createFork(Test, Blocks.front(), Own));
   return Blocks;
 }
 

@@ -1,4 +1,6 @@
 #include "contest/ParkedArm.h"
+#include "compat/Branches.h"
+#include "compat/Utilities.h"
 #include "emit/arm/Attributes.h"
 #include "emit/arm/Scratch.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
@@ -37,10 +39,7 @@ static void describeArm(CallInst &Call, const Region &R) {
     return;
   for (const Use &U : Call.args())
     if (U->getType()->isPointerTy())
-      Call.addParamAttr(
-          U.getOperandNo(),
-          Attribute::getWithCaptureInfo(
-              Call.getContext(), CaptureInfo(CaptureComponents::Address)));
+      markAsOnlyCompared(Call, U.getOperandNo());
 }
 
 /// The load that \p V is, or extends, if nothing after it in \p Fork writes.
@@ -77,7 +76,7 @@ ParkedArm::ParkedArm(const Analyses &A, const Region &R,
                      std::unique_ptr<Arm> Candidate)
     : Code(std::move(Candidate)) {
   BasicBlock *Fork = R.Preheader;
-  SCEVExpander Expander(A.SE, "lw.outer");
+  SCEVExpander Expander = makeExpander(A.SE, "lw.outer");
   auto Arguments = map_to_vector(Code->inputs(), [&](Arm::Input In) {
     const auto *S = dyn_cast<const SCEV *>(In);
     return S ? Expander.expandCodeFor(S, S->getType(), Fork->getTerminator())
@@ -147,7 +146,7 @@ static CallInst *callOf(const Arm &Code) {
 
 std::optional<BasicBlockEdge> ParkedArm::stockEdge() const {
   auto *Branch = Choice && Choice->hasOneUse()
-                     ? dyn_cast<BranchInst>(Choice->user_back())
+                     ? dyn_cast<CondBrInst>(Choice->user_back())
                      : nullptr;
   CallInst *Call = callOf(*Code);
   if (!Branch || !Call)
@@ -197,7 +196,7 @@ SmallVector<BasicBlock *> ParkedArm::splice(CallInst &Call) {
   for (BasicBlock *Block : Blocks)
     if (auto *Return = dyn_cast<ReturnInst>(Block->getTerminator())) {
       Results = Return->getReturnValue();
-      ReplaceInstWithInst(Return, BranchInst::Create(After));
+      ReplaceInstWithInst(Return, createJump(After));
     }
   Into.splice(After->getIterator(), &From);
   for (User *U : make_early_inc_range(Call.users()))
@@ -248,15 +247,14 @@ Spliced ParkedArm::resolve(bool KeepOurs) {
   return Moved;
 }
 
-SmallVector<BranchInst *> Spliced::tests() const {
-  SmallVector<BranchInst *> Tests;
+SmallVector<CondBrInst *> Spliced::tests() const {
+  SmallVector<CondBrInst *> Tests;
   auto *Branch =
-      entry() ? dyn_cast<BranchInst>(entry()->getTerminator()) : nullptr;
-  while (Branch && Branch->isConditional() &&
-         Branch->getSuccessor(0) == Declined) {
+      entry() ? dyn_cast<CondBrInst>(entry()->getTerminator()) : nullptr;
+  while (Branch && Branch->getSuccessor(0) == Declined) {
     if (!isa<Constant>(Branch->getCondition()))
       Tests.push_back(Branch);
-    Branch = dyn_cast<BranchInst>(Branch->getSuccessor(1)->getTerminator());
+    Branch = dyn_cast<CondBrInst>(Branch->getSuccessor(1)->getTerminator());
   }
   return Tests;
 }

@@ -5,6 +5,7 @@
 //   stock:     the region, for LLVM to do as it likes
 #pragma once
 
+#include "compat/Branches.h"
 #include "emit/arm/Arm.h"
 
 namespace lanewise {
@@ -22,7 +23,7 @@ struct Spliced {
                           : llvm::cast_or_null<llvm::BasicBlock>(Blocks[0]);
   }
   /// The branches at its start that decline.
-  llvm::SmallVector<llvm::BranchInst *> tests() const;
+  llvm::SmallVector<CondBrInst *> tests() const;
 };
 
 class ParkedArm {

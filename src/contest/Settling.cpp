@@ -1,5 +1,7 @@
 #include "contest/Settling.h"
 #include "analysis/Aliasing.h"
+#include "compat/Branches.h"
+#include "compat/Containers.h"
 #include "contest/LoopCopy.h"
 #include "emit/OddVectors.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -14,11 +16,10 @@ namespace lanewise {
 
 static bool mayCopy(const Loop &L, const Spliced &Arm) {
   constexpr size_t MostCopied = 600;
-  SmallPtrSet<const Value *, 32> Own(from_range, Arm.Blocks);
+  auto Own = setOf<SmallPtrSet<const Value *, 32>>(Arm.Blocks);
   size_t Copied = 0;
   for (const BasicBlock *Block : L.blocks()) {
-    if (Block->hasAddressTaken() ||
-        !isa<BranchInst, SwitchInst>(Block->getTerminator()))
+    if (Block->hasAddressTaken() || !isBranchOrSwitch(Block->getTerminator()))
       return false;
     for (const Instruction &I : *Block)
       if (const auto *Call = dyn_cast<CallBase>(&I);
@@ -32,22 +33,22 @@ static bool mayCopy(const Loop &L, const Spliced &Arm) {
 }
 
 /// Leaves \p L with the arm, and makes a copy in which that always declines.
-static void unswitch(Loop &L, ArrayRef<BranchInst *> Tests, DominatorTree &DT,
+static void unswitch(Loop &L, ArrayRef<CondBrInst *> Tests, DominatorTree &DT,
                      LoopInfo &Loops) {
   formLCSSARecursively(L, DT, &Loops, nullptr);
   BasicBlock *Fork = L.getLoopPreheader();
   IRBuilder<> B(Fork->getTerminator());
   B.SetCurrentDebugLocation(Tests[0]->getDebugLoc());
   // A trip that never reaches the arm may have poison in them.
-  Value *Declines = B.CreateOr(map_to_vector(Tests, [&](BranchInst *Test) {
+  Value *Declines = B.CreateOr(map_to_vector(Tests, [&](CondBrInst *Test) {
     return B.CreateFreeze(Test->getCondition());
   }));
   ValueToValueMapTy Copies;
   copyLoop(L, Declines, Copies, DT, Loops);
-  auto *First = cast<BranchInst>(Copies[Tests[0]]);
+  auto *First = cast<CondBrInst>(Copies[Tests[0]]);
   First->setCondition(B.getTrue());
   ConstantFoldTerminator(First->getParent());
-  for (BranchInst *Test : Tests) {
+  for (CondBrInst *Test : Tests) {
     Test->setCondition(B.getFalse());
     ConstantFoldTerminator(Test->getParent());
   }
@@ -58,7 +59,7 @@ static void hoistInvariants(BasicBlock &Block, const DominatorTree &DT,
                             const LoopInfo &Loops) {
   Loop *Around = Loops.getLoopFor(&Block);
   BasicBlock *Before = Around ? Around->getLoopPredecessor() : nullptr;
-  if (!Before || !isa<BranchInst>(Before->getTerminator()))
+  if (!Before || !isBranch(Before->getTerminator()))
     return;
   // Hoisting a scalar from a path that may not be taken only costs a register.
   BasicBlock *Latch = Around->getLoopLatch();
@@ -91,18 +92,18 @@ static void hoistConstantLoads(Loop &L) {
   }
 }
 
-static bool isLikelyToDecline(const BranchInst &Test) {
+static bool isLikelyToDecline(const CondBrInst &Test) {
   uint64_t Declines = 0, GoesOn = 0;
   return extractBranchWeights(Test, Declines, GoesOn) && Declines >= GoesOn;
 }
 
 /// Later passes would merge the tests, and so make a short count pay for all.
 static void keepTestsApart(const Spliced &Arm) {
-  for (BranchInst *Test : Arm.tests())
+  for (CondBrInst *Test : Arm.tests())
     if (isLikelyToDecline(*Test))
       IRBuilder<>(Test->getSuccessor(1),
                   Test->getSuccessor(1)->getFirstInsertionPt())
-          .CreateIntrinsic(Intrinsic::sideeffect, {});
+          .CreateIntrinsic(Intrinsic::sideeffect, ArrayRef<Type *>(), {});
 }
 
 void settleArms(Function &F, ArrayRef<Spliced> Arms) {
@@ -121,13 +122,13 @@ void settleArms(Function &F, ArrayRef<Spliced> Arms) {
                                 /*PreserveLCSSA=*/false))
       continue;
     hoistConstantLoads(*L);
-    SmallVector<BranchInst *> Tests = Arm.tests();
-    auto IsFixed = [&](BranchInst *Test) {
+    SmallVector<CondBrInst *> Tests = Arm.tests();
+    auto IsFixed = [&](CondBrInst *Test) {
       bool Changed = false;
       return L->makeLoopInvariant(Test->getCondition(), Changed);
     };
     // A guard that is not expected to fail is not worth a copy of the loop.
-    if (none_of(Tests, [&](BranchInst *Test) {
+    if (none_of(Tests, [&](CondBrInst *Test) {
           return isLikelyToDecline(*Test) && IsFixed(Test);
         }))
       continue;

@@ -1,5 +1,6 @@
 #include "contest/Sites.h"
 #include "analysis/Hints.h"
+#include "compat/Containers.h"
 #include "contest/Growth.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -58,7 +59,7 @@ void Sites::reshapeLoops(function_ref<bool(const Loop &)> IsWanted) {
   append_range(Nests, separateGrowth(A, IsWanted));
   lanewise::rejoinFilters(
       A, [&](const Loop &L) { return !isAroundGrowth(L) && IsWanted(L); });
-  SmallPtrSet<Loop *, 16> Left(from_range, A.LI.getLoopsInPreorder());
+  auto Left = setOf<SmallPtrSet<Loop *, 16>>(A.LI.getLoopsInPreorder());
   for (Loop *&L : Numbered)
     L = Left.contains(L) ? L : nullptr;
   for (Loop *L : Nests)

@@ -1,4 +1,5 @@
 #include "contest/Trimming.h"
+#include "compat/Containers.h"
 #include "emit/arm/Arm.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -22,7 +23,7 @@ static Blocks contestedBlocks(ArrayRef<BasicBlockEdge> Entries,
     Contested.insert(const_cast<BasicBlock *>(Entry.getStart()));
     for (DomTreeNode *Inside : depth_first(DT.getNode(Entry.getEnd()))) {
       Contested.insert(Inside->getBlock());
-      Contested.insert_range(successors(Inside->getBlock()));
+      insertAll(Contested, successors(Inside->getBlock()));
     }
   }
   return Contested;
@@ -59,7 +60,7 @@ static Instructions usersOfResults(ArrayRef<BasicBlockEdge> Entries) {
 static void markAsBusy(BasicBlock &Block) {
   if (!Block.isEHPad())
     IRBuilder<>(&Block, Block.getFirstInsertionPt())
-        .CreateIntrinsic(Intrinsic::sideeffect, {})
+        .CreateIntrinsic(Intrinsic::sideeffect, ArrayRef<Type *>(), {})
         ->addFnAttr(Attribute::NoMerge);
 }
 
@@ -103,7 +104,7 @@ void trimAround(Function &Trial, ArrayRef<BasicBlockEdge> Entries) {
   for (Instruction *I : Users) {
     Needed.insert(I->getParent());
     if (I->isTerminator())
-      Chosen.insert_range(successors(I));
+      insertAll(Chosen, successors(I));
   }
   for (BasicBlock &Block : Trial)
     if (Chosen.contains(&Block) && none_of(Entries, [&](auto &Entry) {

@@ -1,4 +1,7 @@
 #include "contest/Twin.h"
+#include "compat/Branches.h"
+#include "compat/Triples.h"
+#include "compat/Utilities.h"
 #include "emit/arm/Scratch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
@@ -27,7 +30,7 @@ bool Twin::suits(const Function &F) {
                       F.getCallingConv()) &&
          !F.isVarArg() && !F.hasGC() && !F.hasPrologueData() &&
          !F.hasAvailableExternallyLinkage() && !F.isPresplitCoroutine() &&
-         F.getDataLayout().getNonStandardAddressSpaces().empty() &&
+         !hasOpaqueAddresses(F.getDataLayout()) &&
          none_of(Hooks,
                  [&](StringRef Hook) { return F.hasFnAttribute(Hook); }) &&
          none_of(F.args(),
@@ -95,7 +98,7 @@ private:
 /// The back end looks for the place from the first use of a saved register on,
 /// and gives up if that is in a loop.
 static void askForPrologue(IRBuilder<> &B) {
-  bool IsX86 = B.GetInsertBlock()->getModule()->getTargetTriple().isX86();
+  bool IsX86 = tripleOf(*B.GetInsertBlock()->getModule()).isX86();
   B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), false), "",
                               IsX86 ? "~{rbx}" : "~{x20}",
                               /*hasSideEffects=*/true))
@@ -165,7 +168,7 @@ static Function &moveOut(Function &F, Comdat *Group,
   return *Rest;
 }
 
-Function &Twin::takeOver(ArrayRef<BranchInst *> Tests, bool HasOneWayOut) {
+Function &Twin::takeOver(ArrayRef<CondBrInst *> Tests, bool HasOneWayOut) {
   if (Tests.empty())
     return F;
   BasicBlock *Body = &F.getEntryBlock(),
@@ -180,14 +183,15 @@ Function &Twin::takeOver(ArrayRef<BranchInst *> Tests, bool HasOneWayOut) {
   Recomputer AtEntry(B);
   SmallVector<WeakTrackingVH> Unused;
   SmallPtrSet<BasicBlock *, 4> Early{Entry, ToTwin};
-  for (BranchInst *Test : Tests)
+  for (CondBrInst *Test : Tests)
     if (Value *Declines = AtEntry.of(Test->getCondition())) {
       BasicBlock *Next =
           BasicBlock::Create(F.getContext(), "lw.taken", &F, Body);
       B.CreateCondBr(B.CreateFreeze(Declines), ToTwin, Next,
                      Test->getMetadata(LLVMContext::MD_prof));
       B.SetInsertPoint(Next);
-      B.CreateIntrinsic(Intrinsic::sideeffect, {}); // Keeps the tests apart.
+      B.CreateIntrinsic(Intrinsic::sideeffect, ArrayRef<Type *>(),
+                        {}); // Keeps the tests apart.
       Early.insert(Next);
       Unused.emplace_back(Test->getCondition());
       Test->setCondition(B.getFalse());

@@ -12,6 +12,7 @@
 // function becomes keep.lanewise.
 #pragma once
 
+#include "compat/Branches.h"
 #include "llvm/IR/Instructions.h"
 
 namespace lanewise {
@@ -31,7 +32,7 @@ public:
 
   /// Gives the copy what \p Tests decline, as far as the arguments tell.
   /// Returns the function that then has the arms.
-  llvm::Function &takeOver(llvm::ArrayRef<llvm::BranchInst *> Tests,
+  llvm::Function &takeOver(llvm::ArrayRef<CondBrInst *> Tests,
                            bool HasOneWayOut);
 
 private:

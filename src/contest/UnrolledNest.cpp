@@ -1,4 +1,5 @@
 #include "contest/UnrolledNest.h"
+#include "compat/Branches.h"
 #include "contest/ParkedArm.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -214,7 +215,7 @@ std::unique_ptr<Arm> UnrolledNest::finish(std::unique_ptr<Arm> OfLoop,
           cast<BasicBlock>(Plan.Declined), Code->declining());
   removeLosers(F);
   // As in any arm, the tests follow each other, and their first ways decline.
-  auto *Test = cast<BranchInst>(F.getEntryBlock().getTerminator());
+  auto *Test = cast<CondBrInst>(F.getEntryBlock().getTerminator());
   if (IRBuilder<> B(Test); Test->getSuccessor(0) != Code->declining())
     InvertBranch(Test, B);
   while (BasicBlock *Next = Test->getSuccessor(1)->getSingleSuccessor())

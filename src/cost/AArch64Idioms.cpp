@@ -1,4 +1,5 @@
 #include "cost/AArch64Idioms.h"
+#include "compat/Intrinsics.h"
 #include "cost/Lowering.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
@@ -18,8 +19,8 @@ static Intrinsic::ID intrinsicOf(const Value *V) {
 static bool transposes(const Value *V, unsigned Factor, bool Joins) {
   const auto *Shuffle = dyn_cast<ShuffleVectorInst>(V);
   if (!Shuffle)
-    return Factor == (Joins ? getInterleaveIntrinsicFactor(intrinsicOf(V))
-                            : getDeinterleaveIntrinsicFactor(intrinsicOf(V)));
+    return Factor == (Joins ? interleaveFactorOf(intrinsicOf(V))
+                            : deinterleaveFactorOf(intrinsicOf(V)));
   ArrayRef<int> Mask = Shuffle->getShuffleMask();
   size_t Rows = Joins ? Mask.size() / Factor : Mask.size();
   unsigned Lanes = laneCount(Shuffle->getOperand(0)->getType());
@@ -85,7 +86,7 @@ bool isInsidePartialSum(const Instruction &I, const Target &Machine) {
   bool Extends = isa<SExtInst, ZExtInst>(I);
   return (Extends || I.getOpcode() == Instruction::Mul) &&
          all_of(I.users(), [&](const User *U) {
-           if (intrinsicOf(U) == Intrinsic::vector_partial_reduce_add)
+           if (intrinsicOf(U) == PartialSum)
              return U->getOperand(1) == &I &&
                     narrowSource(*cast<IntrinsicInst>(U), Machine);
            return Extends && match(U, m_Mul(m_Value(), m_Value())) &&

@@ -1,4 +1,6 @@
 // The instructions that AArch64 lowers otherwise than x86 does.
+#include "compat/Intrinsics.h"
+#include "compat/Utilities.h"
 #include "cost/AArch64Idioms.h"
 #include "cost/Lowering.h"
 #include "target/Narrowing.h"
@@ -61,13 +63,13 @@ void Lowering::makePredicate(const Value *Mask, double Count) {
 bool Lowering::predicatedAccess(const IntrinsicInst &Call) {
   bool IsStore = Call.getType()->isVoidTy();
   const Value *Data = IsStore ? Call.getArgOperand(0) : &Call,
-              *Mask = Call.getArgOperand(IsStore + 1);
+              *Mask = maskOfAccess(Call);
   Type *Ty = Data->getType();
   Align Alignment(laneBits(Data, Machine) / 8);
   bool IsIndexed = Call.getArgOperand(IsStore)->getType()->isVectorTy();
   if (laneCount(Ty) == 1 ||
       !(IsIndexed ? TTI.isLegalMaskedGather(Ty, Alignment)
-                  : TTI.isLegalMaskedLoad(Ty, Alignment, 0)))
+                  : isLegalMaskedLoad(TTI, Ty, Alignment)))
     return false;
   makePredicate(Mask, registers(Data));
   if (!IsIndexed) {
@@ -132,7 +134,7 @@ bool Lowering::aarch64Call(const IntrinsicInst &Call) {
   case Intrinsic::masked_gather:
   case Intrinsic::masked_scatter:
     return predicatedAccess(Call);
-  case Intrinsic::vector_partial_reduce_add:
+  case PartialSum:
     partialSum(Call);
     return true;
   case Intrinsic::aarch64_neon_tbl1:

@@ -1,6 +1,7 @@
 // Cycles, by what they were spent waiting for.
 #pragma once
 
+#include "compat/Containers.h"
 #include "cost/Uops.h"
 #include "llvm/ADT/STLExtras.h"
 

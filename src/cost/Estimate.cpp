@@ -1,4 +1,6 @@
 #include "cost/Estimate.h"
+#include "compat/Containers.h"
+#include "compat/Intrinsics.h"
 #include "cost/Bill.h"
 #include "cost/DataPaths.h"
 #include "cost/LoopLimits.h"
@@ -91,7 +93,7 @@ static unsigned branchingLanesOf(const Instruction &I, const Target &Machine) {
       Machine.hasMaskedAccess(
           I.getDataLayout().getTypeSizeInBits(Data->getScalarType())) &&
       (!IsScatter || Machine.has(Feature::Scatter));
-  const Value *Mask = Call->getArgOperand(I.getType()->isVoidTy() ? 2 : 1);
+  const Value *Mask = maskOfAccess(*Call);
   return IsInHardware || isa<Constant>(Mask) ? 0 : laneCount(Data);
 }
 

@@ -1,4 +1,5 @@
 #include "cost/Idioms.h"
+#include "compat/Branches.h"
 #include "target/Narrowing.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -68,13 +69,13 @@ bool foldsIntoUser(const Instruction &I, const Target &Machine) {
 }
 
 bool fusesIntoBranch(const Instruction &I) {
-  return isa<ICmpInst>(I) && I.hasOneUse() && isa<BranchInst>(I.user_back());
+  return isa<ICmpInst>(I) && I.hasOneUse() && isBranch(I.user_back());
 }
 
 unsigned constantsForPhis(const BasicBlock &Block) {
   // The moves for a switch's cases, and a loop's exits, get blocks of their
   // own.
-  if (!isa<BranchInst>(Block.getTerminator()) ||
+  if (!isBranch(Block.getTerminator()) ||
       is_contained(successors(&Block), &Block))
     return 0;
   unsigned Most = 0;
@@ -172,9 +173,9 @@ bool isLoadAhead(const Instruction &I) {
 bool isInlined(const CallBase &Call) {
   constexpr uint64_t MostBytes = 128;
   const auto *Memory = dyn_cast<MemIntrinsic>(&Call);
-  std::optional<APInt> Bytes =
-      Memory ? Memory->getLengthInBytes() : std::nullopt;
-  return Bytes && Bytes->ule(MostBytes);
+  const auto *Bytes =
+      Memory ? dyn_cast<ConstantInt>(Memory->getLength()) : nullptr;
+  return Bytes && Bytes->getValue().ule(MostBytes);
 }
 
 bool isErasedLater(const CallBase &Call) {

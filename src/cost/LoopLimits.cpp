@@ -1,4 +1,5 @@
 #include "cost/LoopLimits.h"
+#include "compat/Containers.h"
 #include "cost/Idioms.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/PatternMatch.h"
@@ -22,7 +23,7 @@ static DenseMap<const Value *, double> latenciesFrom(const Instruction *Source,
       continue;
     double Start = -1;
     for (const Value *Operand : I->operands())
-      Start = std::max(Start, Ready.lookup_or(Operand, -1));
+      Start = std::max(Start, lookupOr(Ready, Operand, -1));
     if (Start >= 0)
       Ready[I] = Start + Lowered.at(I).Latency;
   }
@@ -105,7 +106,7 @@ static ForwardingDelay forwardingDelay(const Instruction *Load,
         Delay = Load->getType()->isIntOrPtrTy()
                     ? std::max(Cpu.ScalarForwardCycles, Cpu.LoadLatency)
                     : Cpu.VectorForwardCycles;
-      double Path = latenciesFrom(Load, Body, Lowered).lookup_or(Store, -1);
+      double Path = lookupOr(latenciesFrom(Load, Body, Lowered), Store, -1);
       if (Path < 0)
         return {0, Forwards ? 0 : Delay / static_cast<double>(Trips + 1),
                 !Forwards};

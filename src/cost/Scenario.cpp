@@ -1,4 +1,5 @@
 #include "cost/Scenario.h"
+#include "compat/Containers.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Support/xxhash.h"
 
@@ -258,7 +259,7 @@ Seeds Scenario::seeds() {
           Inputs.insert(V);
   for (Loop *Around = A.LI.getLoopFor(R.Preheader); Around;
        Around = Around->getParentLoop())
-    Inputs.insert_range(make_pointer_range(Around->getHeader()->phis()));
+    insertAll(Inputs, make_pointer_range(Around->getHeader()->phis()));
   Seeds All;
   for (Value *V : Inputs)
     if (A.SE.isSCEVable(V->getType()))

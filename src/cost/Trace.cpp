@@ -1,4 +1,7 @@
 #include "cost/Trace.h"
+#include "compat/Branches.h"
+#include "compat/Containers.h"
+#include "compat/Utilities.h"
 #include "cost/Idioms.h"
 #include "target/Scalable.h"
 #include "llvm/IR/PatternMatch.h"
@@ -134,8 +137,8 @@ static bool testsOverlap(const Value *Test, unsigned Depth = 4) {
   return match(Test, m_ICmp(Holds, m_Value(Left), m_Value())) &&
          ICmpInst::isUnsigned(Holds) &&
          (Left->getType()->isPointerTy() ||
-          match(Left, m_Sub(m_PtrToIntOrAddr(m_Value()),
-                            m_PtrToIntOrAddr(m_Value()))));
+          (match(Left, m_Sub(m_Value(Left), m_Value(Right))) &&
+           isAddressAsInteger(Left) && isAddressAsInteger(Right)));
 }
 
 void Walker::branch(const BasicBlock &Block) {
@@ -143,7 +146,7 @@ void Walker::branch(const BasicBlock &Block) {
   const Loop *L = isInOwnLoop(&Block) ? C.Loops.getLoopFor(&Block) : nullptr;
   // Where a loop's trips are solved for, that settles its exits.
   std::optional<Fact> Test =
-      isa<BranchInst>(End) ? Known.of(End->getOperand(0)) : std::nullopt;
+      isBranch(End) ? Known.of(End->getOperand(0)) : std::nullopt;
   bool IsSampled = T.Sampled.contains(L);
   bool IsFollowed = L && !L->isInnermost() && !IsSampled &&
                     (End->getNumSuccessors() == 1 || (Test && !Test->Guessed));
@@ -159,7 +162,7 @@ void Walker::branch(const BasicBlock &Block) {
     if (!L)
       Onward = {End->getSuccessor(max_element(Weights) - Weights.begin())};
   }
-  if (Onward.size() != 2 || !isa<BranchInst>(End)) {
+  if (Onward.size() != 2 || !isBranch(End)) {
     for (const BasicBlock *To : Onward)
       flow(&Block, To, Runs / static_cast<double>(Onward.size()));
     return;
@@ -238,7 +241,7 @@ bool Walker::runCounted(const Loop &L, double Entries) {
   Loop::Edge Way = Exits.empty() ? Loop::Edge() : Exits.back();
   auto FindFirstExit = [&](bool AllowGuesses) {
     for (auto [From, To] : Exits)
-      if (const auto *Branch = dyn_cast<BranchInst>(From->getTerminator()))
+      if (const auto *Branch = dyn_cast<CondBrInst>(From->getTerminator()))
         if (auto When =
                 Known.firstTime(Branch->getCondition(),
                                 Branch->getSuccessor(0) == To, AllowGuesses);
@@ -272,7 +275,7 @@ bool Walker::runSampled(const Loop &L, double Entries) {
   constexpr uint64_t FewTrips = 16;
   const BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch();
   const auto *Branch =
-      Latch ? dyn_cast<BranchInst>(Latch->getTerminator()) : nullptr;
+      Latch ? dyn_cast<CondBrInst>(Latch->getTerminator()) : nullptr;
   if (L.isInnermost() || !Branch || !L.isLoopExiting(Latch))
     return false;
   bool LeavesIf = !L.contains(Branch->getSuccessor(0));

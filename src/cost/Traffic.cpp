@@ -1,4 +1,5 @@
 #include "cost/Traffic.h"
+#include "compat/Containers.h"
 #include <map>
 #include <numeric>
 
@@ -73,7 +74,7 @@ double bytesFetched(const Loop &L, ArrayRef<const Instruction *> Body,
   while (T.Sampled.contains(Loops.back()->getParentLoop()))
     Loops.push_back(Loops.back()->getParentLoop());
   auto Trips = map_to_vector(Loops, [&](const Loop *Some) {
-    return static_cast<double>(T.Trips.lookup_or(Some->getHeader(), 1));
+    return static_cast<double>(lookupOr(T.Trips, Some->getHeader(), 1));
   });
 
   std::map<std::pair<int64_t, SmallVector<int64_t, 4>>, Stream> Streams;

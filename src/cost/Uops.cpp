@@ -1,4 +1,6 @@
 #include "cost/Uops.h"
+#include "compat/Intrinsics.h"
+#include "compat/Utilities.h"
 #include "cost/Idioms.h"
 #include "cost/Lowering.h"
 #include "cost/X86Groups.h"
@@ -52,8 +54,7 @@ double Lowering::passes(const Value *V) const {
 /// have one, but in a long sequence it includes constants that a loop hoists.
 double Lowering::tabled() const {
   auto CostIn = [&](TargetTransformInfo::TargetCostKind Kind) {
-    InstructionCost Cost = TTI.getInstructionCost(&I, Kind);
-    return Cost.isValid() ? static_cast<double>(Cost.getValue()) : 100;
+    return valueOfCost(TTI.getInstructionCost(&I, Kind)).value_or(100);
   };
   double Cycles = CostIn(TargetTransformInfo::TCK_RecipThroughput);
   if (Machine.isAArch64() || I.isCast() || I.isIntDivRem() ||
@@ -87,7 +88,7 @@ void Lowering::access(const Value *Data, bool IsStore, double Count) {
 void Lowering::maskedAccess(const IntrinsicInst &Call) {
   bool IsStore = Call.getType()->isVoidTy();
   const Value *Data = IsStore ? Call.getArgOperand(0) : &Call;
-  const Value *Mask = Call.getArgOperand(IsStore ? 2 : 1);
+  const Value *Mask = maskOfAccess(Call);
   bool IsIndexed = Call.getArgOperand(IsStore ? 1 : 0)->getType()->isVectorTy();
   double Lanes = laneCount(Data->getType());
   unsigned Bits = laneBits(Data, Machine);
@@ -292,7 +293,8 @@ void Lowering::integerOperation() {
     // These are a shifted addition.
     const auto *Factor =
         Multiplies ? dyn_cast<ConstantInt>(I.getOperand(1)) : nullptr;
-    Multiplies &= !Factor || !is_contained({3U, 5U, 9U}, Factor->getLimitedValue());
+    Multiplies &=
+        !Factor || !is_contained({3U, 5U, 9U}, Factor->getLimitedValue());
     if (!isAddressArithmetic(I) && !fusesIntoBranch(I))
       integer(isa<MinMaxIntrinsic>(I) ? 2 : 1,
               Multiplies ? 3 : 1 + isa<MinMaxIntrinsic>(I));
@@ -350,8 +352,9 @@ void Lowering::reduction(const IntrinsicInst &Call) {
 }
 
 void Lowering::inlinedCall(const MemIntrinsic &Call) {
-  double Moves = divideCeil(Call.getLengthInBytes()->getZExtValue() * 8,
-                            Machine.VectorBits);
+  double Moves =
+      divideCeil(cast<ConstantInt>(Call.getLength())->getZExtValue() * 8,
+                 Machine.VectorBits);
   U[Limit::Issue] = U[Limit::Stores] = U[Limit::VectorStores] = Moves;
   if (isa<MemTransferInst>(Call))
     U[Limit::Issue] += U[Limit::Loads] = U[Limit::VectorLoads] = Moves;

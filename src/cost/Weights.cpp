@@ -1,4 +1,5 @@
 #include "cost/Weights.h"
+#include "compat/Branches.h"
 #include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
@@ -8,7 +9,7 @@ namespace lanewise {
 void weighLoops(const Code &C, const Trace &T) {
   for (BasicBlock *Block : C.Blocks) {
     const Loop *L = C.Loops.getLoopFor(Block);
-    auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    auto *Branch = dyn_cast<CondBrInst>(Block->getTerminator());
     uint64_t Trips = L ? T.Trips.lookup(L->getHeader()) : 0;
     if (Trips == 0 || !Branch || !L->isLoopExiting(Block) ||
         hasBranchWeightMD(*Branch))
@@ -16,10 +17,13 @@ void weighLoops(const Code &C, const Trace &T) {
     // The exits share the one way out.
     SmallVector<BasicBlock *> Exiting;
     L->getExitingBlocks(Exiting);
-    SmallVector<uint64_t, 2> Weights{(Trips * Exiting.size()) - 1, 1};
+    SmallVector<uint32_t, 2> Weights{
+        static_cast<uint32_t>(
+            std::min<uint64_t>((Trips * Exiting.size()) - 1, UINT32_MAX)),
+        1};
     if (!L->contains(Branch->getSuccessor(0)))
       std::swap(Weights[0], Weights[1]);
-    setFittedBranchWeights(*Branch, Weights, /*IsExpected=*/false);
+    setBranchWeights(*Branch, Weights, /*IsExpected=*/false);
   }
 }
 

@@ -9,7 +9,7 @@ using namespace llvm::PatternMatch;
 namespace lanewise {
 
 static std::optional<NarrowOperation> asDistance(const Instruction &I) {
-  const Instruction *X = nullptr, *Y = nullptr;
+  Instruction *X = nullptr, *Y = nullptr;
   if (!match(&I, m_Intrinsic<Intrinsic::abs>(
                      m_OneUse(m_Sub(m_Instruction(X), m_Instruction(Y))))) ||
       !isa<SExtInst, ZExtInst>(X) || !X->isSameOperationAs(Y))

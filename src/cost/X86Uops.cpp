@@ -1,4 +1,5 @@
 // The instructions that only x86 lowers as it does.
+#include "compat/Intrinsics.h"
 #include "cost/Idioms.h"
 #include "cost/Lowering.h"
 #include "cost/X86Idioms.h"
@@ -372,12 +373,12 @@ bool Lowering::fitMasks() {
              match(&I, m_ZExtOrSExt(m_Value(Mask))) &&
              Mask->getType()->isIntOrIntVectorTy(1)) {
     fitMask(Mask, laneBits(&I, Machine));
-  } else if (match(&I, m_Select(m_Value(Mask), m_Value(), m_Value())) ||
-             match(&I, m_MaskedLoad(m_Value(), m_Value(Mask), m_Value())) ||
-             match(&I,
-                   m_MaskedStore(m_Value(Data), m_Value(), m_Value(Mask)))) {
-    if (isa<SelectInst>(I) || Machine.hasMaskedAccess(laneBits(Data, Machine)))
-      fitMask(Mask, laneBits(Data, Machine));
+  } else if (match(&I, m_Select(m_Value(Mask), m_Value(), m_Value()))) {
+    fitMask(Mask, laneBits(Data, Machine));
+  } else if (match(&I, m_Intrinsic<Intrinsic::masked_load>()) ||
+             match(&I, m_Intrinsic<Intrinsic::masked_store>(m_Value(Data)))) {
+    if (Machine.hasMaskedAccess(laneBits(Data, Machine)))
+      fitMask(maskOfAccess(cast<CallBase>(I)), laneBits(Data, Machine));
   }
   return false;
 }

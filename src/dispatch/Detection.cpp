@@ -1,8 +1,12 @@
 #include "dispatch/Detection.h"
+#include "compat/Triples.h"
+#include "emit/arm/Arm.h"
 #include "target/Levels.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -122,7 +126,8 @@ static Value *endingOf(IRBuilder<> &B, Value *Text) {
   At->addIncoming(B.CreatePtrAdd(At, B.getInt64(1)), Loop);
   Kept->addIncoming(B.getInt16(0), Before);
   Kept->addIncoming(Ending, Loop);
-  B.CreateCondBr(B.CreateIsNull(Letter), After, Loop);
+  markAsDone(B.CreateCondBr(B.CreateIsNull(Letter), After, Loop), nullptr,
+             /*MayUnroll=*/false);
   B.SetInsertPoint(After);
   return Ending;
 }
@@ -161,14 +166,26 @@ static GlobalVariable &rankIn(Module &M) {
   return *Rank;
 }
 
-static Function &detectorIn(Module &M) {
-  if (Function *Known = M.getFunction(DetectorName))
+/// There is one for each set of features. It must save the registers that its
+/// caller has, and use no instruction that the caller may not.
+static Function &detectorFor(Function &Caller) {
+  Module &M = *Caller.getParent();
+  Attribute Cpu = Caller.getFnAttribute("target-cpu"),
+            Features = Caller.getFnAttribute("target-features");
+  std::string Name =
+      (DetectorName + "." +
+       utohexstr(xxh3_64bits(Cpu.getAsString() + Features.getAsString())))
+          .str();
+  if (Function *Known = M.getFunction(Name))
     return *Known;
   IRBuilder<> B(M.getContext());
   Function *Detector = Function::createWithDefaultAttr(
       FunctionType::get(B.getInt32Ty(), /*isVarArg=*/false),
-      GlobalValue::LinkOnceODRLinkage, 0, DetectorName, &M);
+      GlobalValue::LinkOnceODRLinkage, 0, Name, &M);
   share(*Detector);
+  for (Attribute Own : {Cpu, Features})
+    if (Own.isValid())
+      Detector->addFnAttr(Own);
   // Its callers then keep their arguments in registers.
   Detector->setCallingConv(CallingConv::PreserveAll);
   for (Attribute::AttrKind Kind :
@@ -176,7 +193,7 @@ static Function &detectorIn(Module &M) {
         Attribute::OptimizeForSize, Attribute::NoUnwind})
     Detector->addFnAttr(Kind);
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Detector));
-  Triple::ArchType Arch = Triple(M.getTargetTriple()).getArch();
+  Triple::ArchType Arch = tripleOf(M).getArch();
   Value *Own = Arch == Triple::x86_64 ? rankOfX86(B) : rankOfAArch64(B);
   Value *Allowed = highestRankAllowed(B, Arch);
   Value *Rank = B.CreateBinaryIntrinsic(Intrinsic::umin, Own, Allowed);
@@ -194,7 +211,7 @@ Value *emitRankOfCpu(Instruction &Before) {
   B.SetInsertPoint(SplitBlockAndInsertIfThen(
       B.CreateIsNull(Stored), &Before, /*Unreachable=*/false,
       MDBuilder(M.getContext()).createUnlikelyBranchWeights()));
-  CallInst *Detected = B.CreateCall(&detectorIn(M));
+  CallInst *Detected = B.CreateCall(&detectorFor(*Before.getFunction()));
   Detected->setCallingConv(CallingConv::PreserveAll);
   PHINode *Rank = PHINode::Create(B.getInt32Ty(), 2, "lw.rank",
                                   Before.getParent()->begin());

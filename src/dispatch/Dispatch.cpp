@@ -1,5 +1,7 @@
 #include "dispatch/Dispatch.h"
 #include "analysis/Hints.h"
+#include "compat/Triples.h"
+#include "compat/Utilities.h"
 #include "contest/StandIn.h"
 #include "cost/Margins.h"
 #include "dispatch/Gains.h"
@@ -58,14 +60,14 @@ levelsFor(const Function &F, const Target &Machine, const Options &Opts) {
       F.hasFnAttribute(Request)
           ? Level::named(F.getFnAttribute(Request).getValueAsString())
           : Opts.Dispatch;
-  Triple Arch(F.getParent()->getTargetTriple());
+  Triple Arch = tripleOf(*F.getParent());
   SmallVector<const Level *, 2> Levels;
   // Such functions save only the registers that they know of.
   if (!Highest || Level::of(F) || !Arch.isOSLinux() || F.hasGC() ||
       F.isPresplitCoroutine() || F.callsFunctionThatReturnsTwice() ||
       F.getCallingConv() == CallingConv::X86_INTR ||
       F.hasFnAttribute("no_caller_saved_registers") ||
-      !F.getDataLayout().getNonStandardAddressSpaces().empty())
+      hasOpaqueAddresses(F.getDataLayout()))
     return Levels;
   for (const Level &L : Level::all())
     if ((L.Arch != Highest->Arch || L.Rank <= Highest->Rank) &&

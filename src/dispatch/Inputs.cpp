@@ -1,5 +1,6 @@
 #include "dispatch/Inputs.h"
-#include "llvm/Analysis/CaptureTracking.h"
+#include "compat/Intrinsics.h"
+#include "compat/Utilities.h"
 
 using namespace llvm;
 
@@ -9,7 +10,7 @@ namespace {
 class Gatherer {
 public:
   Gatherer(const Analyses &A, const Loop &L, ArrayRef<BasicBlock *> Copy)
-      : A(A), L(L), Copy(Copy), Inside(from_range, Copy) {}
+      : A(A), L(L), Copy(Copy), Inside(Copy.begin(), Copy.end()) {}
 
   InputFacts run();
 
@@ -30,10 +31,6 @@ private:
 };
 
 } // namespace
-
-const Value *lifetimeSlot(const Instruction &I) {
-  return *std::prev(cast<CallBase>(I).arg_end());
-}
 
 bool isLocalTo(const Value *Slot, const Loop &L) {
   if (!isa<AllocaInst>(Slot) || !cast<AllocaInst>(Slot)->isStaticAlloca())
@@ -84,13 +81,12 @@ Value *Gatherer::bringIn(Value *V, unsigned Depth) {
 
 /// Whether no other input, and no pointer that is loaded, leads to \p Object.
 bool Gatherer::isOnlyWayTo(const Value *Object) const {
-  return !PointerMayBeCaptured(Object, /*ReturnCaptures=*/false) &&
-         all_of(Inputs, [&](const Value *Other) {
-           if (Other == Object || !Other->getType()->isPointerTy())
-             return Other == Object || !Other->getType()->isPtrOrPtrVectorTy();
-           return A.AA.isNoAlias(MemoryLocation::getBeforeOrAfter(Object),
-                                 MemoryLocation::getBeforeOrAfter(Other));
-         });
+  return !mayBeCaptured(Object) && all_of(Inputs, [&](const Value *Other) {
+    if (Other == Object || !Other->getType()->isPointerTy())
+      return Other == Object || !Other->getType()->isPtrOrPtrVectorTy();
+    return A.AA.isNoAlias(MemoryLocation::getBeforeOrAfter(Object),
+                          MemoryLocation::getBeforeOrAfter(Other));
+  });
 }
 
 AttributeSet Gatherer::factsOf(Value *Input) const {

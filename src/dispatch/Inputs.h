@@ -7,8 +7,6 @@ namespace lanewise {
 
 using InputFacts = llvm::DenseMap<const llvm::Value *, llvm::AttributeSet>;
 
-/// The variable whose life the marker \p I starts or ends.
-const llvm::Value *lifetimeSlot(const llvm::Instruction &I);
 /// Whether \p Slot is a variable that lives only in an iteration of \p L.
 bool isLocalTo(const llvm::Value *Slot, const llvm::Loop &L);
 

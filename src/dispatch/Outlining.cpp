@@ -1,5 +1,8 @@
 #include "dispatch/Outlining.h"
 #include "analysis/SourceNames.h"
+#include "compat/Branches.h"
+#include "compat/Intrinsics.h"
+#include "compat/Utilities.h"
 #include "contest/LoopCopy.h"
 #include "dispatch/Detection.h"
 #include "dispatch/Inputs.h"
@@ -20,7 +23,7 @@ namespace {
 struct Branching {
   const Copies *Wanted = nullptr;
   /// Its condition does not test the rank yet.
-  BranchInst *Fork = nullptr;
+  CondBrInst *Fork = nullptr;
   /// The end of a block outside all loops, which comes before that.
   Instruction *OutsideLoops = nullptr;
   SmallVector<BasicBlock *> Blocks;
@@ -60,7 +63,7 @@ bool mayOutline(const Loop &L) {
            const DataLayout &DL = Block->getDataLayout();
            auto IsAlike = [&](const Value *V) { return isPassedAlike(V, DL); };
            return !Block->hasAddressTaken() &&
-                  isa<BranchInst, SwitchInst>(Block->getTerminator()) &&
+                  isBranchOrSwitch(Block->getTerminator()) &&
                   all_of(*Block, [&](const Instruction &I) {
                     const auto *Call = dyn_cast<CallBase>(&I);
                     return !isa<AllocaInst, VAArgInst>(I) &&
@@ -77,7 +80,7 @@ static Value *emitIsLong(const Analyses &A, Loop &L, uint64_t Least) {
   Instruction *Front = L.getLoopPreheader()->getTerminator();
   IRBuilder<> B(Front);
   const SCEV *Last = A.SE.getSymbolicMaxBackedgeTakenCount(&L);
-  SCEVExpander Expander(A.SE, "lw.last");
+  SCEVExpander Expander = makeExpander(A.SE, "lw.last");
   if (Least < 2 || isa<SCEVCouldNotCompute>(Last) ||
       !isUIntN(A.SE.getTypeSizeInBits(Last->getType()), Least) ||
       !Expander.isSafeToExpandAt(Last, Front))
@@ -97,7 +100,7 @@ static Branching branchToCopy(const Sites &All, const Copies &Wanted) {
   Own.Wanted = &Wanted;
   ValueToValueMapTy Mapped;
   Own.Blocks = copyLoop(L, IsLong, Mapped, A.DT, A.LI);
-  Own.Fork = cast<BranchInst>(Before->getTerminator());
+  Own.Fork = cast<CondBrInst>(Before->getTerminator());
   Own.Fork->setDebugLoc(L.getStartLoc());
   Own.Known = gatherInputs(A, L, Own.Blocks);
   Own.OutsideLoops =

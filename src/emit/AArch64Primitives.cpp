@@ -1,4 +1,5 @@
 #include "emit/AArch64Primitives.h"
+#include "compat/Intrinsics.h"
 #include "emit/Primitives.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/PatternMatch.h"
@@ -69,8 +70,7 @@ Value *Factors::dot(Value *Total) const {
   Factors Whole = *this;
   if (isPlain() && Kind == NarrowTerm::Form::SignedProduct)
     Whole.First = keepApart(B, First);
-  return B.CreateIntrinsic(Total->getType(),
-                           Intrinsic::vector_partial_reduce_add,
+  return B.CreateIntrinsic(Total->getType(), PartialSum,
                            {Total, Whole.products(laneBitsOf(Total))});
 }
 

@@ -59,9 +59,10 @@ static void balance(const Loop &L, const Profile &Cpu) {
     }
     B.SetInsertPoint(I);
     Value *Second = I->getOperand(1);
-    Value *Fused = B.CreateFMA(
-        I->getOpcode() == Instruction::FSub ? B.CreateFNeg(Second) : Second,
-        One, I->getOperand(0));
+    Value *Fused = B.CreateIntrinsic(
+        Intrinsic::fma, I->getType(),
+        {I->getOpcode() == Instruction::FSub ? B.CreateFNeg(Second) : Second,
+         One, I->getOperand(0)});
     I->replaceAllUsesWith(Fused);
     I->eraseFromParent();
   }

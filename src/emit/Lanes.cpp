@@ -1,4 +1,5 @@
 #include "emit/Lanes.h"
+#include "compat/Containers.h"
 #include "emit/Calls.h"
 #include "emit/Divisions.h"
 #include "emit/Dots.h"

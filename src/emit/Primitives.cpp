@@ -1,4 +1,5 @@
 #include "emit/Primitives.h"
+#include "compat/Intrinsics.h"
 #include "emit/AArch64Primitives.h"
 #include "emit/shuffle/GroupCode.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -188,7 +189,7 @@ Value *sumInGroups(Builder &B, Value *First, Value *Second,
       Operands.insert(Operands.begin(), Constant::getNullValue(Wide));
     }
     Value *Sums =
-        B.CreateIntrinsic(Machine.intrinsicFor(What, Bits), {}, Operands);
+        createCastingCall(B, Machine.intrinsicFor(What, Bits), Operands);
     Parts.push_back(LaneBits == 16 && Sum->isIntegerTy(64)
                         ? extendInBlocks(B, Sums)
                         : B.CreateBitCast(Sums, Wide));

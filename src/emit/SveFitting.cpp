@@ -1,4 +1,5 @@
 #include "emit/SveFitting.h"
+#include "compat/Intrinsics.h"
 #include "emit/Primitives.h"
 #include "emit/shuffle/GroupCode.h"
 #include "target/ShuffleCost.h"
@@ -57,7 +58,7 @@ static Value *inBlocks(Builder &B, IntrinsicInst &Access,
       (Lanes == 1) != Machine.hasWideSve())
     return nullptr;
   unsigned Block = BlockBits / Bits;
-  Value *Mask = Access.getArgOperand(IsStore + 1);
+  Value *Mask = maskOfAccess(Access);
   Mask = B.CreateSExtOrTrunc(
       widened(B, Mask,
               isa<ShuffleVectorInst>(Mask) ? Bits : comparedBits(Mask)),
@@ -72,15 +73,14 @@ static Value *inBlocks(Builder &B, IntrinsicInst &Access,
     };
     Value *Address = B.CreatePtrAdd(Access.getArgOperand(IsStore),
                                     B.getInt64(First * Bits / 8));
-    Align Alignment =
-        commonAlignment(Access.getParamAlign(IsStore).valueOrOne(), Bits / 8);
+    Align Alignment = commonAlignment(alignmentOfAccess(Access), Bits / 8);
     Value *Wanted = B.CreateIsNotNull(Part(Mask));
     if (IsStore) {
       Parts.push_back(
           B.CreateMaskedStore(Part(Data), Address, Alignment, Wanted));
       continue;
     }
-    Value *Unread = Access.getArgOperand(2);
+    Value *Unread = unreadLanesOf(Access);
     Parts.push_back(B.CreateMaskedLoad(
         withLanes(Data->getType()->getScalarType(), Block), Address, Alignment,
         Wanted, isa<PoisonValue>(Unread) ? nullptr : Part(Unread)));

@@ -1,4 +1,5 @@
 #include "feedback/Counts.h"
+#include "compat/Containers.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;

@@ -1,5 +1,6 @@
 #include "legal/Dependences.h"
 #include "analysis/Aliasing.h"
+#include "compat/Containers.h"
 #include "legal/IndexBounds.h"
 #include "legal/StrideGuards.h"
 #include "legal/Tiling.h"
@@ -106,7 +107,7 @@ Dependences::Dependences(const Analyses &A, const Plan &P,
     : A(A), P(P), Order(Order), MayBeInPlace(couldWorkInPlace(A, P)) {
   if (P.Where->Call || P.Nested)
     return;
-  SmallVector<NodeId> Accesses = filter_to_vector<8>(
+  SmallVector<NodeId> Accesses = filter_to_vector(
       P.liveNodes(), [&](NodeId Id) { return P[Id].isAccess(); });
   for (NodeId Id : P.liveNodes())
     if (const auto *Own = std::get_if<Table>(&P[Id].Own))

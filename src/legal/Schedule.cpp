@@ -1,5 +1,6 @@
 #include "legal/Schedule.h"
 #include "analysis/Aliasing.h"
+#include "compat/Containers.h"
 #include "plan/FloatFaults.h"
 #include "llvm/ADT/BitVector.h"
 
@@ -62,8 +63,8 @@ bool Scheduler::visit(NodeId Id) {
     Together = P.groupOf(N).Members;
     erase(Together, NoNode);
   } else if (N.Serial) {
-    Together = filter_to_vector<8>(P.liveNodes(),
-                                   [&](NodeId Some) { return P[Some].Serial; });
+    Together = filter_to_vector(P.liveNodes(),
+                                [&](NodeId Some) { return P[Some].Serial; });
   }
   for (NodeId Member : Together)
     States[Member] = State::Open;

@@ -1,4 +1,5 @@
 #include "legal/Tiling.h"
+#include "compat/Containers.h"
 
 using namespace llvm;
 

@@ -1,5 +1,6 @@
 #include "lift/Lift.h"
 #include "analysis/Hints.h"
+#include "compat/Containers.h"
 #include "lift/Lifter.h"
 #include "lift/Limits.h"
 #include "lift/Recurrences.h"
@@ -72,7 +73,7 @@ NodeId LoopLifter::identityBehind(Value *Address) const {
   auto *Base =
       dyn_cast<SCEVUnknown>(A.SE.getPointerBase(A.SE.getSCEV(Address)));
   // An invariant has no node, even if the loop computes it.
-  NodeId Id = Base ? Lifted.lookup_or(Base->getValue(), NoNode) : NoNode;
+  NodeId Id = Base ? lookupOr(Lifted, Base->getValue(), NoNode) : NoNode;
   return Id != NoNode && P[Id].Kind == Op::Identity ? Id : NoNode;
 }
 

@@ -2,6 +2,7 @@
 //
 // Each element of a local array is a node. An access at a varying index is a
 // select for each element that it could reach.
+#include "compat/Intrinsics.h"
 #include "lift/Lifter.h"
 #include "plan/Streams.h"
 
@@ -93,7 +94,7 @@ Lifter::elementsCarriedBy(const Loop &L) {
           Store && Locals.contains(Store->getPointerOperand()))
         Changed.try_emplace(Locals.lookup(Store->getPointerOperand()), Store);
       else if (I.isLifetimeStartOrEnd())
-        Own.insert(I.getOperand(0));
+        Own.insert(lifetimeSlot(I));
 
   SmallVector<LocalElement> Carried;
   for (auto [Array, Store] : Changed) {

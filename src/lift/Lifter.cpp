@@ -1,5 +1,6 @@
 #include "lift/Lifter.h"
 #include "analysis/Assumptions.h"
+#include "compat/Intrinsics.h"
 #include "plan/FloatFaults.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -290,7 +291,7 @@ Error Lifter::liftFrom(BasicBlock::iterator First) {
   }
   // This comes last, since what keeps the array in memory is the better reason.
   for (Instruction &I : make_range(First, First->getParent()->end()))
-    if (I.isLifetimeStartOrEnd() && !Locals.contains(I.getOperand(0)))
+    if (I.isLifetimeStartOrEnd() && !Locals.contains(lifetimeSlot(I)))
       return refuse(Reason::UnsupportedOperation, &I);
   return Error::success();
 }

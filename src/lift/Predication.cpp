@@ -1,4 +1,5 @@
 #include "lift/Predication.h"
+#include "compat/Containers.h"
 
 using namespace llvm;
 
@@ -112,7 +113,7 @@ Predication::decide(PHINode &Phi,
     Instruction *Branch = Block->getTerminator();
     std::optional<NodeId> Value;
     // The last side needs no test: a switch's default, or a branch's second.
-    SmallSetVector<BasicBlock *, 4> Sides(from_range, successors(Block));
+    auto Sides = setOf<SmallSetVector<BasicBlock *, 4>>(successors(Block));
     for (BasicBlock *To : isa<SwitchInst>(Branch) ? to_vector(Sides)
                                                   : to_vector(reverse(Sides))) {
       if (Untaken.contains({Block, To}))
@@ -149,7 +150,7 @@ NodeId Predication::blend(PHINode &Phi, function_ref<NodeId(Value *)> NodeFor,
   // Where a value comes by several edges, none of those needs one.
   auto Values = map_to_vector(From, ValueFrom);
   if (!Except && P.Where->TheLoop &&
-      SmallDenseSet<NodeId>(from_range, Values).size() > 3)
+      setOf<SmallDenseSet<NodeId>>(Values).size() > 3)
     if (std::optional<NodeId> Tree = decide(Phi, ValueFrom))
       return *Tree;
   NodeId Default = std::ranges::max(

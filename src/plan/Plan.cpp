@@ -1,4 +1,5 @@
 #include "plan/Plan.h"
+#include "compat/Containers.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/Constants.h"
@@ -271,8 +272,8 @@ SmallSetVector<NodeId, 16> Plan::coneOf(ArrayRef<NodeId> Roots) const {
   SmallSetVector<NodeId, 16> Cone(Roots.begin(), Roots.end());
   for (unsigned Next = 0; Next < Cone.size(); ++Next) {
     if (const Carry *C = carryOf(Cone[Next]); C && C->looksBack())
-      Cone.insert_range(C->inputs());
-    Cone.insert_range(Nodes[Cone[Next]].inputs());
+      insertAll(Cone, C->inputs());
+    insertAll(Cone, Nodes[Cone[Next]].inputs());
     // The serial nodes are run together.
     for (const Carry &C :
          Nodes[Cone[Next]].Serial ? ArrayRef(Carries) : ArrayRef<Carry>())
@@ -313,10 +314,10 @@ bool Plan::isIndex(NodeId Id) const {
     if (N.isIndexed())
       Cone.insert(N.Operands.back());
     else if (N.Serial)
-      Cone.insert_range(N.Operands);
+      insertAll(Cone, N.Operands);
   for (unsigned Next = 0; Next < Cone.size(); ++Next)
     if (Nodes[Cone[Next]].Kind == Op::Compute)
-      Cone.insert_range(Nodes[Cone[Next]].Operands);
+      insertAll(Cone, Nodes[Cone[Next]].Operands);
   return Cone.contains(Id);
 }
 

@@ -1,7 +1,8 @@
 // A plan as text, for "dump=plans".
 #include "plan/FixedPoint.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/Support/InterleavedRange.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -49,7 +50,7 @@ static void printNode(raw_ostream &OS, const Plan &P, NodeId Id) {
   for (NodeId Operand : N.Operands)
     printReference(OS, "", Operand);
   if (N.Kind == Op::Relayout)
-    OS << ' ' << interleaved_array(N.picks());
+    OS << formatv(" [{0}]", iterator_range(N.picks()));
   if (N.Laid == Layout::ByUser)
     OS << " by user";
   if (N.Form.Start)
@@ -67,7 +68,7 @@ static void printNode(raw_ostream &OS, const Plan &P, NodeId Id) {
   if (N.route<MemoryUse::InWindow>())
     OS << " in a window";
   if (const auto *Way = N.route<MemoryUse::Permuted>())
-    OS << " in the order " << interleaved_array(Way->Places);
+    OS << formatv(" in the order [{0}]", iterator_range(Way->Places));
   if (N.readsAhead())
     OS << " ahead";
   OS << '\n';

@@ -1,4 +1,5 @@
 #include "plan/Ranges.h"
+#include "compat/Containers.h"
 #include "plan/FixedPoint.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Support/KnownBits.h"
@@ -199,7 +200,7 @@ static bool mayBePoison(const Plan &P, NodeId Id) {
     if (!makesNoPoison(P, N))
       return true;
     if (N.Kind == Op::Compute)
-      Sources.insert_range(N.Operands);
+      insertAll(Sources, N.Operands);
   }
   return false;
 }

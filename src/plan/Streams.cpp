@@ -1,4 +1,5 @@
 #include "plan/Streams.h"
+#include "compat/Containers.h"
 #include "plan/Ranges.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -41,7 +42,7 @@ std::optional<NodeId> loadBehind(const Plan &P, NodeId Id) {
 }
 
 SmallVector<NodeId> affineAccesses(const Plan &P, Op Kind) {
-  return filter_to_vector<8>(P.liveNodes(), [&](NodeId Id) {
+  return filter_to_vector(P.liveNodes(), [&](NodeId Id) {
     return P[Id].Kind == Kind && P[Id].Form.Start && P[Id].Members == 1;
   });
 }

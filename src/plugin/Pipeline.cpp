@@ -1,4 +1,6 @@
 #include "plugin/Pipeline.h"
+#include "compat/AroundVectorizers.h"
+#include "compat/Triples.h"
 #include "contest/Bisection.h"
 #include "contest/Eligibility.h"
 #include "contest/Findloc.h"
@@ -56,7 +58,7 @@ struct FindlocPass : PassInfoMixin<FindlocPass> {
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager & /*FAM*/) const {
     const Options &Opts = State->Opts;
-    const Triple &Arch = F.getParent()->getTargetTriple();
+    Triple Arch = tripleOf(*F.getParent());
     bool Changes = !errorToBool(checkFunction(F, Arch.isArch64Bit(), Opts)) &&
                    !is_contained(Opts.Disabled, "findloc") && expandFindloc(F);
     return Changes ? PreservedAnalyses::none() : PreservedAnalyses::all();
@@ -97,7 +99,7 @@ struct StartPass : PassInfoMixin<StartPass> {
   /// Says once if the user's profile is for the other architecture.
   bool profileFits(const Function &F) const {
     const Options &Opts = State->Opts;
-    const Triple &Arch = F.getParent()->getTargetTriple();
+    Triple Arch = tripleOf(*F.getParent());
     if (!Opts.Cpu || isForAArch64(*Opts.Cpu) == Arch.isAArch64())
       return true;
     if (!std::exchange(State->HasRejectedProfile, true))
@@ -237,21 +239,7 @@ void registerPasses(PassBuilder &Builder, Options Opts, raw_ostream &Report) {
         if (IsOn(Level))
           Passes.addPass(FindlocPass{.State = State});
       });
-  // Both callbacks get the same manager. With what came before set aside, it
-  // has just the passes that LLVM adds in between.
-  auto Before = std::make_shared<FunctionPassManager>();
-  Builder.registerVectorizerStartEPCallback(
-      [=](FunctionPassManager &Passes, OptimizationLevel Level) {
-        if (IsOn(Level))
-          std::swap(*Before, Passes);
-      });
-  Builder.registerVectorizerEndEPCallback(
-      [=](FunctionPassManager &Passes, OptimizationLevel Level) {
-        if (!IsOn(Level))
-          return;
-        std::swap(*Before, Passes);
-        AddAround(Passes, std::exchange(*Before, FunctionPassManager()));
-      });
+  registerAroundVectorizers(Builder, AddAround);
   Builder.registerOptimizerLastEPCallback([=](ModulePassManager &Passes,
                                               OptimizationLevel Level,
                                               ThinOrFullLTOPhase Phase) {

@@ -1,6 +1,6 @@
 // The entry point that opt, clang, flang, lld and rustc look for.
+#include "compat/PassPlugin.h"
 #include "plugin/Pipeline.h"
-#include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/Signals.h"
 
 using namespace llvm;

@@ -1,3 +1,4 @@
+#include "compat/Containers.h"
 #include "report/BenchReport.h"
 #include "report/Listing.h"
 #include "report/Pages.h"
@@ -120,7 +121,7 @@ static void writePoint(Html &Page, const TimedPoint &P) {
   SetVector<StringRef> Counters;
   for (const TimedCandidate &C : P.Candidates) {
     Most = std::max({Most, C.Measured.value_or(0), C.Predicted.value_or(0)});
-    Counters.insert_range(make_first_range(C.Counters));
+    insertAll(Counters, make_first_range(C.Counters));
   }
   SmallVector<Html::Heading> Headings = {{"candidate"},
                                          {"measured", true},

@@ -1,4 +1,5 @@
 #include "report/Remarks.h"
+#include "compat/Utilities.h"
 #include "report/Wording.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
@@ -62,8 +63,8 @@ public:
     }
     // Other functions are arms and stand-ins.
     if (!Owner.DropsAll && &Remark->getFunction() == &Owner.F &&
-        !(Owner.Watched && Remark->getCodeRegion() &&
-          Owner.Watched->replaces(Remark->getCodeRegion())))
+        !(Owner.Watched && blockOfRemark(*Remark) &&
+          Owner.Watched->replaces(blockOfRemark(*Remark))))
       Owner.Remarks.push_back(std::move(Remark));
     return true;
   }

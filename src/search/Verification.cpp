@@ -1,5 +1,6 @@
 #include "search/Verification.h"
 #include "plan/Verify.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Verifier.h"
 

@@ -1,4 +1,5 @@
 #include "target/MathLibrary.h"
+#include "compat/Triples.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -93,7 +94,7 @@ std::optional<double> cyclesInMathLibrary(const CallBase &Call,
 
 SmallVector<unsigned, 3> vectorLibraryWidths(const Module &M,
                                              const Target &Machine) {
-  const Triple &Arch = M.getTargetTriple();
+  Triple Arch = tripleOf(M);
   SmallVector<unsigned, 3> Widths;
   // conda's toolchains link against a glibc from before the library.
   if (Machine.isX86() && Arch.isOSGlibc() && Arch.isGNUEnvironment() &&

@@ -16,7 +16,8 @@ std::optional<unsigned> knownVScale(const Function &F) {
 unsigned vscaleOfCore(StringRef Cpu) {
   return StringSwitch<unsigned>(Cpu)
       .Case("a64fx", 4)
-      .Cases({"neoverse-v1", "fujitsu-monaka"}, 2)
+      .Case("neoverse-v1", 2)
+      .Case("fujitsu-monaka", 2)
       .Default(1);
 }
 

@@ -1,4 +1,5 @@
 #include "target/Tables.h"
+#include "compat/Triples.h"
 #include "target/Scalable.h"
 #include "target/Target.h"
 #include "llvm/ADT/Sequence.h"
@@ -27,7 +28,7 @@ struct Probe {
 class Tables {
 public:
   Tables(const llvm::Target &BackEnd, const Triple &Arch, StringRef Cpu)
-      : Core(BackEnd.createMCSubtargetInfo(Arch, Cpu, "")),
+      : Core(BackEnd.createMCSubtargetInfo(forMC(Arch), Cpu, "")),
         Instructions(BackEnd.createMCInstrInfo()) {
     for (unsigned Opcode : seq(Instructions->getNumOpcodes()))
       Opcodes[Instructions->getName(Opcode)] = Opcode;

@@ -1,4 +1,5 @@
 #include "target/Target.h"
+#include "compat/Triples.h"
 #include "target/Scalable.h"
 #include "target/Tables.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -36,9 +37,10 @@ static bool describeX86(Target &T, const MCSubtargetInfo &Subtarget) {
 }
 
 static bool writesIntelSyntax(const llvm::Target &BackEnd, const Triple &Arch) {
-  std::unique_ptr<MCRegisterInfo> Registers(BackEnd.createMCRegInfo(Arch));
+  std::unique_ptr<MCRegisterInfo> Registers(
+      BackEnd.createMCRegInfo(forMC(Arch)));
   std::unique_ptr<MCAsmInfo> Syntax(
-      BackEnd.createMCAsmInfo(*Registers, Arch, MCTargetOptions()));
+      BackEnd.createMCAsmInfo(*Registers, forMC(Arch), MCTargetOptions()));
   return Syntax->getAssemblerDialect() == InlineAsm::AD_Intel;
 }
 
@@ -69,9 +71,10 @@ static StringRef compromiseFor(Isa Level) {
 
 std::optional<Target> Target::of(const Function &F,
                                  const TargetTransformInfo &TTI) {
-  const Triple &Arch = F.getParent()->getTargetTriple();
+  Triple Arch = tripleOf(*F.getParent());
   std::string Ignored;
-  const llvm::Target *BackEnd = TargetRegistry::lookupTarget(Arch, Ignored);
+  const llvm::Target *BackEnd =
+      TargetRegistry::lookupTarget(forTarget(Arch), Ignored);
   Target Result;
   Result.VectorBits =
       TTI.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
@@ -87,7 +90,7 @@ std::optional<Target> Target::of(const Function &F,
   if (Tuning.empty())
     Tuning = Cpu;
   std::unique_ptr<MCSubtargetInfo> Subtarget(BackEnd->createMCSubtargetInfo(
-      Arch, Cpu.empty() && Arch.isAArch64() ? "generic" : Cpu,
+      forMC(Arch), Cpu.empty() && Arch.isAArch64() ? "generic" : Cpu,
       F.getFnAttribute("target-features").getValueAsString()));
   if (!(Arch.isX86() ? describeX86(Result, *Subtarget)
                      : describeAArch64(Result, *Subtarget, F)))

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from targets import CLANG, Target
+from targets import CLANG, LLC, LLD, LLVM_LINK, Target
 
 FUZZ_DIRECTORY = Path(__file__).resolve().parent
 STEP_TIMEOUT_SECONDS = 120
@@ -120,6 +120,7 @@ class Compilation:
         setup = self.configuration
         items = ["strict", *options, *[f"force={setup.force}"] * bool(setup.force)]
         items += ["count-bodies"] * setup.is_run + ["portable-ir"] * setup.is_retargeted
+        items += ["dispatch"] * bool(setup.target.dispatches_to)
         return ["env", f"LANEWISE_OPTIONS={','.join(items)}"] if setup.plugin else []
 
     def optimize_source(self, *arguments: str) -> list[tuple[int, str]]:
@@ -134,7 +135,7 @@ class Compilation:
         features = [flag for flag in setup.target.cpu_flags if "-mprefer" not in flag]
         self.step(CLANG, *setup.target.triple_flags, *features, "-O2", lto, "-c", "callers.c")
         options = ["-inline-threshold=100000", "-import-instr-limit=100000"]
-        link = ["ld.lld-22", "-r", "--save-temps=precodegen", "--thinlto-jobs=1"]
+        link = [LLD, "-r", "--save-temps=precodegen", "--thinlto-jobs=1"]
         if setup.plugin:
             link.append(f"--load-pass-plugin={setup.plugin}")
             options.append("-pass-remarks=lanewise")
@@ -145,7 +146,7 @@ class Compilation:
         link += [f"-mllvm={option}" for option in options]
         done = self.step(*self._environment(), *link, "callees.o", "callers.o", "-o", "linked.o")
         modules = sorted(path.name for path in self.directory.glob("*.precodegen.bc"))
-        self.step("llvm-link-22", *modules, "-S", "-o", "optimized.ll")
+        self.step(LLVM_LINK, *modules, "-S", "-o", "optimized.ll")
         return self._finish_optimizing(diagnostics + done.stdout + done.stderr)
 
     def _finish_optimizing(self, diagnostics: str) -> list[tuple[int, str]]:
@@ -171,7 +172,7 @@ class Compilation:
         if setup.is_retargeted:
             self.step("cp", "optimized.ll", "portable.ll")
             self.step("sed", "-i", "-E", DROP_TARGET_ATTRIBUTES, "portable.ll")
-            llc = ["llc-22", "-relocation-model=pic", "-filetype=obj", "-o", "subject.o"]
+            llc = [LLC, "-relocation-model=pic", "-filetype=obj", "-o", "subject.o"]
             # LLVM 22 miscompiles a compress that it has to split into AVX-512 halves.
             self.step(*llc, "-O0", "-mcpu=native", "-mattr=-avx512f", "portable.ll")
 
@@ -182,4 +183,4 @@ class Compilation:
     def linking_clang(self) -> list[str]:
         target = self.configuration.target
         fixed = "-static" if target.emulator else "-no-pie"
-        return [CLANG, *target.triple_flags, fixed, "-fuse-ld=lld-22"]
+        return [CLANG, *target.triple_flags, fixed, "-fuse-ld=lld"]

@@ -19,10 +19,10 @@ from csmith import CSMITH_HEADERS, CsmithCampaign
 from every_plan import EveryPlanCampaign
 from self_test import csmith_self_test, self_test
 from shapes import SHAPES
-from targets import CLANG, SUBSETS, TARGETS
+from targets import CLANG, LLC, LLD, LLVM_LINK, SUBSETS, TARGETS
 
 DEFAULT_SECONDS = 60
-REQUIRED_TOOLS = (CLANG, "llc-22", "llvm-link-22", "ld.lld-22", "as")
+REQUIRED_TOOLS = (CLANG, LLC, LLVM_LINK, LLD, "as")
 ALL_TARGETS = TARGETS | SUBSETS
 
 
@@ -64,7 +64,7 @@ def parse_arguments() -> argparse.Namespace:
     # A missing library would pass for a bug in stock clang.
     openmp = [CLANG, "-fopenmp", "-shared", "-xc", os.devnull, "-o", os.devnull]
     if subprocess.run(openmp, capture_output=True, check=False).returncode:
-        parser.error("not installed: libomp-22-dev")
+        parser.error("not installed: the OpenMP library of that clang, such as libomp-22-dev")
     if arguments.csmith and not (shutil.which("csmith") and CSMITH_HEADERS.is_dir()):
         parser.error("--csmith needs the packages csmith and libcsmith-dev")
     if not all(ALL_TARGETS[name].is_available for name in arguments.target or []):

@@ -19,6 +19,7 @@ def run(build: Build) -> dict[str, Outcome]:
     command = [
         "env",
         "OMP_NUM_THREADS=1",
+        f"LANEWISE_LEVEL={setup.target.dispatches_to or ''}",
         *setup.target.emulator,
         "./program",
         str(setup.input_seed),

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
 import shutil
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
-CLANG = "clang-22"
+LLVM_TOOLS = Path(os.environ.get("LANEWISE_LLVM_BIN") or "/usr/lib/llvm-22/bin")
+CLANG, LLC, LLD, LLVM_LINK = (
+    str(LLVM_TOOLS / name) for name in ("clang", "llc", "ld.lld", "llvm-link")
+)
 AARCH64_TRIPLE = "aarch64-linux-gnu"
 ISA_MACRO = re.compile(r"__(?:S?SSE|AVX|FMA|BMI|GFNI|F16C|LZCNT|POPCNT|MOVBE)\w*__")
 
@@ -21,6 +26,8 @@ class Target:
     sve_bits: int = 128
     # Without its vector registers, a CPU passes floats in a way that the driver does not.
     has_usual_abi: bool = True
+    # If loops get copies for higher levels, the highest one that the run may take.
+    dispatches_to: str | None = None
 
     @property
     def triple_flags(self) -> list[str]:
@@ -65,6 +72,7 @@ TARGETS = {
         Target("znver4", ("-march=znver4",)),
         Target("x86-64", ("-march=x86-64",)),
         Target("aarch64", ("-march=armv8-a",), is_aarch64=True),
+        Target("dispatch", ("-march=x86-64",), dispatches_to="x86-64-v4"),
         Target("znver3", ("-march=znver3",)),
         Target("skylake-avx512", ("-march=skylake-avx512", "-mprefer-vector-width=512")),
         Target("x86-64-v2", ("-march=x86-64-v2",)),
@@ -92,6 +100,10 @@ SUBSETS = {
         Target("no-avx512vl", ("-march=znver4", "-mno-avx512vl")),
         Target("vbmi", ("-march=x86-64-v4", "-mavx512vbmi")),
         Target("vbmi2", ("-march=x86-64-v4", "-mavx512vbmi2")),
+        Target("dispatch-v3", ("-march=x86-64",), dispatches_to="x86-64-v3"),
+        Target("dispatch-none", ("-march=x86-64",), dispatches_to="baseline"),
+        Target("dispatch-from-avx", ("-march=x86-64-v2", "-mavx"), dispatches_to="x86-64-v4"),
+        Target("dispatch-dotprod", ("-march=armv8-a",), is_aarch64=True, dispatches_to="dotprod"),
         Target("no-neon", ("-march=armv8-a+nosimd",), is_aarch64=True),
         Target("dotprod", ("-march=armv8.2-a+dotprod",), is_aarch64=True),
         Target("sve", ("-march=armv8.2-a+sve",), is_aarch64=True),

@@ -1,5 +1,7 @@
 #include "Parse.h"
 #include "Target.h"
+#include "compat/Triples.h"
+#include "compat/Versions.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/DebugInfo.h"
@@ -20,11 +22,11 @@ static Error rejectNewerBitcode(MemoryBufferRef Input) {
   StringRef Version = Producer;
   unsigned Major = 0;
   if (!Version.consume_front("LLVM") || Version.consumeInteger(10, Major) ||
-      Major <= LLVM_VERSION_MAJOR)
+      Major <= OwnLLVM)
     return Error::success();
   return createStringError(
       formatv("{0}: written by LLVM {1}, but this build reads LLVM {2}",
-              Input.getBufferIdentifier(), Major, LLVM_VERSION_MAJOR));
+              Input.getBufferIdentifier(), Major, OwnLLVM));
 }
 
 /// Text does not say which LLVM wrote it, so new syntax looks like any mistake.
@@ -35,8 +37,7 @@ static Error parseError(const SMDiagnostic &Problem) {
         formatv(":{0}:{1}", Problem.getLineNo(), Problem.getColumnNo() + 1);
   return createStringError(formatv("{0}: {1} (malformed IR, or IR from a newer "
                                    "LLVM: this build reads LLVM {2})",
-                                   Place, Problem.getMessage(),
-                                   LLVM_VERSION_MAJOR));
+                                   Place, Problem.getMessage(), OwnLLVM));
 }
 
 /// The readers' upgrade of debug information aborts on an invalid module, so
@@ -99,7 +100,7 @@ Expected<TargetedModule> lanewise::loadModule(MemoryBufferRef File,
   std::unique_ptr<Module> IR;
   if (Error Failure = parseModule(File, CPU, Context).moveInto(IR))
     return Failure;
-  auto Machine = createTarget(IR->getTargetTriple(), CPU);
+  auto Machine = createTarget(tripleOf(*IR), CPU);
   if (!Machine)
     return Machine.takeError();
   retarget(*IR, **Machine);

@@ -1,4 +1,5 @@
 #include "Target.h"
+#include "compat/Triples.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -30,7 +31,7 @@ static const Target *findBackEnd(const Triple &TT) {
   std::call_once(Once, registerBackEnds);
   std::string Ignored;
   return is_contained(Architectures, TT.getArch())
-             ? TargetRegistry::lookupTarget(TT, Ignored)
+             ? TargetRegistry::lookupTarget(lanewise::forTarget(TT), Ignored)
              : nullptr;
 }
 
@@ -40,7 +41,7 @@ static bool hasCPU(const Triple &TT, StringRef CPU) {
     return false;
   auto Describe = [&](StringRef Name) {
     return std::unique_ptr<MCSubtargetInfo>(
-        BackEnd->createMCSubtargetInfo(TT, Name, ""));
+        BackEnd->createMCSubtargetInfo(lanewise::forMC(TT), Name, ""));
   };
   // The x86 back end also lists CPUs that have no 64-bit mode.
   return Describe("")->isCPUStringValid(CPU) &&
@@ -101,12 +102,12 @@ Expected<std::unique_ptr<TargetMachine>> lanewise::createTarget(Triple Wanted,
   Settings.UseInitArray = true;
   Settings.MCOptions.AsmVerbose = true;
   return std::unique_ptr<TargetMachine>(BackEnd->createTargetMachine(
-      Wanted, CPU, Features, Settings, Reloc::PIC_, /*CM=*/std::nullopt,
-      CodeGenOptLevel::Aggressive));
+      forTarget(Wanted), CPU, Features, Settings, Reloc::PIC_,
+      /*CM=*/std::nullopt, CodeGenOptLevel::Aggressive));
 }
 
 void lanewise::retarget(Module &M, const TargetMachine &Machine) {
-  M.setTargetTriple(Machine.getTargetTriple());
+  M.setTargetTriple(forTarget(Machine.getTargetTriple()));
   for (Function &F : M) {
     if (F.isIntrinsic())
       continue;

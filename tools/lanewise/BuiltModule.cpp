@@ -3,6 +3,7 @@
 #include "Input.h"
 #include "ScratchFile.h"
 #include "Target.h"
+#include "compat/Triples.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -11,6 +12,10 @@
 
 using namespace llvm;
 using namespace lanewise;
+
+static auto definitionsIn(Module &M) {
+  return make_filter_range(M, [](Function &F) { return !F.isDeclaration(); });
+}
 
 static void setTarget(Function &F, const TargetMachine &Machine) {
   F.addFnAttr("target-cpu", Machine.getTargetCPU());
@@ -50,19 +55,18 @@ Expected<BuiltModule> BuiltModule::parse(MemoryBufferRef File, StringRef CPU,
   Module &M = *Result.IR;
   if (CPU.empty())
     CPU = namedCPU(M);
-  if (Error Failure =
-          createTarget(M.getTargetTriple(), CPU.empty() ? "native" : CPU)
-              .moveInto(Result.Machine))
+  if (Error Failure = createTarget(tripleOf(M), CPU.empty() ? "native" : CPU)
+                          .moveInto(Result.Machine))
     return createStringError(Result.name() + ": " +
                              toString(std::move(Failure)));
-  M.setTargetTriple(Result.Machine->getTargetTriple());
-  for (Function &F : M.getFunctionDefs()) {
+  M.setTargetTriple(forTarget(Result.Machine->getTargetTriple()));
+  for (Function &F : definitionsIn(M)) {
     if (!F.hasFnAttribute("target-cpu"))
       setTarget(F, *Result.Machine);
     dropUnknownFeatures(F, *Result.Machine);
   }
-  if (!M.getFunctionDefs().empty() &&
-      all_of(M.getFunctionDefs(), std::mem_fn(&Function::hasOptNone)))
+  if (!definitionsIn(M).empty() &&
+      all_of(definitionsIn(M), std::mem_fn(&Function::hasOptNone)))
     WithColor::warning(errs(), "lanewise")
         << Result.name() << ": nothing was optimized; is -O2 missing?\n";
   return Result;
@@ -110,7 +114,7 @@ Expected<BuiltModule> BuiltModule::compile(StringRef Command,
 }
 
 StringRef BuiltModule::architecture() const {
-  return Triple::getArchTypeName(IR->getTargetTriple().getArch());
+  return Triple::getArchTypeName(tripleOf(*IR).getArch());
 }
 
 const Profile *BuiltModule::profile(bool IsAskedFor) const {
@@ -120,7 +124,7 @@ const Profile *BuiltModule::profile(bool IsAskedFor) const {
     return Own ? Own->Cpu : nullptr;
   };
   if (!IsAskedFor)
-    for (const Function &F : IR->getFunctionDefs())
+    for (const Function &F : definitionsIn(*IR))
       if (const Profile *Own = ProfileOf(F))
         return Own;
   Function *Probe = Function::Create(
@@ -134,7 +138,7 @@ const Profile *BuiltModule::profile(bool IsAskedFor) const {
 
 Expected<SmallVector<SourceLoop, 0>> BuiltModule::loops(const Profile &Cpu) {
   SmallVector<SourceLoop, 0> All;
-  for (Function &F : IR->getFunctionDefs()) {
+  for (Function &F : definitionsIn(*IR)) {
     TargetTransformInfo TTI = Machine->getTargetTransformInfo(F);
     std::optional<lanewise::Target> Own = lanewise::Target::of(F, TTI);
     if (!Own)

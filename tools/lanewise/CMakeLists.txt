@@ -25,7 +25,5 @@ target_link_options(lanewise PRIVATE "LINKER:--export-dynamic-symbol=lanewise_be
 target_link_libraries(lanewise PRIVATE lanewise-driver LLVM)
 add_dependencies(lanewise lanewise-plugin)
 
-# The plugin only loads in the clang of the LLVM that it was built against.
-target_compile_definitions(lanewise PRIVATE
-  LANEWISE_LLVM_TOOLS="${LANEWISE_LLVM_TOOLS}"
-  LANEWISE_PLUGIN_NAME="$<TARGET_FILE_NAME:lanewise-plugin>")
+# Where it looks for clang, unless told otherwise.
+target_compile_definitions(lanewise PRIVATE LANEWISE_LLVM_TOOLS="${LANEWISE_LLVM_TOOLS}")

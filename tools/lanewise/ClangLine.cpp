@@ -54,11 +54,13 @@ constexpr StringLiteral WithSeparateValue =
 static size_t valuesAfter(StringRef Option) {
   if (!Option.starts_with('-'))
     return 0;
-  return StringSwitch<size_t>(Option)
-      .Cases(
+  if (is_contained(
           {"-sectalign", "-sectcreate", "-sectorder", "-segcreate", "-segprot"},
-          3)
-      .Cases({"-sectobjectsymbols", "-segaddr"}, 2)
+          Option))
+    return 3;
+  return StringSwitch<size_t>(Option)
+      .Case("-sectobjectsymbols", 2)
+      .Case("-segaddr", 2)
       .StartsWith("-Xarch_", 1)
       .StartsWith("-Xoffload-linker", 1)
       .StartsWith("-Xopenmp-target=", 1)

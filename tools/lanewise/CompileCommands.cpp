@@ -1,5 +1,6 @@
 #include "CompileCommands.h"
 #include "JsonFile.h"
+#include "compat/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -25,7 +26,7 @@ static bool fromJSON(const json::Value &From, CompileCommand &Command,
 
 static std::string resolved(StringRef Path, StringRef From) {
   SmallString<128> Whole(Path);
-  sys::path::make_absolute(From, Whole);
+  makeAbsolute(From, Whole);
   sys::path::remove_dots(Whole);
   return std::string(Whole);
 }

@@ -1,19 +1,22 @@
 #pragma once
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 
 namespace lanewise {
 
 /// The language as clang's -x names it, or nothing.
 inline llvm::StringRef languageOf(llvm::StringRef Path) {
-  return llvm::StringSwitch<llvm::StringRef>(llvm::sys::path::extension(Path))
-      .Case(".C", "c++")
-      .CasesLower({".c", ".h", ".i"}, "c")
-      .CasesLower({".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".ii"}, "c++")
-      .CasesLower({".ll", ".bc"}, "ir")
-      .Default("");
+  llvm::StringRef Extension = llvm::sys::path::extension(Path);
+  auto IsOneOf = [&](std::initializer_list<llvm::StringRef> Extensions) {
+    return llvm::is_contained(Extensions, Extension.lower());
+  };
+  if (Extension == ".C" ||
+      IsOneOf({".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".ii"}))
+    return "c++";
+  if (IsOneOf({".c", ".h", ".i"}))
+    return "c";
+  return IsOneOf({".ll", ".bc"}) ? "ir" : "";
 }
 
 inline bool isFortran(llvm::StringRef Path) {

@@ -34,7 +34,7 @@ Error CompilerCall::become(ArrayRef<std::string> LinkerFlags) const {
     setenv("TMPDIR", withoutPercent(*Folder).c_str(), /*overwrite=*/1);
   if (!Request.Vectorize)
     return lanewise::become(llvmProgram(Name), Args);
-  Expected<std::string> Plugin = findPlugin();
+  Expected<std::string> Plugin = findPlugin(Name);
   if (!Plugin)
     return Plugin.takeError();
   if (Request.Links && Request.LTO == ClangRequest::LinkTime::Thin &&

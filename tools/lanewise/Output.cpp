@@ -2,6 +2,7 @@
 #include "Clang.h"
 #include "CodeGen.h"
 #include "ScratchFile.h"
+#include "compat/Triples.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Support/Path.h"
@@ -37,7 +38,7 @@ static Error linkSharedLibrary(TargetedModule &Unit, raw_ostream &OS) {
     return Failure;
   // -Bsymbolic, because IR made for an executable marks its globals dso_local.
   Expected<std::string> Library =
-      captureClang({"--target=" + Unit.IR->getTargetTriple().str(), "-shared",
+      captureClang({"--target=" + tripleOf(*Unit.IR).str(), "-shared",
                     "-fuse-ld=lld", "-Wl,-Bsymbolic", Object.path().str(),
                     "-Wl,--as-needed", "-lm", "-o", "-"},
                    "cannot link the shared library");

@@ -1,6 +1,7 @@
 // LLVM's writeToOutput and TempFile do not serve: they replace links and
 // devices, and take a % anywhere in the path for a random digit.
 #include "OutputFile.h"
+#include "compat/Containers.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -101,7 +102,7 @@ static std::error_code replace(const Destination &To, StringRef Contents,
           Exists ? fs::owner_write : fs::all_read | fs::all_write))
     return Failure;
   sys::RemoveFileOnSignal(Draft);
-  scope_exit Discard([&] {
+  auto Discard = onScopeExit([&] {
     std::ignore = fs::remove(Draft);
     sys::DontRemoveFileOnSignal(Draft);
   });

@@ -26,7 +26,7 @@ static Expected<std::string> reportOf(StringRef Program, StringRef Compiler,
   if (!Request->Vectorize)
     return createStringError(
         "nothing to explain: the compiler flags turn vectorizing off");
-  Expected<std::string> Plugin = findPlugin();
+  Expected<std::string> Plugin = findPlugin(sys::path::filename(Program));
   if (!Plugin)
     return Plugin.takeError();
 
@@ -34,7 +34,7 @@ static Expected<std::string> reportOf(StringRef Program, StringRef Compiler,
   // A build that has the plugin already would report twice.
   copy_if(Flags, std::back_inserter(Line), [](StringRef Flag) {
     return !Flag.starts_with("-fpass-plugin=") ||
-           sys::path::filename(Flag.split('=').second) != LANEWISE_PLUGIN_NAME;
+           !namesPlugin(Flag.split('=').second);
   });
   // With LTO the vectorizers would not run.
   append_values(Line, "-g", "-fno-lto", "-c", "-emit-llvm", "-o", "/dev/null");

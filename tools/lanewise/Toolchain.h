@@ -1,4 +1,4 @@
-// Finds the plugin, and the programs of the one LLVM that can load it.
+// Finds LLVM's programs, and the plugin that they can load.
 #pragma once
 
 #include "llvm/Support/Error.h"
@@ -8,8 +8,10 @@ namespace lanewise {
 
 /// This program's path.
 std::string findTool();
-/// The plugin's path, found from this program's own.
-llvm::Expected<std::string> findPlugin();
+/// The plugin for LLVM's program \p Host, found from this program's path.
+llvm::Expected<std::string> findPlugin(llvm::StringRef Host = "clang");
+/// Whether \p Path has the name of the plugin for some version of LLVM.
+bool namesPlugin(llvm::StringRef Path);
 
 /// The path of the program that a shell would run for \p Name.
 llvm::Expected<std::string> findOnPath(llvm::StringRef Name);
@@ -17,11 +19,12 @@ llvm::Expected<std::string> findOnPath(llvm::StringRef Name);
 /// The folder of LLVM's programs: $LANEWISE_LLVM_BIN, or the build's.
 std::string llvmFolder();
 /// The path of a program there, such as "clang++". Ends this one, with advice,
-/// if that is missing or belongs to another version of LLVM.
+/// if that is missing or no plugin fits it.
 std::string llvmProgram(llvm::StringRef Name);
+/// Its major version. Ends this program in the same cases.
+unsigned llvmVersionOf(llvm::StringRef Name);
 
-/// Fails unless the plugin fits \p Host, whose --version printed \p Banner.
-llvm::Error checkLLVMVersion(llvm::StringRef Host, llvm::StringRef Banner,
-                             llvm::StringRef Advice);
+/// The major version of LLVM in what a compiler's --version printed.
+std::optional<unsigned> llvmVersionIn(llvm::StringRef Banner);
 
 } // namespace lanewise

@@ -1,4 +1,6 @@
 #include "emit/arm/Arm.h"
+#include "compat/Branches.h"
+#include "compat/Intrinsics.h"
 #include "emit/arm/Attributes.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -85,7 +87,7 @@ void Arm::leave(BasicBlock *From, BasicBlock *Exit, PhiValues Values) {
       V = Values(*Outside);
     Inside->addIncoming(V, From);
   }
-  BranchInst::Create(Return, From);
+  createJump(Return, From);
 }
 
 void markAsDone(Instruction *Latch, MDNode *OriginalId, bool MayUnroll) {
@@ -113,9 +115,7 @@ void Arm::copyLocalArrays(ValueToValueMapTy &Copies) const {
   SmallDenseMap<const Value *, Instruction *, 2> Own;
   for (BasicBlock *Block : Where.Blocks)
     for (Instruction &I : *Block)
-      if (auto *Array = I.isLifetimeStartOrEnd()
-                            ? dyn_cast<AllocaInst>(I.getOperand(0))
-                            : nullptr;
+      if (auto *Array = dyn_cast_or_null<AllocaInst>(lifetimeSlot(I));
           Array && !Own.contains(Array)) {
         Own[Array] = Array->clone();
         Own[Array]->setDebugLoc({});
@@ -201,7 +201,7 @@ void Arm::copyRegion(ValueToValueMapTy &Copies) {
     Phi.setIncomingValueForBlock(ScalarPreheader, Start);
   }
   B.CreateBr(Header);
-  BranchInst::Create(ScalarPreheader, FromStart);
+  createJump(ScalarPreheader, FromStart);
 }
 
 BasicBlock *Arm::scalarCode() {
@@ -249,7 +249,7 @@ void Arm::resume(BasicBlock *From, PhiValues Values) {
   for (auto [Original, Start] :
        zip(Where.Blocks.front()->phis(), ScalarPreheader->phis()))
     Start.addIncoming(Values(Original), From);
-  BranchInst::Create(ScalarPreheader, From);
+  createJump(ScalarPreheader, From);
 }
 
 Arm::Interruption Arm::interruptScalarCode(Value *Iterations) {

@@ -1,4 +1,5 @@
 #include "emit/body/Body.h"
+#include "compat/Containers.h"
 #include "emit/Dots.h"
 #include "emit/body/DeadLanes.h"
 #include "emit/body/MemberCode.h"
@@ -63,7 +64,7 @@ void Body::emitAll(ArrayRef<NodeId> Nodes) {
   while (!Nodes.empty()) {
     auto Run = E.Order.Gated.find(Nodes.front());
     if (Run == E.Order.Gated.end()) {
-      emitAtSource(Nodes.consume_front());
+      emitAtSource(takeFront(Nodes));
       continue;
     }
     emitBehind(Run->second.Test, Nodes.take_front(Run->second.Length));

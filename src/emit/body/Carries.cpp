@@ -1,4 +1,5 @@
 // What a body does with the values that cross iterations.
+#include "compat/Containers.h"
 #include "emit/AArch64Primitives.h"
 #include "emit/Primitives.h"
 #include "emit/body/Body.h"

@@ -1,4 +1,5 @@
 // The branches by which a body skips work that no lane needs.
+#include "compat/Containers.h"
 #include "emit/arm/Branches.h"
 #include "emit/body/Body.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -46,7 +47,7 @@ void Body::emitBehind(Gate Test, ArrayRef<NodeId> Nodes) {
     });
   Nodes = Nodes.drop_front(Inside.size());
   if (!Nodes.empty())
-    emitAtSource(Nodes.consume_front());
+    emitAtSource(takeFront(Nodes));
   if (!Nodes.empty())
     emitBehind(Test, Nodes);
 }

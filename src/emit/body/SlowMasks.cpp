@@ -1,4 +1,5 @@
 #include "emit/body/SlowMasks.h"
+#include "compat/Intrinsics.h"
 #include "emit/Primitives.h"
 #include "emit/shuffle/GroupCode.h"
 #include "legal/Granules.h"
@@ -36,7 +37,7 @@ void storeAvoidingMask(Builder &B, Arm &Code, Value *V, Value *Address,
 
 /// \p Store has at least one lane.
 static void loopOverSetLanes(Arm &Code, CallInst &Store) {
-  Value *V = Store.getArgOperand(0), *Mask = Store.getArgOperand(2);
+  Value *V = Store.getArgOperand(0), *Mask = maskOfAccess(Store);
   Type *Element = V->getType()->getScalarType();
   Builder B(&Store);
   AllocaInst *Copy = Code.addScratch(

@@ -1,4 +1,5 @@
 #include "emit/shuffle/GroupCode.h"
+#include "compat/Triples.h"
 #include "emit/Primitives.h"
 #include "emit/shuffle/ShuffleNetwork.h"
 #include "target/ShuffleCost.h"
@@ -18,7 +19,7 @@ static Value *asVector(Builder &B, Value *V) {
 static bool goesByLane(Builder &B, Type *Ty) {
   return Ty->isVectorTy() && cast<FixedVectorType>(Ty)->getNumElements() == 2 &&
          Ty->getScalarSizeInBits() == 32 &&
-         B.GetInsertBlock()->getModule()->getTargetTriple().isX86();
+         tripleOf(*B.GetInsertBlock()->getModule()).isX86();
 }
 
 Value *loadLanes(Builder &B, Type *Ty, Value *Address, Align Alignment,

@@ -1,4 +1,5 @@
 #include "emit/shuffle/Transposer.h"
+#include "compat/Containers.h"
 #include <map>
 
 using namespace llvm;
@@ -156,7 +157,7 @@ static SmallVector<Value *> runButterflies(Builder &B,
   return map_to_vector<6>(Wanted, [&](const Elements &Result) {
     SmallVector<Value *> Own;
     for (size_t Done = 0; Done < Result.size(); Done += Lanes)
-      Own.push_back(Registers[Outputs.consume_front()]);
+      Own.push_back(Registers[takeFront(Outputs)]);
     return concatenate(B, Own);
   });
 }

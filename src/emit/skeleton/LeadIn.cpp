@@ -1,4 +1,5 @@
 #include "emit/skeleton/LeadIn.h"
+#include "compat/Branches.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -18,7 +19,7 @@ std::optional<LeadIn> LeadIn::of(const Analyses &A, const Plan &P) {
   R.TheLoop->getExitEdges(Exits);
   for (auto [From, To] : Exits) {
     const SCEV *Count = Values.fixed(A.SE.getExitCount(R.TheLoop, From));
-    if (isa<BranchInst>(From->getTerminator()) && Count &&
+    if (isBranch(From->getTerminator()) && Count &&
         A.SE.getTypeSizeInBits(Count->getType()) <= 64)
       Result.Counted[From] = Count;
     else
@@ -96,7 +97,7 @@ void LeadIn::emitIteration(Builder &B, Arm &Code, HeaderValues &Values) const {
     Instruction *End = CopyOf(Block)->getTerminator();
     if (Counted.contains(Block)) {
       bool StaysIf = L.contains(Block->getTerminator()->getSuccessor(0));
-      ReplaceInstWithInst(End, BranchInst::Create(End->getSuccessor(!StaysIf)));
+      ReplaceInstWithInst(End, createJump(End->getSuccessor(!StaysIf)));
       continue;
     }
     // The copies are laid out in a row, with no branch taken between them.

@@ -37,9 +37,9 @@ private:
 /// A whole number of every part's tiles.
 unsigned Parts::rowsInTurn() const {
   auto HeightOf = [](const Plan &P, const Shape &Tile) {
-    return P.LaneLevel == 0           ? Tile.Lanes * Tile.Unroll
-           : P.Around == ArrayRef{0U} ? Tile.Rows
-                                      : 1;
+    return P.LaneLevel == 0                     ? Tile.Lanes * Tile.Unroll
+           : ArrayRef(P.Around) == ArrayRef{0U} ? Tile.Rows
+                                                : 1;
   };
   unsigned Multiple = HeightOf(E.P, S);
   for (const NestPart &Part : others())

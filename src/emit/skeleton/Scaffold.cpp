@@ -1,5 +1,6 @@
 #include "emit/skeleton/Scaffold.h"
 #include "analysis/CheapBound.h"
+#include "compat/Containers.h"
 #include "emit/skeleton/GuardCode.h"
 #include "emit/skeleton/NestShapes.h"
 
@@ -49,11 +50,9 @@ void Scaffold::bailIfGuardsFail() {
 void Scaffold::emitPrefetches(Value *First, unsigned Iterations) {
   // Far enough ahead to cross a page before the hardware's prefetcher can.
   constexpr int64_t Line = 64, Ahead = 4096;
-  SmallVector<NodeId> Loads =
-      filter_to_vector<8>(P.liveNodes(), [&](NodeId Id) {
-        return P[Id].Kind == Op::Load && P[Id].Via == NoNode &&
-               P[Id].Form.Start;
-      });
+  SmallVector<NodeId> Loads = filter_to_vector(P.liveNodes(), [&](NodeId Id) {
+    return P[Id].Kind == Op::Load && P[Id].Via == NoNode && P[Id].Form.Start;
+  });
   for (const Stream &Read : streamsOf(E.A, P, Loads)) {
     int64_t Step = smallConstant(Read.Form.Step).value_or(0);
     for (int64_t Offset = 0; Offset < std::abs(Step) * Iterations;

@@ -1,5 +1,7 @@
 #include "emit/skeleton/Skeleton.h"
 #include "analysis/MathCalls.h"
+#include "compat/Branches.h"
+#include "compat/Utilities.h"
 #include "emit/Calls.h"
 #include "emit/Divisions.h"
 #include "emit/Halves.h"
@@ -122,7 +124,7 @@ bool mayShareCounts(const Analyses &A, const Plan &P) {
   if (P.Nested)
     return true;
   return L && L->isInnermost() && P.SourceCount &&
-         (!P.Strip || SCEVExpander(A.SE, "").isSafeToExpandAt(
+         (!P.Strip || makeExpander(A.SE, "").isSafeToExpandAt(
                           P.SourceCount, P.Where->Preheader->getTerminator()));
 }
 
@@ -146,7 +148,7 @@ std::unique_ptr<Arm> emitPlan(const Analyses &A, const Blueprint &What) {
 
 std::unique_ptr<Arm> emitScalar(const Region &R) {
   auto Code = std::make_unique<Arm>(R);
-  BranchInst::Create(Code->scalarCode(), &Code->function().getEntryBlock());
+  createJump(Code->scalarCode(), &Code->function().getEntryBlock());
   Code->seal();
   return Code;
 }

@@ -2,6 +2,7 @@
 //
 // The lanes that move the cursor touch consecutive elements, so one permute and
 // one plain access do for all of them.
+#include "compat/Containers.h"
 #include "lift/Recurrences.h"
 #include "plan/MaskLogic.h"
 #include "plan/Streams.h"

@@ -23,7 +23,7 @@ hash_code LikeRows::shapeOf(NodeId Id, unsigned Depth) {
                           : nullptr;
   return Shapes[{Id, Depth}] =
              hash_combine(N.Kind, N.Ty, N.What.Opcode, N.What.Predicate,
-                          N.What.Intrinsic, Array, hash_combine_range(Below));
+                          N.What.Intrinsic, Array, ArrayRef(Below));
 }
 
 /// Values that are alike far back are copies of one statement. Unrolling has

@@ -1,5 +1,6 @@
 // What Packer does only for tuples: carried values, regrouped sums, and
 // operands that do not match.
+#include "compat/Containers.h"
 #include "plan/Folding.h"
 #include "strategy/layout/Packer.h"
 
@@ -93,7 +94,7 @@ bool Packer::sharesWork(ArrayRef<NodeId> Copies) const {
       continue;
     if (Homes.contains(Copy) || count(Copies, Copy) > 1)
       return true;
-    for (NodeId In : SmallSetVector<NodeId, 4>(from_range, P[Copy].Operands))
+    for (NodeId In : setOf<SmallSetVector<NodeId, 4>>(P[Copy].Operands))
       Takers[In] += !P[In].Uniform;
   }
   return any_of(make_second_range(Takers), [&](size_t Count) {

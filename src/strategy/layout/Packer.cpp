@@ -1,4 +1,5 @@
 #include "strategy/layout/Packer.h"
+#include "compat/Containers.h"
 #include "plan/Streams.h"
 #include "plan/Subscript.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -424,7 +425,7 @@ Footprints::Key Footprints::of(NodeId Id) const {
     if (auto Place = Places.find(Cone[Next]); Place != Places.end())
       Found.push_back(Place->second);
     else
-      Cone.insert_range(P[Cone[Next]].Operands);
+      insertAll(Cone, P[Cone[Next]].Operands);
   sort(Found);
   return Found;
 }

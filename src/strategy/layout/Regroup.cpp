@@ -79,7 +79,8 @@ void Regrouper::connectEnds() {
     Ends.emplace_back(End.Id, std::move(Members));
   }
   for (auto &[Id, Members] : Ends) {
-    auto Sources = to_vector(Together.members(Members[0].Id));
+    auto Sources = SmallVector<NodeId>(Together.findLeader(Members[0].Id),
+                                       Together.member_end());
     sort(Sources);
     if (any_of(Sources, [&](NodeId In) { return P[In].Members == 1; }) ||
         isComputedFrom(P, Sources, Id))

@@ -4,6 +4,7 @@
 // values become the members of one node, starting from neighbouring stores and
 // from carried values that read neighbouring data. A block of straight-line
 // code is a loop of one iteration.
+#include "compat/Containers.h"
 #include "plan/Folding.h"
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
@@ -72,9 +73,9 @@ static SmallVector<Row> rowsOfCarries(const Analyses &A, const Plan &P) {
 }
 
 bool isComputedFrom(const Plan &P, ArrayRef<NodeId> Nodes, NodeId Id) {
-  SmallSetVector<NodeId, 16> Cone(from_range, Nodes);
+  auto Cone = setOf<SmallSetVector<NodeId, 16>>(Nodes);
   for (unsigned Next = 0; Next < Cone.size(); ++Next)
-    Cone.insert_range(P[Cone[Next]].inputs());
+    insertAll(Cone, P[Cone[Next]].inputs());
   return Cone.contains(Id);
 }
 

@@ -4,6 +4,7 @@
 // The fields of a few iterations lie in one block of memory. That is moved
 // whole, and a byte shuffle gives each lane its part. Where whole iterations
 // share an element, they are combined and it is updated once.
+#include "compat/Containers.h"
 #include "lift/Recurrences.h"
 #include "plan/Premises.h"
 #include "plan/Ranges.h"

@@ -2,6 +2,7 @@
 //
 // The bits of a few bytes are the mask of a whole vector. However the test is
 // spelled, trying it at each position shows which bit it looks at.
+#include "compat/Containers.h"
 #include "plan/Evaluate.h"
 #include "strategy/Strategies.h"
 #include "strategy/memory/SlowIndex.h"
@@ -138,7 +139,7 @@ static bool findBits(const Analyses &A, Plan &P, NodeId Load, Affine Position) {
   BitFinder Finder(A, P, Load, Position);
   Type *Flag = Type::getInt1Ty(A.F.getContext());
   auto Users = P.users();
-  SmallSetVector<NodeId, 8> Reached(from_range, Users[Load]);
+  auto Reached = setOf<SmallSetVector<NodeId, 8>>(Users[Load]);
   SmallVector<std::pair<NodeId, NodeId>> Changes;
   for (unsigned Next = 0; Next < Reached.size() && Next < 2 * Deepest; ++Next) {
     NodeId Id = Reached[Next];
@@ -152,7 +153,7 @@ static bool findBits(const Analyses &A, Plan &P, NodeId Load, Affine Position) {
     std::optional<BitOrder> Order =
         Finder.orderOf(IsTest ? N.Operands[0] : Id, IsTest);
     if (!Order) {
-      Reached.insert_range(Users[Id]);
+      insertAll(Reached, Users[Id]);
       continue;
     }
     NodeId Bit = P.add({.Kind = Op::Bit,
@@ -161,7 +162,7 @@ static bool findBits(const Analyses &A, Plan &P, NodeId Load, Affine Position) {
                         .Source = N.Source,
                         .Own = *Order});
     if (N.Ty != Flag) { // A test of it may do without the number.
-      Reached.insert_range(Users[Id]);
+      insertAll(Reached, Users[Id]);
       Bit = P.compute({Instruction::ZExt}, N.Ty, Bit, N.Source);
     }
     Changes.emplace_back(

@@ -2,6 +2,7 @@
 //
 // A table that fits in registers is read with a permute, and not a gather.
 #include "analysis/Aliasing.h"
+#include "compat/Containers.h"
 #include "legal/Granules.h"
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"

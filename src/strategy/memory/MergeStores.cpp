@@ -4,6 +4,7 @@
 // become a blend and one store, which needs no mask if every path has one of
 // them.
 #include "analysis/Aliasing.h"
+#include "compat/Containers.h"
 #include "plan/MaskLogic.h"
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
@@ -114,7 +115,7 @@ void mergeStores(const Analyses &A, Plan &P) {
       Own.Waited =
           std::max(Own.Waited, Own.Position - From.Position + From.Waited);
     Blocks &All = Homes[*Found];
-    All.insert_range(Homes.at(Id));
+    insertAll(All, Homes.at(Id));
     Late.Operands[0] = P.select(Late.Mask, Late.Operands[0], Early.Operands[0]);
     Late.access().Alignment =
         std::min(Late.access().Alignment, Early.access().Alignment);

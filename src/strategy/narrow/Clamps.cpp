@@ -2,6 +2,7 @@
 //
 // Scalar code clamps with one test, and works out the side only if it fails.
 // Vectors do it with a minimum and a maximum, or while they narrow.
+#include "compat/Containers.h"
 #include "lift/Recurrences.h"
 #include "plan/Ranges.h"
 #include "strategy/Strategies.h"

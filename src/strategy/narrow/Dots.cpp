@@ -5,6 +5,7 @@
 //
 // Weights that are known only at run time may have to be small for that. The
 // shift that follows tells what they add up to, and so whether to bet on it.
+#include "compat/Containers.h"
 #include "plan/FixedPoint.h"
 #include "plan/Premises.h"
 #include "plan/Streams.h"
@@ -184,7 +185,7 @@ bool DotFinder::run() {
         !(N.Ty->isIntegerTy(32) || N.Ty->isIntegerTy(2 * Bits)))
       continue;
     LinearForm Form = LinearForm::of(P, Id, Users);
-    Absorbed.insert_range(Form.Absorbed);
+    insertAll(Absorbed, Form.Absorbed);
     Changed |= rewrite(Id, Form);
   }
   return Changed;

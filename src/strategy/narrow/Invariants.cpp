@@ -3,6 +3,7 @@
 // An int that meets pixels or samples could have any value, which would keep
 // them all in 32 bits. But it is nearly always as small as they are. The code
 // around the loop may show that; if not, the plan tests it once.
+#include "compat/Containers.h"
 #include "plan/Premises.h"
 #include "strategy/Strategies.h"
 #include "strategy/narrow/Narrower.h"

@@ -3,6 +3,7 @@
 // The terms of a row stay narrow until psadbw or pmaddwd has added neighbours.
 // Only those sums are then folded. AArch64's widening adds and multiplies need
 // no such help.
+#include "compat/Containers.h"
 #include "plan/Folding.h"
 #include "strategy/Strategies.h"
 #include "strategy/narrow/NarrowTerms.h"

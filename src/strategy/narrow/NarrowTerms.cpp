@@ -1,4 +1,5 @@
 #include "strategy/narrow/NarrowTerms.h"
+#include "compat/Containers.h"
 #include "plan/Folding.h"
 #include "strategy/narrow/Narrower.h"
 
@@ -180,13 +181,13 @@ NodeId untruncated(const Plan &P, Ranges &Range, NodeId Id) {
 }
 
 bool needsNoPacking(const Plan &P, ArrayRef<NodeId> Terms, int64_t Bytes) {
-  SmallSetVector<NodeId, 16> Cone(from_range, Terms);
+  auto Cone = setOf<SmallSetVector<NodeId, 16>>(Terms);
   for (unsigned Next = 0; Next < Cone.size(); ++Next) {
     const Node &N = P[Cone[Next]];
     if (!N.Uniform && P.bytesOf(Cone[Next]) > Bytes)
       return false;
     if (!N.Uniform && N.Kind != Op::Load)
-      Cone.insert_range(N.inputs());
+      insertAll(Cone, N.inputs());
   }
   return true;
 }

@@ -3,6 +3,7 @@
 // A branch would compute one side, but vectors compute both. Where the sides
 // take the same steps from different values, the choice moves in front of those
 // steps:  c ? f(a) : g(f(b))  =  c ? t : g(t),  with  t = f(c ? a : b).
+#include "compat/Containers.h"
 #include "strategy/Strategies.h"
 
 using namespace llvm;

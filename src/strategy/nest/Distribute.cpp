@@ -6,6 +6,7 @@
 // A statement is a store with all that it is computed from. Those on a cycle of
 // dependences stay together, and so do those that would be arranged alike. What
 // one loop leaves in a register for the next is handed over in a buffer.
+#include "compat/Containers.h"
 #include "plan/NestParts.h"
 #include "strategy/Strategies.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -26,9 +27,9 @@ struct Slice {
   SmallSetVector<Instruction *, 2> Awaited;
 
   void add(const Slice &More) {
-    Body.insert_range(More.Body);
+    insertAll(Body, More.Body);
     Loops |= More.Loops;
-    Awaited.insert_range(More.Awaited);
+    insertAll(Awaited, More.Awaited);
   }
 };
 
@@ -180,7 +181,7 @@ bool Distributor::findStatements() {
     for (PHINode &Phi : Top.getHeader()->phis())
       need(New.Needs, &Phi, /*MayAwait=*/false);
     need(New.Needs, New.Root, /*MayAwait=*/false);
-    Roots.insert_range(New.Needs.Awaited);
+    insertAll(Roots, New.Needs.Awaited);
   }
   return Statements.size() > 1;
 }

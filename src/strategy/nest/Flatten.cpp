@@ -5,6 +5,7 @@
 // One long loop has one tail, where the nest has one for each row.
 #include "analysis/ExitCount.h"
 #include "analysis/Hints.h"
+#include "compat/Branches.h"
 #include "lift/Lift.h"
 #include "plan/Streams.h"
 #include "strategy/Strategies.h"
@@ -58,14 +59,15 @@ bool Flattener::followPath() {
       Block = Inner.getExitBlock();
       PassedInner = true;
     }
-    auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
-    if (!Branch ||
+    Instruction *End = Block->getTerminator();
+    if (!isBranch(End) ||
         any_of(*Block, [](Instruction &I) { return I.mayHaveSideEffects(); }))
       return false;
     if (Block == Outer.getLoopLatch())
       return PassedInner;
-    BasicBlock *Next = Branch->getSuccessor(0);
-    if (Branch->isConditional()) { // The inner loop's own entry test.
+    BasicBlock *Next = End->getSuccessor(0);
+    // The inner loop's own entry test.
+    if (auto *Branch = dyn_cast<CondBrInst>(End)) {
       bool OnTrue = A.DT.dominates(Next, Inner.getHeader());
       if (PassedInner || !Outer.isLoopInvariant(Branch->getCondition()))
         return false;

@@ -1,6 +1,7 @@
 // for (k)                                sum = c[j];
 //   c[j] += a[k] * b[k][j];        =>    for (k) sum += a[k] * b[k][j];
 //                                        c[j] = sum;
+#include "compat/Containers.h"
 #include "strategy/Strategies.h"
 
 using namespace llvm;

@@ -5,6 +5,7 @@
 // A loop whose count follows the row can supply the lanes of a tile, as if the
 // nest were a rectangle. One that gets shorter is numbered so that it loses its
 // first iterations, which gives j = i .. n the same j in every row.
+#include "compat/Branches.h"
 #include "strategy/Strategies.h"
 
 using namespace llvm;
@@ -28,8 +29,8 @@ std::optional<NestFacts> squareOff(const Analyses &A, NestFacts Facts,
   for (BasicBlock *Block : N.Blocks) {
     if (!Own.contains(Block) && any_of(*Block, HasEffect))
       return std::nullopt;
-    auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
-    if (!Branch || Branch->isUnconditional() || Own.contains(Block) ||
+    auto *Branch = dyn_cast<CondBrInst>(Block->getTerminator());
+    if (!Branch || Own.contains(Block) ||
         A.LI.getLoopFor(Block)->isLoopExiting(Block))
       continue;
     if (std::optional<unsigned> Side = N.sideInRows(*Branch, Level, 0))

@@ -7,6 +7,7 @@
 //
 // Each row needs the results of all before it, but those of its own tile only
 // in its last few iterations. Every sum keeps its order.
+#include "compat/Branches.h"
 #include "lift/Lift.h"
 #include "strategy/Strategies.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -48,13 +49,11 @@ bool Triangle::findWayIn() {
   for (BasicBlock *To = Inner.getHeader(), *From = Inner.getLoopPreheader();
        To != Top.getHeader();
        To = std::exchange(From, From->getSinglePredecessor())) {
-    auto *Branch = From && N.levelOf(From) == 0
-                       ? dyn_cast<BranchInst>(From->getTerminator())
-                       : nullptr;
-    if (!Branch)
+    if (!From || N.levelOf(From) != 0 || !isBranch(From->getTerminator()))
       return false;
     WayIn.insert(WayIn.begin(), From);
-    if (Branch->isUnconditional())
+    auto *Branch = dyn_cast<CondBrInst>(From->getTerminator());
+    if (!Branch)
       continue;
     unsigned Side = Branch->getSuccessor(0) != To;
     if (N.Skipped.insert({From, Branch->getSuccessor(!Side)}).second &&

@@ -1,5 +1,6 @@
 #include "bench/Results.h"
 #include "Findings.h"
+#include "compat/Containers.h"
 #include "target/Profile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

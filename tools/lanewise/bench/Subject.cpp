@@ -4,6 +4,7 @@
 #include "Output.h"
 #include "Process.h"
 #include "bench/Isolation.h"
+#include "compat/Triples.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Demangle/Demangle.h"
@@ -124,10 +125,9 @@ Error Preparer::loadKernel() {
     if (auto Fuller = expectedToOptional(load(Asked.Path, Flags)))
       Kernel = std::move(*Fuller);
   }
-  if (Kernel->getTargetTriple().getArch() !=
-      Triple(sys::getProcessTriple()).getArch())
+  if (tripleOf(*Kernel).getArch() != Triple(sys::getProcessTriple()).getArch())
     return createStringError("this machine cannot run code for " +
-                             Kernel->getTargetTriple().getArchName());
+                             tripleOf(*Kernel).getArchName());
   return checkInterrupt();
 }
 

@@ -1,4 +1,5 @@
 #include "rust/CargoLine.h"
+#include "compat/Paths.h"
 #include "rust/Toml.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
@@ -50,7 +51,7 @@ bool CargoLine::choosesProfile() const {
 static std::string resolved(StringRef Path, StringRef From = "") {
   SmallString<128> Whole(Path);
   if (!From.empty())
-    sys::path::make_absolute(From, Whole);
+    makeAbsolute(From, Whole);
   std::ignore = sys::fs::make_absolute(Whole);
   return std::string(Whole);
 }

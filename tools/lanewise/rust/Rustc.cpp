@@ -5,8 +5,10 @@
 #include "ScratchDirectory.h"
 #include "ScratchFile.h"
 #include "Toolchain.h"
+#include "compat/Versions.h"
 #include "rust/RustcLine.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/WithColor.h"
@@ -46,8 +48,21 @@ static Error checkVersionOf(const std::string &Rustc) {
       capture(Rustc, {Rustc, "-vV"}, "cannot run '" + Rustc + "'");
   if (!Banner)
     return Banner.takeError();
-  return checkLLVMVersion(Rustc, *Banner,
-                          "use Rust 1.95, as with 'rustup override set 1.95'");
+  // The linker reads the bitcode of its own LLVM, and of older ones.
+  unsigned Linker = llvmVersionOf("clang");
+  ArrayRef<SupportedLLVM> Fitting =
+      ArrayRef(SupportedLLVMs).take_while([&](const SupportedLLVM &Some) {
+        return Some.Major <= Linker;
+      });
+  std::optional<unsigned> Major = llvmVersionIn(*Banner);
+  if (Major >= Fitting.front().Major && Major <= Linker)
+    return Error::success();
+  return createStringError(formatv(
+      "'{0}' has LLVM {1}, but Lanewise on LLVM {2} needs Rust {3} to {4}, as "
+      "with 'rustup override set {5}'",
+      Rustc, Major ? std::to_string(*Major) : "of an unknown version", Linker,
+      Fitting.front().FirstRust, Fitting.back().LastRust,
+      Fitting.back().FirstRust));
 }
 
 /// Cargo rebuilds what was built by a rustc that describes itself otherwise. So
