@@ -51,6 +51,18 @@ static SmallVector<MemoryLocation> writtenBy(const Region &R) {
   return Written;
 }
 
+/// Whether \p Count is a chunk's: the smaller of its size and of what is left.
+static bool isChunk(const SCEV *Count, const Loop &Around) {
+  return SCEVExprContains(Count, IsaPred<SCEVUMinExpr, SCEVSMinExpr>) &&
+         !SCEVExprContains(Count, [&](const SCEV *Part) {
+           const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+           const auto *Phi =
+               Leaf ? dyn_cast<PHINode>(Leaf->getValue()) : nullptr;
+           return Leaf && !Around.isLoopInvariant(Leaf->getValue()) &&
+                  !(Phi && Phi->getParent() == Around.getHeader());
+         });
+}
+
 static bool dependsOnData(const SCEV *Count, const Loop &Around) {
   return SCEVExprContains(Count, [&](const SCEV *Part) {
     const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
@@ -164,7 +176,8 @@ static void estimateCounts(Surroundings &Result, const Analyses &A,
     return;
   }
   Result.IsUncounted = !Count;
-  bool PerRow = Count && Around && dependsOnData(Count, *Around);
+  bool PerRow = Count && Around && dependsOnData(Count, *Around) &&
+                !isChunk(Count, *Around);
   Result.Unpredictability = PerRow && !isOwnLength(Count, R) ? 0.5 : 0.05;
   ArrayRef<LikelyCount> Typical = AnyCount;
   Result.IsWidth = Count && Around && R.TheLoop && R.TheLoop->isInnermost() &&

@@ -22,8 +22,8 @@
 // CHECK: load atomic i32, ptr @lanewise.rank.1 monotonic
 // CHECK-DAG: call {{.*}} @cheapest.x86_64_v3(
 // CHECK-DAG: call {{.*}} @cheapest.x86_64_v4(
-KERNEL long cheapest(const int *price, long n) {
-  int low = INT32_MAX;
+KERNEL long cheapest(const long *price, long n) {
+  long low = INT64_MAX;
   long at = -1;
   for (long i = 0; i < n; i++)
     if (price[i] < low)
@@ -60,10 +60,10 @@ KERNEL void scale_rows(int *restrict out, const int *in, long rows, long n) {
 }
 
 // CHECK: define internal {{.*}} @cheapest.x86_64_v3(
-// CHECK: load <8 x i32>
+// CHECK: load <4 x i64>
 // CHECK: define internal {{.*}} @cheapest.x86_64_v4(
 void trial(long n) {
-  RESULT(cheapest(ARRAY(int, n), n));
+  RESULT(cheapest(ARRAY(long, n), n));
   RESULT(chase(ARRAY(uint8_t, 256), n));
   scale_rows(ARRAY(int, 3 * n), ARRAY(int, n), 3, n);
 }

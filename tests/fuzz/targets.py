@@ -60,6 +60,11 @@ def _isa(flags: tuple[str, ...]) -> frozenset[str]:
     return frozenset(ISA_MACRO.findall(subprocess.check_output(command, text=True)))
 
 
+@functools.cache
+def llvm_major() -> int:
+    return int(subprocess.check_output([CLANG, "-dumpversion"], text=True).split(".")[0])
+
+
 def _sve(cpu_flag: str, bits: int) -> Target:
     flags = (cpu_flag, f"-msve-vector-bits={bits}")
     return Target(f"sve{bits}", flags, is_aarch64=True, sve_bits=bits)

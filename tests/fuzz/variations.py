@@ -7,7 +7,7 @@ from random import Random
 from campaign import Settings
 from compiling import Configuration
 from kernel import Kernel
-from targets import Target
+from targets import Target, llvm_major
 
 # The odds of each flag, or of one flag of a group.
 Odds = dict[tuple[str, ...], float]
@@ -38,8 +38,10 @@ COMPILE_ONLY_ODDS = 0.4
 ATTRIBUTES = [
     *("no_builtin", 'no_builtin("memcpy", "memmove", "memset")', "hot", "cold", "minsize"),
     *(f"min_vector_width({bits})" for bits in (128, 256, 512)),
-    *("flatten", "noinline", 'zero_call_used_regs("used")'),
+    *("flatten", "noinline"),
 ]
+# Before LLVM 21, the back end may clear a zmm register with an instruction that does not exist.
+NEWER_ATTRIBUTES = ['zero_call_used_regs("used")']
 X86_MORE_FEATURES = ["ssse3", "sse4.1", "avx", "avx2", "avx2,fma,bmi2", "avx512f", "avx512bw"]
 X86_FEWER_FEATURES = ["no-avx512vl", "no-avx512bw", "no-avx2", "no-avx", "no-ssse3", "arch=x86-64"]
 X86_TUNINGS = ["tune=znver3", "tune=skylake", "prefer-vector-width=128", "prefer-vector-width=512"]
@@ -84,7 +86,7 @@ def vary_function(rng: Random, k: Kernel, setup: Configuration) -> None:
     """Gives some kernels attributes, and some a caller that they are inlined into."""
     k.is_inlined = rng.random() < 0.1
     if rng.random() < (0.8 if k.is_inlined else 0.1):
-        k.attributes.append(rng.choice(ATTRIBUTES))
+        k.attributes.append(rng.choice(ATTRIBUTES + NEWER_ATTRIBUTES * (llvm_major() >= 21)))
     if rng.random() < (0.8 if k.is_inlined else 0.1):
         k.attributes.append(f'target("{rng.choice(_function_targets(k, setup))}")')
 

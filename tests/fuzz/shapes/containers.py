@@ -117,7 +117,9 @@ def reloaded_length(k: Kernel) -> None:
     k.declarations.append(f"{tag} {{ u8 *data; u64 size; }};")
     k.before_call.append(f"{tag} {name}_own = {{{text}, count}}, *{name} = &{name}_own;")
     k.parameters[name] = f"{tag} *{name}"
+    k.emit("#if __has_builtin(__builtin_assume_dereferenceable)")
     k.emit(f"__builtin_assume_dereferenceable({name}, sizeof *{name});")
+    k.emit("#endif")
     element = value(f"{name}->data[at]", U8)
     header = f"for (u64 at = 0; at < {name}->size; at++)"
     with k.block(header), maybe_predicated(k, [element], odds=0.8):
