@@ -9,6 +9,13 @@ namespace lanewise {
 /// The one that this build is for.
 constexpr unsigned OwnLLVM = LLVM_VERSION_MAJOR;
 
+/// To follow AVX-512's features. Before LLVM 22, its width is one of its own.
+#if LLVM_VERSION_MAJOR >= 22
+#define LANEWISE_512_BIT_FEATURE ""
+#else
+#define LANEWISE_512_BIT_FEATURE ",+evex512"
+#endif
+
 struct SupportedLLVM {
   unsigned Major;
   /// The releases of Rust that have it.

@@ -166,8 +166,8 @@ static GlobalVariable &rankIn(Module &M) {
   return *Rank;
 }
 
-/// There is one for each set of features. It must save the registers that its
-/// caller has, and use no instruction that the caller may not.
+/// There is one for each set of features, so that it uses no instruction or
+/// register that its caller may not.
 static Function &detectorFor(Function &Caller) {
   Module &M = *Caller.getParent();
   Attribute Cpu = Caller.getFnAttribute("target-cpu"),
@@ -186,19 +186,25 @@ static Function &detectorFor(Function &Caller) {
   for (Attribute Own : {Cpu, Features})
     if (Own.isValid())
       Detector->addFnAttr(Own);
-  // Its callers then keep their arguments in registers.
-  Detector->setCallingConv(CallingConv::PreserveAll);
+  // Its callers then keep their integers in registers. It cannot save vectors:
+  // LTO may inline its caller into a function whose registers are wider.
+  Detector->setCallingConv(CallingConv::PreserveMost);
   for (Attribute::AttrKind Kind :
        {Attribute::Cold, Attribute::NoInline, Attribute::MinSize,
         Attribute::OptimizeForSize, Attribute::NoUnwind})
     Detector->addFnAttr(Kind);
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Detector));
+  auto Record = [&](Value *Rank) {
+    B.CreateAlignedStore(Rank, &rankIn(M), Align(4))
+        ->setAtomic(AtomicOrdering::Monotonic);
+  };
+  // The program may have a getenv of its own, whose loops would ask again.
+  Record(B.getInt32(BaselineRank));
   Triple::ArchType Arch = tripleOf(M).getArch();
   Value *Own = Arch == Triple::x86_64 ? rankOfX86(B) : rankOfAArch64(B);
   Value *Allowed = highestRankAllowed(B, Arch);
   Value *Rank = B.CreateBinaryIntrinsic(Intrinsic::umin, Own, Allowed);
-  B.CreateAlignedStore(Rank, &rankIn(M), Align(4))
-      ->setAtomic(AtomicOrdering::Monotonic);
+  Record(Rank);
   B.CreateRet(Rank);
   return *Detector;
 }
@@ -212,7 +218,7 @@ Value *emitRankOfCpu(Instruction &Before) {
       B.CreateIsNull(Stored), &Before, /*Unreachable=*/false,
       MDBuilder(M.getContext()).createUnlikelyBranchWeights()));
   CallInst *Detected = B.CreateCall(&detectorFor(*Before.getFunction()));
-  Detected->setCallingConv(CallingConv::PreserveAll);
+  Detected->setCallingConv(CallingConv::PreserveMost);
   PHINode *Rank = PHINode::Create(B.getInt32Ty(), 2, "lw.rank",
                                   Before.getParent()->begin());
   Rank->addIncoming(Stored, Stored->getParent());

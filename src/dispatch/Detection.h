@@ -1,6 +1,6 @@
 // Code that finds out, once, which level the running CPU has. It is a part of
 // each module that needs it, so there is no library, constructor or ifunc.
-// Threads that race to do it all store the same number.
+// Threads that race to do it all end by storing the same number.
 #pragma once
 
 #include "llvm/IR/Instructions.h"

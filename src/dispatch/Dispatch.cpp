@@ -67,6 +67,10 @@ levelsFor(const Function &F, const Target &Machine, const Options &Opts) {
       F.isPresplitCoroutine() || F.callsFunctionThatReturnsTwice() ||
       F.getCallingConv() == CallingConv::X86_INTR ||
       F.hasFnAttribute("no_caller_saved_registers") ||
+      // The baseline fuses, in a way that no level does.
+      F.getFnAttribute("target-features")
+          .getValueAsString()
+          .contains("+fma4") ||
       hasOpaqueAddresses(F.getDataLayout()))
     return Levels;
   for (const Level &L : Level::all())
@@ -111,7 +115,7 @@ void Dispatcher::findUnits(const Sites &All, const TimeShares &Shares,
   U.HasCount =
       L.isInnermost() &&
       !isa<SCEVCouldNotCompute>(A.SE.getSymbolicMaxBackedgeTakenCount(&L));
-  U.RoundsFreely = roundsFreely(L);
+  U.RoundsFreely = roundsFreely(L, A.TLI);
   for (const Loop *Inner : L.getLoopsInPreorder()) {
     Unit::Part &Own = U.Parts.emplace_back();
     for (const Loop *Around = Inner; L.contains(Around);

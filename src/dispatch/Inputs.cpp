@@ -1,4 +1,5 @@
 #include "dispatch/Inputs.h"
+#include "compat/Containers.h"
 #include "compat/Intrinsics.h"
 #include "compat/Utilities.h"
 
@@ -32,10 +33,27 @@ private:
 
 } // namespace
 
+/// Whether \p L can be left between \p Start and the end of that life.
+static bool outlivesLoop(const Instruction &Start, const Loop &L) {
+  auto Ends = [&](const Instruction &I) {
+    return lifetimeSlot(I) == lifetimeSlot(Start) &&
+           cast<CallBase>(I).getIntrinsicID() == Intrinsic::lifetime_end &&
+           (I.getParent() != Start.getParent() || Start.comesBefore(&I));
+  };
+  SmallSetVector<const BasicBlock *, 16> Alive;
+  Alive.insert(Start.getParent());
+  for (size_t Next = 0; Next < Alive.size(); ++Next) {
+    if (!L.contains(Alive[Next]))
+      return true;
+    if (none_of(*Alive[Next], Ends))
+      insertAll(Alive, successors(Alive[Next]));
+  }
+  return false;
+}
+
 bool isLocalTo(const Value *Slot, const Loop &L) {
   if (!isa<AllocaInst>(Slot) || !cast<AllocaInst>(Slot)->isStaticAlloca())
     return false;
-  auto IsMarker = [](const User *U) { return isa<LifetimeIntrinsic>(U); };
   // Its fields' addresses may have been hoisted.
   auto StaysInside = [&](auto &Self, const Value *V) -> bool {
     return all_of(V->users(), [&](const User *U) {
@@ -45,12 +63,15 @@ bool isLocalTo(const Value *Slot, const Loop &L) {
               Self(Self, U));
     });
   };
-  const auto Start = find_if(Slot->users(), [](const User *U) {
-    return isa<IntrinsicInst>(U) && cast<IntrinsicInst>(U)->getIntrinsicID() ==
-                                        Intrinsic::lifetime_start;
+  SmallVector<const User *> Starts(Slot->users());
+  erase_if(Starts, [](const User *U) {
+    return !isa<IntrinsicInst>(U) || cast<IntrinsicInst>(U)->getIntrinsicID() !=
+                                         Intrinsic::lifetime_start;
   });
-  return Start != Slot->user_end() && count_if(Slot->users(), IsMarker) > 1 &&
-         StaysInside(StaysInside, Slot);
+  return !Starts.empty() && StaysInside(StaysInside, Slot) &&
+         none_of(Starts, [&](const User *Start) {
+           return outlivesLoop(*cast<Instruction>(Start), L);
+         });
 }
 
 bool Gatherer::isCheap(const Instruction &I) const {

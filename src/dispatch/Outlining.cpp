@@ -42,11 +42,18 @@ static bool dependsOnFrame(const CallBase &Call) {
                       Call.getIntrinsicID());
 }
 
+/// A lane takes at least a byte there.
+static uint64_t bitsInRegisters(const FixedVectorType &Ty,
+                                const DataLayout &DL) {
+  return Ty.getNumElements() * DL.getTypeAllocSizeInBits(Ty.getElementType());
+}
+
 /// Levels pass wide vectors in different ways.
 static bool isPassedAlike(const Value *V, const DataLayout &DL) {
   Type *Ty = V->getType();
   return !Ty->isTokenTy() && !Ty->isScalableTy() && !V->isSwiftError() &&
-         !(Ty->isVectorTy() && DL.getTypeSizeInBits(Ty) > BlockBits) &&
+         !(Ty->isVectorTy() &&
+           bitsInRegisters(*cast<FixedVectorType>(Ty), DL) > BlockBits) &&
          !(Ty->isAggregateType() && any_of(Ty->subtypes(), [](Type *Part) {
              return !Part->isIntOrPtrTy() && !Part->isFloatingPointTy();
            }));

@@ -1,4 +1,5 @@
 #include "dispatch/Rounding.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -8,7 +9,20 @@ namespace lanewise {
 
 constexpr StringLiteral UnfusedMark = "lanewise-unfused";
 
-bool roundsFreely(const Loop &L) {
+/// Each width has a routine of its own in a vector library. And which of two
+/// zeros fmin or fmax gives depends on the order of its operands.
+static bool dependsOnWidth(const CallInst &Call, const TargetLibraryInfo &TLI) {
+  const Function *Callee = Call.getCalledFunction();
+  if (is_contained({Intrinsic::minnum, Intrinsic::maxnum},
+                   Call.getIntrinsicID()))
+    return any_of(Call.args(),
+                  [](const Value *V) { return isa<PHINode>(V); }) ||
+           any_of(Call.users(), IsaPred<PHINode>);
+  return Callee && (TLI.isFunctionVectorizable(Callee->getName()) ||
+                    !VFDatabase::getMappings(Call).empty());
+}
+
+bool roundsFreely(const Loop &L, const TargetLibraryInfo &TLI) {
   // LLVM takes a request for vectors as leave to regroup a sum.
   bool MayRegroup = any_of(L.getLoopsInPreorder(), [](const Loop *Some) {
     return hasVectorizeTransformation(Some) & TM_Enable;
@@ -18,7 +32,8 @@ bool roundsFreely(const Loop &L) {
       return isa<FPMathOperator>(I) &&
              (I.hasAllowReassoc() || I.hasAllowReciprocal() ||
               I.hasApproxFunc() || I.hasNoSignedZeros() ||
-              (MayRegroup && isa<PHINode>(I)));
+              (MayRegroup && isa<PHINode>(I)) ||
+              (isa<CallInst>(I) && dependsOnWidth(cast<CallInst>(I), TLI)));
     });
   });
 }
@@ -45,8 +60,12 @@ bool fenceProducts(Function &F) {
     return false;
   for (Instruction &I : instructions(F)) {
     Type *Lane = I.getType()->getScalarType();
-    // A division by a power of two becomes a product too.
+    // The back end may make products of a power, or of a division by a
+    // constant.
+    const auto *Call = dyn_cast<IntrinsicInst>(&I);
     bool IsProduct =
+        (Call && is_contained({Intrinsic::powi, Intrinsic::pow},
+                              Call->getIntrinsicID())) ||
         I.getOpcode() == Instruction::FMul ||
         (I.getOpcode() == Instruction::FDiv && isa<Constant>(I.getOperand(1)));
     if (!IsProduct || !(Lane->isFloatTy() || Lane->isDoubleTy()))

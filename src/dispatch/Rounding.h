@@ -2,12 +2,13 @@
 #pragma once
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 
 namespace lanewise {
 
-/// Whether flags or a pragma let the floats of \p L depend on the instructions
-/// that are chosen.
-bool roundsFreely(const llvm::Loop &L);
+/// Whether flags, a pragma or a call let the floats of \p L depend on the
+/// instructions that are chosen.
+bool roundsFreely(const llvm::Loop &L, const llvm::TargetLibraryInfo &TLI);
 
 /// For a copy of code that has no fused multiply-add: makes each a product and
 /// a sum.

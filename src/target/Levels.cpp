@@ -1,4 +1,5 @@
 #include "target/Levels.h"
+#include "compat/Versions.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -9,11 +10,12 @@ namespace lanewise {
   "+sse3,+ssse3,+sse4.1,+sse4.2,+popcnt,+avx,+avx2,+bmi,+bmi2,+f16c,+fma,"     \
   "+lzcnt,+movbe"
 
-constexpr Level Levels[] = {
-    {"x86-64-v3", Triple::x86_64, 3, X86_64_V3},
-    {"x86-64-v4", Triple::x86_64, 4,
-     X86_64_V3 ",+avx512f,+avx512bw,+avx512cd,+avx512dq,+avx512vl"},
-    {"dotprod", Triple::aarch64, 2, "+dotprod"}};
+constexpr Level Levels[] = {{"x86-64-v3", Triple::x86_64, 3, X86_64_V3},
+                            {"x86-64-v4", Triple::x86_64, 4,
+                             X86_64_V3
+                             ",+avx512f,+avx512bw,+avx512cd,+avx512dq,+"
+                             "avx512vl" LANEWISE_512_BIT_FEATURE},
+                            {"dotprod", Triple::aarch64, 2, "+dotprod"}};
 constexpr StringLiteral LevelMark = "lanewise-level";
 
 ArrayRef<Level> Level::all() { return Levels; }
