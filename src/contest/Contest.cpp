@@ -112,6 +112,8 @@ Decision &Contest::record(const Region &R, const LoopInfo &Loops) {
                Describe ? inUsersCode(R.location()) : R.location(), Kind,
                Machine ? Machine->Cpu->Name : ""});
   D.Fingerprint = Print;
+  if (Opts.Explain)
+    std::tie(D.FirstLine, D.LastLine) = linesOf(R, D.Location);
   if (const auto *Number = std::get_if<unsigned>(&Place); Number && R.TheLoop)
     D.Loop = *Number;
   if (const Level *Own = Level::of(F))
@@ -210,7 +212,7 @@ bool Contest::consider(const Sites &All, const Region &R, Importance Worth) {
     if (Why.Why == Reason::NotWorthASearch)
       Planned.insert(R.TheLoop);
     if (!R.isBlock() && !Version &&
-        (!IsNest ||
+        (!IsNest || Opts.Advises ||
          is_contained({Reason::UnknownDependence, Reason::TooManyGuards},
                       Why.Why)))
       recordRefusal(record(R, A.LI), Why);
@@ -418,6 +420,8 @@ void Contest::followPrecedents() {
     Decision &D = Result.Decisions[Next.Decided];
     Decision Own = std::exchange(D, Result.Decisions[Next.Like]);
     D.Location = Own.Location;
+    D.FirstLine = Own.FirstLine;
+    D.LastLine = Own.LastLine;
     D.Loop = Own.Loop;
     D.Within = Own.Within;
     D.Bits = Own.Bits;

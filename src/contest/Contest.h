@@ -30,8 +30,7 @@ struct Outcome {
 };
 
 /// Leaves \p F as it is. With \p Describe, refusals get the source's names.
-/// With
-/// \p IsWanted, only the loops of those numbers take part.
+/// With \p IsWanted, only the loops of those numbers take part.
 Outcome holdContest(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                     const Options &Opts, bool Describe,
                     llvm::FunctionPassManager &StockPasses,

@@ -3,6 +3,7 @@
 #include "compat/Branches.h"
 #include "contest/Settling.h"
 #include "contest/Versions.h"
+#include "target/Levels.h"
 #include "llvm/Transforms/Utils/InjectTLIMappings.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -38,6 +39,16 @@ static bool gainsFromTwin(const Winner &Won, ArrayRef<Decision> All) {
          all_of(make_filter_range(All, isTakenVersion), [&](const Decision &D) {
            return Own.Kind == "loop nest" && D.Counts.back().Count >= ManyRows;
          });
+}
+
+/// In a copy for a higher level, where size counts twice. LLVM's code for \p L
+/// gets only short counts and failed guards, so it is not unrolled.
+static void keepSmall(Loop &L) {
+  for (Loop *Inner : L.getLoopsInPreorder())
+    if (Inner->isInnermost()) {
+      addStringMetadataToLoop(Inner, "llvm.loop.interleave.count", 1);
+      addStringMetadataToLoop(Inner, "llvm.loop.unroll.runtime.disable");
+    }
 }
 
 Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
@@ -78,6 +89,9 @@ Installation::Installation(Function &F, FunctionAnalysisManager &FAM,
       takeBack(D);
       continue;
     }
+    if (Level::of(F) && R.TheLoop && !D.Version && !D.Taken.isBounded() &&
+        !D.Taken.ExceptMultiplesOf)
+      keepSmall(*R.TheLoop);
     if (Won.Decided == Twinned)
       TwinnedHasOneExit = !R.TheLoop || R.TheLoop->getExitingBlock();
     if (!Code->declining() && !Code->handsOver())

@@ -19,14 +19,12 @@ constexpr StringLiteral TwinMark = "lanewise-twin";
 
 bool isTwin(const Function &F) { return F.hasFnAttribute(TwinMark); }
 
-bool Twin::suits(const Function &F) {
-  constexpr unsigned MostInstructions = 160;
+bool mayJumpToCopy(const Function &F) {
   // Whatever counts or watches calls would see two.
   constexpr StringLiteral Hooks[] = {
       "instrument-function-entry-inlined", "fentry-call", "function-instrument",
       "xray-instruction-threshold", "patchable-function-entry"};
-  return F.getInstructionCount() <= MostInstructions && !makesCalls(F) &&
-         is_contained({CallingConv::C, CallingConv::Fast},
+  return is_contained({CallingConv::C, CallingConv::Fast},
                       F.getCallingConv()) &&
          !F.isVarArg() && !F.hasGC() && !F.hasPrologueData() &&
          !F.hasAvailableExternallyLinkage() && !F.isPresplitCoroutine() &&
@@ -38,19 +36,40 @@ bool Twin::suits(const Function &F) {
          none_of(F, std::mem_fn(&BasicBlock::hasAddressTaken));
 }
 
+bool Twin::suits(const Function &F) {
+  constexpr unsigned MostInstructions = 160;
+  return F.getInstructionCount() <= MostInstructions && !makesCalls(F) &&
+         mayJumpToCopy(F);
+}
+
 static void makeLocal(Function &Part, Comdat *Group) {
   Part.setLinkage(GlobalValue::InternalLinkage);
   Part.setDLLStorageClass(GlobalValue::DefaultStorageClass);
   Part.setComdat(Group);
 }
 
-Twin::Twin(Function &F, bool IsBeforeLto) : F(F) {
+void makePartOf(Function &F, Function &Part, bool IsBeforeLto) {
+  // LTO may inline a copy of F that lost to another, and drop its group.
+  makeLocal(Part, IsBeforeLto ? nullptr : F.getComdat());
+}
+
+constexpr StringLiteral OwnTwinMark = "lanewise-own-twin";
+
+void nameTwin(Function &F, const Function &Other) {
+  F.addFnAttr(OwnTwinMark, Other.getName());
+}
+
+Twin::Twin(Function &F, bool IsBeforeLto)
+    : F(F), Copy(F.getParent()->getFunction(
+                F.getFnAttribute(OwnTwinMark).getValueAsString())) {
+  F.removeFnAttr(OwnTwinMark);
+  if (Copy)
+    return;
   // At the module's end, it is still to come for the passes that are running.
   ValueToValueMapTy Copies;
   Copy = CloneFunction(&F, Copies);
   Copy->setName(F.getName() + ".stock");
-  // LTO may inline a copy of F that lost to another, and drop its group.
-  makeLocal(*Copy, IsBeforeLto ? nullptr : F.getComdat());
+  makePartOf(F, *Copy, IsBeforeLto);
   Copy->addFnAttr(TwinMark);
 }
 
@@ -131,8 +150,7 @@ static void copyArguments(IRBuilder<> &B, Function &F,
   }
 }
 
-/// Ends the block at \p B, which is in \p From.
-static void jump(IRBuilder<> &B, Function &From, Function &To) {
+void emitJump(IRBuilder<> &B, Function &From, Function &To) {
   CallInst *Jump =
       B.CreateCall(&To, to_vector_of<Value *>(make_pointer_range(From.args())));
   Jump->setCallingConv(From.getCallingConv());
@@ -178,7 +196,7 @@ Function &Twin::takeOver(ArrayRef<CondBrInst *> Tests, bool HasOneWayOut) {
   if (DISubprogram *Scope = F.getSubprogram())
     B.SetCurrentDebugLocation(
         DILocation::get(F.getContext(), Scope->getScopeLine(), 0, Scope));
-  jump(B, F, *Copy);
+  emitJump(B, F, *Copy);
   B.SetInsertPoint(Entry);
   Recomputer AtEntry(B);
   SmallVector<WeakTrackingVH> Unused;
@@ -203,7 +221,7 @@ Function &Twin::takeOver(ArrayRef<CondBrInst *> Tests, bool HasOneWayOut) {
       (!HasOneWayOut || F.arg_size() > ArgumentsInRegisters)) {
     Holder = &moveOut(F, Copy->getComdat(), Early);
     B.SetCurrentDebugLocation({});
-    jump(B, F, *Holder);
+    emitJump(B, F, *Holder);
   } else {
     for (Instruction &I : make_early_inc_range(*Body))
       if (auto *Slot = dyn_cast<AllocaInst>(&I);

@@ -13,11 +13,21 @@
 #pragma once
 
 #include "compat/Branches.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Instructions.h"
 
 namespace lanewise {
 
 bool isTwin(const llvm::Function &F);
+
+/// Whether \p F could end by jumping to a copy of itself.
+bool mayJumpToCopy(const llvm::Function &F);
+/// Ends the block at \p B, which is in \p From, with such a jump.
+void emitJump(llvm::IRBuilder<> &B, llvm::Function &From, llvm::Function &To);
+/// Makes \p Part private, to be kept and dropped with \p F.
+void makePartOf(llvm::Function &F, llvm::Function &Part, bool IsBeforeLto);
+/// Lets \p F use \p Other, which does the same, in place of a new twin.
+void nameTwin(llvm::Function &F, const llvm::Function &Other);
 
 class Twin {
 public:

@@ -159,6 +159,7 @@ void Judge::decide(Decision &D, bool MayDecline) const {
       (!MayDecline || std::min(Own.Cycles / Stock.Cost.Cycles,
                                Own.LongestCycles / Stock.Cost.LongestCycles) <
                           margin::OfGuardedCode);
+  D.AsJudged = Own;
   D.LosesOnSomeData = Wins && !Taken;
   Wins &= Taken.has_value();
 

@@ -23,8 +23,11 @@ constexpr double OfGuardedCode = 0.9;
 /// A version of a nest serves one count, and delays all the others.
 constexpr double OfVersions = 0.75;
 /// A copy for a higher level must get under this share of the lower one's time.
-/// Its instructions count this many times, since few CPUs run each.
-constexpr double OfCopies = 0.87, WeightOfCopies = 1;
+constexpr double OfCopies = 0.87;
+/// Only some CPUs run a copy, so its instructions count this many times: to
+/// choose its plans, to make it at all, and to make it for the highest level.
+constexpr double WeightInCopies = 4, WeightOfCopies = 7,
+                 WeightOfHighestCopies = 12;
 
 /// Our time over theirs, at one count, that still counts as a draw; and the
 /// most that it may be between counts at which we gain.

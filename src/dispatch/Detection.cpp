@@ -209,16 +209,30 @@ static Function &detectorFor(Function &Caller) {
   return *Detector;
 }
 
-Value *emitRankOfCpu(Instruction &Before) {
-  Module &M = *Before.getModule();
-  IRBuilder<> B(&Before);
-  LoadInst *Stored = B.CreateAlignedLoad(B.getInt32Ty(), &rankIn(M), Align(4));
+Instruction *emitStoredRank(IRBuilder<> &B) {
+  LoadInst *Stored = B.CreateAlignedLoad(
+      B.getInt32Ty(), &rankIn(*B.GetInsertBlock()->getModule()), Align(4));
   Stored->setAtomic(AtomicOrdering::Monotonic);
+  return Stored;
+}
+
+Instruction *emitDetection(IRBuilder<> &B) {
+  Function &Caller = *B.GetInsertBlock()->getParent();
+  // It reads the environment, and stores the rank.
+  Caller.setMemoryEffects(MemoryEffects::unknown());
+  Caller.removeFnAttr(Attribute::Speculatable);
+  CallInst *Detected = B.CreateCall(&detectorFor(Caller));
+  Detected->setCallingConv(CallingConv::PreserveMost);
+  return Detected;
+}
+
+Value *emitRankOfCpu(Instruction &Before) {
+  IRBuilder<> B(&Before);
+  Instruction *Stored = emitStoredRank(B);
   B.SetInsertPoint(SplitBlockAndInsertIfThen(
       B.CreateIsNull(Stored), &Before, /*Unreachable=*/false,
-      MDBuilder(M.getContext()).createUnlikelyBranchWeights()));
-  CallInst *Detected = B.CreateCall(&detectorFor(*Before.getFunction()));
-  Detected->setCallingConv(CallingConv::PreserveMost);
+      MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
+  Instruction *Detected = emitDetection(B);
   PHINode *Rank = PHINode::Create(B.getInt32Ty(), 2, "lw.rank",
                                   Before.getParent()->begin());
   Rank->addIncoming(Stored, Stored->getParent());

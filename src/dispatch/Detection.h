@@ -3,9 +3,14 @@
 // Threads that race to do it all end by storing the same number.
 #pragma once
 
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace lanewise {
+
+/// The CPU's Level::Rank, or 0 before the first detection.
+llvm::Instruction *emitStoredRank(llvm::IRBuilder<> &B);
+/// Gives the rank, and stores it.
+llvm::Instruction *emitDetection(llvm::IRBuilder<> &B);
 
 /// Emits what gives the CPU's Level::Rank, in front of \p Before. That splits
 /// its block.

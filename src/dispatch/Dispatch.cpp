@@ -4,10 +4,13 @@
 #include "compat/Utilities.h"
 #include "contest/StandIn.h"
 #include "cost/Margins.h"
+#include "dispatch/Cloning.h"
 #include "dispatch/Gains.h"
 #include "dispatch/Outlining.h"
+#include "dispatch/Portability.h"
 #include "dispatch/Rounding.h"
 #include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -25,15 +28,20 @@ public:
 
   /// Says in the baseline's decisions why a loop gets none.
   SmallVector<Copies, 0> chooseCopies(ArrayRef<const Level *> Levels);
+  /// Whether those copies are to be of the whole function.
+  bool copiesWhole() const { return IsWhole; }
 
 private:
   bool isForced() const { return Opts.Force || Opts.RandomSeed; }
   bool movesWhole(const Sites &All, const Loop &L) const;
+  bool suitsWhole(const Analyses &A) const;
   void findUnits(const Sites &All, const TimeShares &Shares, const Loop &L);
   /// Drops the units that \p Applies to, for the reason \p Why.
   void ruleOut(function_ref<bool(const Unit &)> Applies, StringRef Why);
   void note(const Unit &U, const std::string &Why);
   Outcome decideAt(const Level &Higher);
+  Copies copiesFor(const Unit &U, ArrayRef<const Level *> Levels,
+                   ArrayRef<Outcome> Outcomes);
 
   Function &F;
   FunctionAnalysisManager &FAM;
@@ -42,6 +50,7 @@ private:
   FunctionPassManager &StockPasses;
   Outcome &Baseline;
   SmallVector<Unit, 0> Units;
+  bool IsWhole = false;
 };
 
 } // namespace
@@ -100,6 +109,18 @@ bool Dispatcher::movesWhole(const Sites &All, const Loop &L) const {
          });
 }
 
+/// An exit that only reports an error does not count.
+static bool hasSearchExit(const Loop &L) {
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  auto GoesOn = [&](const BasicBlock *From) {
+    return any_of(successors(From), [&](const BasicBlock *To) {
+      return !L.contains(To) && !IsBlockFollowedByDeoptOrUnreachable(To);
+    });
+  };
+  return Exiting.size() == 1 || count_if(Exiting, GoesOn) > 1;
+}
+
 void Dispatcher::findUnits(const Sites &All, const TimeShares &Shares,
                            const Loop &L) {
   if (isVectorizerOutput(L) || All.isCold(L.getHeader()) ||
@@ -115,6 +136,9 @@ void Dispatcher::findUnits(const Sites &All, const TimeShares &Shares,
   U.HasCount =
       L.isInnermost() &&
       !isa<SCEVCouldNotCompute>(A.SE.getSymbolicMaxBackedgeTakenCount(&L));
+  U.MayEndAtOnce = L.isInnermost() &&
+                   !A.SE.hasLoopInvariantBackedgeTakenCount(&L) &&
+                   hasSearchExit(L);
   U.RoundsFreely = roundsFreely(L, A.TLI);
   for (const Loop *Inner : L.getLoopsInPreorder()) {
     Unit::Part &Own = U.Parts.emplace_back();
@@ -127,6 +151,18 @@ void Dispatcher::findUnits(const Sites &All, const TimeShares &Shares,
         U.Instructions += Block->sizeWithoutDebug();
       }
   }
+}
+
+/// In a small function, the call of a loop's copy would cost as much as a short
+/// count, and the code around its loops is little to copy.
+bool Dispatcher::suitsWhole(const Analyses &A) const {
+  constexpr size_t MostInstructions = 160;
+  // Random plans take either way.
+  if (Opts.RandomSeed && (*Opts.RandomSeed + F.size()) % 2)
+    return false;
+  return F.getInstructionCount() <= MostInstructions && mayCopyWhole(F) &&
+         all_of(A.LI, [&](const Loop *L) { return L->getLoopPreheader(); }) &&
+         (Opts.DispatchFastMath || !roundsFreely(A.F, A.LI, A.TLI));
 }
 
 void Dispatcher::note(const Unit &U, const std::string &Why) {
@@ -155,6 +191,40 @@ Outcome Dispatcher::decideAt(const Level &Higher) {
       });
 }
 
+Copies Dispatcher::copiesFor(const Unit &U, ArrayRef<const Level *> Levels,
+                             ArrayRef<Outcome> Outcomes) {
+  Copies Own{U.Number};
+  const Outcome *Lower = &Baseline;
+  double LeastShare = 1;
+  for (auto [L, Higher] : zip(Levels, Outcomes)) {
+    double CallCycles =
+        Own.Levels.empty() && !IsWhole ? Machine.Cpu->CallCycles : 0;
+    LevelGain Gain = gainOf(U, *Lower, Higher, CallCycles);
+    LeastShare = std::min(LeastShare, Gain.Share);
+    bool ReplacesPlans = L == Levels.front();
+    double Growth = Gain.Size - (ReplacesPlans ? sizeOfPlans(U, Baseline) : 0);
+    double Weight =
+        ReplacesPlans ? margin::WeightOfCopies : margin::WeightOfHighestCopies;
+    if (Gain.Share >= margin::OfCopies ||
+        !U.Worth.paysFor(Weight * Growth, Gain.Share,
+                         /*IsNest=*/U.Parts.size() > 1))
+      continue;
+    if (ReplacesPlans) {
+      Own.ReplacesPlans = true;
+      Gain = gainOf(U, withoutPlans(Baseline), Higher, CallCycles);
+    }
+    if (Own.Levels.empty())
+      Own.LeastCount = Gain.LeastCount;
+    Own.Levels.push_back(L);
+    Lower = &Higher;
+  }
+  if (Own.Levels.empty())
+    note(U, formatv(
+                "one would be {0:F2}x as fast, which does not pay for its size",
+                1 / LeastShare));
+  return Own;
+}
+
 SmallVector<Copies, 0>
 Dispatcher::chooseCopies(ArrayRef<const Level *> Levels) {
   {
@@ -163,6 +233,7 @@ Dispatcher::chooseCopies(ArrayRef<const Level *> Levels) {
     TimeShares Shares(All.analyses());
     for (const Loop *L : reverse(All.analyses().LI))
       findUnits(All, Shares, *L);
+    IsWhole = suitsWhole(All.analyses());
   }
   ruleOut(
       [&](const Unit &U) { return U.RoundsFreely && !Opts.DispatchFastMath; },
@@ -172,6 +243,8 @@ Dispatcher::chooseCopies(ArrayRef<const Level *> Levels) {
     return map_to_vector<0>(Units, [&](const Unit &U) {
       return Copies{U.Number, to_vector<2>(Levels)};
     });
+  ruleOut([&](const Unit &U) { return U.MayEndAtOnce && !IsWhole; },
+          "it may end too soon to pay for a call");
   ruleOut([](const Unit &U) { return U.Worth.isMarginal(); },
           "it takes little of its function's time");
   ruleOut(
@@ -187,37 +260,16 @@ Dispatcher::chooseCopies(ArrayRef<const Level *> Levels) {
 
   auto Outcomes =
       map_to_vector<0>(Levels, [&](const Level *L) { return decideAt(*L); });
-  for (const Unit &U : Units) {
-    Copies Own{U.Number};
-    const Outcome *Lower = &Baseline;
-    double LeastShare = 1;
-    for (auto [L, Higher] : zip(Levels, Outcomes)) {
-      LevelGain Gain = gainOf(U, *Lower, Higher,
-                              Own.Levels.empty() ? Machine.Cpu->CallCycles : 0);
-      LeastShare = std::min(LeastShare, Gain.Share);
-      if (Gain.Share >= margin::OfCopies ||
-          !U.Worth.paysFor(margin::WeightOfCopies * Gain.Size, Gain.Share,
-                           /*IsNest=*/U.Parts.size() > 1))
-        continue;
-      if (Own.Levels.empty())
-        Own.LeastCount = Gain.LeastCount;
-      Own.Levels.push_back(L);
-      Lower = &Higher;
-    }
-    if (Own.Levels.empty())
-      note(U,
-           formatv("one would be {0:F2}x as fast, which does not pay for its "
-                   "size",
-                   1 / LeastShare));
-    else
+  for (const Unit &U : Units)
+    if (Copies Own = copiesFor(U, Levels, Outcomes); !Own.Levels.empty())
       Chosen.push_back(std::move(Own));
-  }
   return Chosen;
 }
 
 Outcome dispatchAndDecide(Function &F, FunctionAnalysisManager &FAM,
                           const Options &Opts, bool Describe,
-                          FunctionPassManager &StockPasses, bool &Changed) {
+                          FunctionPassManager &StockPasses, bool IsBeforeLto,
+                          bool &Changed) {
   std::optional<Target> Machine = (Opts.Dispatch || F.hasFnAttribute(Request))
                                       ? targetOf(F, FAM, Opts)
                                       : std::nullopt;
@@ -233,14 +285,16 @@ Outcome dispatchAndDecide(Function &F, FunctionAnalysisManager &FAM,
   Outcome First = holdContest(F, FAM, Comparing, Describe, StockPasses);
   if (First.IsBarred || First.Decisions.empty())
     return First;
-  SmallVector<Copies, 0> Chosen =
-      Dispatcher(F, FAM, Comparing, *Machine, StockPasses, First)
-          .chooseCopies(Levels);
+  Dispatcher Chooser(F, FAM, Comparing, *Machine, StockPasses, First);
+  SmallVector<Copies, 0> Chosen = Chooser.chooseCopies(Levels);
   if (Chosen.empty())
     return First;
 
   F.addFnAttr(Request, "none");
-  outline(Sites(F, FAM, Opts, *Machine), Chosen);
+  if (Sites All(F, FAM, Opts, *Machine); Chooser.copiesWhole())
+    cloneForLevels(All, Chosen, IsBeforeLto);
+  else
+    outline(All, Chosen);
   FAM.invalidate(F, PreservedAnalyses::none());
   Changed = true;
   Outcome Second = holdContest(F, FAM, Opts, Describe, StockPasses);

@@ -14,6 +14,6 @@ void requestDispatch(llvm::Function &F, const Options &Opts);
 Outcome dispatchAndDecide(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                           const Options &Opts, bool Describe,
                           llvm::FunctionPassManager &StockPasses,
-                          bool &Changed);
+                          bool IsBeforeLto, bool &Changed);
 
 } // namespace lanewise

@@ -91,6 +91,21 @@ static LevelGain gainByCounts(const Decision &Lower, const Decision &Higher,
   return Gain;
 }
 
+double sizeOfPlans(const Unit &U, const Outcome &Decided) {
+  double Size = 0;
+  for (const Decision &D : Decided.Decisions)
+    if (const Estimate *Cost = priceOf(D);
+        Cost && U.contains(D) && D.isVectorizedByUs())
+      Size += Cost->Size;
+  return Size;
+}
+
+Outcome withoutPlans(Outcome Decided) {
+  for (Decision &D : Decided.Decisions)
+    D.Chosen = StockName;
+  return Decided;
+}
+
 LevelGain gainOf(const Unit &U, const Outcome &Lower, const Outcome &Higher,
                  double CallCycles) {
   const Decision *Below = decisionOnWhole(U, Lower),

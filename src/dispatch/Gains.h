@@ -23,6 +23,8 @@ struct Unit {
   /// Whether its count can be tested in front of it.
   bool HasCount = false;
   bool RoundsFreely = false;
+  /// Whether it is a search.
+  bool MayEndAtOnce = false;
 
   bool contains(const Decision &D) const;
 };
@@ -35,6 +37,11 @@ struct LevelGain {
   /// Below this count, the call costs more than it saves.
   uint64_t LeastCount = 0;
 };
+
+/// The instructions that the plans of \p Decided add to \p U.
+double sizeOfPlans(const Unit &U, const Outcome &Decided);
+/// As if every region had been left to LLVM.
+Outcome withoutPlans(Outcome Decided);
 
 /// It takes \p CallCycles more to get to the code of \p Higher.
 LevelGain gainOf(const Unit &U, const Outcome &Lower, const Outcome &Higher,

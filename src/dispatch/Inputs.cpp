@@ -75,7 +75,7 @@ bool isLocalTo(const Value *Slot, const Loop &L) {
 }
 
 bool Gatherer::isCheap(const Instruction &I) const {
-  return isa<GetElementPtrInst, CastInst, MinMaxIntrinsic>(I) ||
+  return isa<GetElementPtrInst, CastInst, ICmpInst, MinMaxIntrinsic>(I) ||
          (isa<BinaryOperator>(I) && I.getType()->isIntegerTy() &&
           !I.isIntDivRem());
 }

@@ -10,21 +10,9 @@
 #pragma once
 
 #include "contest/Sites.h"
-#include "target/Levels.h"
+#include "dispatch/Copies.h"
 
 namespace lanewise {
-
-/// Whether \p L would do the same in another function, with other registers.
-bool mayOutline(const llvm::Loop &L);
-
-struct Copies {
-  /// As in Sites.
-  unsigned Loop;
-  /// Rising.
-  llvm::SmallVector<const Level *, 2> Levels;
-  /// Shorter counts stay with the loop itself.
-  uint64_t LeastCount = 0;
-};
 
 /// Leaves the analyses of the function stale.
 void outline(const Sites &All, llvm::ArrayRef<Copies> Wanted);

@@ -22,20 +22,36 @@ static bool dependsOnWidth(const CallInst &Call, const TargetLibraryInfo &TLI) {
                     !VFDatabase::getMappings(Call).empty());
 }
 
+static bool roundsFreely(const BasicBlock &Block,
+                         const TargetLibraryInfo &TLI) {
+  return any_of(Block, [&](const Instruction &I) {
+    return isa<FPMathOperator>(I) &&
+           (I.hasAllowReassoc() || I.hasAllowReciprocal() ||
+            I.hasApproxFunc() || I.hasNoSignedZeros() ||
+            (isa<CallInst>(I) && dependsOnWidth(cast<CallInst>(I), TLI)));
+  });
+}
+
 bool roundsFreely(const Loop &L, const TargetLibraryInfo &TLI) {
   // LLVM takes a request for vectors as leave to regroup a sum.
-  bool MayRegroup = any_of(L.getLoopsInPreorder(), [](const Loop *Some) {
-    return hasVectorizeTransformation(Some) & TM_Enable;
-  });
-  return any_of(L.blocks(), [&](const BasicBlock *Block) {
-    return any_of(*Block, [&](const Instruction &I) {
-      return isa<FPMathOperator>(I) &&
-             (I.hasAllowReassoc() || I.hasAllowReciprocal() ||
-              I.hasApproxFunc() || I.hasNoSignedZeros() ||
-              (MayRegroup && isa<PHINode>(I)) ||
-              (isa<CallInst>(I) && dependsOnWidth(cast<CallInst>(I), TLI)));
-    });
-  });
+  auto MayRegroup = [](const Loop *Some) {
+    return (hasVectorizeTransformation(Some) & TM_Enable) &&
+           any_of(Some->getHeader()->phis(),
+                  [](const PHINode &Phi) { return isa<FPMathOperator>(Phi); });
+  };
+  return any_of(L.getLoopsInPreorder(), MayRegroup) ||
+         any_of(L.blocks(), [&](const BasicBlock *Block) {
+           return roundsFreely(*Block, TLI);
+         });
+}
+
+bool roundsFreely(const Function &F, const LoopInfo &Loops,
+                  const TargetLibraryInfo &TLI) {
+  return any_of(F,
+                [&](const BasicBlock &Block) {
+                  return roundsFreely(Block, TLI);
+                }) ||
+         any_of(Loops, [&](const Loop *L) { return roundsFreely(*L, TLI); });
 }
 
 void unfuse(Function &Copy) {

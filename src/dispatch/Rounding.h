@@ -9,6 +9,8 @@ namespace lanewise {
 /// Whether flags, a pragma or a call let the floats of \p L depend on the
 /// instructions that are chosen.
 bool roundsFreely(const llvm::Loop &L, const llvm::TargetLibraryInfo &TLI);
+bool roundsFreely(const llvm::Function &F, const llvm::LoopInfo &Loops,
+                  const llvm::TargetLibraryInfo &TLI);
 
 /// For a copy of code that has no fused multiply-add: makes each a product and
 /// a sum.

@@ -1,4 +1,5 @@
 #include "plugin/Pipeline.h"
+#include "advice/Advice.h"
 #include "compat/AroundVectorizers.h"
 #include "compat/Triples.h"
 #include "contest/Bisection.h"
@@ -87,8 +88,10 @@ struct StartPass : PassInfoMixin<StartPass> {
     bool Describe = Opts.Explain || Opts.Bisect || !Opts.SurveyPath.empty() ||
                     areRemarksWanted(F.getContext());
     bool Changed = false;
-    Outcome &Decided = State->Open.emplace(
-        dispatchAndDecide(F, FAM, Opts, Describe, *Stock, Changed));
+    Outcome &Decided = State->Open.emplace(dispatchAndDecide(
+        F, FAM, Opts, Describe, *Stock, State->IsBeforeLto, Changed));
+    if (Opts.Advises && Opts.Explain)
+      advise(F, FAM, Opts, *Stock, Decided.Decisions);
     if (Decided.Winners.empty())
       return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
     Held.watch(

@@ -1,10 +1,8 @@
 #include "report/Explain.h"
+#include "analysis/SourceNames.h"
 #include "feedback/Fingerprints.h"
-#include "report/ExplainReport.h"
+#include "report/ExplainText.h"
 #include "report/Wording.h"
-#include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
 
@@ -19,68 +17,6 @@ static SmallVector<const Candidate *> cheapestFirst(const Decision &D) {
   return Sorted;
 }
 
-static void printCandidates(const Decision &D, raw_ostream &Out) {
-  size_t Width = StringRef("stock (vector)").size();
-  for (const Candidate &C : D.Candidates)
-    Width = std::max(Width, C.Name.size());
-  Out << "    " << left_justify("plan", Width)
-      << formatv(" {0,9} {1,9}  bottleneck\n", "cycles",
-                 "at " + utostr(D.Counts.back().Count));
-  for (const Candidate *C : cheapestFirst(D)) {
-    std::string Name = C->Name;
-    if (Name == StockName)
-      Name += C->Cost.HasVectors ? " (vector)" : " (scalar)";
-    Out << (C->Name == D.Chosen ? "  * " : "    ") << left_justify(Name, Width);
-    if (C->Cost.IsReliable)
-      Out << formatv(" {0,9:F1} {1,9:F1}  {2}\n", C->Cost.Cycles,
-                     C->Cost.LongestCycles, bottleneckName(C->Cost.Bottleneck));
-    else
-      Out << "   its loops could not be counted\n";
-  }
-  for (StringRef Word : split(D.Chosen, '.'))
-    if (namesStrategy(Word))
-      Out << "  " << Word << ": " << meaningOf(Word) << '\n';
-  Out << "  modelled for " << D.Profile << ", at counts of ";
-  interleaveComma(D.Counts, Out,
-                  [&](LikelyCount Likely) { Out << Likely.Count; });
-  Out << '\n';
-}
-
-static std::string verdictOn(const Decision &D) {
-  std::string Text;
-  raw_string_ostream Out(Text);
-  if (D.Location)
-    Out << printable(SourcePlace::of(*D.Location).str()) << ": ";
-  Out << D.Kind << " in " << printable(D.Function) << "\n  ";
-  if (D.Refused && D.Chosen == StockName && !D.Version &&
-      D.Grounds != Decision::Basis::InsideNest)
-    Out << (D.Level.empty() ? "" : ("for " + D.Level + ": ").str())
-        << "left to LLVM: " << printable(reasonText(*D.Refused))
-        << "\n  to change that: " << adviceText(D.Refused->Why) << '\n';
-  else
-    Out << printable(summary(D)) << '\n';
-  return Text;
-}
-
-static void printText(ArrayRef<Decision> Decisions, raw_ostream &Out) {
-  if (Decisions.empty())
-    Out << "No loops are left after LLVM's earlier passes.\n";
-  // Unrolling and inlining make copies, which would all say the same.
-  MapVector<std::string, SmallVector<const Decision *>, StringMap<unsigned>>
-      Alike;
-  for (const Decision &D : Decisions)
-    Alike[verdictOn(D)].push_back(&D);
-  ListSeparator Blank("\n");
-  for (const auto &[Verdict, Copies] : Alike) {
-    Out << Blank << Verdict;
-    const Decision &D = *Copies.front();
-    if (!D.Candidates.empty() && D.Grounds != Decision::Basis::InsideNest)
-      printCandidates(D, Out);
-    if (Copies.size() > 1)
-      Out << "  the same for " << Copies.size() << " copies\n";
-  }
-}
-
 static json::Value toJson(const Candidate &C) {
   auto Figure = [&](double Cycles) {
     return C.Cost.IsReliable ? json::Value(std::round(Cycles * 16) / 16)
@@ -91,6 +27,26 @@ static json::Value toJson(const Candidate &C) {
                       {"longest_cycles", Figure(C.Cost.LongestCycles)},
                       {"bottleneck", bottleneckName(C.Cost.Bottleneck)},
                       {"vector", C.Cost.HasVectors}};
+}
+
+static void addSource(const Decision &D, json::Object &Region) {
+  if (!D.Location)
+    return;
+  Region["location"] = SourcePlace::of(*D.Location);
+  // Julia's package finds a method's loops by its symbol.
+  if (const DISubprogram *Own = D.Location->getScope()->getSubprogram();
+      Own && languageOf(Own) != SourceLanguage::Julia)
+    Region["name"] = asUTF8(shortName(*Own));
+  if (D.LastLine)
+    Region["lines"] = json::Array{D.FirstLine, D.LastLine};
+  if (isInLibrary(D.Location))
+    Region["library"] = true;
+}
+
+static json::Value toJson(const Tip &Own) {
+  return json::Object{{"text", asUTF8(Own.Text)},
+                      {"speedup", std::round(Own.Speedup * 16) / 16},
+                      {"whole_build", Own.IsForBuild}};
 }
 
 static json::Value toJson(const Decision &D) {
@@ -110,8 +66,7 @@ static json::Value toJson(const Decision &D) {
                       {"summary", asUTF8(summary(D))},
                       {"counts", std::move(Counts)},
                       {"candidates", std::move(Candidates)}};
-  if (D.Location)
-    Region["location"] = SourcePlace::of(*D.Location);
+  addSource(D, Region);
   if (D.Version)
     Region[D.Version->key()] = D.Version->Value;
   if (!D.Level.empty())
@@ -119,24 +74,28 @@ static json::Value toJson(const Decision &D) {
   if (D.Fingerprint)
     Region["fingerprint"] = spell(D.Fingerprint);
   if (D.Refused)
-    Region["refusal"] = json::Object{{"code", reasonCode(D.Refused->Why)},
-                                     {"reason", asUTF8(reasonText(*D.Refused))},
-                                     {"advice", adviceText(D.Refused->Why)}};
+    Region["refusal"] =
+        json::Object{{"code", reasonCode(D.Refused->Why)},
+                     {"reason", asUTF8(reasonText(D))},
+                     {"advice", D.Tips.empty() ? "" : asUTF8(D.Tips[0].Text)}};
+  if (!D.Tips.empty())
+    Region["advice"] = json::Array(
+        map_range(D.Tips, [](const Tip &Own) { return toJson(Own); }));
   return Region;
 }
 
 void explain(ArrayRef<Decision> Decisions, ReportFormat Format,
              raw_ostream &Out) {
-  if (Format == ReportFormat::Text) {
-    printText(Decisions, Out);
-    return;
-  }
   json::Array Regions;
   for (const Decision &D : Decisions)
     Regions.push_back(toJson(D));
-  Out << formatv("{0:2}\n",
-                 json::Value(json::Object{{"version", ExplainReport::Version},
-                                          {"regions", std::move(Regions)}}));
+  json::Value Report = json::Object{{"version", ExplainReport::Version},
+                                    {"regions", std::move(Regions)}};
+  if (Format == ReportFormat::Json)
+    Out << formatv("{0:2}\n", Report);
+  else
+    printInSourceOrder(cantFail(readReport<ExplainReport>(Report)),
+                       /*WithPlans=*/Format == ReportFormat::Plans, Out);
 }
 
 } // namespace lanewise

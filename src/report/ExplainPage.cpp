@@ -1,4 +1,5 @@
 #include "plan/PlanName.h"
+#include "report/ExplainText.h"
 #include "report/Listing.h"
 #include "report/Pages.h"
 #include "report/Ranking.h"
@@ -43,18 +44,15 @@ static void writeCandidates(Html &Page, const RegionReport &R) {
 
 static void writeRegion(Html &Page, const RegionReport &R) {
   Page.element("h3", [&] {
-    Page.text(R.Kind + " in " + R.Function);
+    Page.text(R.Kind + " in " + R.ShortName);
     if (R.Location)
       Page.text(formatv(", line {0}", R.Location->Line));
     if (R.Copies > 1)
       Page.text(formatv(" ({0} copies)", R.Copies));
   });
-  if (R.Refusal && R.Chosen == StockName && !R.isInsideNest()) {
-    Page.leaf("p", "left to LLVM: " + R.Refusal->Reason);
-    Page.leaf("p", "to change that: " + R.Refusal->Advice);
-  } else {
-    Page.leaf("p", R.Summary);
-  }
+  Page.leaf("p", R.Summary);
+  for (const AdviceReport &Own : R.Advice)
+    Page.leaf("p", adviceLine(R, Own), "strong");
   if (!R.Candidates.empty() && !R.isInsideNest())
     writeCandidates(Page, R);
 }
@@ -89,15 +87,54 @@ static void writeRanking(Html &Page, ArrayRef<RegionReport> Regions) {
       });
 }
 
+static void writeSampled(Html &Page, const RegionReport &R, size_t Index) {
+  Page.leaf("td", shareText(R.Share), "number");
+  Page.barCell(R.Share, R.hasPlan() ? "chosen" : "stock");
+  Page.element("td", {{"class", "name"}},
+               [&] { Page.link(cardId(Index), R.name()); });
+  Page.leaf("td", R.savedByPlan() > 0 ? shareText(R.savedByPlan()) : "",
+            "number");
+  Page.element("td", [&] {
+    for (const AdviceReport &Own : R.Advice)
+      Page.leaf("p", adviceLine(R, Own));
+    if (R.Advice.empty() && !R.hasPlan())
+      Page.leaf("p", R.Summary, "faint");
+  });
+}
+
+static void writeShares(Html &Page, const ExplainReport &Report) {
+  constexpr double LeastShare = 0.002;
+  Page.leaf("h2", "Where the time goes");
+  Page.leaf("p",
+            "Shares are of " + counted(Report.Samples, "sample") +
+                ". Gains are modelled, and a plan's is over a build without "
+                "Lanewise.",
+            "faint");
+  Page.table(
+      {{"time", true}, {""}, {"region"}, {"its plan saves", true}, {"advice"}},
+      [&] {
+        for (auto [Index, R] : enumerate(Report.Regions))
+          if (R.Share >= LeastShare)
+            Page.element("tr", [&] { writeSampled(Page, R, Index); });
+        for (const OtherTime &Own : Report.Elsewhere)
+          if (Own.Share >= LeastShare)
+            Page.element("tr", {{"class", "faint"}}, [&] {
+              Page.leaf("td", shareText(Own.Share), "number");
+              Page.barCell(Own.Share, "scalar");
+              Page.leaf("td", Own.Name + ", outside these loops", "name");
+            });
+      });
+}
+
 static void writeProblems(Html &Page, const ExplainReport &Report) {
   if (std::vector<Obstacle> All = obstaclesOf(Report); !All.empty()) {
     Page.leaf("h2", "Left to LLVM");
-    Page.table({{"regions", true}, {"reason"}, {"to change that"}}, [&] {
-      for (auto [Why, Regions] : All)
+    Page.table({{"regions", true}, {"reason"}, {"with advice", true}}, [&] {
+      for (auto [Why, Regions, Advised] : All)
         Page.element("tr", [&] {
           Page.leaf("td", Twine(Regions), "number");
           Page.leaf("td", Why->Code, "code");
-          Page.leaf("td", Why->Advice);
+          Page.leaf("td", Twine(Advised), "number");
         });
     });
   }
@@ -115,7 +152,10 @@ Expected<std::string> explainPage(const json::Value &Json) {
     return Report.takeError();
   return Html::page("lanewise explain", [&](Html &Page) {
     Page.leaf("p", summary(*Report));
-    writeRanking(Page, Report->Regions);
+    if (Report->Samples)
+      writeShares(Page, *Report);
+    else
+      writeRanking(Page, Report->Regions);
     if (Report->Files > 0)
       writeProblems(Page, *Report);
     std::vector<Card> Cards;

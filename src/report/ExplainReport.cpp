@@ -21,14 +21,48 @@ std::optional<Gain> RegionReport::gain() const {
               *Stock->Cycles / *Ours->Cycles, !IsTooLarge};
 }
 
+bool RegionReport::isBareNest() const {
+  return Kind == "loop nest" && Refusal && Candidates.empty() &&
+         !is_contained({reasonCode(Reason::UnknownDependence),
+                        reasonCode(Reason::TooManyGuards)},
+                       Refusal->Code);
+}
+
+double RegionReport::savedByPlan() const {
+  std::optional<Gain> Own = gain();
+  return Own && Own->IsTaken ? Share * (1 - (1 / Own->Speedup)) : 0;
+}
+
+double RegionReport::savedBy(const AdviceReport &Next) const {
+  return (Share - savedByPlan()) *
+         (1 - (1 / std::max(1.0, Next.Speedup.value_or(1))));
+}
+
 std::string RegionReport::name() const {
-  return Location ? Location->str() + " in " + Function : Function;
+  return Location ? Location->str() + " in " + ShortName : ShortName;
+}
+
+std::string RegionReport::heading() const {
+  return (Location ? Location->str() + ": " : "") + Kind + " in " + ShortName;
+}
+
+static bool fromJSON(const json::Value &From, AdviceReport &Own,
+                     json::Path At) {
+  json::ObjectMapper Map(From, At);
+  return Map && Map.map("text", Own.Text) && Map.map("speedup", Own.Speedup) &&
+         Map.mapOptional("whole_build", Own.IsForBuild);
+}
+
+static bool fromJSON(const json::Value &From, OtherTime &Own, json::Path At) {
+  json::ObjectMapper Map(From, At);
+  return Map && Map.map("name", Own.Name) && Map.map("share", Own.Share);
 }
 
 static bool fromJSON(const json::Value &From, CandidateReport &C,
                      json::Path At) {
   json::ObjectMapper Map(From, At);
   return Map && Map.map("plan", C.Plan) && Map.map("cycles", C.Cycles) &&
+         Map.map("longest_cycles", C.LongestCycles) &&
          Map.map("bottleneck", C.Bottleneck) && Map.map("vector", C.HasVectors);
 }
 
@@ -44,12 +78,22 @@ static bool fromJSON(const json::Value &From, RegionReport &R, json::Path At) {
   if (!Map)
     return false;
   R.Fields = *From.getAsObject();
-  return Map.map("function", R.Function) && Map.map("kind", R.Kind) &&
-         Map.map("profile", R.Profile) && Map.map("chosen", R.Chosen) &&
-         Map.map("grounds", R.Grounds) && Map.map("summary", R.Summary) &&
-         Map.map("location", R.Location) && Map.map("counts", R.Counts) &&
-         Map.map("candidates", R.Candidates) && Map.map("refusal", R.Refusal) &&
-         Map.mapOptional("copies", R.Copies);
+  bool IsWhole =
+      Map.map("function", R.Function) && Map.map("kind", R.Kind) &&
+      Map.map("profile", R.Profile) && Map.map("chosen", R.Chosen) &&
+      Map.map("grounds", R.Grounds) && Map.map("summary", R.Summary) &&
+      Map.map("location", R.Location) && Map.map("counts", R.Counts) &&
+      Map.map("candidates", R.Candidates) && Map.map("refusal", R.Refusal) &&
+      Map.mapOptional("copies", R.Copies) &&
+      Map.mapOptional("name", R.ShortName) &&
+      Map.mapOptional("level", R.Level) && Map.mapOptional("lines", R.Lines) &&
+      Map.mapOptional("library", R.IsInLibrary) &&
+      Map.mapOptional("advice", R.Advice) && Map.mapOptional("share", R.Share);
+  if (R.ShortName.empty())
+    R.ShortName = R.Function;
+  if (R.Advice.empty() && R.Refusal && !R.Refusal->Advice.empty())
+    R.Advice.push_back({R.Refusal->Advice});
+  return IsWhole;
 }
 
 static bool fromJSON(const json::Value &From, FileFailure &Failure,
@@ -63,7 +107,9 @@ bool fromJSON(const json::Value &From, ExplainReport &Report, json::Path At) {
   json::ObjectMapper Map(From, At);
   return Map && Map.map("regions", Report.Regions) &&
          Map.mapOptional("files", Report.Files) &&
-         Map.mapOptional("failures", Report.Failures);
+         Map.mapOptional("failures", Report.Failures) &&
+         Map.mapOptional("samples", Report.Samples) &&
+         Map.mapOptional("elsewhere", Report.Elsewhere);
 }
 
 json::Value toJSON(const ExplainReport &Report) {
@@ -71,6 +117,8 @@ json::Value toJSON(const ExplainReport &Report) {
   for (const RegionReport &R : Report.Regions) {
     json::Object Fields = R.Fields;
     Fields["copies"] = R.Copies;
+    if (Report.Samples)
+      Fields["share"] = R.Share;
     if (std::optional<Gain> Saved = R.gain())
       Fields["gain"] =
           json::Object{{"plan", Saved->Plan},
@@ -82,10 +130,18 @@ json::Value toJSON(const ExplainReport &Report) {
   for (const FileFailure &Failure : Report.Failures)
     Failures.push_back(json::Object{{"file", asUTF8(Failure.File)},
                                     {"error", asUTF8(Failure.Message)}});
-  return json::Object{{"version", ExplainReport::Version},
-                      {"files", Report.Files},
-                      {"failures", std::move(Failures)},
-                      {"regions", std::move(Regions)}};
+  json::Object All{{"version", ExplainReport::Version},
+                   {"files", Report.Files},
+                   {"failures", std::move(Failures)},
+                   {"regions", std::move(Regions)}};
+  if (Report.Samples) {
+    All["samples"] = Report.Samples;
+    json::Array Others;
+    for (const auto &[Name, Share] : Report.Elsewhere)
+      Others.push_back(json::Object{{"name", asUTF8(Name)}, {"share", Share}});
+    All["elsewhere"] = std::move(Others);
+  }
+  return All;
 }
 
 } // namespace lanewise

@@ -8,12 +8,20 @@ namespace lanewise {
 struct CandidateReport {
   std::string Plan, Bottleneck;
   /// Nothing, if the model could not count a loop.
-  std::optional<double> Cycles;
+  std::optional<double> Cycles, LongestCycles;
   bool HasVectors = false;
 };
 
 struct RefusalReport {
   std::string Code, Reason, Advice;
+};
+
+/// A change with which the model finds a loop faster.
+struct AdviceReport {
+  std::string Text;
+  /// Over what is chosen today. Older reports do not say.
+  std::optional<double> Speedup;
+  bool IsForBuild = false;
 };
 
 /// What a plan saves over stock LLVM, in one run of its region.
@@ -26,7 +34,16 @@ struct Gain {
 
 struct RegionReport {
   std::string Function, Kind, Profile, Chosen, Grounds, Summary;
+  /// Of the function that has it in the source.
+  std::string ShortName;
+  std::string Level;
   std::optional<SourcePlace> Location;
+  /// The first and the last, or neither.
+  std::vector<int64_t> Lines;
+  bool IsInLibrary = false;
+  std::vector<AdviceReport> Advice;
+  /// Of a profile's samples.
+  double Share = 0;
   std::vector<int64_t> Counts;
   std::vector<CandidateReport> Candidates;
   std::optional<RefusalReport> Refusal;
@@ -36,13 +53,28 @@ struct RegionReport {
   llvm::json::Object Fields;
 
   bool isInsideNest() const { return Grounds == "inside-nest"; }
+  bool hasPlan() const { return Chosen != "stock" && !isInsideNest(); }
+  /// Whether it is an outer loop, for which its inner loops speak.
+  bool isBareNest() const;
   std::optional<Gain> gain() const;
+  /// The share of the profile's time that its plan saves over stock LLVM, and
+  /// that \p Next would save beyond that.
+  double savedByPlan() const;
+  double savedBy(const AdviceReport &Next) const;
+  /// As in "scale.c:6:3: loop in scale".
+  std::string heading() const;
   /// Its place and its function.
   std::string name() const;
 };
 
 struct FileFailure {
   std::string File, Message;
+};
+
+/// The samples of a function or a library that are in no region.
+struct OtherTime {
+  std::string Name;
+  double Share = 0;
 };
 
 struct ExplainReport {
@@ -52,11 +84,14 @@ struct ExplainReport {
   /// Only for a project: the commands that gave a report, and the others.
   int64_t Files = 0;
   std::vector<FileFailure> Failures;
+  /// Only with a profile.
+  int64_t Samples = 0;
+  std::vector<OtherTime> Elsewhere;
 };
 
 bool fromJSON(const llvm::json::Value &From, ExplainReport &Report,
               llvm::json::Path At);
-/// Writes a project's report.
+/// Writes a report that has been ranked.
 llvm::json::Value toJSON(const ExplainReport &Report);
 
 } // namespace lanewise

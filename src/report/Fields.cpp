@@ -10,7 +10,9 @@ namespace lanewise {
 
 SourcePlace SourcePlace::of(const DILocation &Location) {
   return {Location.getDirectory().str(), Location.getFilename().str(),
-          Location.getLine(), Location.getColumn()};
+          // Julia writes "no line" as -1.
+          Location.getLine() <= INT32_MAX ? Location.getLine() : 0,
+          Location.getColumn()};
 }
 
 std::string SourcePlace::path() const {

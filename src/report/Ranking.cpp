@@ -1,42 +1,71 @@
 #include "report/Ranking.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
-#include <map>
 
 using namespace llvm;
 
 namespace lanewise {
 
-void rank(std::vector<RegionReport> &Regions) {
-  auto Saved = [](const RegionReport &R) {
-    return R.gain().value_or(Gain()).Cycles;
+static double cyclesSaved(const RegionReport &R) {
+  return R.gain().value_or(Gain()).Cycles;
+}
+
+/// Of a loop's copies and versions, the one that says most stands for all.
+static bool saysMore(const RegionReport &X, const RegionReport &Y) {
+  auto Key = [](const RegionReport &R) {
+    bool IsVersion = R.Fields.get("inner_count") || R.Fields.get("stride") ||
+                     R.Fields.get("shift");
+    return std::tuple(R.hasPlan(), !IsVersion, !R.isInsideNest(),
+                      !R.isBareNest(), cyclesSaved(R), R.Advice.size());
   };
-  stable_sort(Regions, [&](const RegionReport &X, const RegionReport &Y) {
-    return Saved(X) > Saved(Y);
-  });
+  return Key(X) > Key(Y);
+}
+
+void mergeCopies(std::vector<RegionReport> &Regions, bool OnlyIfAlike) {
   std::vector<RegionReport> Kept;
-  std::map<std::tuple<std::string, int64_t, int64_t>, size_t> AtPlace;
+  StringMap<size_t> Known;
   for (RegionReport &R : Regions) {
     // Line 0 is where LLVM puts what it has merged.
-    if (R.Location && R.Location->Line > 0) {
-      auto [Found, IsNew] = AtPlace.try_emplace(
-          {R.Location->path(), R.Location->Line, R.Location->Column},
-          Kept.size());
-      if (!IsNew) {
-        Kept[Found->second].Copies += R.Copies;
-        continue;
-      }
+    bool HasPlace = R.Location && R.Location->Line > 0;
+    std::string Key = join_items('\n', R.name(), R.Level,
+                                 OnlyIfAlike || !HasPlace ? R.Summary : "");
+    auto [Found, IsNew] = Known.try_emplace(Key, Kept.size());
+    if (IsNew) {
+      Kept.push_back(std::move(R));
+      continue;
     }
-    Kept.push_back(std::move(R));
+    RegionReport &First = Kept[Found->second];
+    if (saysMore(R, First))
+      std::swap(R, First);
+    First.Copies += R.Copies;
   }
   Regions = std::move(Kept);
+}
+
+void sortBySource(std::vector<RegionReport> &Regions) {
+  stable_sort(Regions, [](const RegionReport &X, const RegionReport &Y) {
+    return X.Location < Y.Location;
+  });
+}
+
+void rank(std::vector<RegionReport> &Regions) {
+  mergeCopies(Regions, /*OnlyIfAlike=*/false);
+  stable_sort(Regions, [&](const RegionReport &X, const RegionReport &Y) {
+    return cyclesSaved(X) > cyclesSaved(Y);
+  });
 }
 
 std::vector<Obstacle> obstaclesOf(const ExplainReport &Report) {
   MapVector<StringRef, Obstacle> ByCode;
   for (const RegionReport &R : Report.Regions)
-    if (R.Refusal && !R.isInsideNest())
-      ++ByCode.insert({R.Refusal->Code, {&*R.Refusal}}).first->second.Regions;
+    if (R.Refusal && !R.isInsideNest()) {
+      Obstacle &Own =
+          ByCode.insert({R.Refusal->Code, {&*R.Refusal}}).first->second;
+      ++Own.Regions;
+      Own.Advised += !R.Advice.empty();
+    }
   std::vector<Obstacle> All;
   append_range(All, make_second_range(ByCode));
   stable_sort(All,
@@ -85,10 +114,12 @@ void printRanking(const ExplainReport &Report, size_t Top, raw_ostream &Out) {
   if (!Gaining.empty())
     printGains(Gaining, Top, Out);
   if (std::vector<Obstacle> All = obstaclesOf(Report); !All.empty()) {
-    Out << "Left to LLVM, and what would change that:\n";
-    for (auto [Why, Regions] : All)
-      Out << formatv("{0,12}  {1}: {2}\n", Regions, Why->Code, Why->Advice);
-    Out << '\n';
+    Out << "Left to LLVM:\n";
+    for (auto [Why, Regions, Advised] : All)
+      Out << formatv("{0,12}  {1}, {2} with advice\n", Regions, Why->Code,
+                     Advised);
+    Out << "--perf ranks the loops by time, and --function shows the advice "
+           "for one.\n\n";
   }
   for (const FileFailure &Failure : Report.Failures)
     Out << "failed: " << printable(Failure.File) << '\n';

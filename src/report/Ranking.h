@@ -5,14 +5,19 @@
 
 namespace lanewise {
 
-/// Puts the largest gain first. Of the regions at one place in the source, only
-/// the one that gains most stays.
+/// Leaves one region for each place in the source and each level, or with
+/// \p OnlyIfAlike for each outcome there.
+void mergeCopies(std::vector<RegionReport> &Regions, bool OnlyIfAlike);
+
+void sortBySource(std::vector<RegionReport> &Regions);
+
+/// Merges copies, and puts the largest gain first.
 void rank(std::vector<RegionReport> &Regions);
 
 /// The regions that one reason keeps from having a plan.
 struct Obstacle {
   const RefusalReport *Why;
-  size_t Regions = 0;
+  size_t Regions = 0, Advised = 0;
 };
 
 /// The commonest first.

@@ -1,4 +1,5 @@
 #include "report/Wording.h"
+#include "cost/Margins.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -34,7 +35,6 @@ struct Phrases {
   StringLiteral Code;
   /// {0} is the instruction to blame, and {1} the other end of a dependence.
   const char *Text;
-  StringLiteral Advice;
 };
 } // namespace
 
@@ -43,140 +43,97 @@ static Phrases phrasesOf(Reason Why) {
   switch (Why) {
   case Reason::UnsupportedTarget:
     return {"unsupported-target",
-            "the target has no vector unit that Lanewise models",
-            "compile for x86-64 or AArch64 with SIMD enabled"};
+            "the target has no vector unit that Lanewise models"};
   case Reason::OptimizedForSize:
-    return {"optimized-for-size", "the function is optimized for size",
-            "compile it with -O2 or -O3, and without the cold or minsize "
-            "attribute"};
+    return {"optimized-for-size", "the function is optimized for size"};
   case Reason::StrictFloat:
-    return {
-        "strict-float",
-        "the function may observe the floating-point environment",
-        "move the loop to a function without FENV_ACCESS or -ffp-model=strict"};
+    return {"strict-float",
+            "the function may observe the floating-point environment"};
   case Reason::NoImplicitFloat:
-    return {"no-implicit-float", "the function may not use vector registers",
-            "compile it without -mno-implicit-float"};
+    return {"no-implicit-float", "the function may not use vector registers"};
   case Reason::Sanitized:
     return {"sanitized",
-            "MemorySanitizer and ThreadSanitizer would miss bugs in our code",
-            "compile it without them"};
+            "MemorySanitizer and ThreadSanitizer would miss bugs in our code"};
   case Reason::Cold:
-    return {"cold", "the profile shows that it seldom or never runs",
-            "train on a workload that runs it, or add '#pragma clang loop "
-            "vectorize(enable)'"};
+    return {"cold", "the profile shows that it seldom or never runs"};
   case Reason::DisabledByPragma:
-    return {"disabled-by-pragma", "a pragma turns vectorization off",
-            "remove the pragma"};
+    return {"disabled-by-pragma", "a pragma turns vectorization off"};
   case Reason::UnsupportedPragma:
     return {"unsupported-pragma",
-            "a pragma asks for a transformation that only LLVM makes",
-            "use only vectorize, vectorize_predicate, and powers of two for "
-            "vectorize_width and interleave_count"};
+            "a pragma asks for a transformation that only LLVM makes"};
   case Reason::DisabledByOption:
-    return {"disabled-by-option", "LANEWISE_OPTIONS turns its plans off",
-            "remove the option from LANEWISE_OPTIONS"};
+    return {"disabled-by-option", "LANEWISE_OPTIONS turns its plans off"};
   case Reason::NoForcedPlan:
-    return {
-        "no-forced-plan",
-        "the plan that LANEWISE_OPTIONS forces does not apply",
-        "run 'lanewise explain' without the option to list the plans that do"};
+    return {"no-forced-plan",
+            "the plan that LANEWISE_OPTIONS forces does not apply"};
   case Reason::ControlFlow:
-    return {"control-flow", "its control flow cannot be turned into masks",
-            "use plain branches with no computed goto, and move a rare "
-            "branch's work into a function"};
+    return {"control-flow", "{0} cannot be turned into masks"};
   case Reason::TooLarge:
-    return {"too-large", "its body has over 1000 instructions",
-            "split it into smaller loops"};
+    return {"too-large", "its body has over 1000 instructions"};
   case Reason::TooShort:
-    return {"too-short", "it runs too few times to fill a vector",
-            "put the longer dimension in the inner loop"};
+    return {"too-short", "it runs too few times to fill a vector"};
   case Reason::OverBudget:
-    return {"over-budget", "the function has used up its budget of work",
-            "move the loop to a function of its own, or raise budget=STEPS in "
-            "LANEWISE_OPTIONS"};
+    return {"over-budget", "the function has used up its budget of work"};
   case Reason::NotWorthASearch:
     return {"not-worth-a-search",
             "it is likely to take little of its function's time, and its only "
-            "plan is the plain widening that LLVM tries too",
-            "if the loop is hot, add '#pragma clang loop vectorize(enable)', "
-            "or build with a profile"};
+            "plan is the plain widening that LLVM tries too"};
   case Reason::NotWorthItsSize:
     return {"not-worth-its-size",
             "{0} is faster, but not by enough to pay for its size, given "
-            "the loop's likely share of its function's time",
-            "if the loop is hot, add '#pragma clang loop vectorize(enable)', "
-            "or build with a profile"};
+            "the loop's likely share of its function's time"};
   case Reason::UnsafeBeforeExit:
-    return {"unsafe-before-exit",
-            "{0} decides whether the loop is left, and could fault or trap in "
-            "the iterations after that",
-            "test plain array elements in the exit, and do the lookup or "
-            "division after it"};
+    return {"unsafe-before-exit", "vectors would run {0} past the loop's exit, "
+                                  "where it could fault or trap"};
   case Reason::CannotReadAhead:
     return {"cannot-read-ahead",
             "{0} would have to read past the exit, which sanitizers and "
             "no-read-ahead do not allow, and AArch64 only for the first array "
-            "that is tested",
-            "without sanitizers, search an array whose size the compiler can "
-            "see"};
+            "that is tested"};
   case Reason::UnsupportedType:
     return {"unsupported-type",
-            "{0} has a type that cannot go in a vector lane",
-            "use integers of up to 64 bits, float or double"};
+            "{0} has a type that cannot go in a vector lane"};
   case Reason::UnsupportedOperation:
-    return {"unsupported-operation", "{0} has no vector form",
-            "move it out of the loop"};
+    return {"unsupported-operation", "{0} has no vector form"};
   case Reason::OpaqueCall:
     return {"opaque-call",
-            "{0} may have side effects, or has no vector variant",
-            "let it be inlined; for maths functions, add -fno-math-errno and "
-            "-fveclib"};
+            "{0} may have side effects, or has no vector variant"};
   case Reason::VolatileOrAtomic:
-    return {"volatile-or-atomic", "{0} is volatile or atomic",
-            "work on a plain local copy, and access the shared one outside the "
-            "loop"};
+    return {"volatile-or-atomic", "{0} is volatile or atomic"};
   case Reason::CarriedValue:
-    return {"carried-value", "each iteration needs {0} from the one before",
-            "compute it from the loop's index, or move that part to a loop of "
-            "its own"};
+    return {"carried-value", "each iteration needs {0} from the one before"};
   case Reason::OrderedFloatSum:
     return {"ordered-float-sum",
-            "regrouping the operations on {0} would change its rounding",
-            "if that is acceptable, put '#pragma clang fp reassociate(on)' in "
-            "the loop's body"};
+            "regrouping the operations on {0} would change its rounding"};
   case Reason::StrictFloatExtremum:
     return {"strict-float-extremum",
-            "{0} depends on the order of NaNs and signed zeros",
-            "if there are none, add -ffinite-math-only -fno-signed-zeros"};
+            "{0} depends on the order of NaNs and signed zeros"};
   case Reason::Dependence:
     return {"dependence",
-            "{0} and {1} reach the same element in nearby iterations",
-            "write the results to a separate array"};
+            "{0} and {1} reach the same element in nearby iterations"};
   case Reason::UnknownDependence:
-    return {
-        "unknown-dependence", "{0} may reach the same element as {1}",
-        "use separate arrays, and in C declare them 'restrict'; if the indices "
-        "never collide, add '#pragma clang loop vectorize(assume_safety)'"};
+    return {"unknown-dependence", "{0} may reach the same element as {1}"};
   case Reason::TooManyGuards:
     return {"too-many-guards",
-            "it would take over 24 run-time tests for overlapping arrays",
-            "declare the pointers that are written 'restrict'"};
+            "it would take over 24 run-time tests for overlapping arrays"};
   case Reason::NoVectorVariant:
     return {"conditional-call",
-            "{0} is conditional, and may not be made for the other lanes",
-            "make the call unconditionally, and select its result"};
+            "{0} is conditional, and may not be made for the other lanes"};
   }
   llvm_unreachable("every reason has its phrases");
 }
 
 StringRef reasonCode(Reason Why) { return phrasesOf(Why).Code; }
 
-StringRef adviceText(Reason Why) { return phrasesOf(Why).Advice; }
-
-std::string reasonText(const Objection &Why) {
+std::string reasonText(const Decision &D) {
+  const Objection &Why = D.Refused.value();
+  bool IsOfShape = Why.Why == Reason::ControlFlow;
+  if (D.Kind == "loop nest" && (IsOfShape || Why.Why == Reason::TooLarge))
+    return "no plan takes the nest as a whole, so its inner loops are decided "
+           "by themselves";
+  StringRef Unnamed = IsOfShape ? "its control flow" : "a value";
   return formatv(/*Validate=*/false, phrasesOf(Why.Why).Text,
-                 Why.Subject.empty() ? "a value" : Why.Subject, Why.Other);
+                 Why.Subject.empty() ? Unnamed : Why.Subject, Why.Other);
 }
 
 static std::string cyclesOf(const Candidate *C) {
@@ -200,6 +157,52 @@ static std::string countsLeft(CountRange Taken) {
   return "; " + join(Left, " and ") + " are left to LLVM";
 }
 
+/// The plan that came nearest to winning.
+static const Candidate &runnerUp(const Decision &D) {
+  // A smaller plan may have been preferred to the cheapest.
+  if (!D.Challenger.empty() && D.Challenger != ScalarName)
+    return *D.find(D.Challenger);
+  return *min_element(D.Candidates, [](const Candidate &X, const Candidate &Y) {
+    auto Key = [](const Candidate &C) {
+      return std::pair(C.Name == StockName || C.Name == ScalarName,
+                       C.Cost.Cycles);
+    };
+    return Key(X) < Key(Y);
+  });
+}
+
+/// Why it did not, with the figures that decided.
+static std::string shortfallOf(const Decision &D) {
+  const Candidate &Best = runnerUp(D), *Stock = D.find(StockName);
+  bool MetStock = Stock && D.AsJudged && Best.Name == D.Challenger;
+  const Estimate &Own = MetStock ? *D.AsJudged : Best.Cost,
+                 &Rival = MetStock ? Stock->Cost : D.find(ScalarName)->Cost;
+  StringRef Who = MetStock ? "stock LLVM" : "scalar code";
+  if (!Own.IsReliable || !Rival.IsReliable)
+    return formatv("the model cannot count the loops of {0}",
+                   Own.IsReliable ? Who : StringRef(Best.Name));
+  std::string Figures =
+      formatv("{0:F1} cycles against {1:F1}", Own.Cycles, Rival.Cycles);
+  bool IsAhead = Own.Cycles < margin::OverVectors * Rival.Cycles;
+  bool FallsBehind =
+      Own.LongestCycles > margin::OverMemory * Rival.LongestCycles &&
+      D.Counts.size() > 1;
+  if (D.LosesOnSomeData ||
+      (!FallsBehind && Own.Cycles < margin::OfScalarBlocks * Rival.Cycles))
+    return formatv(
+        "{0} is ahead of {1} on average ({2}), but would be slower at some "
+        "counts or on some data",
+        Best.Name, Who, Figures);
+  if (IsAhead && FallsBehind)
+    Figures +=
+        formatv(" on average, but {0:F1} against {1:F1} at a count of {2}",
+                Own.LongestCycles, Rival.LongestCycles, D.Counts.back().Count);
+  else if (IsAhead)
+    Figures += ", which is within the model's error for such code";
+  return formatv("{0} is not clearly faster than {1}: {2}; it is bound by {3}",
+                 Best.Name, Who, Figures, bottleneckName(Own.Bottleneck));
+}
+
 static std::string outcomeOf(const Decision &D) {
   using Basis = Decision::Basis;
   const Candidate *Chosen = D.find(D.Chosen);
@@ -221,32 +224,9 @@ static std::string outcomeOf(const Decision &D) {
                    Forced);
   if (D.FollowsPlanFile && D.Candidates.empty())
     return "left to LLVM, as the plan file asks";
-  if (D.Refused)
-    return formatv("left to LLVM: {0}; {1}", reasonText(*D.Refused),
-                   adviceText(D.Refused->Why));
-  const Candidate *Best = nullptr;
-  for (const Candidate &C : D.Candidates)
-    if (C.Name != StockName && C.Name != ScalarName &&
-        (!Best || C.Cost.Cycles < Best->Cost.Cycles))
-      Best = &C;
-  // A smaller plan may have been preferred to the cheapest.
-  if (!D.Challenger.empty() && D.Challenger != ScalarName)
-    Best = D.find(D.Challenger);
-  if (!D.find(StockName))
-    return formatv("left to LLVM: {0} ({1} cycles, bound by {2}) is not "
-                   "clearly faster than scalar code ({3})",
-                   Best->Name, cyclesOf(Best),
-                   bottleneckName(Best->Cost.Bottleneck), Scalar);
-  if (D.LosesOnSomeData)
-    return formatv(
-        "left to LLVM: {0} ({1} cycles) is ahead of stock LLVM ({2}) on "
-        "average, but would be slower at some counts or on some data",
-        Best->Name, cyclesOf(Best), Stock);
-  return formatv(
-      "left to LLVM: {0} ({1} cycles, bound by {2}) is not clearly faster than "
-      "stock LLVM ({3}) and scalar code ({4}), on short and long counts alike",
-      Best->Name, cyclesOf(Best), bottleneckName(Best->Cost.Bottleneck), Stock,
-      Scalar);
+  return (D.IsVectorizedByStock ? "left to LLVM, which vectorizes it: "
+                                : "left to LLVM: ") +
+         (D.Refused ? reasonText(D) : shortfallOf(D));
 }
 
 std::string summary(const Decision &D) {

@@ -10,9 +10,8 @@ llvm::StringRef bottleneckName(Limit Bottleneck);
 
 /// A stable name for programs to match, such as "opaque-call".
 llvm::StringRef reasonCode(Reason Why);
-std::string reasonText(const Objection &Why);
-/// What the author could change.
-llvm::StringRef adviceText(Reason Why);
+/// For a decision that has a refusal.
+std::string reasonText(const Decision &D);
 
 /// The outcome, in a sentence.
 std::string summary(const Decision &D);

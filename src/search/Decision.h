@@ -34,6 +34,14 @@ struct Objection {
   std::string Other;
 };
 
+/// A change with which the model finds a loop faster.
+struct Tip {
+  std::string Text;
+  double Speedup = 1;
+  /// Whether it would hold for most loops of the build.
+  bool IsForBuild = false;
+};
+
 struct Decision {
   enum class Basis : uint8_t { Cost, Option, Pragma, Refused, InsideNest };
 
@@ -61,6 +69,13 @@ struct Decision {
   llvm::SmallVector<size_t, 2> Within;
   Basis Grounds = Basis::Cost;
   std::optional<Objection> Refused;
+  /// The challenger's price, with LLVM's code for the calls that it declines.
+  std::optional<Estimate> AsJudged;
+  /// These are known only where advice is asked for.
+  llvm::SmallVector<Tip, 0> Tips;
+  bool IsVectorizedByStock = false;
+  /// The lines that it spans, in the file of its location.
+  unsigned FirstLine = 0, LastLine = 0;
   /// Its name in a bisection, if one is under way.
   std::string Bits;
   /// Its name in a plan file; 0 if nothing asks for that.

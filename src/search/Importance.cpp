@@ -1,4 +1,6 @@
 #include "search/Importance.h"
+#include "cost/Margins.h"
+#include "target/Levels.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/xxhash.h"
 #include <cmath>
@@ -9,7 +11,8 @@ namespace lanewise {
 
 double Importance::surcharge(double Uops) const {
   constexpr double UopsThatDouble = 1500;
-  return 1 + (std::max(Uops, 0.0) / (UopsThatDouble * Value * Value));
+  return 1 +
+         (SizeWeight * std::max(Uops, 0.0) / (UopsThatDouble * Value * Value));
 }
 
 bool Importance::paysFor(double Uops, double Share, bool IsNest) const {
@@ -39,7 +42,8 @@ static bool isKernel(const Analyses &A) {
 
 TimeShares::TimeShares(const Analyses &A)
     : Odds(A.F, A.LI, &A.TLI, &A.DT), BFI(A.F, Odds, A.LI),
-      IsKernel(isKernel(A)) {
+      IsKernel(isKernel(A)),
+      SizeWeight(Level::of(A.F) ? margin::WeightInCopies : 1) {
   for (const BasicBlock &Block : A.F)
     Total += timeIn(Block);
   for (const Loop *L : A.LI.getLoopsInPreorder()) {
@@ -89,7 +93,8 @@ Importance TimeShares::of(const Loop &L) const {
             : 1;
   return {
       std::max(LeastOfPass,
-               ofTime(Time / std::clamp(Chance, 1.0 / MostModes, 1.0)).Value)};
+               ofTime(Time / std::clamp(Chance, 1.0 / MostModes, 1.0)).Value),
+      SizeWeight};
 }
 
 Importance TimeShares::ofTime(double Own) const {
@@ -97,7 +102,8 @@ Importance TimeShares::ofTime(double Own) const {
   // Without a profile the frequencies are guesses, so the root hedges.
   return {Own >= Dominant * Total
               ? 1
-              : std::max(Least, std::sqrt(Own / (Dominant * Total)))};
+              : std::max(Least, std::sqrt(Own / (Dominant * Total))),
+          SizeWeight};
 }
 
 } // namespace lanewise

@@ -13,6 +13,8 @@ namespace lanewise {
 /// From a fifth to 1.
 struct Importance {
   double Value = 1;
+  /// How many times each instruction counts.
+  double SizeWeight = 1;
 
   bool isMinor() const { return Value < 0.6; }
   /// Under a thirtieth of its function's time.
@@ -42,6 +44,7 @@ private:
   llvm::BranchProbabilityInfo Odds;
   llvm::BlockFrequencyInfo BFI;
   bool IsKernel;
+  double SizeWeight;
   double Total = 0;
   llvm::DenseMap<Copies, double> TimeInCopies;
 };

@@ -71,8 +71,13 @@ static Error parseOne(Options &Opts, StringRef Item) {
       return createStringError("'" + Item +
                                "' should be pointer-intrinsic=NAME:ARGUMENT");
     Opts.Identities.add(Name, Index);
-  } else if (Key == "explain" && (Word == "text" || Word == "json")) {
-    Opts.Explain = Word == "text" ? ReportFormat::Text : ReportFormat::Json;
+  } else if (Item.equals_insensitive("explain=json")) {
+    Opts.Explain = ReportFormat::Json;
+  } else if (Key == "explain" && (Word == "text" || Word == "plans")) {
+    Opts.Explain = Word == "text" ? ReportFormat::Text : ReportFormat::Plans;
+    Opts.Advises = true;
+  } else if (Item.equals_insensitive("advise")) {
+    Opts.Advises = true;
   } else if (Item.equals_insensitive("dump=bounds")) {
     Opts.DumpBounds = true;
   } else if (Item.equals_insensitive("dump=plans")) {
@@ -93,7 +98,7 @@ static Error parseOne(Options &Opts, StringRef Item) {
         "'; the options are force=PLAN, force=random:SEED, disable=WORD, "
         "disable=all, dispatch[=LEVEL], dispatch-fast-math, budget=STEPS, "
         "bisect=BITS, "
-        "pointer-intrinsic=NAME:ARGUMENT, explain=text|json, "
+        "pointer-intrinsic=NAME:ARGUMENT, explain=text|plans|json, advise, "
         "dump=plans|bounds, price-all, plans=FILE, profile=FILE, "
         "no-read-ahead, strict, count-bodies and portable-ir");
   }

@@ -14,7 +14,7 @@ class PlanFile;
 struct Level;
 struct Profile;
 
-enum class ReportFormat : uint8_t { Text, Json };
+enum class ReportFormat : uint8_t { Text, Json, Plans };
 
 struct Options {
   /// force=PLAN: the cheapest legal plan whose name has these words.
@@ -37,8 +37,10 @@ struct Options {
   std::optional<std::string> Bisect;
   /// pointer-intrinsic=NAME:ARGUMENT
   PointerIntrinsics Identities;
-  /// explain=text|json: print each module's decisions to standard output.
+  /// explain=text|plans|json: print each module's decisions to standard output.
   std::optional<ReportFormat> Explain;
+  /// advise: try changes to each loop, for that report. Text always does.
+  bool Advises = false;
   /// dump=plans: print each region's plans to standard error.
   bool DumpPlans = false;
   /// dump=bounds: the same for each emitted candidate's bound and price.

@@ -3,6 +3,7 @@
 #include "ScratchFile.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include <unistd.h>
 
 using namespace llvm;
 using namespace lanewise;
@@ -101,13 +102,24 @@ Expected<std::string> lanewise::captureClang(ArrayRef<std::string> Args,
   return capture(Line.front(), Line, Failure);
 }
 
+static std::vector<std::string> environmentWith(StringRef MoreOptions) {
+  std::vector<std::string> All;
+  for (char **Next = environ; *Next; ++Next)
+    if (std::string &Own = All.emplace_back(*Next);
+        !MoreOptions.empty() && Own.starts_with("LANEWISE_OPTIONS="))
+      Own += " " + MoreOptions.str();
+  return All;
+}
+
 Expected<std::string> lanewise::capture(StringRef Program,
                                         ArrayRef<std::string> Line,
-                                        const Twine &Failure) {
+                                        const Twine &Failure,
+                                        StringRef MoreOptions) {
   ScratchFile Output("out"), Errors("err");
+  std::vector<std::string> Environment = environmentWith(MoreOptions);
   std::string WhyNotRun;
   int Status = sys::ExecuteAndWait(Program, to_vector_of<StringRef>(Line),
-                                   /*Env=*/std::nullopt,
+                                   to_vector_of<StringRef>(Environment),
                                    {std::nullopt, Output.path(), Errors.path()},
                                    /*SecondsToWait=*/0,
                                    /*MemoryLimit=*/0, &WhyNotRun);

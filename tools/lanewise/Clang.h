@@ -34,9 +34,11 @@ struct ClangRequest {
 /// Runs \p Program and returns its standard output. \p Line starts with the
 /// name to run it under. If it fails, the error is \p Failure, followed by the
 /// program's own diagnostics.
+/// \p MoreOptions are added to its LANEWISE_OPTIONS, which must be set.
 llvm::Expected<std::string> capture(llvm::StringRef Program,
                                     llvm::ArrayRef<std::string> Line,
-                                    const llvm::Twine &Failure);
+                                    const llvm::Twine &Failure,
+                                    llvm::StringRef MoreOptions = "");
 llvm::Expected<std::string> captureClang(llvm::ArrayRef<std::string> Args,
                                          const llvm::Twine &Failure);
 

@@ -3,6 +3,7 @@
 #include "compat/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -31,6 +32,24 @@ static std::string resolved(StringRef Path, StringRef From) {
   return std::string(Whole);
 }
 
+/// A launcher is a program whose arguments start with a compiler.
+static void dropLaunchers(Words &Line) {
+  static const Regex Compiler(
+      R"((^|-)(cc|c\+\+|gcc|g\+\+|clang|clang\+\+|icx|icpx)(-[0-9.]+)?$)");
+  auto Flags = find_if(
+      Line, [](StringRef Word) { return Word == "-c" || Word == "-o"; });
+  auto Found = std::find_if(Line.begin(), Flags, [](StringRef Word) {
+    return !Word.starts_with('-') && !Word.contains('=') &&
+           Compiler.match(sys::path::filename(Word));
+  });
+  if (Found != Flags)
+    Line.erase(Line.begin(), Found);
+  while (Line.size() > 1 &&
+         is_contained({"ccache", "distcc", "icecc", "sccache"},
+                      sys::path::filename(Line.front())))
+    Line.erase(Line.begin());
+}
+
 Expected<std::vector<CompileCommand>> readCompileCommands(StringRef Path) {
   Expected<json::Value> Json = readJsonFile(Path);
   if (!Json)
@@ -47,10 +66,7 @@ Expected<std::vector<CompileCommand>> readCompileCommands(StringRef Path) {
   for (auto &[Directory, File, Line] : Commands) {
     Directory = resolved(Directory, sys::path::parent_path(Own));
     File = resolved(File, Directory);
-    while (Line.size() > 1 &&
-           is_contained({"ccache", "distcc", "icecc", "sccache"},
-                        sys::path::filename(Line.front())))
-      Line.erase(Line.begin());
+    dropLaunchers(Line);
   }
   return Commands;
 }

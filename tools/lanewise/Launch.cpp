@@ -56,16 +56,23 @@ Error CompilerCall::become(ArrayRef<std::string> LinkerFlags) const {
   return lanewise::become(llvmProgram(Name), Line);
 }
 
-void lanewise::takeDispatchFlag(std::vector<std::string> &Args) {
-  auto Take = [](StringRef Arg) {
+std::string lanewise::takeDispatchItems(std::vector<std::string> &Args) {
+  std::string Items;
+  auto Take = [&](StringRef Arg) {
     bool IsOurs =
         Arg.consume_front("--lanewise-") && Arg.starts_with("dispatch");
     if (IsOurs)
-      addToOptions(Arg);
+      Items += (Items.empty() ? "" : " ") + Arg.str();
     return IsOurs;
   };
   auto Files = find(Args, "--");
   Args.erase(std::remove_if(Args.begin(), Files, Take), Files);
+  return Items;
+}
+
+void lanewise::takeDispatchFlag(std::vector<std::string> &Args) {
+  if (std::string Items = takeDispatchItems(Args); !Items.empty())
+    addToOptions(Items);
 }
 
 void lanewise::addToOptions(const Twine &Item) {

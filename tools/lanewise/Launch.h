@@ -31,5 +31,7 @@ inline bool asksForFingerprint(Arguments Args) {
 
 /// Moves --lanewise-dispatch and its like from \p Args to LANEWISE_OPTIONS.
 void takeDispatchFlag(std::vector<std::string> &Args);
+/// The same, but returns the items for LANEWISE_OPTIONS.
+std::string takeDispatchItems(std::vector<std::string> &Args);
 
 } // namespace lanewise

@@ -19,7 +19,8 @@ Expected<Words> lanewise::flagsForCPU(StringRef CPU) {
 
 static Expected<std::string> reportOf(StringRef Program, StringRef Compiler,
                                       ArrayRef<std::string> Flags,
-                                      StringRef Path) {
+                                      StringRef Path,
+                                      StringRef MoreOptions = "") {
   Expected<ClangRequest> Request = ClangRequest::read(Flags);
   if (!Request)
     return Request.takeError();
@@ -39,7 +40,7 @@ static Expected<std::string> reportOf(StringRef Program, StringRef Compiler,
   // With LTO the vectorizers would not run.
   append_values(Line, "-g", "-fno-lto", "-c", "-emit-llvm", "-o", "/dev/null");
   Expected<std::string> Report =
-      capture(Program, Line, "cannot compile '" + Path + "'");
+      capture(Program, Line, "cannot compile '" + Path + "'", MoreOptions);
   if (Report && Report->empty())
     return createStringError(
         "nothing to explain: Lanewise runs only at -O2 and -O3");
@@ -48,8 +49,9 @@ static Expected<std::string> reportOf(StringRef Program, StringRef Compiler,
 
 Expected<std::string> lanewise::compileForReport(StringRef Compiler,
                                                  ArrayRef<std::string> Flags,
-                                                 StringRef Path) {
-  return reportOf(llvmProgram("clang"), Compiler, Flags, Path);
+                                                 StringRef Path,
+                                                 StringRef MoreOptions) {
+  return reportOf(llvmProgram("clang"), Compiler, Flags, Path, MoreOptions);
 }
 
 Expected<std::string>

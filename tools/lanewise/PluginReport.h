@@ -13,7 +13,8 @@ llvm::Expected<Words> flagsForCPU(llvm::StringRef CPU);
 /// the target as that compiler would. LANEWISE_OPTIONS must ask for a report.
 llvm::Expected<std::string> compileForReport(llvm::StringRef Compiler,
                                              llvm::ArrayRef<std::string> Flags,
-                                             llvm::StringRef Path);
+                                             llvm::StringRef Path,
+                                             llvm::StringRef MoreOptions = "");
 
 /// The same through flang, with the path as the last of \p Flags.
 llvm::Expected<std::string>

@@ -1,8 +1,8 @@
 #include "Project.h"
 #include "CompileCommands.h"
 #include "Language.h"
+#include "Launch.h"
 #include "PluginReport.h"
-#include "report/Ranking.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -44,11 +44,12 @@ static Expected<ExplainReport> explainOne(const CompileCommand &Command,
   if (!Flags)
     return Flags.takeError();
   append_range(*Flags, MoreFlags);
+  std::string Options = takeDispatchItems(*Flags);
   // The build may be another compiler's, whose -Werror is not meant for clang.
   append_values(*Flags, "-w", "-canonical-prefixes", "-working-directory",
                 Command.Directory);
   Expected<std::string> Text =
-      compileForReport(Command.Line.front(), *Flags, Command.File);
+      compileForReport(Command.Line.front(), *Flags, Command.File, Options);
   if (!Text)
     return Text.takeError();
   Expected<json::Value> Json = json::parse(*Text);
@@ -92,6 +93,5 @@ lanewise::explainProject(const ProjectRequest &Request) {
   }
   if (All.Files == 0)
     return createStringError(Request.Path + ": every file failed");
-  rank(All.Regions);
   return All;
 }

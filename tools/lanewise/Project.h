@@ -17,7 +17,7 @@ struct ProjectRequest {
   unsigned Jobs = 0;
 };
 
-/// The report is ranked. Prints progress, and each file's failure, to standard
+/// Prints progress, and each file's failure, to standard
 /// error; it is an error only if they all fail. LANEWISE_OPTIONS must ask for
 /// JSON.
 llvm::Expected<ExplainReport> explainProject(const ProjectRequest &Request);

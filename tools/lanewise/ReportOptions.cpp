@@ -6,9 +6,11 @@
 using namespace llvm;
 using namespace lanewise;
 
-ReportOptions::ReportOptions(cl::SubCommand &Command)
-    : Format("format", cl::sub(Command), cl::init("text"),
-             cl::value_desc("text|json|html"),
+ReportOptions::ReportOptions(cl::SubCommand &Command, bool OffersSarif)
+    : OffersSarif(OffersSarif),
+      Format("format", cl::sub(Command), cl::init("text"),
+             cl::value_desc(OffersSarif ? "text|json|html|sarif"
+                                        : "text|json|html"),
              cl::desc("The report's format (default: text)")),
       Path("o", cl::sub(Command), cl::init("-"), cl::value_desc("file"),
            cl::desc("Where to write it (default: standard output)")) {}
@@ -22,9 +24,10 @@ Error lanewise::checkOutput(StringRef Path, ArrayRef<std::string> Inputs) {
 }
 
 Error ReportOptions::check(ArrayRef<std::string> Inputs) const {
-  if (Format != "text" && Format != "json" && Format != "html")
+  if (Format != "text" && Format != "json" && Format != "html" && !wantsSarif())
     return createStringError("unknown format '" + Format +
-                             "'; the formats are text, json and html");
+                             "'; the formats are text, json" +
+                             (OffersSarif ? ", html and sarif" : " and html"));
   return checkOutput(Path, Inputs);
 }
 

@@ -136,12 +136,13 @@ lanewise::compileRustForReport(StringRef Path, StringRef CPU,
                                    "-Clink-dead-code",
                                    "-Adead-code",
                                    "-Copt-level=3",
-                                   "-Ctarget-cpu=" + CPU.str(),
                                    "-Cdebuginfo=2",
                                    "-Ccodegen-units=1",
                                    "-Clinker-plugin-lto",
                                    "--out-dir=" + Scratch.path(),
                                    "--emit=llvm-bc=" + Bitcode};
+  if (!CPU.empty())
+    Line.push_back("-Ctarget-cpu=" + CPU.str());
   if (!Given->namesEdition())
     Line.emplace_back("--edition=2024");
   append_range(Line, Flags);

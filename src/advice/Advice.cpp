@@ -1,0 +1,134 @@
+#include "advice/Advice.h"
+#include "advice/Trial.h"
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// A smaller gain may be the model's error.
+constexpr double LeastGain = 1.3;
+/// A remedy is left out if the others keep this share of the gain.
+constexpr double KeptShare = 0.8;
+
+class Adviser {
+public:
+  Adviser(const Trials &All, Decision &D)
+      : All(All), D(D), Number(D.Loop.value()), Today(All.run(Number, {})) {}
+
+  void run();
+
+private:
+  double gainOf(const Trial &Changed) const;
+  SmallVector<Remedy> remediesToTry() const;
+  /// Records as few of the remedies of \p Best as keep its gain.
+  bool adviseFewest(Trial Best);
+  void record(const Trial &Changed, double Gain);
+
+  const Trials &All;
+  Decision &D;
+  unsigned Number;
+  Trial Today;
+};
+
+} // namespace
+
+double Adviser::gainOf(const Trial &Changed) const {
+  double Unpriced =
+      D.IsVectorizedByStock ? Changed.StockSpeedup.value_or(INFINITY) : 1;
+  double Before = std::max(1.0, Today.Speedup.value_or(Unpriced));
+  return Changed.Speedup.value_or(0) / Before;
+}
+
+SmallVector<Remedy> Adviser::remediesToTry() const {
+  auto Remedies = to_vector(enum_seq(Remedy::DefaultOptions, Remedy::LongCount,
+                                     force_iteration_on_noniterable_enum));
+  if (!D.Refused || D.Refused->Why != Reason::OverBudget)
+    erase(Remedies, Remedy::LargerBudget);
+  return Remedies;
+}
+
+void Adviser::record(const Trial &Changed, double Gain) {
+  D.Tips.push_back({join(Changed.Phrases, "; and "), Gain,
+                    ArrayRef(Changed.Applied) == ArrayRef{Remedy::NewerCpu}});
+}
+
+bool Adviser::adviseFewest(Trial Best) {
+  double Most = gainOf(Best);
+  if (Most < LeastGain)
+    return false;
+  for (Remedy Spare : to_vector(reverse(Best.Applied))) {
+    SmallVector<Remedy> Others = to_vector(Best.Applied);
+    erase(Others, Spare);
+    if (Others.empty())
+      continue;
+    if (Trial Fewer = All.run(Number, Others);
+        gainOf(Fewer) >= std::max(LeastGain, KeptShare * Most))
+      Best = std::move(Fewer);
+  }
+  record(Best, gainOf(Best));
+  return true;
+}
+
+void Adviser::run() {
+  // A trial has the function's whole budget to itself.
+  if (D.Refused && D.Refused->Why == Reason::OverBudget &&
+      !D.IsVectorizedByStock)
+    Today.Speedup.reset();
+  SmallVector<Remedy> Remedies = remediesToTry();
+  Trial Edited = All.run(Number, Remedies);
+  bool Helps = adviseFewest(Edited);
+  Helps |= adviseFewest(All.run(Number, Remedy::NewerCpu));
+  bool HasVectors = Today.TakesPlan || D.isVectorizedByUs();
+  if (!Helps && !HasVectors && !D.IsVectorizedByStock &&
+      !Edited.Applied.empty()) {
+    Remedies.push_back(Remedy::NewerCpu);
+    Helps = adviseFewest(All.run(Number, Remedies));
+  }
+  if (Helps || HasVectors)
+    return;
+  // Its prices are for other counts than today's.
+  if (Trial Long = All.run(Number, Remedy::LongCount);
+      Long.TakesPlan && Long.Speedup && Long.StockSpeedup)
+    if (double Gain = *Long.Speedup / std::max(1.0, *Long.StockSpeedup);
+        Gain >= LeastGain)
+      record(Long, Gain);
+}
+
+/// The plan for a nest replaces its loops, in the report too.
+static void handToNest(Decision &Inner, MutableArrayRef<Decision> All) {
+  for (size_t Around : reverse(Inner.Within)) {
+    Decision &Nest = All[Around];
+    if (!Nest.isVectorizedByUs())
+      continue;
+    for (Tip Own : std::exchange(Inner.Tips, {})) {
+      if (!Own.IsForBuild && Inner.FirstLine)
+        Own.Text =
+            formatv("for the loop on line {0}, {1}", Inner.FirstLine, Own.Text);
+      if (none_of(Nest.Tips,
+                  [&](const Tip &Known) { return Known.Text == Own.Text; }))
+        Nest.Tips.push_back(Own);
+    }
+  }
+}
+
+void advise(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
+            FunctionPassManager &StockPasses,
+            MutableArrayRef<Decision> Decisions) {
+  auto Loops = make_filter_range(Decisions, [](const Decision &D) {
+    return D.Loop && D.Kind == "loop" && !D.Version;
+  });
+  std::optional<Target> Machine = targetOf(F, FAM, Opts);
+  if (!Machine || Opts.RandomSeed || Loops.empty())
+    return;
+  Trials All(F, FAM, Opts, *Machine, StockPasses);
+  SmallVector<unsigned> Vectorized = All.loopsThatStockVectorizes();
+  for (Decision &D : Loops) {
+    D.IsVectorizedByStock = is_contained(Vectorized, D.Loop);
+    if (!D.FollowsPlanFile && !(Opts.Force && D.isVectorizedByUs()))
+      Adviser(All, D).run();
+    handToNest(D, Decisions);
+  }
+}
+
+} // namespace lanewise

@@ -1,0 +1,120 @@
+#include "advice/Trial.h"
+#include "advice/Phrases.h"
+#include "contest/Contest.h"
+#include "contest/StandIn.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/IndVarSimplify.h"
+#include "llvm/Transforms/Scalar/LICM.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+/// Follows a loop through passes, which may change its number.
+constexpr const char *Mark = "lanewise.advised";
+
+static Loop *markedLoop(const LoopInfo &Loops) {
+  for (Loop *L : Loops.getLoopsInPreorder())
+    if (findStringMetadataForLoop(L, Mark))
+      return L;
+  return nullptr;
+}
+
+/// What the passes in front of ours would have made of an edit.
+static void tidy(Function &F, FunctionAnalysisManager &FAM) {
+  FunctionPassManager Passes;
+  Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+  Passes.addPass(SimplifyCFGPass());
+  Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
+                                                 /*UseMemorySSA=*/true));
+  Passes.addPass(InstCombinePass());
+  Passes.addPass(createFunctionToLoopPassAdaptor(IndVarSimplifyPass()));
+  Passes.addPass(SimplifyCFGPass());
+  Passes.run(F, FAM);
+}
+
+void Trials::applyAll(Function &Copy, Options &Own, ArrayRef<Remedy> Wanted,
+                      Trial &Result) const {
+  std::optional<Sites> All;
+  for (Remedy Next : Wanted) {
+    if (!All)
+      All.emplace(Copy, FAM, Opts, Machine);
+    Loop *L = markedLoop(All->analyses().LI);
+    const char *Phrase = L ? phraseFor(Next, *L) : nullptr;
+    Change Made =
+        Phrase ? apply(Next, {Copy, *L, All->analyses(), Own}) : std::nullopt;
+    if (!Made)
+      continue;
+    Result.Applied.push_back(Next);
+    Result.Phrases.push_back(formatv(/*Validate=*/false, Phrase, *Made));
+    All.reset();
+    FAM.invalidate(Copy, PreservedAnalyses::none());
+    if (is_contained({Remedy::NoVolatile, Remedy::Inline, Remedy::PureCall,
+                      Remedy::NoErrno, Remedy::Restrict, Remedy::HoistLoads},
+                     Next))
+      tidy(Copy, FAM);
+  }
+}
+
+static std::optional<double> speedupOf(const Decision &D, StringRef Name) {
+  const Candidate *Scalar = D.find(ScalarName), *Own = D.find(Name);
+  if (!Scalar || !Own || !Scalar->Cost.IsReliable || !Own->Cost.IsReliable ||
+      Own->Cost.Cycles <= 0)
+    return std::nullopt;
+  return Scalar->Cost.Cycles / Own->Cost.Cycles;
+}
+
+Trial Trials::run(unsigned Number, ArrayRef<Remedy> Wanted) const {
+  StandIn Own(F, FAM, /*KeepsVariables=*/true);
+  Function &Copy = Own.function();
+  Options Trying = Opts;
+  Trying.PricesStock = true;
+  Trying.Advises = Trying.DumpPlans = Trying.DumpBounds = false;
+  Trial Result;
+  if (Loop *L = Sites(Copy, FAM, Opts, Machine).loopNumbered(Number))
+    addStringMetadataToLoop(L, Mark);
+  applyAll(Copy, Trying, Wanted, Result);
+  if (!Wanted.empty() && Result.Applied.empty())
+    return Result;
+
+  SmallVector<unsigned, 3> Around;
+  Sites All(Copy, FAM, Opts, Machine);
+  for (Loop *L = markedLoop(All.analyses().LI); L; L = L->getParentLoop())
+    Around.push_back(All.numberOf(L).value());
+  auto IsAround = [&](unsigned Some) { return is_contained(Around, Some); };
+  Outcome Decided =
+      holdContest(Copy, FAM, Trying, /*Describe=*/false, StockPasses, IsAround);
+  for (const Decision &D : Decided.Decisions) {
+    if (D.Version || !D.Loop || (D.Loop != Around[0] && !D.isVectorizedByUs()))
+      continue;
+    Result.Speedup = std::max(Result.Speedup, speedupOf(D, D.Chosen));
+    Result.TakesPlan |= D.isVectorizedByUs();
+    if (D.Loop == Around[0])
+      Result.StockSpeedup = speedupOf(D, StockName);
+  }
+  return Result;
+}
+
+SmallVector<unsigned> Trials::loopsThatStockVectorizes() const {
+  StandIn Own(F, FAM, /*KeepsVariables=*/false);
+  Function &Copy = Own.function();
+  Sites All(Copy, FAM, Opts, Machine);
+  for (Loop *L : All.analyses().LI.getLoopsInPreorder())
+    if (L->isInnermost())
+      addStringMetadataToLoop(L, Mark, All.numberOf(L).value());
+  StockPasses.run(Copy, FAM);
+  SmallVector<unsigned> Numbers;
+  for (Loop *L : FAM.getResult<LoopAnalysis>(Copy).getLoopsInPreorder())
+    if (std::optional<int> Number = getOptionalIntLoopAttribute(L, Mark);
+        Number && getBooleanLoopAttribute(L, "llvm.loop.isvectorized") &&
+        any_of(instructionsOf(*L),
+               [](Instruction *I) { return I->getType()->isVectorTy(); }))
+      Numbers.push_back(*Number);
+  return Numbers;
+}
+
+} // namespace lanewise
