@@ -62,6 +62,7 @@ features = {
     "flang": shutil.which("flang", path=config.llvm_tools),
     "chromium": shutil.which("chromium"),
     "clang-14": shutil.which("clang-14"),
+    "gcc": shutil.which("gcc"),
     "qemu-x86-64": shutil.which("qemu-x86_64"),
     "qemu-aarch64": shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"),
 }

@@ -1,4 +1,5 @@
 #include "compare/Compare.h"
+#include "compare/Copies.h"
 #include "compare/Matching.h"
 #include "report/Wording.h"
 #include "llvm/ADT/SetOperations.h"
@@ -103,7 +104,7 @@ std::vector<FunctionChange> compareLoops(ArrayRef<SourceLoop> Old,
                                          bool SameSource,
                                          double ThresholdPercent) {
   SmallVector<LoopPair, 0> Pairs = matchLoops(Old, New, SameSource);
-  MapVector<StringRef, std::vector<LoopChange>> OfFunction;
+  std::vector<ComparedLoop> Compared;
   for (const LoopPair &Pair : Pairs) {
     const SourceLoop &Shown = Pair.New ? *Pair.New : *Pair.Old;
     const Pace &Unit = slowestPace(Pair);
@@ -119,9 +120,12 @@ std::vector<FunctionChange> compareLoops(ArrayRef<SourceLoop> Old,
                            ? judge(*Change.Old, *Change.New, ThresholdPercent)
                            : Verdict::Incomparable;
     }
-    OfFunction[Shown.Function].push_back(std::move(Change));
+    Compared.push_back({&Shown, std::move(Change)});
   }
 
+  MapVector<StringRef, std::vector<LoopChange>> OfFunction;
+  for (ComparedLoop &Loop : foldCopies(Compared))
+    OfFunction[Loop.Shown->Function].push_back(std::move(Loop.Change));
   std::vector<FunctionChange> Functions;
   for (auto &[Name, Loops] : OfFunction) {
     stable_sort(Loops, [](const LoopChange &X, const LoopChange &Y) {

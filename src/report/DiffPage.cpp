@@ -50,6 +50,8 @@ static void writeLoop(Html &Page, const Entry &E) {
                                ? ""
                                : ", matched by " + Loop.MatchedBy),
             "faint");
+  if (Loop.Copies > 1)
+    Page.leaf("p", Loop.noteOnCopies(), "faint");
 }
 
 /// Regressions first, and the largest first.

@@ -51,6 +51,18 @@ std::string LoopChange::summary() const {
   return Obstacle.empty() ? Phrase : Phrase + ": " + Obstacle;
 }
 
+std::string LoopChange::noteOnCopies() const {
+  constexpr size_t MostNamed = 3;
+  if (Copies <= 1)
+    return "";
+  std::string Note = utostr(Copies) + " copies";
+  if (!AlsoIn.empty())
+    Note += ", also in " + join(ArrayRef(AlsoIn).take_front(MostNamed), ", ");
+  if (AlsoIn.size() > MostNamed)
+    Note += " and " + counted(AlsoIn.size() - MostNamed, "other function");
+  return Note;
+}
+
 size_t DiffReport::count(Verdict Outcome) const {
   size_t Count = 0;
   for (const FunctionChange &Function : Functions)
@@ -82,8 +94,10 @@ std::string DiffReport::legend() const {
 static void printLoop(const LoopChange &Loop, raw_ostream &Out) {
   constexpr unsigned Width = 11;
   Out << "  " << printable(Loop.name()) << ": " << Loop.summary()
-      << (Loop.MatchedBy == "structure" ? " (matched by structure)" : "")
-      << "\n       ";
+      << (Loop.MatchedBy == "structure" ? " (matched by structure)" : "");
+  if (Loop.Copies > 1)
+    Out << " (" << printable(Loop.noteOnCopies()) << ')';
+  Out << "\n       ";
   for (const Column &Each : DiffColumns)
     Out << right_justify(Each.Name, Width);
   Out << "  bottleneck\n";
@@ -128,6 +142,10 @@ static json::Value toJSON(const LoopChange &Loop) {
                       {"new", Loop.New ? toJSON(*Loop.New) : nullptr}};
   if (Loop.Location)
     Fields["location"] = toJSON(*Loop.Location);
+  if (Loop.Copies > 1) {
+    Fields["copies"] = Loop.Copies;
+    Fields["also_in"] = json::Array(map_range(Loop.AlsoIn, asUTF8));
+  }
   for (auto [Key, Text] : {std::pair("label", &Loop.Label),
                            {"matched_by", &Loop.MatchedBy},
                            {"obstacle", &Loop.Obstacle}})
@@ -181,7 +199,9 @@ static bool fromJSON(const json::Value &From, LoopChange &Loop, json::Path At) {
          Map.map("location", Loop.Location) && Map.map("old", Loop.Old) &&
          Map.map("new", Loop.New) && Map.mapOptional("label", Loop.Label) &&
          Map.mapOptional("matched_by", Loop.MatchedBy) &&
-         Map.mapOptional("obstacle", Loop.Obstacle);
+         Map.mapOptional("obstacle", Loop.Obstacle) &&
+         Map.mapOptional("copies", Loop.Copies) &&
+         Map.mapOptional("also_in", Loop.AlsoIn);
 }
 
 static bool fromJSON(const json::Value &From, FunctionChange &Function,

@@ -57,11 +57,16 @@ struct LoopChange {
   /// Why it is incomparable.
   std::string Obstacle;
   std::optional<LoopFigures> Old, New;
+  /// How many like copies it stands for, and the other functions that have any.
+  uint64_t Copies = 1;
+  std::vector<std::string> AlsoIn;
 
   /// Its place, or else its label.
   std::string name() const;
   /// Such as "1.52x slower".
   std::string summary() const;
+  /// Such as "3 copies, also in decode"; empty if there is only one.
+  std::string noteOnCopies() const;
 };
 
 struct FunctionChange {

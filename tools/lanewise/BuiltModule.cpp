@@ -78,6 +78,18 @@ Expected<BuiltModule> BuiltModule::read(StringRef Path, StringRef CPU,
   return File ? parse(**File, CPU, Context) : File.takeError();
 }
 
+/// By its macros, since it may be called cc, or come after a launcher.
+static bool isGCC(StringRef Program, ArrayRef<std::string> Command) {
+  std::vector<std::string> Line = Command.take_until([](StringRef Word) {
+    return Word.starts_with('-') || Word.starts_with('@');
+  });
+  append_values(Line, "-dM", "-E", "-x", "c", "/dev/null");
+  std::string Macros =
+      expectedToOptional(capture(Program, Line, "")).value_or("");
+  return StringRef(Macros).contains("__GNUC__") &&
+         !StringRef(Macros).contains("__clang__");
+}
+
 Expected<BuiltModule> BuiltModule::compile(StringRef Command,
                                            ArrayRef<std::string> CommonFlags,
                                            StringRef Source, StringRef CPU,
@@ -102,6 +114,13 @@ Expected<BuiltModule> BuiltModule::compile(StringRef Command,
   Expected<std::string> Printed =
       capture(*Program, *Line,
               "'" + Name + "' cannot compile '" + Source + "' to LLVM IR");
+  if (!Printed && isGCC(*Program, Given)) {
+    consumeError(Printed.takeError());
+    return createStringError(
+        "'" + Command +
+        "' is GCC, but diff reads LLVM IR and so needs an LLVM compiler, such "
+        "as clang or 'lanewise cc'");
+  }
   if (!Printed)
     return Printed.takeError();
   Expected<std::string> Contents = Output.read();
