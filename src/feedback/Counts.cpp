@@ -22,6 +22,8 @@ template <typename Operation>
 static void combine(RegionCounts &Into, const RegionCounts &Other,
                     Operation Apply) {
   Into.Changes = Apply(Into.Changes, Other.Changes);
+  Into.Ticks = Apply(Into.Ticks, Other.Ticks);
+  Into.IdleTicks = Apply(Into.IdleTicks, Other.IdleTicks);
   for (auto [Own, Theirs] : zip(Into.Buckets, Other.Buckets))
     Own = {Apply(Own.Entries, Theirs.Entries),
            Apply(Own.Iterations, Theirs.Iterations)};

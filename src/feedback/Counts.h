@@ -1,5 +1,5 @@
-// How often each region of a program ran, and for how many iterations. A build
-// with probes writes this, and a later one prices its candidates at it.
+// How often each region of a program ran, for how many iterations and how long.
+// A build with probes writes this, and a later one prices its candidates at it.
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
@@ -23,11 +23,16 @@ struct RegionCounts {
   uint64_t Parent;
   /// The instructions that are in no inner loop.
   uint64_t Size;
+  /// The same for all the copies of one loop of the source.
+  uint64_t Origin;
   /// In a file of several runs, the number of this one.
   uint64_t Run;
   uint64_t LastCount;
   /// The entries whose count was not that of the one before.
   uint64_t Changes;
+  /// The time in the region by the CPU's counter, and the part of that which
+  /// went to reading the counter. Both are 0 if the region was not timed.
+  uint64_t Ticks, IdleTicks;
   std::array<Bucket, ExactCounts + 64> Buckets;
 
   uint64_t entries() const;

@@ -39,6 +39,8 @@ static Expected<PlanEntry> parseEntry(const json::Value &Written) {
     return createStringError("the fingerprint '" + Digits +
                              "' is not 16 hexadecimal digits");
   Entry.Plan = StringRef(Entry.Plan).trim().lower();
+  if (Entry.Plan == DefaultName)
+    return Entry;
   if (Error Failure = PlanPattern::parse(Entry.Plan).takeError())
     return Failure;
   return Entry;
@@ -62,6 +64,13 @@ Expected<PlanFile> PlanFile::parse(StringRef Json) {
     return createStringError("not a plan file: it has no list 'plans'");
 
   PlanFile File;
+  if (const json::Value *Others = Fields->get("others")) {
+    std::string Word = Others->getAsString().value_or("").trim().lower();
+    if (Word == "stock")
+      File.leaveOthersToLLVM();
+    else if (Word != DefaultName)
+      return createStringError(R"('others' must be "stock" or "default")");
+  }
   std::map<Fingerprint, size_t> Numbers;
   for (const auto &[Index, Written] : enumerate(*List)) {
     Expected<PlanEntry> Entry = parseEntry(Written);
@@ -98,6 +107,8 @@ std::string PlanFile::text() const {
   };
   Json.object([&] {
     Json.attribute("version", FormatVersion);
+    if (ForOthers)
+      Json.attribute("others", ForOthers->Plan);
     Json.attributeArray("plans", [&] {
       for (const PlanEntry *Entry : Sorted)
         Json.object([&] { Write(*Entry); });
@@ -108,7 +119,9 @@ std::string PlanFile::text() const {
 
 const PlanEntry *PlanFile::find(uint64_t Fingerprint) const {
   auto Found = std::ranges::find(Entries, Fingerprint, &PlanEntry::Fingerprint);
-  return Found == Entries.end() ? nullptr : &*Found;
+  if (Found == Entries.end())
+    return ForOthers ? &*ForOthers : nullptr;
+  return Found->Plan == DefaultName ? nullptr : &*Found;
 }
 
 void PlanFile::set(PlanEntry Entry) {

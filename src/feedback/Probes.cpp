@@ -1,5 +1,6 @@
 #include "feedback/Probes.h"
 #include "feedback/Counts.h"
+#include "feedback/Origins.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -10,11 +11,19 @@ namespace lanewise {
 constexpr StringLiteral NoteName = "lanewise.note",
                         CountsName = "lanewise.counts";
 
-static GlobalVariable *createCounts(Function &F, ProbeLabel Label,
-                                    size_t Size) {
+namespace {
+/// Regions of different shapes are no copies, though a macro may give them one
+/// place.
+enum class Shape : uint8_t { Loop, Nest, Call, Block };
+} // namespace
+
+static GlobalVariable *createCounts(Function &F, ProbeLabel Label, size_t Size,
+                                    const DebugLoc &At, Shape Kind) {
+  uint64_t Origin =
+      At && At.getLine() ? originOf(*At) + to_underlying(Kind) : Label.Own;
   using Image = std::array<uint64_t, sizeof(RegionCounts) / sizeof(uint64_t)>;
   auto Words =
-      std::bit_cast<Image>(RegionCounts{Label.Own, Label.Parent, Size});
+      std::bit_cast<Image>(RegionCounts{Label.Own, Label.Parent, Size, Origin});
   Constant *Start = ConstantDataArray::get(F.getContext(), Words);
   F.removeFnAttr(Attribute::Memory);
   return new GlobalVariable(*F.getParent(), Start->getType(),
@@ -29,6 +38,46 @@ static void noteCount(BasicBlock::iterator Before, GlobalVariable *Counts,
       NoteName, B.getVoidTy(), B.getPtrTy(), B.getInt64Ty());
   B.CreateCall(Note, {Counts, B.CreateZExt(Count, B.getInt64Ty())})
       ->setDoesNotThrow();
+}
+
+static Value *fieldOf(IRBuilder<> &B, Value *Base, size_t Offset) {
+  return B.CreatePtrAdd(Base, B.getInt64(Offset));
+}
+
+static void increase(IRBuilder<> &B, Value *Base, size_t Offset, Value *By) {
+  Value *At = fieldOf(B, Base, Offset);
+  B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), At), By), At);
+}
+
+/// Times the code from \p Start to each of \p Ends. Reading the counter takes
+/// as long as a short loop, so that is timed too.
+static void noteTime(BasicBlock::iterator Start,
+                     ArrayRef<BasicBlock::iterator> Ends,
+                     GlobalVariable *Counts) {
+  IRBuilder<> B(Start->getParent(), Start);
+  auto ReadCounter = [&] {
+    return B.CreateIntrinsic(B.getInt64Ty(), Intrinsic::readcyclecounter, {});
+  };
+  Value *Earlier = ReadCounter(), *Before = ReadCounter();
+  for (BasicBlock::iterator End : Ends) {
+    B.SetInsertPoint(End);
+    increase(B, Counts, offsetof(RegionCounts, Ticks),
+             B.CreateSub(ReadCounter(), Before));
+    increase(B, Counts, offsetof(RegionCounts, IdleTicks),
+             B.CreateSub(Before, Earlier));
+  }
+}
+
+/// Whether the time in \p L is its own, and not that of loops inside it.
+static bool isLeaf(const Loop &L) {
+  auto MayRunLoops = [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && !isa<IntrinsicInst>(Call) && !Call->doesNotAccessMemory() &&
+           Call->getCalledOperand()->getName() != NoteName;
+  };
+  return L.isInnermost() && none_of(L.blocks(), [&](const BasicBlock *Block) {
+           return any_of(*Block, MayRunLoops);
+         });
 }
 
 void addProbe(Loop *L, ProbeLabel Label) {
@@ -46,21 +95,32 @@ void addProbe(Loop *L, ProbeLabel Label) {
   for (BasicBlock *From : predecessors(Header))
     Done->addIncoming(L->contains(From) ? Count : B.getInt64(0), From);
 
-  GlobalVariable *Counts = createCounts(*Header->getParent(), Label, Size);
+  GlobalVariable *Counts =
+      createCounts(*Header->getParent(), Label, Size, L->getStartLoc(),
+                   L->isInnermost() ? Shape::Loop : Shape::Nest);
   SmallVector<BasicBlock *> Exits;
   L->getUniqueExitBlocks(Exits);
+  SmallVector<BasicBlock::iterator> Ends;
   for (BasicBlock *Exit : Exits)
-    noteCount(Exit->getFirstInsertionPt(), Counts, Count);
+    Ends.push_back(Exit->getFirstInsertionPt());
+  if (BasicBlock *Preheader = L->getLoopPreheader(); Preheader && isLeaf(*L))
+    noteTime(Preheader->getTerminator()->getIterator(), Ends, Counts);
+  for (BasicBlock::iterator End : Ends)
+    noteCount(End, Counts, Count);
 }
 
 void addProbe(MemIntrinsic *Call, ProbeLabel Label) {
-  noteCount(Call->getIterator(), createCounts(*Call->getFunction(), Label, 1),
-            Call->getLength());
+  GlobalVariable *Counts = createCounts(*Call->getFunction(), Label, 1,
+                                        Call->getDebugLoc(), Shape::Call);
+  noteCount(Call->getIterator(), Counts, Call->getLength());
+  noteTime(Call->getIterator(), std::next(Call->getIterator()), Counts);
 }
 
 void addProbe(const Statements &Run, ProbeLabel Label) {
   BasicBlock::iterator First = Run.first()->getIterator();
-  noteCount(First, createCounts(*First->getFunction(), Label, Run.Code.size()),
+  noteCount(First,
+            createCounts(*First->getFunction(), Label, Run.Code.size(),
+                         Run.Last->getDebugLoc(), Shape::Block),
             ConstantInt::get(Type::getInt64Ty(First->getContext()), 1));
 }
 
@@ -68,15 +128,9 @@ static void defineNote(Function &Note) {
   Note.setLinkage(GlobalValue::InternalLinkage);
   IRBuilder<> B(BasicBlock::Create(Note.getContext(), "", &Note));
   Value *Counts = Note.getArg(0), *Count = Note.getArg(1);
-  auto Field = [&](Value *Base, size_t Offset) {
-    return B.CreatePtrAdd(Base, B.getInt64(Offset));
-  };
-  auto Increase = [&](Value *At, Value *By) {
-    B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), At), By), At);
-  };
-  Value *Last = Field(Counts, offsetof(RegionCounts, LastCount));
+  Value *Last = fieldOf(B, Counts, offsetof(RegionCounts, LastCount));
   Value *Differs = B.CreateICmpNE(B.CreateLoad(B.getInt64Ty(), Last), Count);
-  Increase(Field(Counts, offsetof(RegionCounts, Changes)),
+  increase(B, Counts, offsetof(RegionCounts, Changes),
            B.CreateZExt(Differs, B.getInt64Ty()));
   B.CreateStore(Count, Last);
 
@@ -86,10 +140,9 @@ static void defineNote(Function &Note) {
       B.CreateSub(B.getInt64(RegionCounts::ExactCounts + 63), Zeros));
   Value *Bucket =
       B.CreateGEP(ArrayType::get(B.getInt8Ty(), sizeof(RegionCounts::Bucket)),
-                  Field(Counts, offsetof(RegionCounts, Buckets)), Index);
-  Increase(Field(Bucket, offsetof(RegionCounts::Bucket, Entries)),
-           B.getInt64(1));
-  Increase(Field(Bucket, offsetof(RegionCounts::Bucket, Iterations)), Count);
+                  fieldOf(B, Counts, offsetof(RegionCounts, Buckets)), Index);
+  increase(B, Bucket, offsetof(RegionCounts::Bucket, Entries), B.getInt64(1));
+  increase(B, Bucket, offsetof(RegionCounts::Bucket, Iterations), Count);
   B.CreateRetVoid();
 }
 

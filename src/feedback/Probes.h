@@ -1,6 +1,6 @@
-// Makes a program keep counts for each region, and append those that ran to a
-// file when it exits or is unloaded. It needs only the C library, so the user's
-// link line stays as it is. Threads may lose each other's counts.
+// Makes a program keep counts and times for each region, and append those that
+// ran to a file when it exits or is unloaded. It needs only the C library, so
+// the user's link line stays as it is. Threads may lose each other's counts.
 #pragma once
 
 #include "feedback/Fingerprints.h"

@@ -17,6 +17,8 @@ void remarkOnIgnoredPlans(Function &F, const Outcome &Done,
     if (IsDecided && Decided->FollowsPlanFile)
       continue;
     bool IsStale = !is_contained(Done.Prints, Entry.Fingerprint);
+    if (!IsStale && Entry.Plan == DefaultName)
+      continue;
     OptimizationRemarkMissed Remark(
         "lanewise", IsStale ? "StalePlan" : "InapplicablePlan",
         IsDecided && Decided->Location ? DiagnosticLocation(Decided->Location)

@@ -4,49 +4,6 @@
 using namespace llvm;
 using namespace lanewise;
 
-RunCounts lanewise::busiest(const RunCounts &All, size_t Most) {
-  auto Sorted = to_vector(make_pointer_range(make_second_range(All)));
-  auto Work = [](const RegionCounts *R) {
-    return SaturatingMultiply(R->iterations(), R->Size);
-  };
-  stable_sort(Sorted, [&](auto *X, auto *Y) { return Work(X) > Work(Y); });
-  RunCounts Some;
-  for (const RegionCounts *Busy : ArrayRef(Sorted).take_front(Most))
-    for (auto Next = All.find(Busy->Fingerprint); Next != All.end();
-         Next = All.find(Next->second.Parent))
-      Some.insert(*Next);
-  return Some;
-}
-
-static std::optional<double> cyclesOf(const Predictions &Prices) {
-  return Prices.empty() ? std::nullopt
-                        : std::optional(Prices.begin()->second.Cycles);
-}
-
-std::vector<size_t> lanewise::hottestFirst(const RegionsRun &Ran) {
-  // A gain in a loop this much colder than the hottest would drown in the
-  // noise.
-  constexpr double Negligible = 0.01;
-  std::vector<std::pair<double, size_t>> Heat;
-  for (auto [Number, R] : enumerate(Ran.regions())) {
-    if (!R.HasVectors)
-      continue;
-    const RegionCounts &Counts = *Ran.countsOf(Number, 0);
-    double Unmodelled =
-        Counts.meanCount() * static_cast<double>(Counts.Size) / 4;
-    double Each = cyclesOf(R.AsChosen)
-                      .value_or(cyclesOf(R.Candidates.at(ScalarName.str()))
-                                    .value_or(Unmodelled));
-    Heat.emplace_back(Each * static_cast<double>(Counts.entries()), Number);
-  }
-  sort(Heat, std::greater());
-  std::vector<size_t> Hot;
-  for (auto [Cycles, Number] : Heat)
-    if (Cycles >= Negligible * Heat.front().first)
-      Hot.push_back(Number);
-  return Hot;
-}
-
 /// Strategies and lanes.
 static StringRef familyOf(StringRef Plan) { return Plan.rsplit(".x").first; }
 
@@ -57,27 +14,51 @@ static StringRef coreOf(StringRef Plan) {
   return Plan;
 }
 
-std::vector<std::string> lanewise::shortlist(const SurveyedRegion &R,
-                                             ArrayRef<std::string> Excluded,
-                                             size_t Most) {
+static bool isUntried(StringRef Plan, const HotLoop &Loop,
+                      const PlanFile &Current) {
+  return all_of(std::array{Current, PlanFile()}, [&](const PlanFile &Tried) {
+    return any_of(Loop.Copies, [&](const HotLoop::Copy &C) {
+      return C.offers(Plan) && planOf(C, Tried) != Plan;
+    });
+  });
+}
+
+/// With the model's cycles for each.
+static std::map<std::string, double> untriedPlans(const HotLoop &Loop,
+                                                  const PlanFile &Current) {
+  constexpr double Unpriced = 1e30;
+  std::map<std::string, double> Plans{{StockName.str(), Unpriced}};
+  for (const HotLoop::Copy &C : Loop.Copies)
+    for (const std::string &Plan : make_first_range(C.Candidates))
+      Plans.emplace(Plan, Unpriced);
+  std::erase_if(
+      Plans, [&](auto &Plan) { return !isUntried(Plan.first, Loop, Current); });
+  for (auto &[Plan, Cycles] : Plans)
+    Cycles = Loop.predictedWith(Loop.withPlan(Current, Plan)).value_or(Cycles);
+  return Plans;
+}
+
+std::vector<std::string>
+lanewise::shortlist(const HotLoop &Loop, const PlanFile &Current, size_t Most) {
   // Plans of one family tend to be mispriced together, so each that is taken
   // counts against the others. One that differs only in extras comes last.
-  constexpr double Surcharge = 0.15, Unpriced = 1e30;
-  std::vector<std::string> Left, Taken;
-  for (const std::string &Plan : make_first_range(R.Candidates))
-    if (!is_contained(Excluded, Plan))
-      (Plan == StockName ? Taken : Left).push_back(Plan);
+  constexpr double Surcharge = 0.15;
+  std::map<std::string, double> Left = untriedPlans(Loop, Current);
+  std::vector<std::string> Taken;
+  if (Left.erase(StockName.str()))
+    Taken.push_back(StockName.str());
   StringMap<unsigned> OfFamily;
-  auto Rank = [&](const std::string &Plan) {
+  auto Rank = [&](const auto &Priced) {
+    const auto &[Plan, Cycles] = Priced;
     return std::tuple(is_contained(map_range(Taken, coreOf), coreOf(Plan)),
-                      cyclesOf(R.Candidates.at(Plan)).value_or(Unpriced) *
+                      Cycles *
                           (1 + (Surcharge * OfFamily.lookup(familyOf(Plan)))),
                       count(Plan, '.'));
   };
   while (Taken.size() < Most && !Left.empty()) {
     auto Best = std::ranges::min_element(Left, {}, Rank);
-    ++OfFamily[familyOf(*Best)];
-    Taken.push_back(*Best);
+    ++OfFamily[familyOf(Best->first)];
+    Taken.push_back(Best->first);
     Left.erase(Best);
   }
   return Taken;

@@ -1,21 +1,14 @@
-// Which loops, and which of their plans, are worth a build each.
+// Which plans of a loop are worth a build each.
 #pragma once
 
-#include "RegionsRun.h"
+#include "tune/HotLoop.h"
 
 namespace lanewise {
 
-/// The \p Most regions that ran the most instructions, and the loops around
-/// them.
-RunCounts busiest(const RunCounts &All, size_t Most);
-
-/// The regions that have a choice, by the model's cycles: hottest first.
-std::vector<size_t> hottestFirst(const RegionsRun &Ran);
-
-/// The \p Most plans of \p R that look best, other than those \p Excluded.
-/// LLVM's own code is always among them, since the model knows it least.
-std::vector<std::string> shortlist(const SurveyedRegion &R,
-                                   llvm::ArrayRef<std::string> Excluded,
+/// The \p Most plans of \p Loop that look best, other than what it gets by
+/// default or with \p Current. LLVM's own code is always among them, since the
+/// model knows it least.
+std::vector<std::string> shortlist(const HotLoop &Loop, const PlanFile &Current,
                                    size_t Most);
 
 } // namespace lanewise

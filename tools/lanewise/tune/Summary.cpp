@@ -27,9 +27,11 @@ static std::string verdictOn(const TunedLoop &Loop) {
 
 static void printLoop(const TunedLoop &Loop, const TuneFacts &Facts,
                       raw_ostream &OS) {
-  OS << headingOf(Loop.Identity)
-     << formatv("\n  entries {0}, mean count {1}; the default is {2}\n",
-                Loop.Entries, rounded(Loop.MeanCount), Loop.Identity.Chosen);
+  OS << Loop.heading()
+     << formatv("\n  {0} of the time in loops, entries {1}, mean count {2}; "
+                "the default is {3}\n",
+                percent(Loop.share()), Loop.entries(),
+                rounded(Loop.meanCount()), Loop.Copies[0].Chosen);
   std::vector<TableRow> Table{{"candidate",
                                Facts.ReadsCost ? "cost" : "seconds", "noise",
                                "gain", "predicted cycles"}};
@@ -45,6 +47,44 @@ static void printLoop(const TunedLoop &Loop, const TuneFacts &Facts,
   OS << "  " << verdictOn(Loop) << "\n\n";
 }
 
+/// In the order of BaselineMatch::Scope.
+static constexpr struct {
+  StringLiteral Name, Build, LeftToLLVM;
+} Scopes[] = {{"all", "the tuned build", ""},
+              {"tuned", "with the other loops left to LLVM",
+               "the loops that it does not name"},
+              {"none", "with every loop left to LLVM", "every loop"}};
+
+static std::string outcomeOf(const BaselineMatch &Match) {
+  if (!Match.isTimed())
+    return "not timed, since with plain clang " + Match.Clang.Failure;
+  bool IsClear = Match.Ours.beat(Match.Clang) || Match.Clang.beat(Match.Ours);
+  return formatv("{0:F2}x as fast ({1} against {2}{3})", Match.speedup(),
+                 rounded(Match.Ours.usual()), rounded(Match.Clang.usual()),
+                 IsClear ? "" : ", within the noise");
+}
+
+static bool outputDiffers(const BaselineMatch &Match) {
+  return Match.Clang.OutputDiffers != Match.Ours.OutputDiffers;
+}
+
+static void printMatches(ArrayRef<BaselineMatch> Matches, raw_ostream &OS) {
+  OS << "Against plain clang:\n";
+  for (const BaselineMatch &Match : Matches)
+    printLines(OS,
+               formatv("  {0}: {1}", Scopes[to_underlying(Match.Covers)].Build,
+                       outcomeOf(Match))
+                   .str());
+  if (StringRef Left = Scopes[to_underlying(Matches.back().Covers)].LeftToLLVM;
+      !Left.empty())
+    OS << (Matches.size() > 1 ? "The tuned build was behind plain clang, so the"
+                              : "As before, the")
+       << " plan file leaves " << Left << " to LLVM.\n";
+  if (outputDiffers(Matches.back()))
+    OS << "The workload prints something else with plain clang. Only fast-math "
+          "flags should allow that.\n";
+}
+
 void lanewise::printText(const Tuning &Found, const TuneFacts &Facts,
                          raw_ostream &OS) {
   if (Found.Loops.empty())
@@ -52,6 +92,7 @@ void lanewise::printText(const Tuning &Found, const TuneFacts &Facts,
           "explain' says why.\n";
   for (const TunedLoop &Loop : Found.Loops)
     printLoop(Loop, Facts, OS);
+  printMatches(Found.AgainstClang, OS);
   for (const PlanEntry &Entry : Found.Dropped)
     OS << formatv("Dropped the entry {0} for {1}: its loop has changed.\n",
                   spell(Entry.Fingerprint), printable(Entry.Function));
@@ -64,7 +105,9 @@ void lanewise::printText(const Tuning &Found, const TuneFacts &Facts,
 }
 
 static json::Value toJson(const TunedLoop &Loop) {
-  json::Array Trials;
+  json::Array Copies, Trials;
+  for (const HotLoop::Copy &Copy : Loop.Copies)
+    Copies.push_back(identityOf(Copy));
   for (const Trial &One : Loop.Trials) {
     bool IsOk = One.Found.Failure.empty();
     Trials.push_back(json::Object{
@@ -75,10 +118,12 @@ static json::Value toJson(const TunedLoop &Loop) {
         {"gain", IsOk ? figure(Loop.gainOf(One)) : nullptr},
         {"predicted_cycles", figure(One.Predicted)}});
   }
-  json::Object Fields = identityOf(Loop.Identity);
-  Fields["chosen"] = Loop.Identity.Chosen;
-  Fields["entries"] = Loop.Entries;
-  Fields["mean_count"] = figure(Loop.MeanCount);
+  json::Object Fields = identityOf(Loop.Copies[0]);
+  Fields["chosen"] = Loop.Copies[0].Chosen;
+  Fields["copies"] = std::move(Copies);
+  Fields["share"] = figure(Loop.share());
+  Fields["entries"] = Loop.entries();
+  Fields["mean_count"] = figure(Loop.meanCount());
   Fields["candidates"] = std::move(Trials);
   Fields["challenger"] = Loop.Challenger
                              ? json::Value(Loop.Trials[*Loop.Challenger].Plan)
@@ -88,17 +133,34 @@ static json::Value toJson(const TunedLoop &Loop) {
   return Fields;
 }
 
+static json::Value toJson(const BaselineMatch &Match) {
+  json::Object Fields{{"loops", Scopes[to_underlying(Match.Covers)].Name}};
+  if (!Match.isTimed()) {
+    Fields["failure"] = asUTF8(outcomeOf(Match));
+    return Fields;
+  }
+  Fields["cost"] = figure(Match.Ours.usual());
+  Fields["clang_cost"] = figure(Match.Clang.usual());
+  Fields["speedup"] = figure(Match.speedup());
+  Fields["noise"] = figure(std::max(Match.Ours.noise(), Match.Clang.noise()));
+  Fields["output_differs"] = outputDiffers(Match);
+  return Fields;
+}
+
 json::Object lanewise::toJson(const Tuning &Found, const TuneFacts &Facts) {
-  json::Array Regions, Dropped;
+  json::Array Regions, Dropped, Matches;
   for (const TunedLoop &Loop : Found.Loops)
     Regions.push_back(::toJson(Loop));
   for (const PlanEntry &Entry : Found.Dropped)
     Dropped.push_back(spell(Entry.Fingerprint));
+  for (const BaselineMatch &Match : Found.AgainstClang)
+    Matches.push_back(::toJson(Match));
   return json::Object{{"host", sys::getHostCPUName()},
                       {"file", asUTF8(Facts.Path)},
                       {"written", Facts.IsWritten},
                       {"metric", Facts.ReadsCost ? "output" : "time"},
                       {"compared_output", Facts.ComparedOutput},
                       {"regions", std::move(Regions)},
+                      {"against_clang", std::move(Matches)},
                       {"dropped", std::move(Dropped)}};
 }

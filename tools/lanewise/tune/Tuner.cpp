@@ -4,22 +4,21 @@
 #include "tune/Shortlist.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Host.h"
-#include <cmath>
 
 using namespace llvm;
 using namespace lanewise;
 
-static constexpr unsigned Rematches = 3;
-
-static double gainOver(const Costs &Old, const Costs &New) {
-  return 1 - (New.usual() / Old.usual());
-}
-
 double TunedLoop::gainOf(const Trial &Other) const {
-  return gainOver(Trials[0].Found, Other.Found);
+  return Other.Found.gainOver(Trials[0].Found);
 }
 
-static void say(const Twine &Step) { errs() << (Step + "\n").str(); }
+std::string TunedLoop::heading() const {
+  size_t More = Copies.size() - 1;
+  return headingOf(Copies[0]) + (More ? formatv(", and {0} more {1}", More,
+                                                More == 1 ? "copy" : "copies")
+                                            .str()
+                                      : "");
+}
 
 namespace {
 
@@ -32,13 +31,13 @@ public:
 
 private:
   void dropStaleEntries(ArrayRef<SurveyedRegion> Compiled);
-  std::string planOf(const SurveyedRegion &R) const;
-  PlanFile withPlan(const RegionIdentity &R, StringRef Plan,
-                    std::string Note = "") const;
-  bool beatsNoise(const Costs &Old, const Costs &New) const;
-  Expected<Costs> measureIncumbent(const RegionIdentity &R);
-  Error screen(TunedLoop &Loop, const SurveyedRegion &R);
+  Expected<Costs> measureIncumbent(const HotLoop &Loop);
+  Expected<Costs> measure(const HotLoop &Loop, StringRef Plan);
+  Error screen(TunedLoop &Loop);
   Error confirm(TunedLoop &Loop);
+  bool isBypassed(const HotLoop::Copy &Inner, const RegionsRun &Ran) const;
+  Error tuneHottest(const RegionsRun &Ran, const RunShares &Shares);
+  PlanFile onlyTuned() const;
 
   UserProgram &Program;
   const TuneRules &Rules;
@@ -59,62 +58,36 @@ void Tuner::dropStaleEntries(ArrayRef<SurveyedRegion> Compiled) {
     Result.Plans.erase(Entry.Fingerprint);
 }
 
-std::string Tuner::planOf(const SurveyedRegion &R) const {
-  const PlanEntry *Entry = Result.Plans.find(R.Fingerprint);
-  return Entry ? Entry->Plan : R.Chosen;
-}
-
-PlanFile Tuner::withPlan(const RegionIdentity &R, StringRef Plan,
-                         std::string Note) const {
-  PlanFile Plans = Result.Plans;
-  if (Plan == DefaultName)
-    Plans.erase(R.Fingerprint);
-  else
-    Plans.set({R.Fingerprint, Plan.str(), R.Symbol, R.Source, std::move(Note)});
-  return Plans;
-}
-
-bool Tuner::beatsNoise(const Costs &Old, const Costs &New) const {
-  if (!New.Failure.empty())
-    return false;
-  // Two medians of five runs differ by chance by up to the noise, at 95%
-  // confidence. More runs narrow that.
-  double Chance = std::max(Old.noise(), New.noise()) *
-                  std::sqrt(5.0 / static_cast<double>(New.Values.size()));
-  return gainOver(Old, New) > std::max(Rules.LeastGain, Chance);
-}
-
-Expected<Costs> Tuner::measureIncumbent(const RegionIdentity &R) {
-  Expected<Costs> Found = Program.measure(Result.Plans, R);
+Expected<Costs> Tuner::measureIncumbent(const HotLoop &Loop) {
+  Expected<Costs> Found = Program.measure(Result.Plans, Loop.Copies[0]);
   if (Found && !Found->Failure.empty())
     return createStringError(Found->Failure);
   return Found;
 }
 
-Error Tuner::screen(TunedLoop &Loop, const SurveyedRegion &R) {
-  auto Add = [&](const std::string &Plan) {
-    auto Forced = R.Candidates.find(Plan);
-    const Predictions &Prices = Plan == DefaultName            ? R.AsChosen
-                                : Forced == R.Candidates.end() ? Predictions()
-                                                               : Forced->second;
-    Trial &New = Loop.Trials.emplace_back(Trial{Plan});
-    if (!Prices.empty())
-      New.Predicted = Prices.at(0).Cycles * static_cast<double>(Loop.Entries);
-  };
-  if (Result.Plans.find(R.Fingerprint))
-    Add(planOf(R));
-  Add(DefaultName.str());
-  for_each(shortlist(R, {planOf(R), R.Chosen}, Rules.Candidates), Add);
+Expected<Costs> Tuner::measure(const HotLoop &Loop, StringRef Plan) {
+  return Program.measure(Loop.withPlan(Result.Plans, Plan), Loop.Copies[0]);
+}
+
+Error Tuner::screen(TunedLoop &Loop) {
+  const PlanFile &Current = Result.Plans;
+  std::vector<std::string> Rivals = shortlist(Loop, Current, Rules.Candidates);
+  Loop.Trials.push_back(
+      {Loop.nameOfPlan(Current), Loop.predictedWith(Current)});
+  if (Loop.Trials[0].Plan != DefaultName)
+    Rivals.insert(Rivals.begin(), DefaultName.str());
+  for (const std::string &Plan : Rivals)
+    Loop.Trials.push_back(
+        {Plan, Loop.predictedWith(Loop.withPlan(Current, Plan))});
 
   for (auto [Number, Next] : enumerate(Loop.Trials)) {
     say(formatv("  measuring {0} ({1} of {2})", Next.Plan, Number + 1,
                 Loop.Trials.size()));
     if (Error Failure =
-            (Number == 0 ? measureIncumbent(R)
-                         : Program.measure(withPlan(R, Next.Plan), R))
+            (Number == 0 ? measureIncumbent(Loop) : measure(Loop, Next.Plan))
                 .moveInto(Next.Found))
       return Failure;
-    if (beatsNoise(Loop.Trials[0].Found, Next.Found) &&
+    if (Next.Found.beat(Loop.Trials[0].Found, Rules.LeastGain) &&
         (!Loop.Challenger ||
          Next.Found.usual() < Loop.Trials[*Loop.Challenger].Found.usual()))
       Loop.Challenger = Number;
@@ -123,70 +96,98 @@ Error Tuner::screen(TunedLoop &Loop, const SurveyedRegion &R) {
 }
 
 Error Tuner::confirm(TunedLoop &Loop) {
-  const RegionIdentity &R = Loop.Identity;
   const std::string &Plan = Loop.Trials[*Loop.Challenger].Plan;
   for (unsigned Round = 0; Round < Rematches; ++Round) {
     say(formatv("  confirming {0} ({1} of {2})", Plan, Round + 1, Rematches));
     Costs Old, New;
     // Each goes first in turn, so that a drift favours neither.
     for (bool IsOld : {Round % 2 == 0, Round % 2 != 0})
-      if (Error Failure =
-              IsOld ? measureIncumbent(R).moveInto(Old)
-                    : Program.measure(withPlan(R, Plan), R).moveInto(New))
+      if (Error Failure = IsOld ? measureIncumbent(Loop).moveInto(Old)
+                                : measure(Loop, Plan).moveInto(New))
         return Failure;
     if (New.Failure.empty())
-      Loop.Rematches.push_back(gainOver(Old, New));
+      Loop.Rematches.push_back(New.gainOver(Old));
     else
       Loop.Trials[*Loop.Challenger].Found = New;
-    if (!beatsNoise(Old, New))
+    if (!New.beat(Old, Rules.LeastGain))
       return Error::success();
   }
   Loop.IsKept = true;
-  Result.Plans = withPlan(
-      R, Plan,
+  Result.Plans = Loop.withPlan(
+      Result.Plans, Plan,
       formatv("{0} off the workload on {1}, against {2}",
               percent(median(Loop.Rematches)), sys::getHostCPUName(),
-              Loop.Trials[0].Plan == DefaultName ? R.Chosen
+              Loop.Trials[0].Plan == DefaultName ? Loop.Copies[0].Chosen
                                                  : Loop.Trials[0].Plan));
   return Error::success();
+}
+
+/// Under a nest's own plan, the loops inside it do not run.
+bool Tuner::isBypassed(const HotLoop::Copy &Inner,
+                       const RegionsRun &Ran) const {
+  return any_of(seq(Ran.regions().size()), [&](size_t Outer) {
+    return Ran.encloses(Outer, Inner.Number) &&
+           planOf(Ran.regions()[Outer], Result.Plans) != StockName;
+  });
+}
+
+Error Tuner::tuneHottest(const RegionsRun &Ran, const RunShares &Shares) {
+  for (HotLoop &Hot : hottestFirst(Ran, Shares)) {
+    if (Result.Loops.size() == Rules.Loops)
+      break;
+    erase_if(Hot.Copies, [&](auto &Copy) { return isBypassed(Copy, Ran); });
+    if (Hot.Copies.empty())
+      continue;
+    TunedLoop &Loop = Result.Loops.emplace_back(TunedLoop{std::move(Hot)});
+    say(Loop.heading());
+    if (Error Failure = screen(Loop))
+      return Failure;
+    if (Loop.Challenger)
+      if (Error Failure = confirm(Loop))
+        return Failure;
+  }
+  return Error::success();
+}
+
+/// Whether the default stayed, and was measured to be ahead of LLVM's code.
+static bool hasProvenDefault(const TunedLoop &Loop) {
+  const Trial &Best = Loop.Trials[Loop.IsKept ? *Loop.Challenger : 0];
+  return Best.Plan == DefaultName && any_of(Loop.Trials, [&](const Trial &One) {
+           return One.Plan == StockName && Best.Found.beat(One.Found);
+         });
+}
+
+PlanFile Tuner::onlyTuned() const {
+  PlanFile Plans = Result.Plans;
+  Plans.leaveOthersToLLVM();
+  for (const TunedLoop &Loop : Result.Loops)
+    if (hasProvenDefault(Loop))
+      Plans = Loop.withPlan(std::move(Plans), DefaultName,
+                            "ahead of stock on " + sys::getHostCPUName().str());
+  return Plans;
 }
 
 Expected<Tuning> Tuner::run() {
   // Many busy loops have no plans, but pricing every loop in full would be
   // slow.
   constexpr size_t PricedForEachTuned = 8;
-  say("building with probes, and counting the workload's loops");
+  say("building with probes, and timing the workload's loops");
   Expected<RunCounts> Counted = Program.count();
   if (!Counted)
     return Counted.takeError();
   say("pricing the candidates of the busiest");
-  RunCounts Busy = busiest(*Counted, PricedForEachTuned * Rules.Loops);
+  RunShares Shares = sharesOf(*Counted);
+  RunCounts Busy = busiest(*Counted, Shares, PricedForEachTuned * Rules.Loops);
   Expected<std::vector<SurveyedRegion>> Compiled = Program.price(Busy);
   if (!Compiled)
     return Compiled.takeError();
   dropStaleEntries(*Compiled);
-
-  RegionsRun Ran(std::move(*Compiled), {std::move(Busy)});
-  for (size_t Number : hottestFirst(Ran)) {
-    if (Result.Loops.size() == Rules.Loops)
-      break;
-    const SurveyedRegion &R = Ran.regions()[Number];
-    // Under a nest's own plan, the loops inside it do not run.
-    if (any_of(seq(Ran.regions().size()), [&](size_t Outer) {
-          return Ran.encloses(Outer, Number) &&
-                 planOf(Ran.regions()[Outer]) != StockName;
-        }))
-      continue;
-    say(headingOf(R));
-    const RegionCounts &Counts = *Ran.countsOf(Number, 0);
-    TunedLoop &Loop = Result.Loops.emplace_back(
-        TunedLoop{R, Counts.entries(), Counts.meanCount()});
-    if (Error Failure = screen(Loop, R))
-      return Failure;
-    if (Loop.Challenger)
-      if (Error Failure = confirm(Loop))
-        return Failure;
-  }
+  if (Error Failure = tuneHottest({*Compiled, {std::move(Busy)}}, Shares))
+    return Failure;
+  if (Error Failure =
+          keepUpWithClang(Program, Result.Plans, onlyTuned(), *Compiled)
+              .moveInto(Result.AgainstClang))
+    return Failure;
   say("building with the result");
   if (Error Failure = Program.build(Result.Plans))
     return Failure;

@@ -5,7 +5,8 @@
 // give the gain that is reported.
 #pragma once
 
-#include "tune/UserProgram.h"
+#include "tune/Baseline.h"
+#include "tune/HotLoop.h"
 
 namespace lanewise {
 
@@ -15,20 +16,14 @@ struct TuneRules {
   double LeastGain;
 };
 
-/// The name of the candidate that has no entry in the plan file.
-constexpr llvm::StringLiteral DefaultName = "default";
-
 struct Trial {
   std::string Plan;
-  /// The model's cycles for the region, over the whole workload.
+  /// The model's cycles for the loop, over the whole workload.
   std::optional<double> Predicted;
   Costs Found;
 };
 
-struct TunedLoop {
-  RegionIdentity Identity;
-  uint64_t Entries = 0;
-  double MeanCount = 0;
+struct TunedLoop : HotLoop {
   /// The incumbent comes first.
   std::vector<Trial> Trials;
   /// The one that beat the noise, if any, and its gain in each rematch.
@@ -38,6 +33,8 @@ struct TunedLoop {
 
   /// The fraction of the incumbent's cost that \p Other saves.
   double gainOf(const Trial &Other) const;
+  /// As in "mix.c:6:3: loop in mix, and 2 more copies".
+  std::string heading() const;
 };
 
 struct Tuning {
@@ -45,6 +42,7 @@ struct Tuning {
   std::vector<TunedLoop> Loops;
   /// The entries whose loops have changed.
   std::vector<PlanEntry> Dropped;
+  std::vector<BaselineMatch> AgainstClang;
 };
 
 /// Leaves \p Program built with the result.

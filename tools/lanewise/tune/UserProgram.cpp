@@ -3,6 +3,7 @@
 #include "Statistics.h"
 #include "search/Options.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
 #include <cmath>
 
 using namespace llvm;
@@ -13,12 +14,43 @@ static constexpr StringLiteral RebuildAdvice =
     "the build command must compile the sources every time, as 'make -B' does, "
     "with lanewise-cc or the plugin, at -O2 or -O3";
 
+void lanewise::say(const Twine &Step) { errs() << (Step + "\n").str(); }
+
 double Costs::usual() const { return median(Values); }
 
 double Costs::noise() const { return spread(Values); }
 
+double Costs::gainOver(const Costs &Old) const {
+  return 1 - (usual() / Old.usual());
+}
+
+bool Costs::beat(const Costs &Old, double LeastGain) const {
+  if (!Failure.empty() || !Old.Failure.empty())
+    return false;
+  // Two medians of five runs differ by chance by up to the noise, at 95%
+  // confidence. More runs narrow that.
+  double Chance = std::max(Old.noise(), noise()) *
+                  std::sqrt(5.0 / static_cast<double>(Values.size()));
+  return gainOver(Old) > std::max(LeastGain, Chance);
+}
+
+/// Has clang and flang keep source positions, even in a build without -g. They
+/// do so when asked for remarks, and no pass has this name. In the syntax of
+/// these variables, # means quietly, and ^ puts a flag first.
+static void trackLines(std::vector<std::string> &Variables) {
+  auto Add = [&](const std::string &Name, StringRef Edits) {
+    std::string Given = sys::Process::GetEnv(Name).value_or("");
+    Variables.push_back(
+        (Name + "=# " + Edits + " " + StringRef(Given).ltrim('#')).str());
+  };
+  Add("CCC_OVERRIDE_OPTIONS", "^--end-no-unused-arguments ^-Rpass=no-such-pass "
+                              "^--start-no-unused-arguments");
+  Add("FCC_OVERRIDE_OPTIONS", "^-Rpass=no-such-pass");
+}
+
 Expected<Completion> UserProgram::runBuild(const PlanFile &Plans,
-                                           const std::string &More) {
+                                           const std::string &More,
+                                           bool TracksLines) {
   std::string PlansPath = Scratch.newPath("json");
   if (!SurveyPath.empty())
     std::ignore = sys::fs::remove(SurveyPath);
@@ -30,16 +62,20 @@ Expected<Completion> UserProgram::runBuild(const PlanFile &Plans,
                  Options::item("survey", SurveyPath) + " " + More;
   // A compiler cache would hide the compilations, or fill up with trials.
   // sccache cannot be turned off, but each build's options are its own.
-  return runProgram(
-      {.Line = {Shell.str(), "-c", "--", Rules.Build},
-       .Options = BuildOptions,
-       .Variables = {"CCACHE_DISABLE=1",
-                     "SCCACHE_C_CUSTOM_CACHE_BUSTER=" + BuildOptions},
-       .OwnsGroup = true});
+  Invocation Build{
+      .Line = {Shell.str(), "-c", "--", Rules.Build},
+      .Options = BuildOptions,
+      .Variables = {"CCACHE_DISABLE=1",
+                    "SCCACHE_C_CUSTOM_CACHE_BUSTER=" + BuildOptions},
+      .OwnsGroup = true};
+  if (TracksLines)
+    trackLines(Build.Variables);
+  return runProgram(Build);
 }
 
-Error UserProgram::buildOrFail(const PlanFile &Plans, const std::string &More) {
-  Expected<Completion> Done = runBuild(Plans, More);
+Error UserProgram::buildOrFail(const PlanFile &Plans, const std::string &More,
+                               bool TracksLines) {
+  Expected<Completion> Done = runBuild(Plans, More, TracksLines);
   if (!Done)
     return Done.takeError();
   return Done->Failure.empty()
@@ -62,7 +98,8 @@ Expected<RunCounts> UserProgram::count() {
   std::string Path = Scratch.newPath("counts");
   if (Error Failure = writeFile(Path, ""))
     return Failure;
-  if (Error Failure = buildOrFail({}, Options::item("probe", Path)))
+  if (Error Failure =
+          buildOrFail({}, Options::item("probe", Path), /*TracksLines=*/true))
     return Failure;
   // Probes and scalar code are slow, so no time limit suits this run.
   Expected<Completion> Done = runWorkload(/*Timeout=*/0);
@@ -85,7 +122,8 @@ UserProgram::price(const RunCounts &Counts) {
   std::string Path = Scratch.newPath("counts");
   if (Error Failure = writeFile(Path, serialize(Counts)))
     return Failure;
-  if (Error Failure = buildOrFail({}, Options::item("counts", Path)))
+  if (Error Failure =
+          buildOrFail({}, Options::item("counts", Path), /*TracksLines=*/true))
     return Failure;
   Expected<std::vector<SurveyedRegion>> Regions = readSurvey(SurveyPath);
   if (Regions && Regions->empty())
@@ -107,14 +145,14 @@ static std::optional<double> takeCost(std::string &Output) {
   return std::nullopt;
 }
 
-Expected<Costs> UserProgram::runSeveralTimes() {
+Expected<Costs> UserProgram::runSeveralTimes(unsigned Timeout) {
   constexpr double Patience = 10;
   bool IsFirstBuild = !ExpectedOutput;
   Costs Found;
   double Longest = 1;
   // The first run fills the caches of the file system, and does not count.
   for (unsigned Run = 0; Run <= Rules.Runs; ++Run) {
-    Expected<Completion> Done = runWorkload(Rules.Timeout);
+    Expected<Completion> Done = runWorkload(Timeout);
     if (!Done)
       return Done.takeError();
     if (!Done->Failure.empty())
@@ -126,17 +164,15 @@ Expected<Costs> UserProgram::runSeveralTimes() {
     if (!ExpectedOutput)
       ExpectedOutput = Done->Output;
     if (Rules.ComparesOutput && Done->Output != *ExpectedOutput) {
-      if (!IsFirstBuild)
-        return Costs{"the workload printed something else; if it may, add "
-                     "--ignore-output"};
-      Rules.ComparesOutput = false;
+      Found.OutputDiffers = !IsFirstBuild;
+      Rules.ComparesOutput = !IsFirstBuild;
     }
     if (Run > 0)
       Found.Values.push_back(*Cost);
     Longest = std::max(Longest, Done->Seconds);
   }
-  if (!Rules.Timeout)
-    Rules.Timeout = static_cast<unsigned>(std::ceil(Patience * Longest));
+  if (!TrialTimeout)
+    TrialTimeout = static_cast<unsigned>(std::ceil(Patience * Longest));
   return Found;
 }
 
@@ -155,5 +191,20 @@ Expected<Costs> UserProgram::measure(const PlanFile &Plans,
       }))
     return createStringError("the build did not compile '" + Changed.Source +
                              "' as before; " + RebuildAdvice);
-  return runSeveralTimes();
+  Expected<Costs> Found = runSeveralTimes(TrialTimeout);
+  if (Found && Found->OutputDiffers)
+    return Costs{
+        "the workload printed something else; if it may, add --ignore-output"};
+  return Found;
+}
+
+Expected<Costs> UserProgram::measureWhole(const PlanFile *Plans) {
+  Expected<Completion> Done =
+      Plans ? runBuild(*Plans, "") : runBuild({}, "disable=all");
+  if (!Done)
+    return Done.takeError();
+  if (!Done->Failure.empty())
+    return Costs{"the build " + Done->describeFailure()};
+  // Clang's code may well take ten times as long as the first build's.
+  return runSeveralTimes(Rules.Timeout);
 }
