@@ -32,9 +32,8 @@ struct BenchFlags {
   cl::opt<bool> Generate{
       "generate", In,
       cl::desc("Make inputs even if the file has its own driver")};
-  cl::opt<bool> PrintDriver{
-      "print-driver", In,
-      cl::desc("Print the driver for the generated inputs, and stop")};
+  cl::opt<bool> PrintDriver{"print-driver", In,
+                            cl::desc("Print a driver to start from, and stop")};
   List Set{"set", In, cl::value_desc("name=number"),
            cl::desc("Give a scalar or a driver's parameter a value")};
   List Sweep{
@@ -163,11 +162,8 @@ static Expected<ExperimentRules> rulesOf(const BenchFlags &Given) {
 
 static Error printDriver(const SubjectRequest &Asked, const Point &First,
                          const ReportOptions &Report) {
-  ScratchDirectory Scratch;
-  Expected<Subject> Code = Subject::prepare(Asked, First.Macros, Scratch);
-  if (!Code)
-    return Code.takeError();
-  return Report.writeText(Code->Generated->Driver);
+  Expected<std::string> Text = draftDriver(Asked, First.Macros);
+  return Text ? Report.writeText(*Text) : Text.takeError();
 }
 
 static Error writeReport(const BenchFlags &Given, const SubjectRequest &Asked,

@@ -7,6 +7,7 @@ function(embed name path)
 endfunction()
 embed(CaseHeader ${PROJECT_SOURCE_DIR}/bench/case.h)
 embed(DriverHeader ${CMAKE_CURRENT_SOURCE_DIR}/bench/lanewise_bench.h)
+embed(ContainerHeader ${CMAKE_CURRENT_SOURCE_DIR}/bench/lanewise_containers.h)
 embed(Figures ${CMAKE_CURRENT_SOURCE_DIR}/calibrate/figures.c)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

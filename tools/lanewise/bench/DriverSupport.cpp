@@ -1,4 +1,5 @@
 #include "bench/DriverSupport.h"
+#include "llvm/Support/Alignment.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Process.h"
@@ -26,6 +27,8 @@ struct Support : DriverContext {
   size_t Used = 0;
   /// What follows each buffer: its gap, or its fence.
   std::vector<ArrayRef<char>> Margins;
+  /// All the memory that buffers come from.
+  std::vector<ArrayRef<char>> Mapped;
   std::mt19937_64 Random;
 
   unsigned Builds = 0;
@@ -57,6 +60,7 @@ static char *mapMemory(size_t Bytes) {
   if (Start == MAP_FAILED)
     complain(Twine("cannot map memory for the buffers: ") +
              std::strerror(errno));
+  State.Mapped.emplace_back(static_cast<char *>(Start), Bytes);
   return static_cast<char *>(Start);
 }
 
@@ -187,6 +191,14 @@ void *lanewise_bench_buffer(size_t Bytes) {
   char *Start = State.Arena + Offset;
   State.Margins.emplace_back(Start + Bytes, Padded - Bytes);
   return std::memset(Start, 0, Padded);
+}
+
+void lanewise_bench_release(void *Memory) {
+  const auto *Start = static_cast<const char *>(Memory);
+  if (Memory && none_of(State.Mapped, [&](ArrayRef<char> Range) {
+        return Range.begin() <= Start && Start < Range.end();
+      }))
+    std::free(Memory);
 }
 
 long lanewise_bench_opaque(long Value) { return Value; }

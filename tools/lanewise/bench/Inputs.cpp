@@ -1,4 +1,6 @@
 #include "bench/Inputs.h"
+#include "bench/Containers.h"
+#include "bench/Spelling.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -7,12 +9,16 @@ using namespace lanewise;
 
 namespace {
 
+/// A length, as it was written and in C.
+using Formula = std::pair<std::string, std::string>;
+
 /// A parameter, with what the flags say of it.
 struct Actual : Parameter {
   const Setting *Given = nullptr;
-  /// An array is as long as the largest of these, as they were written and in
-  /// C.
-  std::vector<std::pair<std::string, std::string>> Sizes;
+  /// An array is as long as the largest of these. A container has only one.
+  std::vector<Formula> Sizes;
+  /// How many rows of that length a vector of vectors has.
+  Formula Height;
   std::optional<std::pair<double, double>> Range;
 
   bool isRandom() const {
@@ -36,6 +42,7 @@ public:
   explicit Generator(Signature Called) : Of(std::move(Called)) {
     for (const Parameter &P : Of.Parameters)
       Args.push_back({P});
+    addContainerLength();
   }
 
   Error applySetting(const Setting &S);
@@ -45,17 +52,44 @@ public:
 
 private:
   Expected<Actual *> find(StringRef Name, bool IsArray);
+  void addContainerLength();
+  Expected<Formula> parseFormula(StringRef Text);
   Error applySize(Actual &Array, StringRef Text);
+  void chooseSize(Actual &Array) const;
+  /// Without the scalar that only gives containers their length.
+  ArrayRef<Actual> passed() const {
+    return ArrayRef(Args).take_front(Of.Parameters.size());
+  }
+  ContainerCode codeFor(const Actual &Arg) const {
+    return {Arg, Arg.Sizes[0].second, Arg.Height.second, Result.Calls == 1};
+  }
   void writeDeclarations(raw_ostream &OS) const;
   void writeSetup(raw_ostream &OS);
-  void writeRunAndCheck(raw_ostream &OS);
+  void writeArraySetup(const Actual &Arg, raw_ostream &OS);
+  void writeRun(raw_ostream &OS) const;
+  void writeCheck(raw_ostream &OS);
 
   Signature Of;
   std::vector<Actual> Args;
+  /// The scalar that is the length of containers by default.
+  std::string LengthName = "n";
   GeneratedInputs Result;
 };
 
 } // namespace
+
+/// Containers are `n` long, and the function need not have such a parameter.
+void Generator::addContainerLength() {
+  if (none_of(Args, [](const Actual &Arg) {
+        return Arg.isContainer() && Arg.HeldBy != Holder::FixedSpan;
+      }))
+    return;
+  auto Known = std::ranges::find(Args, LengthName, &Actual::Name);
+  while (Known != Args.end() && !Known->mayBeLength())
+    Known = std::ranges::find(Args, LengthName += '_', &Actual::Name);
+  if (Known == Args.end())
+    Args.push_back({{LengthName, cantFail(NumberType::named("i64"))}});
+}
 
 Expected<Actual *> Generator::find(StringRef Name, bool IsArray) {
   SmallVector<StringRef> Known;
@@ -92,7 +126,7 @@ Error Generator::applySetting(const Setting &S) {
 }
 
 /// Only what has been checked here goes into the driver.
-Error Generator::applySize(Actual &Array, StringRef Text) {
+Expected<Formula> Generator::parseFormula(StringRef Text) {
   std::string InC;
   bool WantsOperand = true;
   unsigned Open = 0;
@@ -123,8 +157,20 @@ Error Generator::applySize(Actual &Array, StringRef Text) {
   if (!Rest.empty() || WantsOperand || Open)
     return createStringError(
         "expected whole numbers and scalars with + - * / and parentheses");
-  Array.Sizes = {{Text.str(), InC}};
-  return Error::success();
+  return Formula{Text.str(), InC};
+}
+
+Error Generator::applySize(Actual &Array, StringRef Text) {
+  if (Array.HeldBy == Holder::FixedSpan)
+    return createStringError("the span's type fixes its length");
+  if (Array.HeldBy == Holder::Rows) {
+    auto [Rows, Columns] = Text.split(',');
+    if (Error Failure = parseFormula(Rows.trim()).moveInto(Array.Height))
+      return Failure;
+    Text = Text.contains(',') ? Columns.trim() : Text;
+  }
+  Array.Sizes.resize(1);
+  return parseFormula(Text).moveInto(Array.Sizes[0]);
 }
 
 static Error applyRange(Actual &Array, StringRef Text) {
@@ -153,8 +199,10 @@ Error Generator::applyArrayFlags(const ArrayFlags &Arrays) {
     }
     return Error::success();
   };
-  if (Error Failure =
-          ApplyEach("--type", Arrays.Types, [](Actual &Array, StringRef Name) {
+  if (Error Failure = ApplyEach(
+          "--type", Arrays.Types, [](Actual &Array, StringRef Name) -> Error {
+            if (Array.isContainer())
+              return createStringError("a container's type is its own");
             Array.Width = 1;
             return NumberType::named(Name).moveInto(Array.Type);
           }))
@@ -164,6 +212,20 @@ Error Generator::applyArrayFlags(const ArrayFlags &Arrays) {
   return ApplyEach("--size", Arrays.Sizes, [&](Actual &Array, StringRef Text) {
     return applySize(Array, Text);
   });
+}
+
+void Generator::chooseSize(Actual &Array) const {
+  if (Array.HeldBy == Holder::FixedSpan) {
+    Array.Sizes = {{utostr(Array.Extent), utostr(Array.Extent)}};
+    return;
+  }
+  for (const Actual &Scalar : Args)
+    if (Array.isContainer() ? Scalar.Name == LengthName : Scalar.mayBeLength())
+      Array.Sizes.emplace_back(Scalar.Name, "(long)" + Scalar.inC());
+  if (Array.Sizes.empty())
+    Array.Sizes = {{"1024", "1024"}};
+  if (Array.HeldBy == Holder::Rows)
+    Array.Height = Array.Sizes[0];
 }
 
 Error Generator::fillInDefaults() {
@@ -179,47 +241,76 @@ Error Generator::fillInDefaults() {
       Array.Range = {-1, 1};
     else if (!Array.Range)
       Array.Range = Array.Type->Bits == 1 ? std::pair(0, 1) : std::pair(1, 100);
-    if (!Array.Sizes.empty())
-      continue;
-    for (const Actual &Scalar : Args)
-      if (Scalar.mayBeLength())
-        Array.Sizes.emplace_back(Scalar.Name, "(long)" + Scalar.inC());
     if (Array.Sizes.empty())
-      Array.Sizes = {{"1024", "1024"}};
+      chooseSize(Array);
   }
   return Error::success();
 }
 
-static std::string stringInC(StringRef Text) {
-  std::string Literal;
-  raw_string_ostream OS(Literal);
-  OS << '"';
-  OS.write_escaped(Text) << '"';
-  return Literal;
-}
-
 void Generator::writeDeclarations(raw_ostream &OS) const {
-  auto TypeOf = [](const Actual &Arg) {
-    return Arg.Type->InC.str() + (Arg.IsArray ? " *" : "");
+  auto TypeOf = [&](const Actual &Arg) {
+    return Arg.isContainer() ? codeFor(Arg).type()
+                             : Arg.Type->InC.str() + (Arg.IsArray ? " *" : "");
   };
-  OS << formatv("#include <lanewise_bench.h>\n\n"
-                "{0} lanewise_kernel({1}) __asm__({2});\n\n"
+  bool ReturnsVector = isVector(Of.ResultHeldBy);
+  StringRef Returned = "void";
+  if (Of.Result)
+    Returned = ReturnsVector ? "struct vector" : Of.Result->InC;
+  OS << "#include <lanewise_bench.h>\n";
+  if (ReturnsVector || any_of(Args, std::mem_fn(&Actual::isContainer)))
+    OS << "#include <lanewise_containers.h>\n";
+  OS << formatv("\n{0} lanewise_kernel({1}) __asm__({2});\n\n"
                 "enum {{ CALLS = {3} };\n",
-                Of.Result ? Of.Result->InC.str() : "void",
-                Args.empty() ? "void" : join(map_range(Args, TypeOf), ", "),
+                Returned,
+                Args.empty() ? "void" : join(map_range(passed(), TypeOf), ", "),
                 stringInC(Of.Symbol), Result.Calls);
   for (const Actual &Arg : Args) {
     OS << formatv("static {0} {1}arg_{2};\n", Arg.Type->InC,
                   Arg.IsArray || Arg.isRandom() ? "*" : "", Arg.Name);
     if (Arg.IsArray)
       OS << formatv("static long size_{0};\n", Arg.Name);
+    if (Arg.isContainer())
+      codeFor(Arg).writeDeclarations(OS);
   }
   if (Of.Result)
-    OS << formatv("static {0} *returned;\n", Of.Result->InC);
+    OS << formatv("static {0} *returned;\n", Returned);
 }
 
 static constexpr const char *ForEachCall =
     "  for (long call = 0; call < CALLS; call++)\n  ";
+
+/// Raises \p Variable to the most that \p Length is in any call.
+static void writeMaximum(const std::string &Variable, const Formula &Length,
+                         raw_ostream &OS) {
+  OS << ForEachCall
+     << formatv("  if ({0} < {1})\n      {0} = {1};\n", Variable,
+                Length.second);
+}
+
+void Generator::writeArraySetup(const Actual &Arg, raw_ostream &OS) {
+  OS << '\n';
+  for (const Formula &Size : Arg.Sizes)
+    writeMaximum("size_" + Arg.Name, Size, OS);
+  if (Arg.HeldBy == Holder::Rows) {
+    writeMaximum("height_" + Arg.Name, Arg.Height, OS);
+    OS << formatv("  size_{0} *= height_{0};\n", Arg.Name);
+  }
+  if (Arg.Width > 1)
+    OS << formatv("  size_{0} *= {1};\n", Arg.Name, Arg.Width);
+  auto [Low, High] = *Arg.Range;
+  OS << formatv("  arg_{0} = buffer(size_{0} * sizeof *arg_{0});\n"
+                "  for (long i = 0; i < size_{0}; i++)\n    arg_{0}[i] = ",
+                Arg.Name)
+     << (Arg.Type->IsFloat
+             ? formatv("uniform({0}, {1});\n", spellNumber(Low),
+                       spellNumber(High))
+                   .str()
+             : formatv("{0} + (int64_t)uniform(0, {1});\n", spellNumber(Low),
+                       spellNumber(High - Low + 1))
+                   .str());
+  unsigned More = Arg.isContainer() ? codeFor(Arg).writeSetup(OS) : 0;
+  Result.Buffers.insert(Result.Buffers.end(), 1 + More, Arg.Name);
+}
 
 void Generator::writeSetup(raw_ostream &OS) {
   OS << "\nvoid setup(void) {\n";
@@ -238,29 +329,9 @@ void Generator::writeSetup(raw_ostream &OS) {
     OS << formatv("  {0} = {1}parameter(\"{2}\", {3});\n", Arg.inC(), Cast(Arg),
                   Arg.Name, spellNumber(Arg.byDefault()));
   }
-  for (const Actual &Arg : Args) {
-    if (!Arg.IsArray)
-      continue;
-    OS << '\n';
-    for (StringRef Size : make_second_range(Arg.Sizes))
-      OS << ForEachCall
-         << formatv("  if (size_{0} < {1})\n      size_{0} = {1};\n", Arg.Name,
-                    Size);
-    if (Arg.Width > 1)
-      OS << formatv("  size_{0} *= {1};\n", Arg.Name, Arg.Width);
-    auto [Low, High] = *Arg.Range;
-    OS << formatv("  arg_{0} = buffer(size_{0} * sizeof *arg_{0});\n"
-                  "  for (long i = 0; i < size_{0}; i++)\n    arg_{0}[i] = ",
-                  Arg.Name)
-       << (Arg.Type->IsFloat
-               ? formatv("uniform({0}, {1});\n", spellNumber(Low),
-                         spellNumber(High))
-                     .str()
-               : formatv("{0} + (int64_t)uniform(0, {1});\n", spellNumber(Low),
-                         spellNumber(High - Low + 1))
-                     .str());
-    Result.Buffers.push_back(Arg.Name);
-  }
+  for (const Actual &Arg : Args)
+    if (Arg.IsArray)
+      writeArraySetup(Arg, OS);
   if (Of.Result) {
     OS << "  returned = buffer(CALLS * sizeof *returned);\n";
     Result.Buffers.emplace_back("returned");
@@ -268,14 +339,23 @@ void Generator::writeSetup(raw_ostream &OS) {
   OS << "}\n";
 }
 
-void Generator::writeRunAndCheck(raw_ostream &OS) {
-  OS << "\nvoid run(void) {\n"
-     << ForEachCall
-     << formatv(
-            "  {0}lanewise_kernel({1});\n}\n\nvoid check(void) {{\n",
-            Of.Result ? "returned[call] = " : "",
-            join(map_range(Args, [](const Actual &Arg) { return Arg.inC(); }),
-                 ", "));
+void Generator::writeRun(raw_ostream &OS) const {
+  auto Pass = [&](const Actual &Arg) {
+    return Arg.isContainer() ? codeFor(Arg).argument() : Arg.inC();
+  };
+  std::string Call =
+      "lanewise_kernel(" + join(map_range(passed(), Pass), ", ") + ");\n";
+  OS << "\nvoid run(void) {\n  for (long call = 0; call < CALLS; call++) {\n   "
+        " ";
+  if (isVector(Of.ResultHeldBy))
+    OS << vectorRelease("returned", Of.ResultHeldBy) << "\n    *returned = ";
+  else if (Of.Result)
+    OS << "returned[call] = ";
+  OS << Call << "  }\n}\n";
+}
+
+void Generator::writeCheck(raw_ostream &OS) {
+  OS << "\nvoid check(void) {\n";
   auto Report = [&](const NumberType &Type, const std::string &Array,
                     const std::string &Size) {
     if (Type.IsFloat)
@@ -284,12 +364,20 @@ void Generator::writeRunAndCheck(raw_ostream &OS) {
       OS << formatv("  result_bytes({0}, {1} * sizeof *{0});\n", Array, Size);
   };
   for (const Actual &Arg : Args)
-    if (Arg.IsArray) {
-      Report(*Arg.Type, Arg.inC(), "size_" + Arg.Name);
+    if (Arg.IsArray && !(Arg.IsConsumed && isVector(Arg.HeldBy))) {
+      if (isVector(Arg.HeldBy))
+        OS << "  " << vectorReport("vector_" + Arg.Name, Arg.HeldBy, *Arg.Type)
+           << '\n';
+      else
+        Report(*Arg.Type, Arg.inC(), "size_" + Arg.Name);
       Result.Results.push_back("'" + Arg.Name + "'");
     }
   if (Of.Result) {
-    Report(*Of.Result, "returned", "CALLS");
+    if (isVector(Of.ResultHeldBy))
+      OS << "  " << vectorReport("returned", Of.ResultHeldBy, *Of.Result)
+         << '\n';
+    else
+      Report(*Of.Result, "returned", "CALLS");
     Result.Results.emplace_back("the returned values");
   }
   OS << "}\n";
@@ -299,7 +387,8 @@ GeneratedInputs Generator::finish() {
   raw_string_ostream OS(Result.Driver);
   writeDeclarations(OS);
   writeSetup(OS);
-  writeRunAndCheck(OS);
+  writeRun(OS);
+  writeCheck(OS);
   for (const Actual &Arg : Args) {
     GeneratedInputs::Input &In = Result.Inputs.emplace_back(
         GeneratedInputs::Input{Arg.Name, Arg.Type->Name.str()});
@@ -314,6 +403,8 @@ GeneratedInputs Generator::finish() {
     In.Size = join(make_first_range(Arg.Sizes), ", ");
     if (Arg.Sizes.size() > 1)
       In.Size = "max(" + In.Size + ")";
+    if (Arg.HeldBy == Holder::Rows)
+      In.Size = Arg.Height.first + "," + In.Size;
   }
   return std::move(Result);
 }

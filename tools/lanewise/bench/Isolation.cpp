@@ -39,6 +39,30 @@ SmallVector<Function *> lanewise::functionsNamed(Module &M, StringRef Name) {
   return Exact.empty() ? ByBaseName : Exact;
 }
 
+bool lanewise::definesName(const Module &M, StringRef Name) {
+  return any_of(M.global_values(), [&](const GlobalValue &Global) {
+    return !Global.isDeclaration() &&
+           StringRef(demangle(Global.getName())).split('(').first == Name;
+  });
+}
+
+void lanewise::spareBuffersFromDelete(Module &M) {
+  IRBuilder<> B(M.getContext());
+  FunctionCallee Release = M.getOrInsertFunction(
+      (DriverPrefix + "release").str(), B.getVoidTy(), B.getPtrTy());
+  for (Function &Delete : M) {
+    if (!Delete.isDeclaration() || !Delete.getName().starts_with("_ZdlPv"))
+      continue;
+    // Its calls keep their name, so that LLVM optimizes them as it would have.
+    hideFromCallers(Delete);
+    B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", &Delete));
+    B.CreateCall(Release, Delete.getArg(0));
+    B.CreateRetVoid();
+    // That of a declaration would not do for a definition.
+    Delete.setSubprogram(nullptr);
+  }
+}
+
 static Function *findEntry(Module &M, StringRef Name) {
   for (Function &F : M)
     if (!F.isDeclaration() && F.arg_empty() && sourceNamesOf(F).first == Name)

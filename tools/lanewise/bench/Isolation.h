@@ -12,6 +12,12 @@ namespace lanewise {
 llvm::SmallVector<llvm::Function *> functionsNamed(llvm::Module &M,
                                                    llvm::StringRef Name);
 
+/// Whether \p M defines a function or a variable \p Name, outside any scope.
+bool definesName(const llvm::Module &M, llvm::StringRef Name);
+
+/// Lets a std::vector whose elements are in a buffer() reallocate them.
+void spareBuffersFromDelete(llvm::Module &M);
+
 /// The first of setup, run and check that \p M does not define, if any.
 std::optional<llvm::StringRef> missingEntry(llvm::Module &M);
 

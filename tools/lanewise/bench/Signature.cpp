@@ -1,4 +1,5 @@
 #include "bench/Signature.h"
+#include "bench/DebugTypes.h"
 #include "bench/Sweep.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -54,19 +55,6 @@ static const NumberType *numberType(const Type *Ty, bool IsSigned) {
              : nullptr;
 }
 
-/// Without typedefs, qualifiers and enumerations.
-static const DIType *bare(const DIType *Ty) {
-  if (const auto *Derived = dyn_cast_if_present<DIDerivedType>(Ty);
-      Derived &&
-      is_contained({dwarf::DW_TAG_typedef, dwarf::DW_TAG_const_type,
-                    dwarf::DW_TAG_volatile_type, dwarf::DW_TAG_restrict_type},
-                   Ty->getTag()))
-    return bare(Derived->getBaseType());
-  if (Ty && Ty->getTag() == dwarf::DW_TAG_enumeration_type)
-    return bare(cast<DICompositeType>(Ty)->getBaseType());
-  return Ty;
-}
-
 /// The one type of the numbers that \p Ty is made of.
 static const NumberType *onlyNumberIn(const DIType *Ty) {
   Ty = bare(Ty);
@@ -103,63 +91,158 @@ static const NumberType *typeAccessedThrough(const Argument &Pointer) {
   return nullptr;
 }
 
-/// Whether \p Declared is a number or a pointer, as \p Arg is.
-static bool describe(Parameter &P, const Argument &Arg,
-                     const DIType *Declared) {
-  Declared = bare(Declared);
-  if (!P.IsArray) {
-    P.Type = onlyNumberIn(Declared);
-    return isa_and_present<DIBasicType>(Declared) && P.Type &&
-           P.Type == numberType(Arg.getType(), P.Type->IsSigned);
-  }
-  const auto *Pointer = dyn_cast_if_present<DIDerivedType>(Declared);
-  if (!Pointer)
-    return false;
-  const DIType *Element = bare(Pointer->getBaseType());
-  P.Type = Element ? onlyNumberIn(Element) : findType(8, false, false);
-  if (Element && P.Type)
-    P.Width = std::max<uint64_t>(1, Element->getSizeInBits() /
+/// Whether \p Element is made of numbers of one type.
+static bool describeElements(Parameter &P, const DIType *Element) {
+  P.IsArray = true;
+  P.Type = onlyNumberIn(Element);
+  if (P.Type)
+    P.Width = std::max<uint64_t>(1, bare(Element)->getSizeInBits() /
                                         std::max(P.Type->Bits, 8U));
   return P.Type != nullptr;
 }
 
-Expected<Signature> Signature::of(const Function &F) {
-  SmallVector<const DILocalVariable *> Declared;
-  if (const DISubprogram *Source = F.getSubprogram())
-    for (const DINode *Node : Source->getRetainedNodes())
-      if (const auto *Local = dyn_cast<DILocalVariable>(Node);
-          Local && Local->isParameter())
-        Declared.push_back(Local);
-  sort(Declared, [](auto *X, auto *Y) { return X->getArg() < Y->getArg(); });
-  if (F.isVarArg() || F.getCallingConv() != CallingConv::C)
-    return createStringError("it is not called like a plain C function");
-  if (F.hasStructRetAttr() ||
-      (!Declared.empty() && Declared.size() != F.arg_size()))
-    return createStringError("it takes or returns a record by value");
+static constexpr uint64_t WordBits = 64;
 
-  Signature Result{F.getName().str()};
+/// Only one that is three pointers, unlike vector<bool> and a debug mode's.
+static const DICompositeType *asPlainVector(const DIType *Ty) {
+  const DICompositeType *Vector = asStandard(Ty, "vector");
+  return Vector && Vector->getSizeInBits() == 3 * WordBits &&
+                 asStandard(typeArgument(*Vector, 1), "allocator") &&
+                 bare(typeArgument(*Vector, 0))->getName() != "bool"
+             ? Vector
+             : nullptr;
+}
+
+/// Only one that starts with its pointer, unlike that of GCC 10.
+static const DICompositeType *asPlainSpan(const DIType *Ty) {
+  const DICompositeType *Span = asStandard(Ty, "span");
+  return Span && any_of(Span->getElements(),
+                        [](const DINode *Element) {
+                          const auto *Field = dyn_cast<DIDerivedType>(Element);
+                          return Field &&
+                                 Field->getTag() == dwarf::DW_TAG_member &&
+                                 Field->getOffsetInBits() == 0 &&
+                                 asPointer(Field->getBaseType());
+                        })
+             ? Span
+             : nullptr;
+}
+
+static bool describeContainer(Parameter &P, const DIType *Declared) {
+  P.IsConst = isConst(Declared);
+  if (const DICompositeType *Span = asPlainSpan(Declared)) {
+    std::optional<uint64_t> Extent = fixedExtent(*Span);
+    P.HeldBy = Extent ? Holder::FixedSpan : Holder::Span;
+    P.Extent = Extent.value_or(0);
+    return describeElements(P, typeArgument(*Span, 0));
+  }
+  const DICompositeType *Vector = asPlainVector(Declared);
+  if (!Vector)
+    return false;
+  // One that is passed by value is the caller's to make and destroy.
+  P.IsConsumed |= !std::exchange(P.IsIndirect, true);
+  const DICompositeType *Row = asPlainVector(typeArgument(*Vector, 0));
+  P.HeldBy = Row ? Holder::Rows : Holder::Vector;
+  return describeElements(P, typeArgument(Row ? *Row : *Vector, 0));
+}
+
+static bool describe(Parameter &P, const DIType *Declared) {
+  if (const DIDerivedType *Pointer = asPointer(Declared)) {
+    const DIType *Element = Pointer->getBaseType();
+    P.IsIndirect = true;
+    P.IsConsumed = Pointer->getTag() == dwarf::DW_TAG_rvalue_reference_type;
+    if (unqualified(Element))
+      return describeContainer(P, Element) || describeElements(P, Element);
+    P.IsArray = true;
+    P.Type = findType(8, false, false);
+    return true;
+  }
+  const auto *Basic = dyn_cast_if_present<DIBasicType>(bare(Declared));
+  if (!Basic)
+    return describeContainer(P, Declared);
+  P.Type = onlyNumberIn(Basic);
+  return P.Type && Basic->getEncoding() != dwarf::DW_ATE_complex_float;
+}
+
+static Error unsuitable(const Parameter &P) {
+  return createStringError("'" + P.Name +
+                           "' is neither a number nor a pointer to numbers of "
+                           "one type, nor a std::vector or std::span of them");
+}
+
+static Expected<std::vector<Parameter>>
+fromSource(ArrayRef<DeclaredParameter> Declared) {
+  std::vector<Parameter> All;
+  for (const auto &[Name, Type] : Declared)
+    if (Parameter &P = All.emplace_back(Parameter{Name}); !describe(P, Type))
+      return unsuitable(P);
+  return All;
+}
+
+static Expected<std::vector<Parameter>> fromIR(const Function &F) {
+  std::vector<Parameter> All;
   for (const Argument &Arg : F.args()) {
-    const DILocalVariable *Local =
-        Declared.empty() ? nullptr : Declared[Arg.getArgNo()];
-    StringRef Name = Local ? Local->getName() : Arg.getName();
-    Parameter &P = Result.Parameters.emplace_back(Parameter{
+    StringRef Name = Arg.getName();
+    Parameter &P = All.emplace_back(Parameter{
         isIdentifier(Name) ? Name.str() : "arg" + utostr(Arg.getArgNo()),
         nullptr, Arg.getType()->isPointerTy()});
-    if (!Local)
-      P.Type = P.IsArray ? typeAccessedThrough(Arg)
-                         : numberType(Arg.getType(), !Arg.hasZExtAttr());
-    if (Arg.hasByValAttr() ||
-        (Local ? !describe(P, Arg, Local->getType()) : !P.Type && !P.IsArray))
-      return createStringError(
-          "'" + P.Name +
-          "' is neither a number nor a pointer to numbers of one type");
+    P.Type = P.IsArray ? typeAccessedThrough(Arg)
+                       : numberType(Arg.getType(), !Arg.hasZExtAttr());
+    if (Arg.hasByValAttr() || (!P.Type && !P.IsArray))
+      return unsuitable(P);
   }
+  return All;
+}
+
+/// Whether \p F has the arguments that a caller in C would pass. Optimized IR
+/// may have lost some, and other languages have conventions of their own.
+static bool takes(const Function &F, ArrayRef<Parameter> Declared) {
+  auto Left = to_vector(make_pointer_range(F.args()));
+  const auto *Next = Left.begin() + F.hasStructRetAttr();
+  for (const Parameter &P : Declared) {
+    if (Next == Left.end())
+      return false;
+    const Argument &Arg = **Next++;
+    bool IsPointer = Arg.getType()->isPointerTy() && !Arg.hasByValAttr();
+    bool IsSpanValue = P.isContainer() && !P.IsIndirect;
+    if (IsSpanValue && P.HeldBy == Holder::Span && IsPointer &&
+        Next++ == Left.end())
+      return false;
+    if (P.IsArray ? !IsPointer && !IsSpanValue
+                  : P.Type != numberType(Arg.getType(), P.Type->IsSigned))
+      return false;
+  }
+  return Next == Left.end();
+}
+
+static Error describeResult(Signature &Of, const Function &F) {
   const Type *Returned = F.getReturnType();
-  Result.Result =
-      Returned->isPointerTy()
-          ? findType(64, false, false)
-          : numberType(Returned, !F.hasRetAttribute(Attribute::ZExt));
-  if (!Result.Result && !Returned->isVoidTy())
-    return createStringError("it returns neither a number nor a pointer");
+  if (Parameter Vector; asPlainVector(declaredResult(F)) &&
+                        describeContainer(Vector, declaredResult(F))) {
+    Of.Result = Vector.Type;
+    Of.ResultHeldBy = Vector.HeldBy;
+    return Error::success();
+  }
+  Of.Result = Returned->isPointerTy()
+                  ? findType(64, false, false)
+                  : numberType(Returned, !F.hasRetAttribute(Attribute::ZExt));
+  if (F.hasStructRetAttr() || (!Of.Result && !Returned->isVoidTy()))
+    return createStringError(
+        "it returns neither a number, a pointer nor a std::vector of numbers");
+  return Error::success();
+}
+
+Expected<Signature> Signature::of(const Function &F) {
+  if (F.isVarArg() || F.getCallingConv() != CallingConv::C)
+    return createStringError("it is not called like a plain C function");
+  Signature Result{F.getName().str()};
+  if (Error Failure = describeResult(Result, F))
+    return Failure;
+  auto Declared = declaredParameters(F);
+  if (Error Failure = (Declared ? fromSource(*Declared) : fromIR(F))
+                          .moveInto(Result.Parameters))
+    return Failure;
+  if (Declared && !takes(F, Result.Parameters))
+    return createStringError("it is not called like a plain C function");
   return Result;
 }

@@ -3,7 +3,9 @@
 #include "Language.h"
 #include "Output.h"
 #include "Process.h"
+#include "bench/DriverSupport.h"
 #include "bench/Isolation.h"
+#include "bench/Skeleton.h"
 #include "compat/Triples.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -25,6 +27,9 @@ static constexpr StringLiteral CaseHeader =
 static constexpr StringLiteral DriverHeader =
 #include "DriverHeader.inc"
     ;
+static constexpr StringLiteral ContainerHeader =
+#include "ContainerHeader.inc"
+    ;
 
 namespace {
 
@@ -34,12 +39,16 @@ public:
            ScratchDirectory &Scratch);
 
   Expected<Subject> run();
+  Expected<std::string> draft();
 
 private:
   using ModuleOrError = Expected<std::unique_ptr<Module>>;
 
-  ModuleOrError load(StringRef Path, ArrayRef<std::string> Flags);
+  ModuleOrError load(StringRef Path, ArrayRef<std::string> Flags,
+                     const std::string &HeaderList = "");
+  ModuleOrError loadWhole(StringRef Path, std::vector<std::string> Flags);
   Error loadKernel();
+  Error loadDriver();
   Expected<Function *> findFunction(StringRef Name);
   ModuleOrError generateDriver(const Function &F);
   Error addDriver(const Function &F);
@@ -52,6 +61,8 @@ private:
   LLVMContext Context;
   std::string Diagnostics;
   std::unique_ptr<Module> Kernel;
+  /// The user's, unless it has taken the kernel's place.
+  std::unique_ptr<Module> Driver;
   Subject Result;
 };
 
@@ -77,7 +88,8 @@ Preparer::Preparer(const SubjectRequest &Asked, ArrayRef<std::string> Macros,
 }
 
 Preparer::ModuleOrError Preparer::load(StringRef Path,
-                                       ArrayRef<std::string> Flags) {
+                                       ArrayRef<std::string> Flags,
+                                       const std::string &HeaderList) {
   StringRef Language = languageOf(Path);
   if (Language.empty())
     return createStringError("cannot tell the language of '" + Path +
@@ -94,11 +106,15 @@ Preparer::ModuleOrError Preparer::load(StringRef Path,
     Result.LinkLine.emplace_back("--driver-mode=g++");
   std::string Output = Scratch.newPath("bc");
   Invocation Compile{BaseLine};
+  if (!HeaderList.empty())
+    Compile.Variables = {"CC_PRINT_HEADERS=1",
+                         "CC_PRINT_HEADERS_FILE=" + HeaderList};
   append_range(Compile.Line, Flags);
-  append_values(Compile.Line, "-g", "-fPIC", "-fno-semantic-interposition",
-                "-fno-lto", "-idirafter", Scratch.path(), "-c", "-emit-llvm",
-                "-Xclang", "-disable-llvm-passes", "-o", Output, "-x",
-                Language.str(), "--", Path.str());
+  append_values(Compile.Line, "-g", "-fstandalone-debug", "-fPIC",
+                "-fno-semantic-interposition", "-fno-lto", "-idirafter",
+                Scratch.path(), "-c", "-emit-llvm", "-Xclang",
+                "-disable-llvm-passes", "-o", Output, "-x", Language.str(),
+                "--", Path.str());
   Expected<Completion> Done = runProgram(Compile);
   if (!Done)
     return Done.takeError();
@@ -111,24 +127,69 @@ Preparer::ModuleOrError Preparer::load(StringRef Path,
   return parseBitcodeFile(**Bitcode, Context);
 }
 
-Error Preparer::loadKernel() {
-  if (Error Failure = load(Asked.Path, UserFlags).moveInto(Kernel))
-    return Failure;
+/// Clang leaves out a static or inline function that nothing calls.
+Preparer::ModuleOrError Preparer::loadWhole(StringRef Path,
+                                            std::vector<std::string> Flags) {
+  ModuleOrError Loaded = load(Path, Flags);
   auto IsMissing = [&](StringRef Name) {
-    return functionsNamed(*Kernel, Name).empty();
+    return functionsNamed(**Loaded, Name).empty();
   };
-  // Clang leaves out a static or inline function that nothing calls.
-  if (languageOf(Asked.Path) != "ir" &&
-      (IsMissing(Asked.Function) || any_of(Asked.Rivals, IsMissing))) {
-    std::vector<std::string> Flags = UserFlags;
-    Flags.emplace_back("-femit-all-decls");
-    if (auto Fuller = expectedToOptional(load(Asked.Path, Flags)))
-      Kernel = std::move(*Fuller);
-  }
+  if (!Loaded || languageOf(Path) == "ir" ||
+      (!IsMissing(Asked.Function) && none_of(Asked.Rivals, IsMissing)))
+    return Loaded;
+  Flags.emplace_back("-femit-all-decls");
+  if (auto Fuller = expectedToOptional(load(Path, Flags)))
+    return std::move(*Fuller);
+  return Loaded;
+}
+
+Error Preparer::loadKernel() {
+  for (auto [Name, Text] : {std::pair("/case.h", CaseHeader),
+                            {"/lanewise_bench.h", DriverHeader},
+                            {"/lanewise_containers.h", ContainerHeader}})
+    if (Error Failure = writeFile(Scratch.path() + Name, Text))
+      return Failure;
+  if (Error Failure = loadWhole(Asked.Path, UserFlags).moveInto(Kernel))
+    return Failure;
   if (tripleOf(*Kernel).getArch() != Triple(sys::getProcessTriple()).getArch())
     return createStringError("this machine cannot run code for " +
                              tripleOf(*Kernel).getArchName());
   return checkInterrupt();
+}
+
+/// Whether a line of the file \p List leads to \p Path.
+static bool isListed(StringRef Path, StringRef List) {
+  auto Lines = MemoryBuffer::getFile(List);
+  return Lines &&
+         any_of(split((*Lines)->getBuffer(), '\n'), [&](StringRef Line) {
+           return sys::fs::equivalent(Line, Path);
+         });
+}
+
+/// A driver that includes the source is the whole program: a second copy of the
+/// source would have static variables of its own.
+Error Preparer::loadDriver() {
+  if (Asked.DriverPath.empty())
+    return Error::success();
+  // A flag such as -std=c++20 would be an error in the other language.
+  std::vector<std::string> Flags = UserFlags;
+  if (languageOf(Asked.DriverPath) != languageOf(Asked.Path) &&
+      languageOf(Asked.Path) != "ir")
+    erase_if(Flags, [](StringRef Flag) { return Flag.starts_with("-std="); });
+  // So that a driver can include the source from anywhere.
+  StringRef Folder = sys::path::parent_path(Asked.Path);
+  append_values(Flags, "-idirafter", Folder.empty() ? "." : Folder.str());
+  std::string HeaderList = Scratch.newPath("txt");
+  if (Error Failure =
+          load(Asked.DriverPath, Flags, HeaderList).moveInto(Driver))
+    return Failure;
+  if (std::optional<StringRef> Missing = missingEntry(*Driver))
+    return createStringError("the driver '" + Asked.DriverPath +
+                             "' does not define " + *Missing + "()");
+  if (!isListed(Asked.Path, HeaderList))
+    return Error::success();
+  Driver.reset();
+  return loadWhole(Asked.DriverPath, Flags).moveInto(Kernel);
 }
 
 Expected<Function *> Preparer::findFunction(StringRef Name) {
@@ -149,7 +210,8 @@ Preparer::ModuleOrError Preparer::generateDriver(const Function &F) {
   Expected<Signature> Called = Signature::of(F);
   if (!Called)
     return createStringError(
-        formatv("cannot make inputs for '{0}': {1}; write a --driver",
+        formatv("cannot make inputs for '{0}': {1}; write a --driver, starting "
+                "from what --print-driver prints",
                 Asked.Function, toString(Called.takeError())));
   if (Error Failure =
           generateInputs(std::move(*Called), Asked.Settings, Asked.Arrays)
@@ -171,25 +233,15 @@ Error Preparer::addDriver(const Function &F) {
         Twine("--size, --values and --type are for generated inputs, but there "
               "is a driver") +
         (IsOwnDriver ? " in the file; add --generate to ignore it" : ""));
-  if (IsOwnDriver) {
+  if (IsOwnDriver || (!Asked.DriverPath.empty() && !Driver)) {
     adoptDriver(*Kernel);
     return Error::success();
   }
-  // A flag such as -std=c++20 would be an error in the other language.
-  std::vector<std::string> Flags = UserFlags;
-  if (languageOf(Asked.DriverPath) != languageOf(Asked.Path) &&
-      languageOf(Asked.Path) != "ir")
-    erase_if(Flags, [](StringRef Flag) { return Flag.starts_with("-std="); });
-  ModuleOrError Driver = Asked.DriverPath.empty()
-                             ? generateDriver(F)
-                             : load(Asked.DriverPath, Flags);
   if (!Driver)
-    return Driver.takeError();
-  if (std::optional<StringRef> Missing = missingEntry(**Driver))
-    return createStringError("the driver '" + Asked.DriverPath +
-                             "' does not define " + *Missing + "()");
-  adoptDriver(**Driver);
-  if (Linker::linkModules(*Kernel, std::move(*Driver)))
+    if (Error Failure = generateDriver(F).moveInto(Driver))
+      return Failure;
+  adoptDriver(*Driver);
+  if (Linker::linkModules(*Kernel, std::move(Driver)))
     return createStringError("cannot link the driver with '" + Asked.Path +
                              "': " + Diagnostics);
   return Error::success();
@@ -220,11 +272,9 @@ Expected<Subject> Preparer::run() {
   append_range(Result.LinkLine, UserFlags);
   append_values(Result.LinkLine, "-fPIC", "-fno-lto", "-shared", "-fuse-ld=lld",
                 "-Wl,-Bsymbolic", "-lm");
-  if (Error Failure = joinErrors(
-          writeFile(Scratch.path() + "/case.h", CaseHeader),
-          writeFile(Scratch.path() + "/lanewise_bench.h", DriverHeader)))
-    return Failure;
   if (Error Failure = loadKernel())
+    return Failure;
+  if (Error Failure = loadDriver())
     return Failure;
   Expected<Function *> F = findFunction(Asked.Function);
   if (!F)
@@ -249,6 +299,8 @@ Expected<Subject> Preparer::run() {
   }
   if (Error Failure = addDriver(**F))
     return Failure;
+  if (Kernel->getFunction((DriverPrefix + "release").str()))
+    spareBuffersFromDelete(*Kernel);
   stripNonLineTableDebugInfo(*Kernel);
 
   if (Error Failure =
@@ -259,6 +311,34 @@ Expected<Subject> Preparer::run() {
                             .moveInto(Result.RivalBitcodes.emplace_back()))
       return Failure;
   return std::move(Result);
+}
+
+Expected<std::string> Preparer::draft() {
+  if (Error Failure = loadKernel())
+    return Failure;
+  Expected<Function *> F = findFunction(Asked.Function);
+  if (!F)
+    return F.takeError();
+  std::optional<Signature> Called = expectedToOptional(Signature::of(**F));
+  auto IsKnown = [](const Parameter &P) { return P.Type != nullptr; };
+  if (Called &&
+      (all_of(Called->Parameters, IsKnown) || !Asked.Arrays.Types.empty())) {
+    Expected<GeneratedInputs> Made =
+        generateInputs(std::move(*Called), Asked.Settings, Asked.Arrays);
+    if (!Made)
+      return Made.takeError();
+    return std::move(Made->Driver);
+  }
+  StringRef Language = languageOf(Asked.Path);
+  return Language == "ir" ? skeletonForIR(**F)
+                          : skeletonFor(**F, sys::path::filename(Asked.Path),
+                                        /*IsCxx=*/Language == "c++");
+}
+
+Expected<std::string> lanewise::draftDriver(const SubjectRequest &Asked,
+                                            ArrayRef<std::string> Macros) {
+  ScratchDirectory Scratch;
+  return Preparer(Asked, Macros, Scratch).draft();
 }
 
 Expected<Subject> Subject::prepare(const SubjectRequest &Asked,

@@ -32,4 +32,8 @@ struct Subject {
                                          ScratchDirectory &Scratch);
 };
 
+/// The driver for generated inputs, or else a skeleton of one.
+llvm::Expected<std::string> draftDriver(const SubjectRequest &Asked,
+                                        llvm::ArrayRef<std::string> Macros);
+
 } // namespace lanewise

@@ -9,3 +9,9 @@ double parameter(const char *name, double by_default);
 
 // A seeded pseudo-random number in [low, high).
 double uniform(double low, double high);
+
+// One output each, for check().
+static inline void result_float(double value) { result_f64(&value, 1); }
+static inline void result_integer(int64_t value) {
+  result_bytes(&value, sizeof value);
+}
