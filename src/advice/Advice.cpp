@@ -45,6 +45,9 @@ SmallVector<Remedy> Adviser::remediesToTry() const {
                                      force_iteration_on_noniterable_enum));
   if (!D.Refused || D.Refused->Why != Reason::OverBudget)
     erase(Remedies, Remedy::LargerBudget);
+  // The pragma also overrides the model's doubts, which is no gain.
+  if (!D.Refused)
+    erase(Remedies, Remedy::Hot);
   return Remedies;
 }
 
@@ -62,9 +65,12 @@ bool Adviser::adviseFewest(Trial Best) {
     erase(Others, Spare);
     if (Others.empty())
       continue;
+    double Kept = Spare == Remedy::Hot ? 0 : KeptShare * Most;
     if (Trial Fewer = All.run(Number, Others);
-        gainOf(Fewer) >= std::max(LeastGain, KeptShare * Most))
+        gainOf(Fewer) >= std::max(LeastGain, Kept))
       Best = std::move(Fewer);
+    if (Spare == Remedy::Hot)
+      Most = gainOf(Best);
   }
   record(Best, gainOf(Best));
   return true;

@@ -52,7 +52,8 @@ void Trials::applyAll(Function &Copy, Options &Own, ArrayRef<Remedy> Wanted,
     Result.Applied.push_back(Next);
     Result.Phrases.push_back(formatv(/*Validate=*/false, Phrase, *Made));
     All.reset();
-    FAM.invalidate(Copy, PreservedAnalyses::none());
+    // Invalidating would keep what is known of the target.
+    FAM.clear(Copy, Copy.getName());
     if (is_contained({Remedy::NoVolatile, Remedy::Inline, Remedy::PureCall,
                       Remedy::NoErrno, Remedy::Restrict, Remedy::HoistLoads},
                      Next))
@@ -63,9 +64,12 @@ void Trials::applyAll(Function &Copy, Options &Own, ArrayRef<Remedy> Wanted,
 static std::optional<double> speedupOf(const Decision &D, StringRef Name) {
   const Candidate *Scalar = D.find(ScalarName), *Own = D.find(Name);
   if (!Scalar || !Own || !Scalar->Cost.IsReliable || !Own->Cost.IsReliable ||
-      Own->Cost.Cycles <= 0)
+      Own->Cost.Cycles <= 0 || Own->Cost.LongestCycles <= 0)
     return std::nullopt;
-  return Scalar->Cost.Cycles / Own->Cost.Cycles;
+  // Whoever follows advice has a loop that takes time, so long counts weigh
+  // more.
+  return std::sqrt(Scalar->Cost.Cycles / Own->Cost.Cycles *
+                   Scalar->Cost.LongestCycles / Own->Cost.LongestCycles);
 }
 
 Trial Trials::run(unsigned Number, ArrayRef<Remedy> Wanted) const {

@@ -71,7 +71,7 @@ std::string shortName(const DISubprogram &Function) {
 }
 
 std::string shortName(const Function &F) {
-  if (F.getSubprogram())
+  if (F.getSubprogram() && !F.isDeclaration())
     return shortName(*F.getSubprogram());
   if (StringRef Name = F.getName(); Name.consume_front("llvm."))
     return Name.split('.').first.str();

@@ -438,9 +438,15 @@ void Contest::refuseAll(const Refusal &Why) {
   Result.IsBarred = true;
   DominatorTree DT(F);
   LoopInfo Loops(DT);
-  for (Loop *L : Loops.getLoopsInPreorder())
-    if (L->isInnermost() && !isVectorizerOutput(*L))
+  unsigned Number = 0; // As Sites would count.
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
+    if (!Loops.isLoopHeader(Block))
+      continue;
+    Place = Number++;
+    if (Loop *L = Loops.getLoopFor(Block);
+        L->isInnermost() && !isVectorizerOutput(*L))
       recordRefusal(record(Region::of(*L), Loops), Why);
+  }
 }
 
 Outcome Contest::run(FunctionPassManager &StockPasses) {

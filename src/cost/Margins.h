@@ -26,8 +26,8 @@ constexpr double OfVersions = 0.75;
 constexpr double OfCopies = 0.87;
 /// Only some CPUs run a copy, so its instructions count this many times: to
 /// choose its plans, to make it at all, and to make it for the highest level.
-constexpr double WeightInCopies = 4, WeightOfCopies = 7,
-                 WeightOfHighestCopies = 12;
+constexpr double WeightInCopies = 3, WeightOfCopies = 5,
+                 WeightOfHighestCopies = 5;
 
 /// Our time over theirs, at one count, that still counts as a draw; and the
 /// most that it may be between counts at which we gain.

@@ -75,7 +75,7 @@ static Error parseOne(Options &Opts, StringRef Item) {
     Opts.Explain = ReportFormat::Json;
   } else if (Key == "explain" && (Word == "text" || Word == "plans")) {
     Opts.Explain = Word == "text" ? ReportFormat::Text : ReportFormat::Plans;
-    Opts.Advises = true;
+    Opts.Advises |= Word == "text";
   } else if (Item.equals_insensitive("advise")) {
     Opts.Advises = true;
   } else if (Item.equals_insensitive("dump=bounds")) {

@@ -16,7 +16,7 @@ build() {
 }
 clang -O1 -c "$(dirname "$0")/trial.c" -o "$scratch.trial.o"
 build -Copt-level=0 -Cdebug-assertions=off --emit=link="$scratch.scalar"
-LANEWISE_OPTIONS="explain=text,${LANEWISE_OPTIONS-}" build -Copt-level=3 \
+LANEWISE_OPTIONS="explain=plans,${LANEWISE_OPTIONS-}" build -Copt-level=3 \
   -Ctarget-cpu=x86-64-v3 -Ccodegen-units=1 -Clinker-plugin-lto \
   -Clink-arg=-Wl,--load-pass-plugin="$plugin" --force-warn=linker-messages \
   --emit=link="$scratch.vector",llvm-ir="$scratch.ll" 2>&1

@@ -2,7 +2,7 @@
 // of five, it is nearly all shuffles, and loses.
 //
 // REQUIRES: qemu-aarch64
-// DEFINE: %{explain} = env LANEWISE_OPTIONS=strict,price-all %lanewise explain %s --cpu
+// DEFINE: %{explain} = env LANEWISE_OPTIONS=strict,price-all %lanewise explain --plans %s --cpu
 // RUN: %choose --target=aarch64-linux-gnu -mcpu=neoverse-v2 -ffp-contract=on
 // RUN: llc %t.ll -o - | FileCheck %s
 // RUN: %compare-aarch64

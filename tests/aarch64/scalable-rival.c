@@ -1,7 +1,7 @@
 // LLVM's own code for an SVE core is often scalable. The model must count its
 // trips, also where a mask ends the loop.
 //
-// DEFINE: %{explain} = %lanewise explain %s --cpu neoverse-v1 -- -mllvm
+// DEFINE: %{explain} = %lanewise explain --plans %s --cpu neoverse-v1 -- -mllvm
 // RUN: %{explain} -sve-tail-folding=disabled | FileCheck %s
 // RUN: %{explain} -sve-tail-folding=all -mllvm -sve-tail-folding-insn-threshold=0 | FileCheck %s
 

@@ -9,7 +9,7 @@
 
 KERNEL void report(int value) { RESULT(value); }
 
-// CHECK: control flow cannot be turned into masks
+// CHECK: the computed goto cannot be turned into masks
 KERNEL void scale(int *restrict out, const int *restrict in, long n) {
   static void *const handlers[] = {&&even, &&odd};
   for (long i = 0; i < n; i++) {

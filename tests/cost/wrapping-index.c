@@ -6,7 +6,7 @@
 // RUN: %check
 #include "trial.h"
 
-// CHECK: remark: left to LLVM: fixup.{{.*}}(unknown cycles
+// CHECK: remark: left to LLVM: the model cannot count the loops of fixup.
 void mix(const double *restrict signs, const double *restrict low,
          const double *in, double *out, int n) {
   for (uint16_t i = 0; i < (n & ~3); i++, out += 3, signs++, low++, in++)

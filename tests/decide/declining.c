@@ -14,7 +14,7 @@
 // The width is tested once, and each version of the rows is a loop of its own.
 // CHECK-LABEL: @mix_rows(
 // CHECK-DAG: lw.body{{.*}}:
-// CHECK-DAG: for.body{{.*}}.stock{{.*}}:
+// CHECK-DAG: for.body{{.*}}.copy{{.*}}:
 KERNEL void mix_rows(short *out, const short *in, const short *gains,
                      const int *size) {
   int width = size[0], height = size[1];

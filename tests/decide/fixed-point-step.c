@@ -1,6 +1,6 @@
 // A loop that steps through fixed point is priced at the likely counts too, and
 // not at the 65,536 trips that a step of 1 would take.
-// RUN: %lanewise explain %s --cpu znver3 -- -O3 | FileCheck %s
+// RUN: %lanewise explain --plans %s --cpu znver3 -- -O3 | FileCheck %s
 
 // CHECK: loop in resample
 // CHECK: {{^[ *]+}}scalar {{[0-9]{1,3}\.[0-9] [0-9]{3,4}\.[0-9] }}

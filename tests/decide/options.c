@@ -23,8 +23,8 @@
 // RUN: %{with}=force=stock %clang -O2 -march=znver3 -fpass-plugin=%plugin -S %s -o - | diff %t.stock.s -
 //
 // A disabled word is in no candidate.
-// RUN: %{with}=price-all %lanewise explain %s --cpu znver3 | FileCheck %s --check-prefix=ALL
-// RUN: %{with}=price-all,disable=overlap,disable=masked %lanewise explain %s --cpu znver3 \
+// RUN: %{with}=price-all %lanewise explain --plans %s --cpu znver3 | FileCheck %s --check-prefix=ALL
+// RUN: %{with}=price-all,disable=overlap,disable=masked %lanewise explain --plans %s --cpu znver3 \
 // RUN:   | FileCheck %s --check-prefix=REST --implicit-check-not=.overlap --implicit-check-not=.masked
 // ALL-DAG: .overlap
 // ALL-DAG: .masked

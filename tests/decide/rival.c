@@ -1,6 +1,6 @@
 // LLVM's passes run on the copy only where a plan may win, and only on what bears on that.
 //
-// DEFINE: %{explain} = env LANEWISE_OPTIONS=strict,explain=text %clang -O2 -S -o %t.s %s \
+// DEFINE: %{explain} = env LANEWISE_OPTIONS=strict,explain=plans %clang -O2 -S -o %t.s %s \
 // DEFINE:   --target=x86_64-linux-gnu -march=znver3 -fpass-plugin=%plugin -gline-tables-only \
 // DEFINE:   -ftime-trace=%t.json -ftime-trace-granularity=0
 

@@ -2,7 +2,7 @@
 // and marks the choice.
 //
 // REQUIRES: x86-64
-// DEFINE: %{explain} = env LANEWISE_OPTIONS=force=widen.v8.x1.ladder,disable=short %lanewise explain %s --cpu znver3
+// DEFINE: %{explain} = env LANEWISE_OPTIONS=force=widen.v8.x1.ladder,disable=short %lanewise explain --plans %s --cpu znver3
 // RUN: %{explain} | FileCheck %s
 // RUN: %{explain} --format json | %python %S/Inputs/flatten_json.py | FileCheck %s --check-prefix=JSON
 
@@ -26,7 +26,7 @@ void scale(float *data, long n) {
 
 // CHECK: explain.c:[[@LINE+9]]:3: loop in add_up
 // CHECK-NEXT: left to LLVM: regrouping the operations on 'total' would change its rounding
-// CHECK-NEXT: to change that: {{.*}}#pragma clang fp reassociate(on)
+// CHECK-NEXT: try {{.*}}#pragma clang fp reassociate(on)
 // JSON-DAG: regions[1].refusal.code = "ordered-float-sum"
 // JSON-DAG: regions[1].refusal.reason = "{{.*}}'total'
 // JSON-DAG: regions[1].refusal.advice = "{{.*}}reassociate

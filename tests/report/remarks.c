@@ -23,7 +23,7 @@ void scale(float *data, long n) {
 
 void report(long);
 
-// MISSED: remarks.c:[[@LINE+5]]:3: remark: left to LLVM: {{.*}}report{{.*}} may have side effects{{.*}}; let it be inlined
+// MISSED: remarks.c:[[@LINE+5]]:3: remark: left to LLVM: {{.*}}report{{.*}} may have side effects
 // RECORD: --- !Missed{{[[:space:]]+}}Pass: lanewise
 // RECORD-NEXT: Name: opaque-call
 // RECORD: Function: report_all

@@ -1,9 +1,8 @@
-// Copies of a loop that were decided alike are explained once.
+// Copies of a loop are explained once, in the function that has it.
 //
 // RUN: %lanewise explain %s --cpu x86-64-v3 | FileCheck %s
 
-// CHECK: explain-copies.c:[[@LINE+4]]:3: loop in thrice
-// CHECK: the same for 3 copies
+// CHECK: explain-copies.c:[[@LINE+3]]:3: loop in halve (3 copies)
 // CHECK-NOT: loop in
 static inline void halve(float *x, long n) {
   for (long i = 0; i < n; i++)

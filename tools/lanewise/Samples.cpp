@@ -114,6 +114,32 @@ static std::optional<uint64_t> addressAt(const object::ELF64LEObjectFile &File,
   return std::nullopt;
 }
 
+/// The compiler gives what it has merged no line, so that takes the line of the
+/// code before it.
+static DIInliningInfo callsAt(symbolize::LLVMSymbolizer &Symbols,
+                              const std::string &Path, uint64_t Address) {
+  constexpr uint64_t Farthest = 64;
+  auto At = [&](uint64_t Some) {
+    return expectedToOptional(
+               Symbols.symbolizeInlinedCode(
+                   Path, {Some, object::SectionedAddress::UndefSection}))
+        .value_or(DIInliningInfo());
+  };
+  auto Outermost = [](const DIInliningInfo &Calls) {
+    uint32_t Depth = Calls.getNumberOfFrames();
+    return Depth ? Calls.getFrame(Depth - 1) : DILineInfo();
+  };
+  DIInliningInfo Own = At(Address);
+  for (uint64_t Back : seq(std::min(Address, Farthest))) {
+    DIInliningInfo Near = At(Address - Back);
+    if (Outermost(Near).FunctionName != Outermost(Own).FunctionName)
+      break;
+    if (Outermost(Near).Line)
+      return Near;
+  }
+  return Own;
+}
+
 static void addFrames(const DIInliningInfo &Calls, Spot &Own) {
   for (uint32_t Depth : seq(Calls.getNumberOfFrames())) {
     const DILineInfo &Frame = Calls.getFrame(Depth);
@@ -141,9 +167,7 @@ static Error addSpots(const std::string &Path, const Image &Own, double Total,
         Spot{{}, sys::path::filename(Path).str(), Period / Total});
     if (std::optional<uint64_t> Address =
             File ? addressAt(*File, Offset) : std::nullopt)
-      if (auto Calls = expectedToOptional(Symbols.symbolizeInlinedCode(
-              Path, {*Address, object::SectionedAddress::UndefSection})))
-        addFrames(*Calls, Next);
+      addFrames(callsAt(Symbols, Path, *Address), Next);
   }
   return Error::success();
 }
