@@ -143,7 +143,7 @@ long unrolled(const int *x, long n) {
 // RUN: env LANEWISE_OPTIONS=disable=all %{explain} find %{flags} | grep 'from LANEWISE_OPTIONS'
 // RUN: env LANEWISE_OPTIONS=force=lookup %{explain} find %{flags} | grep 'from LANEWISE_OPTIONS'
 // RUN: env LANEWISE_OPTIONS=no-read-ahead %{explain} find %{flags} | grep 'from LANEWISE_OPTIONS'
-// RUN: env LANEWISE_OPTIONS=budget=1 %{explain} two_finds %{flags} | grep 'add budget=300000'
+// RUN: env LANEWISE_OPTIONS=budget=1 %{explain} two_finds --plans %{flags} | grep 'add budget=300000'
 // RUN: %{explain} curve_of -- -O2 | grep 'build with -march=x86-64-v3'
 long find(const int *x, long n) {
   for (long i = 0; i < n; i++)

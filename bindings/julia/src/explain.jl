@@ -40,30 +40,22 @@ end
 "Gives a heading the function's own name, and the text of its line."
 function julia_heading(heading::RegexMatch, name::String)::String
     file, line, kind = heading
-    title = "$kind in $name"
-    file === nothing && return title
+    title = "$kind in $name$(something(heading[5], ""))"
+    (file === nothing || line == "0") && return title
     lines = source_lines(file)
     start = loop_start(lines, parse(Int, line))
     quotation = start in eachindex(lines) ? "\n  $start | $(strip(lines[start]))" : ""
     return "$file:$start: $title$quotation"
 end
 
-const HEADING = r"\A(?:(\S.*):(\d+):0: )?(\w[\w ]*) in (\S+)$"m
-
-"Lanewise's advice is worded for C."
-const JULIA_ADVICE = (
-    r"let it be inlined; for maths .*" => "let it be inlined, with @inline",
-    r"put '#pragma clang fp reassociate.*" => "put @simd on the loop",
-    r"add -ffinite-math-only.*" => "put @fastmath on the comparison",
-    r"use separate arrays, and in C .*|declare the pointers that are written .*" =>
-        "if no two iterations reach the same element, put @simd ivdep on the loop",
-    r"if the loop is hot, add '#pragma .*" => "if the loop is hot, move it to a function of its own",
-)
+const HEADING = r"\A(?:(\S.*):(\d+):0: )?(\w[\w ]*) in (\S+)( \(\d+ copies\))?$"m
 
 "A method that keeps Julia's code uses none of its plans."
 function in_julia_terms(paragraph::AbstractString, name::String, verdict::Verdict)::String
     unused = verdict.wins ? () : (r"^  \K(?=vectorized with|kept scalar)"m => "not used: ",)
-    return replace(paragraph, HEADING => text -> julia_heading(match(HEADING, text), name), JULIA_ADVICE..., unused...)
+    text = replace(paragraph, HEADING => text -> julia_heading(match(HEADING, text), name), unused...)
+    # A loop inside Base is placed at the line that calls it, where no @simd can go.
+    return contains(text, r"^  \d+ \| .*\bfor\b"m) ? text : replace(text, r"\n  try .*@simd.*" => "")
 end
 
 "For each method that has a region: a paragraph on each of those, and then one on whose code runs."
@@ -75,7 +67,7 @@ function report_on(program::Program, @nospecialize(signature::Type), world::UInt
         bind_declarations!(ir, callees)
         with_files(new_file -> run_tool("explain", write_bitcode(ir, new_file(".bc"))))
     end
-    regions = split(chomp(report), "\n\n")
+    regions = split(chomp(report), r"\n+(?=\S)")
     paragraphs = String[]
     for (unit, verdict) in zip(units, judge[](program, units, world))
         is_own(region) = (heading = match(HEADING, region)) !== nothing && heading[4] == symbol_of(program, unit)

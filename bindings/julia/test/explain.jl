@@ -49,6 +49,7 @@ end
     @test count(r"^(three_loops|an anonymous function) (runs|keeps)"m, report) == count(r" code: ", report) == 2
 
     @test endswith(printed(() -> @code_lanewise foldl(+, rand(9))), "keeps Julia's own code: no loop of it takes a plan.\n")
+    @test !contains(printed(() -> @code_lanewise foldl(+, rand(9))), r"@simd|4294967295")
     report = with_winners(() -> printed(() -> @code_lanewise first_negative(haystack())), Returns(false))
     @test contains(report, "\n  not used: vectorized with plan") && contains(report, "first_negative keeps Julia's own code")
 end
