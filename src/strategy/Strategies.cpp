@@ -323,6 +323,19 @@ static Instruction *findScalableCode(const Region &R) {
   return nullptr;
 }
 
+/// Every candidate must be priced at one count, also where the exit that counts
+/// \p L is not its latch.
+static const SCEV *countToPrice(const Analyses &A, const Region &R,
+                                const NestLoop &L) {
+  if (L.Count || L.Last)
+    return L.Count ? L.Count : L.Last;
+  const SCEV *Most = A.SE.getSymbolicMaxBackedgeTakenCount(L.Source);
+  return !isa<SCEVCouldNotCompute, SCEVConstant>(Most) &&
+                 A.SE.isLoopInvariant(Most, R.TheLoop)
+             ? Most
+             : nullptr;
+}
+
 Expected<Proposals> proposePlans(const Analyses &A, const Region &R,
                                  ArrayRef<std::string> Disabled,
                                  function_ref<void(const Plan &)> Check) {
@@ -352,7 +365,7 @@ Expected<Proposals> proposePlans(const Analyses &A, const Region &R,
           All.Plans.size() > Before) {
         Count = Loops[0].Count;
         for (const NestLoop &L : Loops.drop_front())
-          InnerCounts.push_back({L.Source, L.Count ? L.Count : L.Last});
+          InnerCounts.push_back({L.Source, countToPrice(A, R, L)});
       }
     } else {
       All.Refused = Refusal::from(Facts.takeError());
