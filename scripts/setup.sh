@@ -42,7 +42,10 @@ install_conda_packages() {
     echo "Install micromamba first: conda-forge provides ${*:2}" >&2
     return 1
   fi
-  micromamba create --yes --quiet --prefix "$conda_prefix" --channel conda-forge "${@:2}"
+  # Scripts that run side by side share the cache of packages.
+  mkdir -p "${conda_prefix%/*}"
+  flock "${conda_prefix%/*}/install.lock" \
+    micromamba create --yes --quiet --prefix "$conda_prefix" --channel conda-forge "${@:2}"
   echo "${*:2}" >"$conda_prefix/lanewise-packages"
 }
 

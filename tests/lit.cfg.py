@@ -124,7 +124,10 @@ def compare_results_only():
     """Runs the tests that compare results, without their checks of plans and code."""
     config.suffixes = [".c", ".cpp"]
     sources = [path for suffix in config.suffixes for path in tests.rglob(f"*{suffix}")]
-    compared = {path.name for path in sources if "%compare" in path.read_text()}
+    texts = {path: path.read_text() for path in sources}
+    compared = {path.name for path, text in texts.items() if "%compare" in text}
+    if not Path(config.lanewise).exists():
+        compared -= {path.name for path, text in texts.items() if "%lanewise" in text}
     config.excludes += {path.name for path in sources} - compared
     config.substitutions.insert(0, ("%check|(not )?(FileCheck|grep)", "true"))
     config.pipefail = False

@@ -11,6 +11,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/WithColor.h"
 #include "llvm/Support/xxhash.h"
 
@@ -43,7 +44,9 @@ static bool isExplaining() {
          sys::Process::GetEnv("CARGO_PRIMARY_PACKAGE");
 }
 
-static Error checkVersionOf(const std::string &Rustc) {
+/// Returns whether \p Rustc links with an lld of its own that is too old for
+/// the plugin.
+static Expected<bool> checkVersionOf(const std::string &Rustc) {
   Expected<std::string> Banner =
       capture(Rustc, {Rustc, "-vV"}, "cannot run '" + Rustc + "'");
   if (!Banner)
@@ -56,7 +59,7 @@ static Error checkVersionOf(const std::string &Rustc) {
       });
   std::optional<unsigned> Major = llvmVersionIn(*Banner);
   if (Major >= Fitting.front().Major && Major <= Linker)
-    return Error::success();
+    return Major < Linker && !Regex("release: 1\\.8[0-9]\\.").match(*Banner);
   return createStringError(formatv(
       "'{0}' has LLVM {1}, but Lanewise on LLVM {2} needs Rust {3} to {4}, as "
       "with 'rustup override set {5}'",
@@ -118,7 +121,8 @@ Expected<std::string>
 lanewise::compileRustForReport(StringRef Path, StringRef CPU,
                                ArrayRef<std::string> Flags) {
   Expected<std::string> Rustc = findOnPath("rustc");
-  if (Error Failure = Rustc ? checkVersionOf(*Rustc) : Rustc.takeError())
+  if (Error Failure =
+          Rustc ? checkVersionOf(*Rustc).takeError() : Rustc.takeError())
     return Failure;
   Expected<RustcLine> Given = RustcLine::read(Flags);
   if (!Given)
@@ -197,8 +201,9 @@ Error lanewise::wrapRustc(Arguments Args) {
   std::vector<std::string> Command;
   if (Error Failure = takePrograms(Args).moveInto(Command))
     return Failure;
-  if (Error Failure = checkVersionOf(Command.back()))
-    return Failure;
+  Expected<bool> HasOlderLinker = checkVersionOf(Command.back());
+  if (!HasOlderLinker)
+    return HasOlderLinker.takeError();
   Expected<RustcLine> Line =
       RustcLine::read(std::vector<std::string>(Args.begin(), Args.end()));
   if (!Line)
@@ -215,6 +220,9 @@ Error lanewise::wrapRustc(Arguments Args) {
     append_range(Command, Line->words());
     return become(Command.front(), ArrayRef(Command).drop_front());
   }
+  if (*HasOlderLinker && Line->target().isX86() &&
+      Line->target().isGNUEnvironment())
+    Line->add("-Clinker-features=-lld");
   if (Error Failure = linkWithPlugin(*Line))
     return Failure;
   bool Vectorizes = Line->isOptimized() && !IsOff;
