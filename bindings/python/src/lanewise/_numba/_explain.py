@@ -31,7 +31,9 @@ def _report(bitcode: bytes, options: str) -> str:
     report = _tool.explain(_modules.without_wrappers(bitcode), options)
     report = re.sub(r"\S*__numba_parfor_gufunc\w*", "a prange", report)
     # A symbol has its module, a serial number, its options and its arguments' types.
-    return re.sub(r" in (?:\w+::)*(.*?)\[abi:.*?( \(\d+ copies\))?$", r" in \1\2", report, flags=re.M)
+    return re.sub(
+        r" in (?:\w+::)*(.*?)\[abi:.*?( \(\d+ copies\))?$", r" in \1\2", report, flags=re.M
+    )
 
 
 def _compile_copy(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Library:
