@@ -20,10 +20,15 @@ constexpr StringLiteral TwinMark = "lanewise-twin";
 bool isTwin(const Function &F) { return F.hasFnAttribute(TwinMark); }
 
 bool mayJumpToCopy(const Function &F) {
-  // Whatever counts or watches calls would see two.
-  constexpr StringLiteral Hooks[] = {
-      "instrument-function-entry-inlined", "fentry-call", "function-instrument",
-      "xray-instruction-threshold", "patchable-function-entry"};
+  // Whatever counts or watches calls would see two, and new state for SME needs
+  // a frame.
+  constexpr StringLiteral Hooks[] = {"instrument-function-entry-inlined",
+                                     "fentry-call",
+                                     "function-instrument",
+                                     "xray-instruction-threshold",
+                                     "patchable-function-entry",
+                                     "aarch64_new_za",
+                                     "aarch64_new_zt0"};
   return is_contained({CallingConv::C, CallingConv::Fast},
                       F.getCallingConv()) &&
          !F.isVarArg() && !F.hasGC() && !F.hasPrologueData() &&
@@ -59,10 +64,11 @@ void nameTwin(Function &F, const Function &Other) {
   F.addFnAttr(OwnTwinMark, Other.getName());
 }
 
+void forgetNamedTwin(Function &F) { F.removeFnAttr(OwnTwinMark); }
+
 Twin::Twin(Function &F, bool IsBeforeLto)
     : F(F), Copy(F.getParent()->getFunction(
                 F.getFnAttribute(OwnTwinMark).getValueAsString())) {
-  F.removeFnAttr(OwnTwinMark);
   if (Copy)
     return;
   // At the module's end, it is still to come for the passes that are running.
@@ -169,6 +175,7 @@ static Function &moveOut(Function &F, Comdat *Group,
   F.getParent()->getFunctionList().insert(F.getIterator(), Rest);
   Rest->copyAttributesFrom(&F);
   makeLocal(*Rest, Group);
+  forgetNamedTwin(*Rest);
   Rest->setMetadata(LLVMContext::MD_prof, F.getMetadata(LLVMContext::MD_prof));
   for (BasicBlock &Block : make_early_inc_range(F))
     if (!Early.contains(&Block))

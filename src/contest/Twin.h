@@ -28,6 +28,8 @@ void emitJump(llvm::IRBuilder<> &B, llvm::Function &From, llvm::Function &To);
 void makePartOf(llvm::Function &F, llvm::Function &Part, bool IsBeforeLto);
 /// Lets \p F use \p Other, which does the same, in place of a new twin.
 void nameTwin(llvm::Function &F, const llvm::Function &Other);
+/// The name must not reach a linker, which renames private functions.
+void forgetNamedTwin(llvm::Function &F);
 
 class Twin {
 public:

@@ -60,23 +60,26 @@ static void emitChoice(Function &F, Value *IsLong, const Targets &Higher,
   BasicBlock *Long = NewBlock(), *Unknown = NewBlock(), *Lowest = NewBlock();
   B.CreateCondBr(IsLong, Long, Lowest);
   B.SetInsertPoint(Long);
+  auto JumpIfReached = [&](Value *Rank) {
+    for (auto [L, Copy] : reverse(Higher)) {
+      BasicBlock *Taken = NewBlock(), *Next = NewBlock();
+      B.CreateCondBr(B.CreateICmpUGE(Rank, B.getInt32(L->Rank)), Taken, Next);
+      B.SetInsertPoint(Taken);
+      emitJump(B, F, *Copy);
+      B.SetInsertPoint(Next);
+    }
+  };
   Value *Stored = emitStoredRank(B);
-  for (auto [L, Copy] : reverse(Higher)) {
-    BasicBlock *Taken = NewBlock(), *Next = NewBlock();
-    B.CreateCondBr(B.CreateICmpUGE(Stored, B.getInt32(L->Rank)), Taken, Next);
-    B.SetInsertPoint(Taken);
-    emitJump(B, F, *Copy);
-    B.SetInsertPoint(Next);
-  }
+  JumpIfReached(Stored);
   B.CreateCondBr(B.CreateIsNull(Stored), Unknown, Lowest,
                  MDBuilder(F.getContext()).createUnlikelyBranchWeights());
   B.SetInsertPoint(Lowest);
   emitJump(B, F, Baseline);
-  // It starts over by a jump. As a loop, every path would get this one's frame.
-  F.addFnAttr("disable-tail-calls", "true");
+  // The first call has jumps of its own. A loop would give every path its
+  // frame, and the function's symbol may be another file's.
   B.SetInsertPoint(Unknown);
-  emitDetection(B);
-  emitJump(B, F, F);
+  JumpIfReached(emitDetection(B));
+  emitJump(B, F, Baseline);
 }
 
 void cloneForLevels(const Sites &All, ArrayRef<Copies> Wanted,

@@ -88,8 +88,10 @@ void dressCopy(Function &Copy, const Function &From, const Target &Baseline) {
   setSourceName(Copy, sourceName(From));
   // Under LTO, a callee would come to be compiled for the level too.
   for (Instruction &I : instructions(Copy))
-    if (auto *Call = dyn_cast<CallBase>(&I); Call && !isa<IntrinsicInst>(I))
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && !isa<IntrinsicInst>(I)) {
+      Call->removeFnAttr(Attribute::AlwaysInline);
       Call->setIsNoInline();
+    }
   if (!Baseline.HasFma)
     unfuse(Copy);
 }

@@ -138,6 +138,7 @@ struct EndPass : PassInfoMixin<EndPass> {
   static bool isRequired() { return true; }
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager & /*FAM*/) {
+    forgetNamedTwin(F);
     if (!State->Open)
       return PreservedAnalyses::all();
     const Options &Opts = State->Opts;
