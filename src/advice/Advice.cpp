@@ -7,7 +7,9 @@ namespace lanewise {
 namespace {
 
 /// A smaller gain may be the model's error.
-constexpr double LeastGain = 1.3;
+constexpr double LeastGain = 1.5;
+/// What must be left of it where gains shrink.
+constexpr double LeastSureGain = 1.2;
 /// A remedy is left out if the others keep this share of the gain.
 constexpr double KeptShare = 0.8;
 
@@ -33,11 +35,21 @@ private:
 
 } // namespace
 
+/// The likely gain, or 0 if it may well vanish.
+static double ifSure(Speedup Gain) {
+  return Gain.least() >= LeastSureGain ? Gain.Likely : 0;
+}
+
 double Adviser::gainOf(const Trial &Changed) const {
-  double Unpriced =
-      D.IsVectorizedByStock ? Changed.StockSpeedup.value_or(INFINITY) : 1;
-  double Before = std::max(1.0, Today.Speedup.value_or(Unpriced));
-  return Changed.Speedup.value_or(0) / Before;
+  std::optional<Speedup> Before = Today.Chosen;
+  if (!Before)
+    Before = D.IsVectorizedByStock ? Changed.Stock : Speedup();
+  if (!Before || !Changed.Chosen)
+    return 0;
+  // A promise of independence also overrides the model's doubts.
+  if (!D.Refused && is_contained(Changed.Applied, Remedy::Independent))
+    Before = std::max(Before, All.run(Number, Remedy::Hot).Chosen);
+  return ifSure(*Changed.Chosen / std::max(Speedup(), *Before));
 }
 
 SmallVector<Remedy> Adviser::remediesToTry() const {
@@ -53,7 +65,7 @@ SmallVector<Remedy> Adviser::remediesToTry() const {
 
 void Adviser::record(const Trial &Changed, double Gain) {
   D.Tips.push_back({join(Changed.Phrases, "; and "), Gain,
-                    ArrayRef(Changed.Applied) == ArrayRef{Remedy::NewerCpu}});
+                    is_contained(NewerCpus, Changed.Applied.front())});
 }
 
 bool Adviser::adviseFewest(Trial Best) {
@@ -80,23 +92,23 @@ void Adviser::run() {
   // A trial has the function's whole budget to itself.
   if (D.Refused && D.Refused->Why == Reason::OverBudget &&
       !D.IsVectorizedByStock)
-    Today.Speedup.reset();
+    Today.Chosen.reset();
   SmallVector<Remedy> Remedies = remediesToTry();
   Trial Edited = All.run(Number, Remedies);
   bool Helps = adviseFewest(Edited);
-  Helps |= adviseFewest(All.run(Number, Remedy::NewerCpu));
+  Helps |= adviseFewest(All.run(Number, NewerCpus));
   bool HasVectors = Today.TakesPlan || D.isVectorizedByUs();
   if (!Helps && !HasVectors && !D.IsVectorizedByStock &&
       !Edited.Applied.empty()) {
-    Remedies.push_back(Remedy::NewerCpu);
+    append_range(Remedies, NewerCpus);
     Helps = adviseFewest(All.run(Number, Remedies));
   }
   if (Helps || HasVectors)
     return;
   // Its prices are for other counts than today's.
   if (Trial Long = All.run(Number, Remedy::LongCount);
-      Long.TakesPlan && Long.Speedup && Long.StockSpeedup)
-    if (double Gain = *Long.Speedup / std::max(1.0, *Long.StockSpeedup);
+      Long.TakesPlan && Long.Chosen && Long.Stock)
+    if (double Gain = ifSure(*Long.Chosen / std::max(Speedup(), *Long.Stock));
         Gain >= LeastGain)
       record(Long, Gain);
 }

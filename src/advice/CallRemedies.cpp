@@ -72,20 +72,6 @@ Change declareCallsRare(const Patient &P) {
   });
 }
 
-Change speculateCalls(const Patient &P) {
-  return editCalls(P, [&](CallBase &Call) {
-    if (!isConditional(P, Call) || isa<IntrinsicInst>(Call) ||
-        !Call.doesNotAccessMemory() || !all_of(Call.args(), [&](Value *V) {
-          auto *Made = dyn_cast<Instruction>(V);
-          return !Made || Made->getParent() != Call.getParent();
-        }))
-      return false;
-    BasicBlock *From = P.A.DT[Call.getParent()]->getIDom()->getBlock();
-    Call.moveBefore(From->getTerminator()->getIterator());
-    return true;
-  });
-}
-
 Change ignoreErrno(const Patient &P) {
   return editCalls(P, [&](CallBase &Call) {
     auto *Plain = dyn_cast<CallInst>(&Call);

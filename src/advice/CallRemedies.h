@@ -9,7 +9,6 @@ namespace lanewise {
 Change inlineCalls(const Patient &P);
 Change declareCallsPure(const Patient &P);
 Change declareCallsRare(const Patient &P);
-Change speculateCalls(const Patient &P);
 Change ignoreErrno(const Patient &P);
 Change approximateCalls(const Patient &P);
 

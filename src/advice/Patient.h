@@ -29,7 +29,9 @@ public:
       Names.push_back(Name);
   }
   Change all() const {
-    return Names.empty() ? std::nullopt : Change(llvm::join(Names, " and "));
+    if (Names.size() < 2)
+      return Names.empty() ? std::nullopt : Change(Names.front());
+    return llvm::join(llvm::drop_end(Names), ", ") + " and " + Names.back();
   }
 
 private:

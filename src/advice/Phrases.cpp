@@ -65,9 +65,6 @@ static Spellings spellingsOf(Remedy Which) {
                  "'__builtin_expect(CONDITION, 0)'",
             .Rust = "if the call to {0} is rare, move it to a function that "
                     "has #[cold]"};
-  case Remedy::UnconditionalCall:
-    return {
-        .C = "call {0} in every iteration, and choose its result afterwards"};
   case Remedy::NoErrno:
     return {.C = "if nothing reads errno, add -fno-math-errno",
             .EditsLoop = false};
@@ -139,6 +136,14 @@ static Spellings spellingsOf(Remedy Which) {
                     "newer CPU "
                     "with -Ctarget-cpu=native",
             .EditsLoop = false};
+  case Remedy::NewerCpuForFastMath: {
+    const char *Text = "build with -march={0}, or with --lanewise-dispatch "
+                       "--lanewise-dispatch-fast-math to keep older CPUs";
+    return {.C = Text,
+            .Fortran = Text,
+            .Rust = "build for a newer CPU, with -Ctarget-cpu=native",
+            .EditsLoop = false};
+  }
   }
   llvm_unreachable("every remedy has its spellings");
 }

@@ -3,6 +3,7 @@
 #include "advice/MemoryRemedies.h"
 #include "analysis/Hints.h"
 #include "compat/Branches.h"
+#include "dispatch/Rounding.h"
 #include "target/Levels.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
@@ -167,8 +168,6 @@ Change apply(Remedy Which, const Patient &P) {
     return declareCallsPure(P);
   case Remedy::RareCall:
     return declareCallsRare(P);
-  case Remedy::UnconditionalCall:
-    return speculateCalls(P);
   case Remedy::NoErrno:
     return ignoreErrno(P);
   case Remedy::ApproximateCalls:
@@ -190,7 +189,9 @@ Change apply(Remedy Which, const Patient &P) {
   case Remedy::LongCount:
     return expectLongCount(P);
   case Remedy::NewerCpu:
-    return raiseLevel(P);
+    return roundsFreely(P.L, P.A.TLI) ? std::nullopt : raiseLevel(P);
+  case Remedy::NewerCpuForFastMath:
+    return roundsFreely(P.L, P.A.TLI) ? raiseLevel(P) : std::nullopt;
   }
   llvm_unreachable("every remedy has an edit");
 }

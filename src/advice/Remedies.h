@@ -20,7 +20,6 @@ enum class Remedy : uint8_t {
   Inline,
   PureCall,
   RareCall,
-  UnconditionalCall,
   NoErrno,
   ApproximateCalls,
   FiniteFloats,
@@ -30,10 +29,14 @@ enum class Remedy : uint8_t {
   HoistLoads,
   Hot,
   Independent,
-  /// The last two are tried apart from the others.
+  /// The rest are tried apart from the others.
   LongCount,
   NewerCpu,
+  /// The same for a loop that dispatch gives no copy by default.
+  NewerCpuForFastMath,
 };
+
+constexpr Remedy NewerCpus[] = {Remedy::NewerCpu, Remedy::NewerCpuForFastMath};
 
 Change apply(Remedy Which, const Patient &P);
 

@@ -61,15 +61,23 @@ void Trials::applyAll(Function &Copy, Options &Own, ArrayRef<Remedy> Wanted,
   }
 }
 
-static std::optional<double> speedupOf(const Decision &D, StringRef Name) {
+static std::optional<Speedup> speedupOf(const Decision &D, StringRef Name) {
   const Candidate *Scalar = D.find(ScalarName), *Own = D.find(Name);
   if (!Scalar || !Own || !Scalar->Cost.IsReliable || !Own->Cost.IsReliable ||
       Own->Cost.Cycles <= 0 || Own->Cost.LongestCycles <= 0)
     return std::nullopt;
-  // Whoever follows advice has a loop that takes time, so long counts weigh
-  // more.
-  return std::sqrt(Scalar->Cost.Cycles / Own->Cost.Cycles *
-                   Scalar->Cost.LongestCycles / Own->Cost.LongestCycles);
+  // Inverted, so that a quotient is a speed-up.
+  auto PaceOf = [&](Estimate Cost) {
+    Speedup Pace{.Likely = 1 / std::sqrt(Cost.Cycles * Cost.LongestCycles),
+                 .Streaming = 1 / std::max(Cost.LongestCycles,
+                                           Scalar->Cost.StreamingCycles)};
+    for (CountPrice &Price : Cost.AtCount)
+      Price = {.Cycles = (Price.Steady + Price.Quiet) / 2};
+    Cost.summarize(D.Counts);
+    Pace.Quiet = 1 / Cost.Cycles;
+    return Pace;
+  };
+  return PaceOf(Own->Cost) / PaceOf(Scalar->Cost);
 }
 
 Trial Trials::run(unsigned Number, ArrayRef<Remedy> Wanted) const {
@@ -95,10 +103,10 @@ Trial Trials::run(unsigned Number, ArrayRef<Remedy> Wanted) const {
   for (const Decision &D : Decided.Decisions) {
     if (D.Version || !D.Loop || (D.Loop != Around[0] && !D.isVectorizedByUs()))
       continue;
-    Result.Speedup = std::max(Result.Speedup, speedupOf(D, D.Chosen));
+    Result.Chosen = std::max(Result.Chosen, speedupOf(D, D.Chosen));
     Result.TakesPlan |= D.isVectorizedByUs();
     if (D.Loop == Around[0])
-      Result.StockSpeedup = speedupOf(D, StockName);
+      Result.Stock = speedupOf(D, StockName);
   }
   return Result;
 }

@@ -7,13 +7,30 @@
 
 namespace lanewise {
 
+/// How many times as fast one piece of code is as another.
+struct Speedup {
+  /// On average and on long counts. Whoever follows advice has a loop that
+  /// takes time, so long counts weigh more than they do for a plan.
+  double Likely = 1;
+  /// The same where gains shrink: if branches are predicted and short runs
+  /// overlap, and if the data is not in the first-level cache.
+  double Quiet = 1, Streaming = 1;
+
+  double least() const { return std::min(Quiet, Streaming); }
+  Speedup operator/(const Speedup &Other) const {
+    return {Likely / Other.Likely, Quiet / Other.Quiet,
+            Streaming / Other.Streaming};
+  }
+  auto operator<=>(const Speedup &) const = default;
+};
+
 struct Trial {
   /// The remedies that found something to change, and the advice for each.
   llvm::SmallVector<Remedy, 4> Applied;
   llvm::SmallVector<std::string, 4> Phrases;
   /// Over scalar code: what is chosen for the loop or for a nest around it, and
   /// what LLVM makes of the loop. Nothing, if that has no price.
-  std::optional<double> Speedup, StockSpeedup;
+  std::optional<Speedup> Chosen, Stock;
   bool TakesPlan = false;
 };
 

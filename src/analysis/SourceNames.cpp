@@ -156,15 +156,24 @@ static std::string describeCall(const CallBase &Call) {
   return "the call to '" + shortName(*Callee) + "'";
 }
 
+/// A pointer that was loaded and has no name goes by what it was loaded from.
+static std::string describeAccess(StringRef What, StringRef Preposition,
+                                  const Value *Address) {
+  const Value *Object = getUnderlyingObject(Address);
+  while (isa<LoadInst>(Object) && variableName(Object).empty()) {
+    Object = getUnderlyingObject(cast<LoadInst>(Object)->getPointerOperand());
+    Preposition = " through ";
+  }
+  return named((What + Preposition).str(), Object, What);
+}
+
 std::string describe(const Instruction *I) {
   if (!I)
     return "";
   std::string Text;
   if (const Value *Address = getLoadStorePointerOperand(I))
-    Text =
-        isa<LoadInst>(I)
-            ? named("the load from ", getUnderlyingObject(Address), "the load")
-            : named("the store to ", getUnderlyingObject(Address), "the store");
+    Text = isa<LoadInst>(I) ? describeAccess("the load", " from ", Address)
+                            : describeAccess("the store", " to ", Address);
   else if (const auto *Call = dyn_cast<CallBase>(I))
     Text = describeCall(*Call);
   else if (isa<PHINode>(I))

@@ -61,6 +61,8 @@ private:
   SmallVector<const Instruction *> Writers;
   SmallSetVector<const Instruction *, 16> LooseVectors;
   KnownLimits UsualLimits, QuietLimits;
+  /// The bytes that the loops charged so far go through, outside nests.
+  double Streamed = 0;
   Estimate Result;
 };
 
@@ -149,12 +151,13 @@ static double extraStoreSlots(ArrayRef<const Instruction *> Block,
 }
 
 /// A load from such a record may cross a cache line, and with no loop to hoist
-/// them, each permute loads its indices.
+/// them, each different permute loads its indices.
 static double extraLoadSlots(ArrayRef<const Instruction *> Block,
                              const UopTable &Lowered, const Trace &T,
                              const Profile &Cpu) {
   constexpr double Line = 64;
   double Slots = 0;
+  SmallDenseSet<ArrayRef<int>, 8> Indices;
   for (const Instruction *I : Block) {
     if (!I->getType()->isVectorTy() || T.Runs.lookup(I->getParent()) == 0)
       continue;
@@ -165,7 +168,9 @@ static double extraLoadSlots(ArrayRef<const Instruction *> Block,
           Line;
     // An immediate has room for four lanes.
     else if (isa<ShuffleVectorInst>(I) && laneCount(I->getType()) > 4 &&
-             Lowered.at(I).Latency >= Cpu.CrossLaneLatency)
+             Lowered.at(I).Latency >= Cpu.CrossLaneLatency &&
+             Indices.insert(cast<ShuffleVectorInst>(I)->getShuffleMask())
+                 .second)
       Slots += Lowered.at(I)[Limit::Vector];
   }
   return Slots;
@@ -237,6 +242,9 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
                                                         Cpu.SchedulerEntries));
   Each[Limit::Forwarding] = Own.Forwarding;
   Result.FailsToForward |= Own.FailsToForward;
+  if (IsLoop && &Limits == &UsualLimits && !T.Sampled.contains(L) &&
+      !T.Sampled.contains(L->getParentLoop()))
+    Streamed += Own.NewBytes * Runs;
   double Footprint = Own.NewBytes * Runs * static_cast<double>(Use.Repeats);
   if (IsLoop &&
       (T.Sampled.contains(L) || T.Sampled.contains(L->getParentLoop()))) {
@@ -410,7 +418,9 @@ Estimate Pricer::run(ArrayRef<Seeds> Scenarios, const Estimate *Fallback) {
         if (Limits->lookup(L).Forwarding > 0)
           Limits->erase(L);
     Result.FailsToForward = false;
+    Streamed = 0;
     Bill Total = charge(T, UsualLimits);
+    Result.StreamingCycles = Streamed / Cpu.SecondCacheBytesPerCycle;
     CountPrice &Price = Result.AtCount.emplace_back(priceOf(T, Total));
     if (Price.Declines) {
       Price.add(Fallback->AtCount[Number]);

@@ -35,6 +35,8 @@ struct Estimate {
   double Cycles = 0;
   /// At the longest likely count, without the stalls of entering and leaving.
   double LongestCycles = 0;
+  /// What it takes at that count just to stream from the second-level cache.
+  double StreamingCycles = 0;
   llvm::SmallVector<CountPrice, 0> AtCount;
   Limit Bottleneck = Limit::Issue;
   /// By how much chains slow the innermost loops down.

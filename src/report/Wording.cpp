@@ -131,6 +131,8 @@ std::string reasonText(const Decision &D) {
   if (D.Kind == "loop nest" && (IsOfShape || Why.Why == Reason::TooLarge))
     return "no plan takes the nest as a whole, so its inner loops are decided "
            "by themselves";
+  if (Why.Why == Reason::UnknownDependence && Why.Subject == Why.Other)
+    return Why.Subject + " may reach the same element in two iterations";
   StringRef Unnamed = IsOfShape ? "its control flow" : "a value";
   return formatv(/*Validate=*/false, phrasesOf(Why.Why).Text,
                  Why.Subject.empty() ? Unnamed : Why.Subject, Why.Other);

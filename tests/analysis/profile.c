@@ -14,6 +14,11 @@
 // RUN: %check --check-prefix=FORCED
 // RUN: %clang -O2 -Xclang -disable-llvm-passes %t.ll -o %t && %t | diff %t.expected -
 // FORCED-NOT: seldom or never
+//
+// The advice for a cold loop is what never_called_but_asked has followed.
+// RUN: %lanewise explain %s --function never_called -- -O2 -march=x86-64-v3 -fprofile-use=%t.profile | FileCheck %s --check-prefix=ADVICE
+// ADVICE: seldom or never runs
+// ADVICE-NEXT: if the loop is hot, put '#pragma clang loop vectorize(enable)' before it
 #include <stdio.h>
 
 #define KERNEL __attribute__((noinline, weak))

@@ -116,6 +116,64 @@ void members(struct arrays *all, long n) {
     out[i] = table[at[i]] / (out[i] + 3) / (out[i] + 5);
 }
 
+// RUN: %{explain} picked %{flags} | FileCheck %s --check-prefix=HOIST
+// RUN: %{explain} picked %{flags} -DFOLLOWED | %{gains}
+// HOIST: the store to 'out' {{.*}} as the load through 'all'
+// HOIST-NEXT: make the load from 'all' on line {{[0-9]+}} once, into a local variable
+void picked(unsigned char *out, const struct arrays *all, long n) {
+  ADVISED(const int *at = all->at;)
+  for (long i = 0; i < n; i++)
+    if (out[i] > 3)
+      out[i] = OTHERWISE(all->) at[i] * OTHERWISE(all->) at[i];
+}
+
+// Rows are taken to be short, and a promise of independence is beside the
+// point.
+// RUN: %{explain} rows %{flags} | grep try | FileCheck %s --check-prefix=LONG
+// RUN: %{explain} rows %{flags} -DFOLLOWED | %{gains}
+// LONG-NOT: assume_safety
+// LONG: if it usually runs a thousand times or more
+void rows(unsigned *y, const int *lengths, long n) {
+  for (long r = 0; r < n; r++) {
+    complain(r);
+    unsigned total = 0;
+    int length = lengths[r];
+    for (int j = 0;
+         OTHERWISE(j < length) ADVISED(__builtin_expect(j < length, 1)); j++)
+      y[j] = total += y[j];
+  }
+}
+
+// RUN: %{explain} crowded %{flags} | FileCheck %s --check-prefix=GUARDS
+// RUN: %{explain} crowded %{flags} -DFOLLOWED | %{gains}
+// GUARDS: over 24 run-time tests
+// GUARDS-NEXT: declare 'y0', 'y1', {{.*}} and 'y9' as '__restrict'
+#define STREAM(k) float *ADVISED(__restrict) y##k, const float *x##k
+#define DIVIDE(k) y##k[i * s] = x##k[i * t] / 3 / (x##k[i * t] + 1);
+void crowded(STREAM(0), STREAM(1), STREAM(2), STREAM(3), STREAM(4), STREAM(5),
+             STREAM(6), STREAM(7), STREAM(8), STREAM(9), long n, long s,
+             long t) {
+  for (long i = 0; i < n; i++) {
+    DIVIDE(0)
+    DIVIDE(1) DIVIDE(2) DIVIDE(3) DIVIDE(4) DIVIDE(5) DIVIDE(6) DIVIDE(7)
+        DIVIDE(8) DIVIDE(9)
+  }
+}
+
+// RUN: %{explain} sideline %{flags} | FileCheck %s --check-prefix=MINOR
+// RUN: %{explain} sideline %{flags} -DFOLLOWED | grep 'vectorized with plan'
+// MINOR: not by enough to pay for its size
+// MINOR-NEXT: if the loop is hot, put '#pragma clang loop vectorize(enable)' before it
+void sideline(unsigned char *y, const unsigned char *x, long n) {
+  for (long a = 0; a < n; a++)
+    for (long b = 0; b < n; b++)
+      for (long c = 0; c < n; c++)
+        complain(c);
+  ADVISED(_Pragma("clang loop vectorize(enable)"))
+  for (long i = 0; i < n && x[3 * i] != x[3 * i + 1] + x[3 * i + 2]; i++)
+    y[i] = x[3 * i] / 3 + x[3 * i + 1] / 7 + x[3 * i + 2] / 5;
+}
+
 // RUN: %{explain} barred %{flags} | grep "remove the loop's pragma"
 // RUN: %{explain} unrolled %{flags} | grep "remove the loop's pragma"
 // RUN: %{explain} barred %{flags} -DFOLLOWED | %{gains}
@@ -144,7 +202,8 @@ long unrolled(const int *x, long n) {
 // RUN: env LANEWISE_OPTIONS=force=lookup %{explain} find %{flags} | grep 'from LANEWISE_OPTIONS'
 // RUN: env LANEWISE_OPTIONS=no-read-ahead %{explain} find %{flags} | grep 'from LANEWISE_OPTIONS'
 // RUN: env LANEWISE_OPTIONS=budget=1 %{explain} two_finds --plans %{flags} | grep 'add budget=300000'
-// RUN: %{explain} curve_of -- -O2 | grep 'build with -march=x86-64-v3'
+// RUN: %{explain} curve_of -- -O2 | grep 'build with -march=x86-64-v3, or with --lanewise-dispatch to'
+// RUN: %{explain} curve_of -- -O2 -ffast-math | grep 'or with --lanewise-dispatch --lanewise-dispatch-fast-math'
 long find(const int *x, long n) {
   for (long i = 0; i < n; i++)
     if (x[i] < 0)
@@ -156,7 +215,7 @@ long two_finds(const int *x, const int *y, long n) {
 }
 void curve_of(float *y, long n) {
   for (long i = 0; i < n; i++)
-    y[i] = (y[i] * y[i] + 2.f) * y[i] + 1.f;
+    y[i] = (((y[i] * y[i] + 2.f) * y[i] + 1.f) * y[i] + 5.f) * y[i] + 3.f;
 }
 
 // Nothing is advised that would not help, or that the loop itself shows to be
@@ -165,6 +224,12 @@ void curve_of(float *y, long n) {
 // RUN: %{explain} serial %{flags} | not grep try
 // RUN: %{explain} bits %{flags} | not grep assume_safety
 // RUN: %{explain} scatter_add %{flags} | not grep assume_safety
+// Wider registers gain nothing once the data leaves the first-level cache.
+// RUN: %{explain} added -- -O2 | not grep try
+void added(double *restrict z, const double *x, const double *y, long n) {
+  for (long i = 0; i < n; i++)
+    z[i] = x[i] + y[i];
+}
 void logged(long n) {
   for (long i = 0; i < n; i++)
     complain(i);

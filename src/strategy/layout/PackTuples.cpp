@@ -185,8 +185,11 @@ NodeId Packer::gather(ArrayRef<NodeId> Copies) {
       if (const NodeId *At = find(Run, Copy);
           At != Run.end() && Run.size() > 1) {
         size_t Length = std::min(Fit, Run.size());
-        size_t First =
-            std::min((At - Run.begin()) / Length * Length, Run.size() - Length);
+        size_t First = (At - Run.begin()) / Length * Length;
+        // A wide load for the last few would cross a cache line for nothing.
+        if (size_t Left = Run.size() - First; 4 * Left <= Length)
+          Length = std::max<size_t>(2, PowerOf2Ceil(Left));
+        First = std::min(First, Run.size() - Length);
         Vectors.insert(Runs.emplace_back(Run.slice(First, Length)));
       }
   if (Runs.size() < Copies.size() || Vectors.size() > 2 ||
