@@ -301,7 +301,7 @@ std::optional<Affine> Evolution::ofCast(const SCEVCastExpr *Cast,
     unsigned Bits = SE.getTypeSizeInBits(Form->Start->getType());
     if (!Assumed)
       return std::nullopt;
-    if (Bits != 32 || isPiecewise(Form->Start))
+    if (!isIndexWidth(Bits) || isPiecewise(Form->Start))
       return ofWrappingCast(Cast, *Form, *Assumed);
     // Extending around the constant keeps a[i] and a[i + 5] a known way apart.
     if (const auto *Sum = dyn_cast<SCEVAddExpr>(Form->Start);

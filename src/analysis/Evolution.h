@@ -30,6 +30,10 @@ const llvm::SCEV *atStripStart(const Analyses &A, const llvm::Loop &L,
 Affine fromStripStart(const Analyses &A, const llvm::Loop &L,
                       const llvm::SCEV *Value, const llvm::SCEV *Step);
 
+/// Whether an extension from so many \p Bits is that of an int. InstCombine
+/// folds an element's size into it, which SCEV takes for a few bits more.
+constexpr bool isIndexWidth(unsigned Bits) { return Bits >= 32 && Bits <= 40; }
+
 /// That a narrow affine value, plus Offset, stays in its type's range
 /// throughout the loop.
 struct NoWrap {

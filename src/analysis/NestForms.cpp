@@ -108,19 +108,19 @@ std::optional<NestForm>
 Nest::ofExtension(const SCEVCastExpr *Cast, const NestForm &Narrow,
                   SmallVectorImpl<Condition> *Assumed) const {
   ScalarEvolution &SE = A.SE;
-  if (!Assumed || !Narrow.Base->getType()->isIntegerTy(32) ||
-      Cast->getType() != A.indexType())
+  unsigned Bits = SE.getTypeSizeInBits(Narrow.Base->getType());
+  if (!Assumed || !isIndexWidth(Bits) || Cast->getType() != A.indexType())
     return std::nullopt;
   NestForm Wide{widened(SE, Narrow.Base, A.indexType())};
   for (const SCEV *Step : Narrow.Steps)
     Wide.Steps.push_back(widened(SE, Step, A.indexType()));
   std::optional<Interval> Reach = reachOf(Wide, *Assumed);
   const SCEV *AboveLeast = SE.getMinusSCEV(
-      Wide.Base, A.constant(isa<SCEVSignExtendExpr>(Cast) ? INT32_MIN : 0));
+      Wide.Base, A.constant(isa<SCEVSignExtendExpr>(Cast) ? minIntN(Bits) : 0));
   auto Fits = [&](const SCEV *Offset) {
     return require(A, *Assumed,
                    {CmpInst::ICMP_ULE, SE.getAddExpr(AboveLeast, Offset),
-                    A.constant(UINT32_MAX)});
+                    A.constant(static_cast<int64_t>(maxUIntN(Bits)))});
   };
   if (!Reach || !Fits(Reach->Low) || !Fits(Reach->High))
     return std::nullopt;

@@ -151,8 +151,8 @@ void Judge::decide(Decision &D, bool MayDecline) const {
   // Less than a vector would all be our scalar loop. The model prices that as
   // LLVM's, but LLVM's is unrolled.
   if (const Shape &S = Ours.How.S;
-      Taken && Taken->Least && !Ours.IsNest && !S.ShortPath &&
-      is_contained({Tail::Scalar, Tail::Overlap}, S.Rest))
+      Taken && Taken->Least && !Ours.IsNest && !Ours.HasLeadIn &&
+      !S.ShortPath && is_contained({Tail::Scalar, Tail::Overlap}, S.Rest))
     Taken->Least = std::clamp<uint64_t>(S.Lanes, Taken->Least, Taken->Most);
   bool Wins =
       wins(Own, Stock.Cost) &&

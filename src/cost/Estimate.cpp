@@ -24,6 +24,8 @@ constexpr double MostRandomness = 0.6;
 
 /// How many operations are in flight for each that waits in the scheduler.
 constexpr double WindowOverScheduler = 2;
+/// The share of the scheduler that one long chain after another can fill.
+constexpr double UsefulEntries = 0.65;
 
 class Pricer {
 public:
@@ -214,8 +216,13 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
   // Without a loop to wait for, one entry overlaps with the next, as a block's
   // does.
   if (!IsLoop && !Use.IsStraightLine &&
-      (Levels.size() > 1 || Use.Counts.size() > 1))
+      (Levels.size() > 1 || Use.Counts.size() > 1)) {
     Own.Depth = depthOutsideLoops(T);
+    for (const BasicBlock *Block : C.Blocks)
+      if (C.Loops.getLoopFor(Block) == L && T.Runs.lookup(Block) > 0)
+        Own.AlongDepth =
+            std::max(Own.AlongDepth, OfBlock[Block][Limit::Vector]);
+  }
   if (&Limits == &QuietLimits && IsLoop &&
       any_of(Levels[L], [&](auto *I) { return choosesScalar(*I, *L); }))
     Own.Chain = 0;
@@ -236,10 +243,11 @@ void Pricer::chargeLevel(const Loop *L, const Trace &T, KnownLimits &Limits,
         std::min(1.0, static_cast<double>(T.Trips.lookup(L->getHeader())) *
                           Work[Limit::Issue] /
                           (WindowOverScheduler * Cpu.SchedulerEntries));
-  // Trips overlap only as far as their waiting operations fit in the scheduler.
+  // Trips overlap only as far as their waiting operations fit in the scheduler,
+  // beside those of the trip that runs.
+  double InFlight = Own.AlongDepth + (UsefulEntries * Cpu.SchedulerEntries);
   Each[Limit::Chain] =
-      std::max(Own.Chain, Own.Depth * std::min(1.0, Work[Limit::Vector] /
-                                                        Cpu.SchedulerEntries));
+      std::max(Own.Chain, Own.Depth * Work[Limit::Vector] / InFlight);
   Each[Limit::Forwarding] = Own.Forwarding;
   Result.FailsToForward |= Own.FailsToForward;
   if (IsLoop && &Limits == &UsualLimits && !T.Sampled.contains(L) &&

@@ -4,6 +4,7 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/PatternMatch.h"
 #include <map>
+#include <numeric>
 
 using namespace llvm;
 
@@ -30,19 +31,36 @@ static DenseMap<const Value *, double> latenciesFrom(const Instruction *Source,
   return Ready;
 }
 
-/// The longest latency through the vector operations of one trip.
-static double depthOf(Instructions Body, const UopTable &Lowered) {
-  DenseMap<const Value *, double> Ready;
-  double Deepest = 0;
-  for (const Instruction *I : Body) {
+/// Follows the longest latency through the vector operations of one trip.
+static void findDepth(LoopLimits &Result, Instructions Body,
+                      const UopTable &Lowered, const Profile &Cpu) {
+  struct Path {
+    double Latency = 0;
+    /// The vector operations that come before its first.
     double Start = 0;
+  };
+  DenseMap<const Value *, Path> Ready;
+  double Issued = 0;
+  for (const Instruction *I : Body) {
+    Path Longest{.Start = Issued};
     for (const Value *Operand : I->operands())
-      Start = std::max(Start, Ready.lookup(Operand));
+      if (Path Own = Ready.lookup(Operand); Own.Latency > Longest.Latency)
+        Longest = Own;
     const Uops &Own = Lowered.at(I);
-    Deepest = std::max(
-        Deepest, Ready[I] = Start + (Own[Limit::Vector] > 0 ? Own.Latency : 0));
+    Issued += Own[Limit::Vector];
+    Longest.Latency += Own[Limit::Vector] > 0 ? Own.Latency : 0;
+    // A stream whose address waits for a mask cannot hide its misses.
+    constexpr double MissOverHit = 6;
+    if (PatternMatch::match(
+            I, PatternMatch::m_Intrinsic<Intrinsic::masked_load>()) &&
+        Ready.lookup(I->getOperand(0)).Latency > 0)
+      Longest.Latency += Cpu.TransferLatency + (MissOverHit * Cpu.LoadLatency);
+    Ready[I] = Longest;
+    if (Longest.Latency > Result.Depth) {
+      Result.Depth = Longest.Latency;
+      Result.AlongDepth = Issued - Longest.Start;
+    }
   }
-  return Deepest;
 }
 
 /// In an innermost loop, the x86 back end branches rather than wait for a
@@ -262,12 +280,41 @@ static double newBytesOf(Instructions Body, const Trace &T) {
   return Bytes;
 }
 
+/// A vector that lies across two cache lines takes a second slot. The arrays
+/// themselves are taken to be aligned.
+static Uops lineCrossingsOf(Instructions Body, const Trace &T,
+                            const Target &Machine) {
+  constexpr int64_t Line = 64;
+  Uops Extra;
+  for (const Instruction *I : Body) {
+    auto Where = T.Addresses.find(I);
+    if (Where == T.Addresses.end() ||
+        !accessedData(*I)->getType()->isVectorTy())
+      continue;
+    int64_t Bytes = accessedBytes(*I),
+            Each = std::min<int64_t>(Bytes, Machine.VectorBits / 8);
+    // It goes through every multiple of this within a line.
+    int64_t Grain =
+        std::gcd(std::gcd(Where->second.Step, Line), Bytes > Each ? Each : 0);
+    double Crossing = 0;
+    for (int64_t At = Where->second.Value & (Grain - 1); At < Line; At += Grain)
+      Crossing += At + Each > Line;
+    Extra[I->getType()->isVoidTy() ? Limit::VectorStores
+                                   : Limit::VectorLoads] +=
+        Crossing * static_cast<double>(Grain * Bytes) /
+        static_cast<double>(Line * Each);
+  }
+  return Extra;
+}
+
 LoopLimits LoopLimits::of(const Loop &L, Instructions Body,
                           const UopTable &Lowered, const Trace &T,
                           const Target &Machine) {
   LoopLimits Result{.Spills = spillsOf(L, Body, Machine),
-                    .NewBytes = newBytesOf(Body, T) + chosenBytesOf(L, Body, T),
-                    .Depth = depthOf(Body, Lowered)};
+                    .NewBytes =
+                        newBytesOf(Body, T) + chosenBytesOf(L, Body, T)};
+  findDepth(Result, Body, Lowered, *Machine.Cpu);
+  Result.Spills.add(lineCrossingsOf(Body, T, Machine));
   double AddressWork = addressWorkOf(L, Body);
   Result.Spills[Limit::Issue] += AddressWork;
   Result.Spills[Limit::Integer] += AddressWork;

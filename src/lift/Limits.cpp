@@ -55,17 +55,21 @@ static void guardWraps(const Analyses &A, const Assumptions &Assumed, Plan &P) {
   if (!Assumed.Wraps.empty())
     Require(P.Count, INT32_MAX);
   for (auto [Value, Offset, Signed] : Assumed.Wraps) {
+    unsigned Bits = SE.getTypeSizeInBits(Value.Start->getType());
+    auto Range = static_cast<int64_t>(maxUIntN(Bits));
     const SCEV *AboveLeast =
         Signed
             ? SE.getMinusSCEV(SE.getSignExtendExpr(Value.Start, A.indexType()),
-                              A.constant(INT32_MIN))
+                              A.constant(minIntN(Bits)))
             : SE.getZeroExtendExpr(Value.Start, A.indexType());
+    const SCEV *Step = SE.getSignExtendExpr(Value.Step, A.indexType());
+    if (Bits > 32)
+      Require(SE.getMinusSCEV(Step, A.constant(INT32_MIN)), UINT32_MAX);
     const SCEV *Travel =
-        SE.getMulExpr(SE.getSignExtendExpr(Value.Step, A.indexType()),
-                      SE.getMinusSCEV(P.Count, A.constant(1)));
+        SE.getMulExpr(Step, SE.getMinusSCEV(P.Count, A.constant(1)));
     AboveLeast = SE.getAddExpr(AboveLeast, A.constant(Offset));
-    Require(AboveLeast, UINT32_MAX);
-    Require(SE.getAddExpr(AboveLeast, Travel), UINT32_MAX);
+    Require(AboveLeast, Range);
+    Require(SE.getAddExpr(AboveLeast, Travel), Range);
   }
 }
 

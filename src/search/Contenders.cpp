@@ -47,7 +47,7 @@ double Contenders::rank(const Outline &Cost) const {
   // A nest of three loops runs so long that its size hardly counts.
   double Size = IsDeepNest ? Cost.Size / 4 : Cost.Size;
   return portable::cbrt(Cost.Cycles * Cost.Cycles * Cost.LongestCycles) *
-         Worth.surcharge(Size);
+         Worth.surcharge(Size, IsNest);
 }
 
 double Contenders::rank(const Tried &Some) const {

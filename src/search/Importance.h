@@ -20,7 +20,7 @@ struct Importance {
   /// Under a thirtieth of its function's time.
   bool isMarginal() const { return Value < 0.3; }
   /// The factor by which code of \p Uops must be faster than none.
-  double surcharge(double Uops) const;
+  double surcharge(double Uops, bool IsNest) const;
   /// Whether it pays to add \p Uops so as to take this \p Share of the time.
   bool paysFor(double Uops, double Share, bool IsNest) const;
 };

@@ -292,6 +292,7 @@ void Searcher::offerBest(Arm &Scalar) {
   Result.How.NeedsManyRegisters |= A.LI.getLoopFor(R.Preheader) != nullptr;
   Result.IsNest = P.Nested != nullptr;
   Result.IsBet = P.isBet();
+  Result.HasLeadIn = LeadIn::of(A, P).has_value();
   // A forced plan takes every count.
   Result.SharesCounts = Field.mayShare(P) && !isForced();
   Result.MayWin = isVersion() || Field.mayPay(Outline::of(Best.Cost));

@@ -40,6 +40,9 @@ struct Offer {
   bool StreamsCross = false;
   /// As in Plan.
   bool IsBet = false, IsNest = false;
+  /// Whether it starts with scalar iterations, and so knows itself which counts
+  /// are too short.
+  bool HasLeadIn = false;
   /// For a version, how likely its case is.
   std::optional<double> VersionChance;
   /// It leaves shorter counts to the code that it bypasses.

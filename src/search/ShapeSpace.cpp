@@ -49,6 +49,22 @@ static SmallVector<unsigned> widthsForTuples(const Plan &P,
   return Widths;
 }
 
+/// Whether an iteration is mostly one long chain, as a polynomial is. With two
+/// registers for each value, one's steps fill the other's waits.
+static bool isOneLongChain(const Plan &P) {
+  constexpr unsigned LeastDepth = 16;
+  DenseMap<NodeId, unsigned> Depths;
+  unsigned Deepest = 0;
+  for (NodeId Id : P.liveNodes())
+    if (P[Id].Kind == Op::Compute && !P[Id].Uniform) {
+      unsigned Before = 0;
+      for (NodeId In : P[Id].Operands)
+        Before = std::max(Before, Depths.lookup(In));
+      Deepest = std::max(Deepest, Depths[Id] = Before + 1);
+    }
+  return Deepest >= LeastDepth && Depths.size() <= size_t{2} * Deepest;
+}
+
 /// From a register of the widest values to a register of the narrowest.
 static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
                                        uint64_t Longest, bool All,
@@ -76,6 +92,8 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
   if (any_of(P.Carries,
              [](const Carry &C) { return C.Kind == Carry::Role::Linear; }))
     Most = std::min(64U, Least * MostRegistersAValue);
+  if (!P.Nested && !P.Strip && Most == Least && isOneLongChain(P))
+    Most *= 2;
   // Shuffles are cheaper in half a register, and a short count may not fill
   // one. Where a register takes two passes, half of one loses little.
   if (All || WithHalves || Machine.VectorBits > Machine.Cpu->DatapathBits ||

@@ -23,6 +23,19 @@ bool Strips::isSearch() const {
          });
 }
 
+/// Whether the probe may reach past the count, and ignore those lanes. It may
+/// if its loads rest only on their pages.
+bool Strips::probeMayOverrun() const {
+  return Lead && isSearch() && Aligned == NoNode && P.Rolled == 1 &&
+         hasFinalCount() && stopsAreExits() &&
+         all_of(P.liveNodes(), [&](NodeId Id) {
+           const Node &N = P[Id];
+           return N.Uniform || N.readsAhead() ||
+                  (!N.isAccess() && !N.What.isDivision() && !N.Serial &&
+                   !N.What.isLibraryCall() && N.Kind != Op::Identity);
+         });
+}
+
 /// The value of a phi between two strips, or null for a plain induction.
 Value *Strips::phiValue(Builder &At, Result Own) {
   if (AllocaInst *Slot = Slots.lookup(Own.Phi))
@@ -60,8 +73,8 @@ int64_t Strips::firstBudget() const {
 
 HeaderValues Strips::emitLeadIn(HeaderValues Initial) {
   constexpr int64_t FewestAfter = 8;
-  int64_t Least =
-      std::max<int64_t>(firstBudget() + FewestAfter, S.Lanes / P.Rolled);
+  int64_t Least = std::max<int64_t>(firstBudget() + FewestAfter,
+                                    probeMayOverrun() ? 0 : S.Lanes / P.Rolled);
   Builder &At = Once.B;
   Value *IsShort = Lead->endsWithin(Once, Least);
   if (!P.IsCounted) // This tells the cost model where the data ends the loop.
@@ -219,7 +232,7 @@ Value *Strips::seemsSorted(Value *Trip) {
 }
 
 /// Runs \p Range, and lets scalar code take over from a vector that stops.
-void Strips::emitReplayed(Span Range) {
+void Strips::emitReplayed(Span Range, Value *Limit) {
   emitLoop(Range, [&](Value *Trip, Value *Stops) {
     if (isSearch()) { // Straight to the lane that stops.
       Value *Bits = B.CreateZExt(
@@ -227,7 +240,7 @@ void Strips::emitReplayed(Span Range) {
       Trip = B.CreateAdd(
           Trip, B.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, B.getTrue()));
     }
-    closeAt(Trip);
+    closeAt(Limit ? fewer(B, Trip, Limit) : Trip);
     if (P.holdsRecords())
       when(seemsSorted(Trip), "lw.sorted", [&] { B.CreateBr(ToEnd); });
     if (stopsAreExits()) {
@@ -259,16 +272,24 @@ void Strips::emitProbe() {
   Builder &At = Once.B;
   Once.restartAt(ToProbe, ToEnd);
   checkAssumptions(constant(Start)); // A search stores nothing to change them.
-  Value *Fits = At.CreateAnd(
-      map_to_vector(limitsFrom(constant(Start)), [&](Value *Limit) {
-        return At.CreateICmpUGE(Limit, constant(Length));
-      }));
+  bool Overruns = probeMayOverrun();
+  SmallVector<Value *> Limits = limitsFrom(constant(Start));
+  Value *Fits =
+      At.CreateICmpUGE(Limits.front(), constant(Overruns ? 1 : Length));
+  for (Value *Limit : drop_begin(Limits))
+    Fits = At.CreateAnd(Fits, At.CreateICmpUGE(Limit, constant(Length)));
   BasicBlock *Probe = Code.addBlock("lw.probe");
   At.SetInsertPoint(At.CreateCondBr(Fits, Probe, ToVector));
 
   B.SetInsertPoint(Probe);
   emitReplayed({constant(Start * P.Rolled),
-                constant((Start + Length) * P.Rolled), Lanes, 1});
+                constant((Start + Length) * P.Rolled), Lanes, 1},
+               Overruns ? Count : nullptr);
+  if (Overruns)
+    when(B.CreateICmpULE(Count, constant(Start + Length)), "lw.last", [&] {
+      closeAt(Count);
+      B.CreateBr(ToEnd);
+    });
   B.CreateStore(constant(Start + Length), Position);
   B.CreateBr(ToVector);
 }

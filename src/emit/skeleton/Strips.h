@@ -41,6 +41,7 @@ private:
   bool isSearch() const;
   /// Whether a last vector may go back over what has been searched.
   bool mayGoBack() const { return isSearch() && !P.Turns.HasDetours; }
+  bool probeMayOverrun() const;
   bool stopsAreExits() const;
   bool hasFinalCount() const;
   int64_t firstBudget() const;
@@ -53,7 +54,8 @@ private:
   llvm::Value *hasPaid(llvm::Value *Trip);
   llvm::Value *hasTriedEnough();
   llvm::Value *seemsSorted(llvm::Value *Trip);
-  void emitReplayed(Span Range);
+  /// \p Limit, if given, is the first iteration that vectors may not run.
+  void emitReplayed(Span Range, llvm::Value *Limit = nullptr);
   void emitProbe();
   llvm::Value *phiValue(Builder &At, Result Own);
   void connectScalarCode();
