@@ -13,6 +13,12 @@ constexpr double LeastSureGain = 1.2;
 /// A remedy is left out if the others keep this share of the gain.
 constexpr double KeptShare = 0.8;
 
+/// The likely gain, or 0 if it may well vanish.
+double ifSure(const Speedup &Gain) {
+  return std::min(Gain.Quiet, Gain.Streaming) >= LeastSureGain ? Gain.Likely
+                                                               : 0;
+}
+
 class Adviser {
 public:
   Adviser(const Trials &All, Decision &D)
@@ -21,11 +27,14 @@ public:
   void run();
 
 private:
-  double gainOf(const Trial &Changed) const;
+  Speedup speedupOf(const Trial &Changed) const;
+  double gainOf(const Trial &Changed) const {
+    return ifSure(speedupOf(Changed));
+  }
   SmallVector<Remedy> remediesToTry() const;
   /// Records as few of the remedies of \p Best as keep its gain.
   bool adviseFewest(Trial Best);
-  void record(const Trial &Changed, double Gain);
+  void record(const Trial &Changed, const Speedup &Gain);
 
   const Trials &All;
   Decision &D;
@@ -35,21 +44,30 @@ private:
 
 } // namespace
 
-/// The likely gain, or 0 if it may well vanish.
-static double ifSure(Speedup Gain) {
-  return Gain.least() >= LeastSureGain ? Gain.Likely : 0;
+/// The author knows the counts, which the model has to guess.
+static std::string leastCountFor(const Speedup &Gain) {
+  constexpr uint64_t WorthSaying = 8;
+  uint64_t Least = 0;
+  for (auto [Count, Own] : reverse(Gain.AtCount)) {
+    if (Own < LeastGain)
+      return Least >= WorthSaying
+                 ? formatv("; this pays from about {0} iterations", Least).str()
+                 : "";
+    Least = Count;
+  }
+  return "";
 }
 
-double Adviser::gainOf(const Trial &Changed) const {
+Speedup Adviser::speedupOf(const Trial &Changed) const {
   std::optional<Speedup> Before = Today.Chosen;
   if (!Before)
     Before = D.IsVectorizedByStock ? Changed.Stock : Speedup();
   if (!Before || !Changed.Chosen)
-    return 0;
+    return {};
   // A promise of independence also overrides the model's doubts.
   if (!D.Refused && is_contained(Changed.Applied, Remedy::Independent))
     Before = std::max(Before, All.run(Number, Remedy::Hot).Chosen);
-  return ifSure(*Changed.Chosen / std::max(Speedup(), *Before));
+  return *Changed.Chosen / std::max(Speedup(), *Before);
 }
 
 SmallVector<Remedy> Adviser::remediesToTry() const {
@@ -63,9 +81,11 @@ SmallVector<Remedy> Adviser::remediesToTry() const {
   return Remedies;
 }
 
-void Adviser::record(const Trial &Changed, double Gain) {
-  D.Tips.push_back({join(Changed.Phrases, "; and "), Gain,
-                    is_contained(NewerCpus, Changed.Applied.front())});
+void Adviser::record(const Trial &Changed, const Speedup &Gain) {
+  bool IsForBuild = is_contained(NewerCpus, Changed.Applied.front());
+  D.Tips.push_back({join(Changed.Phrases, "; and ") +
+                        (IsForBuild ? "" : leastCountFor(Gain)),
+                    Gain.Likely, IsForBuild});
 }
 
 bool Adviser::adviseFewest(Trial Best) {
@@ -84,7 +104,7 @@ bool Adviser::adviseFewest(Trial Best) {
     if (Spare == Remedy::Hot)
       Most = gainOf(Best);
   }
-  record(Best, gainOf(Best));
+  record(Best, speedupOf(Best));
   return true;
 }
 
@@ -108,8 +128,8 @@ void Adviser::run() {
   // Its prices are for other counts than today's.
   if (Trial Long = All.run(Number, Remedy::LongCount);
       Long.TakesPlan && Long.Chosen && Long.Stock)
-    if (double Gain = ifSure(*Long.Chosen / std::max(Speedup(), *Long.Stock));
-        Gain >= LeastGain)
+    if (Speedup Gain = *Long.Chosen / std::max(Speedup(), *Long.Stock);
+        ifSure(Gain) >= LeastGain)
       record(Long, Gain);
 }
 

@@ -2,7 +2,9 @@
 #include "advice/Phrases.h"
 #include "contest/Contest.h"
 #include "contest/StandIn.h"
+#include "cost/Margins.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/GVN.h"
 #include "llvm/Transforms/Scalar/IndVarSimplify.h"
 #include "llvm/Transforms/Scalar/LICM.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
@@ -31,6 +33,7 @@ static void tidy(Function &F, FunctionAnalysisManager &FAM) {
   Passes.addPass(SimplifyCFGPass());
   Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                                  /*UseMemorySSA=*/true));
+  Passes.addPass(GVNPass());
   Passes.addPass(InstCombinePass());
   Passes.addPass(createFunctionToLoopPassAdaptor(IndVarSimplifyPass()));
   Passes.addPass(SimplifyCFGPass());
@@ -61,6 +64,15 @@ void Trials::applyAll(Function &Copy, Options &Own, ArrayRef<Remedy> Wanted,
   }
 }
 
+Speedup Speedup::operator/(const Speedup &Other) const {
+  Speedup Ratio{Likely / Other.Likely, Quiet / Other.Quiet,
+                Streaming / Other.Streaming, AtCount};
+  for (auto &[Count, Gain] : Ratio.AtCount)
+    if (auto Theirs = Other.AtCount.find(Count); Theirs != Other.AtCount.end())
+      Gain /= Theirs->second;
+  return Ratio;
+}
+
 static std::optional<Speedup> speedupOf(const Decision &D, StringRef Name) {
   const Candidate *Scalar = D.find(ScalarName), *Own = D.find(Name);
   if (!Scalar || !Own || !Scalar->Cost.IsReliable || !Own->Cost.IsReliable ||
@@ -71,8 +83,10 @@ static std::optional<Speedup> speedupOf(const Decision &D, StringRef Name) {
     Speedup Pace{.Likely = 1 / std::sqrt(Cost.Cycles * Cost.LongestCycles),
                  .Streaming = 1 / std::max(Cost.LongestCycles,
                                            Scalar->Cost.StreamingCycles)};
-    for (CountPrice &Price : Cost.AtCount)
+    for (auto [Likely, Price] : zip(D.Counts, Cost.AtCount)) {
       Price = {.Cycles = (Price.Steady + Price.Quiet) / 2};
+      Pace.AtCount[Likely.Count] = 1 / (Price.Cycles + margin::CallCycles);
+    }
     Cost.summarize(D.Counts);
     Pace.Quiet = 1 / Cost.Cycles;
     return Pace;

@@ -4,6 +4,7 @@
 
 #include "advice/Remedies.h"
 #include "llvm/IR/PassManager.h"
+#include <map>
 
 namespace lanewise {
 
@@ -16,11 +17,10 @@ struct Speedup {
   /// overlap, and if the data is not in the first-level cache.
   double Quiet = 1, Streaming = 1;
 
-  double least() const { return std::min(Quiet, Streaming); }
-  Speedup operator/(const Speedup &Other) const {
-    return {Likely / Other.Likely, Quiet / Other.Quiet,
-            Streaming / Other.Streaming};
-  }
+  /// Quiet, for each count that was priced.
+  std::map<uint64_t, double> AtCount;
+
+  Speedup operator/(const Speedup &Other) const;
   auto operator<=>(const Speedup &) const = default;
 };
 

@@ -304,6 +304,17 @@ static bool movesWith(const Analyses &A, const Region &R, const Loop &Around) {
   return true;
 }
 
+/// The loops that unrolling has made of the same one as \p L, each of which is
+/// likely to have data of its own.
+static uint64_t copiesIn(const Loop &Around, const Loop &L) {
+  auto SizeOf = [](const Loop *Some) {
+    return Some->getHeader()->sizeWithoutDebug();
+  };
+  return std::max<uint64_t>(1, count_if(Around, [&](const Loop *Other) {
+                              return SizeOf(Other) == SizeOf(&L);
+                            }));
+}
+
 static bool updatesOneRow(const Analyses &A, const Region &R,
                           const Loop &Around) {
   // Where each row starts: the loads' in the next trip, the stores' in this.
@@ -394,6 +405,8 @@ Surroundings Surroundings::of(const Analyses &A, const Region &R,
   Result.ReadsFreshStore = Around && R.TheLoop && R.TheLoop->isInnermost() &&
                            readsFreshStore(R, *Around);
   Result.IsStraightLine = R.isBlock();
+  if (Around && R.TheLoop && movesWith(A, R, *Around))
+    Result.Repeats = copiesIn(*Around, *R.TheLoop);
   for (; Around && movesWith(A, R, *Around); Around = Around->getParentLoop())
     Result.Repeats = SaturatingMultiply<uint64_t>(
         Result.Repeats, std::max(1U, A.SE.getSmallConstantTripCount(Around)));

@@ -42,8 +42,7 @@ static bool isBehind(const Comparison &C) {
 }
 
 /// A number whose multiples are the only counts at which we fall behind again
-/// after having been ahead, and at none of which we gain much. Or else 0,
-/// as it is if our main loop is the slower.
+/// after having been ahead, and at none of which we gain much. Or else 0.
 static uint64_t stepOfRival(ArrayRef<Comparison> All) {
   constexpr uint64_t LeastStep = 16;
   uint64_t Step = 0;
@@ -52,8 +51,7 @@ static uint64_t stepOfRival(ArrayRef<Comparison> All) {
     if (isBehind(C))
       Step = std::gcd(Step, C.At.Count);
   Step &= -Step;
-  bool LosesLittle = Step >= LeastStep && All.back().Worst <= margin::Draw &&
-                     all_of(All, [&](const Comparison &C) {
+  bool LosesLittle = Step >= LeastStep && all_of(All, [&](const Comparison &C) {
                        return C.At.Count % Step || C.Usual > margin::ClearGain;
                      });
   return LosesLittle ? Step : 0;
@@ -62,6 +60,8 @@ static uint64_t stepOfRival(ArrayRef<Comparison> All) {
 std::optional<CountRange> countsAhead(SmallVector<Comparison, 0> All) {
   stable_sort(All, [](auto &X, auto &Y) { return X.At.Count < Y.At.Count; });
   uint64_t Step = stepOfRival(All);
+  // If our main loop is the slower, long counts lose whatever their remainder.
+  bool IsOpenEnded = !Step || All.back().Worst <= margin::Draw;
   erase_if(All,
            [&](const Comparison &C) { return Step && C.At.Count % Step == 0; });
   ArrayRef<Comparison> Best;
@@ -89,7 +89,9 @@ std::optional<CountRange> countsAhead(SmallVector<Comparison, 0> All) {
   if (Best.empty())
     return std::nullopt;
   return CountRange{Best.begin() == All.begin() ? 0 : Best.front().At.Count,
-                    Best.end() == All.end() ? UINT64_MAX : Best.back().At.Count,
+                    IsOpenEnded && Best.end() == All.end()
+                        ? UINT64_MAX
+                        : Best.back().At.Count,
                     Step};
 }
 

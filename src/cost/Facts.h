@@ -22,6 +22,9 @@ struct Fact {
     return Drift[L.getLoopDepth() % Drift.size()];
   }
 
+  /// For an address, which of the scenario's arrays it is in.
+  int64_t array() const { return (Value + (int64_t{1} << 35)) >> 36; }
+
   int64_t at(uint64_t Iteration) const {
     return static_cast<int64_t>(Value + (Step * Iteration));
   }

@@ -280,25 +280,29 @@ static double newBytesOf(Instructions Body, const Trace &T) {
   return Bytes;
 }
 
-/// A vector that lies across two cache lines takes a second slot. The arrays
-/// themselves are taken to be aligned.
+/// A vector that lies across two cache lines takes a second slot. Only the
+/// distances within an array are known, so its first access is taken to be
+/// aligned.
 static Uops lineCrossingsOf(Instructions Body, const Trace &T,
                             const Target &Machine) {
   constexpr int64_t Line = 64;
   Uops Extra;
+  SmallDenseMap<int64_t, int64_t> Firsts;
   for (const Instruction *I : Body) {
     auto Where = T.Addresses.find(I);
     if (Where == T.Addresses.end() ||
         !accessedData(*I)->getType()->isVectorTy())
       continue;
+    const Fact &At = Where->second;
+    int64_t Offset =
+        At.Value - Firsts.try_emplace(At.array(), At.Value).first->second;
     int64_t Bytes = accessedBytes(*I),
             Each = std::min<int64_t>(Bytes, Machine.VectorBits / 8);
     // It goes through every multiple of this within a line.
-    int64_t Grain =
-        std::gcd(std::gcd(Where->second.Step, Line), Bytes > Each ? Each : 0);
+    int64_t Grain = std::gcd(std::gcd(At.Step, Line), Bytes > Each ? Each : 0);
     double Crossing = 0;
-    for (int64_t At = Where->second.Value & (Grain - 1); At < Line; At += Grain)
-      Crossing += At + Each > Line;
+    for (int64_t Start = Offset & (Grain - 1); Start < Line; Start += Grain)
+      Crossing += Start + Each > Line;
     Extra[I->getType()->isVoidTy() ? Limit::VectorStores
                                    : Limit::VectorLoads] +=
         Crossing * static_cast<double>(Grain * Bytes) /

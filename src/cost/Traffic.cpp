@@ -84,7 +84,7 @@ double bytesFetched(const Loop &L, ArrayRef<const Instruction *> Body,
       auto Strides = map_to_vector<4>(Loops, [&](const Loop *Some) {
         return T.Sampled.contains(Some) ? At.driftIn(*Some) : At.Step;
       });
-      Stream &S = Streams[{(At.Value + (int64_t{1} << 35)) >> 36, Strides}];
+      Stream &S = Streams[{At.array(), Strides}];
       S.Strides = Strides;
       S.Ranges.emplace_back(At.Value, At.Value + accessedBytes(*I));
     }

@@ -53,7 +53,10 @@ double Contenders::rank(const Outline &Cost) const {
 double Contenders::rank(const Tried &Some) const {
   if (!Some.Cost.IsReliable)
     return std::numeric_limits<double>::max();
-  return rank(Outline::of(Some.Cost)) * (Some.IsRisky ? margin::OfRisk : 1);
+  double Doubt = 1 + (margin::OfUnrolling * Log2_32(Some.S.Unroll));
+  if (Some.Cost.Bottleneck == Limit::Shuffles)
+    Doubt += margin::OfShuffles;
+  return rank(Outline::of(Some.Cost)) * (Some.IsRisky ? margin::OfRisk : Doubt);
 }
 
 std::optional<Guards> Contenders::guardsFor(Form &F, Shape S) {

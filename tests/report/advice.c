@@ -124,7 +124,7 @@ void picked(unsigned char *out, const struct arrays *all, long n) {
   ADVISED(const int *at = all->at;)
   for (long i = 0; i < n; i++)
     if (out[i] > 3)
-      out[i] = OTHERWISE(all->) at[i] * OTHERWISE(all->) at[i];
+      out[i] = OTHERWISE(all->) at[i] * OTHERWISE(all->) at[i] / 7;
 }
 
 // Rows are taken to be short, and a promise of independence is beside the
@@ -155,8 +155,9 @@ void crowded(STREAM(0), STREAM(1), STREAM(2), STREAM(3), STREAM(4), STREAM(5),
              long t) {
   for (long i = 0; i < n; i++) {
     DIVIDE(0)
-    DIVIDE(1) DIVIDE(2) DIVIDE(3) DIVIDE(4) DIVIDE(5) DIVIDE(6) DIVIDE(7)
-        DIVIDE(8) DIVIDE(9)
+    DIVIDE(1)
+    DIVIDE(2)
+    DIVIDE(3) DIVIDE(4) DIVIDE(5) DIVIDE(6) DIVIDE(7) DIVIDE(8) DIVIDE(9)
   }
 }
 

@@ -9,6 +9,22 @@ using namespace llvm;
 
 namespace lanewise {
 
+static CallInst *asMaskedLoad(Value &V) {
+  auto *Call = dyn_cast<IntrinsicInst>(&V);
+  return Call && Call->getIntrinsicID() == Intrinsic::masked_load ? Call
+                                                                  : nullptr;
+}
+
+void markAsUnwritten(Value &Load) {
+  // EarlyCSE looks for the metadata only on a plain load.
+  if (CallInst *Masked = asMaskedLoad(Load))
+    Masked->setDoesNotAccessMemory();
+  else if (!isa<LoadInst>(Load))
+    return;
+  cast<Instruction>(Load).setMetadata(LLVMContext::MD_invariant_load,
+                                      MDNode::get(Load.getContext(), {}));
+}
+
 static void hoistOutOf(Loop &L, const LoopInfo &LI, const DominatorTree &DT) {
   SmallPtrSet<Value *, 32> Movable;
   auto Move = [&](auto &Self, Value *V) -> void {
@@ -46,8 +62,11 @@ void hoistInvariants(Function &Code) {
     if (L->getLoopPreheader() && L->getExitingBlock() == L->getLoopLatch() &&
         L->getLoopLatch())
       hoistOutOf(*L, LI, DT);
-  for (Instruction &I : instructions(Code))
+  for (Instruction &I : instructions(Code)) {
     I.setMetadata(LLVMContext::MD_invariant_load, nullptr);
+    if (CallInst *Masked = asMaskedLoad(I))
+      Masked->removeFnAttr(Attribute::Memory);
+  }
 }
 
 } // namespace lanewise

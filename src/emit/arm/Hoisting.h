@@ -8,6 +8,10 @@ class Function;
 
 namespace lanewise {
 
+/// Says that no store of the nest reaches \p Load, so that its rows may share
+/// it.
+void markAsUnwritten(llvm::Value &Load);
+
 /// Moves vector work, and loads that are marked invariant, out of the loops
 /// that they do not change in. The marks hold only inside the arm, so this
 /// drops them.

@@ -2,6 +2,7 @@
 #include "emit/Lookups.h"
 #include "emit/Primitives.h"
 #include "emit/arm/Branches.h"
+#include "emit/arm/Hoisting.h"
 #include "emit/body/Body.h"
 #include "emit/body/MemberCode.h"
 #include "emit/body/SlowMasks.h"
@@ -122,11 +123,9 @@ Value *Body::read(NodeId Id, Type *Ty, Value *Address, Value *Mask) {
     return loadAvoidingMask(B, E.Code, Ty, Address, Mask, E.A.Machine);
   }
   Value *V = loadLanes(B, Ty, Address, laneAlignment(P, Id), Mask);
-  if (auto *Plain = dyn_cast<LoadInst>(V);
-      Plain && P.Nested && !isHandedOver(P[Id]) &&
+  if (P.Nested && !isHandedOver(P[Id]) &&
       !P.Nested->whole().Memory.hasConflicts(P[Id].origins()[0].Access))
-    Plain->setMetadata(LLVMContext::MD_invariant_load,
-                       MDNode::get(B.getContext(), {}));
+    markAsUnwritten(*V);
   return V;
 }
 

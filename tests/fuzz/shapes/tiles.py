@@ -143,12 +143,16 @@ def tile_convolution(k: Kernel) -> None:
     if k.chance(0.5):
         length, tap_count = some_sizes(k, 2)
         i, t = axis(k, length), axis(k, tap_count)
-        kind = k.pick(["forward", "forward", "backward", "decimated", "scattered"])
+        kind = k.pick(["forward", "forward", "backward", "past", "decimated", "scattered"])
         if kind == "scattered":
             with sweep(k, *any_order(k, [i, t])):
                 ring.accumulate(out[f"{i} + {t}"], ring.term(signal[i], taps[t]))
             return
-        positions = {"backward": f"{i} + {tap_count} - {t}", "decimated": f"2 * {i} + {t}"}
+        positions = {
+            "backward": f"{i} + {tap_count} - {t}",
+            "past": f"{i} + {tap_count} - {t} - 1",
+            "decimated": f"2 * {i} + {t}",
+        }
         _contract(k, ring, out[i], [signal[positions.get(kind, f"{i} + {t}")], taps[t]], [i, t])
         return
     height, width = some_sizes(k, 2, work=12)
