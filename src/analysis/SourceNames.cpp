@@ -75,6 +75,10 @@ std::string shortName(const Function &F) {
     return shortName(*F.getSubprogram());
   if (StringRef Name = F.getName(); Name.consume_front("llvm."))
     return Name.split('.').first.str();
+  // _FORTIFY_SOURCE puts these in place of what the source calls.
+  if (StringRef Name = F.getName();
+      Name.consume_front("__") && Name.consume_back("_chk"))
+    return Name.str();
   return StringRef(sourceName(F)).split('(').first.str();
 }
 

@@ -3,6 +3,7 @@
 #include "cost/Margins.h"
 #include "emit/skeleton/LeadIn.h"
 #include "emit/skeleton/Skeleton.h"
+#include "target/Levels.h"
 #include "target/PortableMath.h"
 #include <random>
 
@@ -47,7 +48,7 @@ double Contenders::rank(const Outline &Cost) const {
   // A nest of three loops runs so long that its size hardly counts.
   double Size = IsDeepNest ? Cost.Size / 4 : Cost.Size;
   return portable::cbrt(Cost.Cycles * Cost.Cycles * Cost.LongestCycles) *
-         Worth.surcharge(Size, IsNest);
+         Worth.surcharge(Size, /*InFull=*/IsNest || Level::of(A.F));
 }
 
 double Contenders::rank(const Tried &Some) const {

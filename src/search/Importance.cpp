@@ -9,11 +9,11 @@ using namespace llvm;
 
 namespace lanewise {
 
-double Importance::surcharge(double Uops, bool IsNest) const {
+double Importance::surcharge(double Uops, bool InFull) const {
   constexpr double UopsThatDouble = 1500;
   // A long loop that is all of its function is no worse a bet than a short one.
   constexpr double OfDominant = 0.4;
-  Uops *= Value == 1 && !IsNest ? OfDominant : 1;
+  Uops *= Value == 1 && !InFull ? OfDominant : 1;
   return 1 +
          (SizeWeight * std::max(Uops, 0.0) / (UopsThatDouble * Value * Value));
 }
@@ -21,7 +21,7 @@ double Importance::surcharge(double Uops, bool IsNest) const {
 bool Importance::paysFor(double Uops, double Share, bool IsNest) const {
   // No plan speeds up the code around a loop, which limits any gain.
   double Around = IsNest ? 0 : 0.15;
-  return (Share + Around) * surcharge(Uops, IsNest) < 1 + Around;
+  return (Share + Around) * surcharge(Uops, /*InFull=*/IsNest) < 1 + Around;
 }
 
 static bool callsOutOfLine(const Instruction &I) {

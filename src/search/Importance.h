@@ -20,7 +20,8 @@ struct Importance {
   /// Under a thirtieth of its function's time.
   bool isMarginal() const { return Value < 0.3; }
   /// The factor by which code of \p Uops must be faster than none.
-  double surcharge(double Uops, bool IsNest) const;
+  /// Unless \p InFull, a loop that is all of its function pays less.
+  double surcharge(double Uops, bool InFull) const;
   /// Whether it pays to add \p Uops so as to take this \p Share of the time.
   bool paysFor(double Uops, double Share, bool IsNest) const;
 };
