@@ -125,6 +125,9 @@ void Adviser::run() {
   }
   if (Helps || HasVectors)
     return;
+  D.GainsNothingIfAllowed = D.Refused && !D.IsVectorizedByStock &&
+                            !Edited.Applied.empty() &&
+                            Edited.Refused != D.Refused->Why;
   // Its prices are for other counts than today's.
   if (Trial Long = All.run(Number, Remedy::LongCount);
       Long.TakesPlan && Long.Chosen && Long.Stock)

@@ -98,7 +98,7 @@ Trial Trials::run(unsigned Number, ArrayRef<Remedy> Wanted) const {
   StandIn Own(F, FAM, /*KeepsVariables=*/true);
   Function &Copy = Own.function();
   Options Trying = Opts;
-  Trying.PricesStock = true;
+  Trying.PricesStock = Trying.PricesMarginal = true;
   Trying.Advises = Trying.DumpPlans = Trying.DumpBounds = false;
   Trial Result;
   if (Loop *L = Sites(Copy, FAM, Opts, Machine).loopNumbered(Number))
@@ -119,8 +119,11 @@ Trial Trials::run(unsigned Number, ArrayRef<Remedy> Wanted) const {
       continue;
     Result.Chosen = std::max(Result.Chosen, speedupOf(D, D.Chosen));
     Result.TakesPlan |= D.isVectorizedByUs();
-    if (D.Loop == Around[0])
-      Result.Stock = speedupOf(D, StockName);
+    if (D.Loop != Around[0])
+      continue;
+    Result.Stock = speedupOf(D, StockName);
+    if (D.Refused)
+      Result.Refused = D.Refused->Why;
   }
   return Result;
 }

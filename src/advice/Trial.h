@@ -3,6 +3,7 @@
 #pragma once
 
 #include "advice/Remedies.h"
+#include "analysis/Refusal.h"
 #include "llvm/IR/PassManager.h"
 #include <map>
 
@@ -32,6 +33,8 @@ struct Trial {
   /// what LLVM makes of the loop. Nothing, if that has no price.
   std::optional<Speedup> Chosen, Stock;
   bool TakesPlan = false;
+  /// Why the loop is still refused, if it is.
+  std::optional<Reason> Refused;
 };
 
 class Trials {

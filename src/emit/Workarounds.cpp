@@ -1,4 +1,5 @@
 #include "emit/Workarounds.h"
+#include "emit/ByteSplats.h"
 #include "emit/DistanceSums.h"
 #include "emit/MaskShifts.h"
 #include "emit/NarrowingStores.h"
@@ -30,6 +31,8 @@ constexpr Workaround Workarounds[] = {
      [](Function &F, const Target &) { fenceBlendedStores(F); }},
     {Fault::ShiftedMasks, ArmStage::Finished,
      [](Function &F, const Target &) { clearShiftedMasks(F); }},
+    {Fault::ByteSplats, ArmStage::Finished,
+     [](Function &F, const Target &) { fenceByteSplats(F); }},
 };
 
 void workAroundFaults(Function &Code, const Target &Machine, ArmStage Stage) {

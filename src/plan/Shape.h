@@ -36,6 +36,9 @@ enum class Tail : uint8_t {
 constexpr Tail AllTails[] = {Tail::Scalar, Tail::Masked, Tail::Overlap,
                              Tail::Ladder, Tail::Branchless};
 
+/// A mask must fit in a word.
+constexpr unsigned LongestVector = 64;
+
 struct Shape {
   /// Iterations in one vector.
   unsigned Lanes = 1;

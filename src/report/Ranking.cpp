@@ -17,7 +17,9 @@ static bool saysMore(const RegionReport &X, const RegionReport &Y) {
   auto Key = [](const RegionReport &R) {
     bool IsVersion = R.Fields.get("inner_count") || R.Fields.get("stride") ||
                      R.Fields.get("shift");
-    return std::tuple(R.hasPlan(), !IsVersion, !R.isInsideNest(),
+    // The copy of a nest for an empty inner loop is a plain loop.
+    bool IsNest = R.Kind == "loop nest" && !R.isBareNest();
+    return std::tuple(IsNest, R.hasPlan(), !IsVersion, !R.isInsideNest(),
                       !R.isBareNest(), cyclesSaved(R), R.Advice.size());
   };
   return Key(X) > Key(Y);

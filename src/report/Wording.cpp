@@ -238,6 +238,8 @@ std::string summary(const Decision &D) {
     std::ranges::replace(What, '_', ' ');
     Text += formatv(" ({0} {1})", What, D.Version->Value);
   }
+  if (D.GainsNothingIfAllowed && D.Tips.empty())
+    Text += "; without that obstacle it would not gain much either";
   if (!D.NoCopy.empty())
     Text += "; no copy for other CPUs: " + D.NoCopy;
   return D.Level.empty() ? Text : ("for " + D.Level + ": " + Text).str();

@@ -74,6 +74,8 @@ struct Decision {
   /// These are known only where advice is asked for.
   llvm::SmallVector<Tip, 0> Tips;
   bool IsVectorizedByStock = false;
+  /// Whether a remedy has lifted the refusal, to no avail.
+  bool GainsNothingIfAllowed = false;
   /// The lines that it spans, in the file of its location.
   unsigned FirstLine = 0, LastLine = 0;
   /// Its name in a bisection, if one is under way.

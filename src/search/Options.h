@@ -31,6 +31,8 @@ struct Options {
   bool DispatchFastMath = false;
   /// Not a user's: price LLVM's code even where no plan could replace it.
   bool PricesStock = false;
+  /// The same for loops that are not worth a search.
+  bool PricesMarginal = false;
   /// budget=STEPS, for each function.
   uint64_t Steps = Budget::DefaultSteps;
   /// bisect=BITS: only the regions whose names start so.

@@ -314,7 +314,7 @@ Expected<Offer> Searcher::run(function_ref<bool(uint64_t)> IsDecided) {
   if (IsInnermost && !isForced() && !pricesAll()) {
     if (IsBarred && !ScalarCompetes)
       return make_error<Refusal>(Field.Refused.value());
-    if (IsLeftAlone)
+    if (IsLeftAlone && !Opts.PricesMarginal)
       return refuse(Reason::NotWorthASearch);
     Result.Likeness = IsDecided ? likeness() : 0;
     if (IsDecided && IsDecided(Result.Likeness))

@@ -91,9 +91,9 @@ static SmallVector<unsigned> widthsFor(const Plan &P, const Target &Machine,
   // The longer a vector, the fewer steps on a recurrence's chain.
   if (any_of(P.Carries,
              [](const Carry &C) { return C.Kind == Carry::Role::Linear; }))
-    Most = std::min(64U, Least * MostRegistersAValue);
+    Most = std::min(LongestVector, Least * MostRegistersAValue);
   if (!P.Nested && !P.Strip && Most == Least && isOneLongChain(P))
-    Most *= 2;
+    Most = std::min(LongestVector, 2 * Most);
   // Shuffles are cheaper in half a register, and a short count may not fill
   // one. Where a register takes two passes, half of one loses little.
   if (All || WithHalves || Machine.VectorBits > Machine.Cpu->DatapathBits ||

@@ -83,6 +83,7 @@ enum class Fault : uint8_t {
   NarrowingStores,
   BlendedStores,
   ShiftedMasks,
+  ByteSplats,
 
   /// Zeros are shifted in with an instruction that waits for its destination.
   ExpandsToShift,

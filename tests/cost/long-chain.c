@@ -1,8 +1,10 @@
-// One iteration is a long chain, so each value gets two registers.
+// One iteration is a long chain, so each value gets two registers. Bytes do
+// not, since a mask has at most 64 lanes.
 //
-// REQUIRES: x86-64
+// REQUIRES: avx2
 // RUN: %choose -march=znver5 -ffp-contract=on
 // RUN: %check
+// RUN: %compare-avx512
 #include "trial.h"
 
 // CHECK: with plan widen.v32.
@@ -14,4 +16,21 @@ KERNEL void series(float *y, const float *x, long n) {
       total = total * x[i] + 1.f / k;
     y[i] = total;
   }
+}
+
+// CHECK-NOT: v128
+KERNEL unsigned char digest(const unsigned char *in) {
+  unsigned char product = 1;
+  for (int i = 0; i < 200; i++) {
+    unsigned char value = in[i];
+#pragma unroll
+    for (int k = 1; k <= 9; k++)
+      value = value * in[i] + k;
+    product *= value | 1;
+  }
+  return product;
+}
+
+__attribute__((optnone)) void trial(long n) {
+  RESULT(digest(ARRAY(unsigned char, 200)));
 }

@@ -231,6 +231,12 @@ void added(double *restrict z, const double *x, const double *y, long n) {
   for (long i = 0; i < n; i++)
     z[i] = x[i] + y[i];
 }
+// A reason must not send the reader after a change that gains nothing.
+// RUN: %{explain} iterated %{flags} | grep 'without that obstacle it would not gain much either'
+void iterated(OTHERWISE(volatile) unsigned *out, unsigned state, long n) {
+  for (long i = 0; i < n; i++)
+    out[i] = state = state * state + 1;
+}
 void logged(long n) {
   for (long i = 0; i < n; i++)
     complain(i);

@@ -118,7 +118,7 @@ static std::optional<uint64_t> addressAt(const object::ELF64LEObjectFile &File,
 /// code before it.
 static DIInliningInfo callsAt(symbolize::LLVMSymbolizer &Symbols,
                               const std::string &Path, uint64_t Address) {
-  constexpr uint64_t Farthest = 64;
+  constexpr uint64_t Farthest = 128;
   auto At = [&](uint64_t Some) {
     return expectedToOptional(
                Symbols.symbolizeInlinedCode(
@@ -134,8 +134,10 @@ static DIInliningInfo callsAt(symbolize::LLVMSymbolizer &Symbols,
     DIInliningInfo Near = At(Address - Back);
     if (Outermost(Near).FunctionName != Outermost(Own).FunctionName)
       break;
-    if (Outermost(Near).Line)
+    if (Near.getNumberOfFrames() && Near.getFrame(0).Line)
       return Near;
+    if (!Outermost(Own).Line)
+      Own = Near;
   }
   return Own;
 }

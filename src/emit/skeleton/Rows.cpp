@@ -38,6 +38,7 @@ private:
                 function_ref<void(Value *, Value *)> Inside);
   void emitAround(ArrayRef<unsigned> Levels, Value *Length);
   void emitRagged(Value *Length);
+  Value *innerBlockSize(uint64_t Usual);
 
   const Plan &P;
   RowRange Top;
@@ -139,6 +140,27 @@ void RowLoops::emitRagged(Value *Length) {
   });
 }
 
+/// Rows that are a multiple of a page apart share one set of the cache. A tile
+/// that is no wider than a line then goes down only as many as the set holds.
+Value *RowLoops::innerBlockSize(uint64_t Usual) {
+  constexpr int64_t Line = 64, SetBytes = 4096;
+  constexpr uint64_t FewRows = 8;
+  const InnerLoop &L = P.Inner[0];
+  SmallSetVector<const SCEV *, 2> Strides;
+  for (NodeId Id : P.liveNodes())
+    if (const Node &N = P[Id]; N.isAccess() && L.holds(N) && N.Form.Start &&
+                               P.isContiguous(Id) &&
+                               P.bytesOf(Id) * S.Lanes * S.Unroll <= Line &&
+                               !isa<SCEVConstant>(N.Steps[L.Level]))
+      Strides.insert(N.Steps[L.Level]);
+  Value *Size = B.getInt64(Usual);
+  for (const SCEV *Stride : Strides)
+    Size = B.CreateSelect(
+        B.CreateIsNull(B.CreateAnd(E.Once.expand(Stride), SetBytes - 1)),
+        B.getInt64(std::min(Usual, FewRows)), Size);
+  return Size;
+}
+
 void RowLoops::emit() {
   Blocking Sizes = Blocking::of(E.A, P, S);
   auto BlocksOfLanes = [&] {
@@ -152,7 +174,7 @@ void RowLoops::emit() {
   if (P.Inner.empty() || P.Inner[0].Level >= P.Band)
     return BlocksOfLanes();
   inBlocks(P.Inner[0].Level,
-           Sizes.OfInside ? B.getInt64(Sizes.OfInside) : nullptr,
+           Sizes.OfInside ? innerBlockSize(Sizes.OfInside) : nullptr,
            [&](Value *First, Value *Length) {
              Place.InnerBegin = First;
              Place.InnerEnd = First ? B.CreateAdd(First, Length) : nullptr;

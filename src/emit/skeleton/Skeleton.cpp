@@ -50,7 +50,8 @@ static bool fitsTuples(const Plan &P, const Shape &S) {
 
 bool fitsShape(const Analyses &A, const Plan &P, const Shape &S,
                const Guards &G) {
-  if (P.hasTuples() ? !fitsTuples(P, S) : S.Lanes == 1)
+  if (S.Lanes > LongestVector ||
+      (P.hasTuples() ? !fitsTuples(P, S) : S.Lanes == 1))
     return false;
 
   if ((P.isTriangle() && S.Rest != Tail::Scalar) ||

@@ -266,8 +266,8 @@ void Strips::emitReplayed(Span Range, Value *Limit) {
 /// Most searches are short. The iterations after the lead-in are tested in one
 /// step, with no loop to set up and no branch on where they end.
 void Strips::emitProbe() {
-  constexpr unsigned MostLanes = 32, MostVectors = 4;
-  unsigned Lanes = std::clamp(MostLanes, S.Lanes, MostVectors * S.Lanes);
+  constexpr unsigned UsualLanes = 32, MostVectors = 4;
+  unsigned Lanes = std::clamp(UsualLanes, S.Lanes, MostVectors * S.Lanes);
   int64_t Start = firstBudget(), Length = Lanes / P.Rolled;
   Builder &At = Once.B;
   Once.restartAt(ToProbe, ToEnd);

@@ -145,6 +145,32 @@ static std::optional<Plan> arrangeRagged(const Analyses &A, const Region &R,
       A, R, std::make_shared<const NestFacts>(std::move(*Square)), Order));
 }
 
+/// In a product, the lanes can often run along the output. Across it, each
+/// element is moved alone, which only a long sum makes up for. The model takes
+/// all loops to be equally long, and would not see that.
+static void dropScatteredProducts(const Analyses &A,
+                                  SmallVectorImpl<Plan> &Plans) {
+  constexpr uint64_t LeastRow = 16;
+  auto IsProduct = [](const Plan &P) {
+    return !P.Inner.empty() && !P.Around.empty() && !P.isRagged();
+  };
+  auto IsScattered = [](const Plan &P, NodeId Id) {
+    const Node &N = P[Id];
+    return N.isAccess() && !P.isContiguous(Id) &&
+           !(N.Form.Step && N.Form.Step->isZero());
+  };
+  if (any_of(Plans, [&](const Plan &P) {
+        return IsProduct(P) &&
+               A.SE.getUnsignedRangeMax(P.Count).uge(LeastRow) &&
+               none_of(P.liveNodes(),
+                       std::bind_front(IsScattered, std::cref(P)));
+      }))
+    erase_if(Plans, [&](const Plan &P) {
+      return IsProduct(P) &&
+             any_of(P.Effects, std::bind_front(IsScattered, std::cref(P)));
+    });
+}
+
 Expected<SmallVector<Plan, 0>>
 arrangeNest(const Analyses &A, const Region &R,
             const std::shared_ptr<const NestFacts> &Facts) {
@@ -164,6 +190,7 @@ arrangeNest(const Analyses &A, const Region &R,
     }
     Plans.push_back(std::move(*P));
   }
+  dropScatteredProducts(A, Plans);
   return Plans;
 }
 

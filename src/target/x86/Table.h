@@ -87,6 +87,7 @@ constexpr FaultRow Faults[] = {
     {NarrowingStores, {Avx2}},
     {BlendedStores, {.From = Sse2, .Needs = &Target::HasAvx}},
     {ShiftedMasks, {.From = Sse2, .Needs = &Target::HasSomeAvx512}},
+    {ByteSplats, {Avx512}},
     {ExpandsToShift, {Avx512}},
     {SplitsLongMasks, {Sse2, Avx2}},
     {SlowFloatsToBytes, {Avx2, Avx2}},

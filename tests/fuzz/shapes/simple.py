@@ -5,8 +5,8 @@ from kernel import Kernel
 from loops import index_type, loop
 from semirings import Semiring
 from shapes.registry import shape
-from statements import branches, maybe_predicated, store, with_invariant
-from values import FLOATS, Value, arithmetic, cast, constant, masked, value
+from statements import accumulator, branches, fold, maybe_predicated, store, with_invariant
+from values import FLOATS, U8, U16, U32, U64, Value, arithmetic, cast, constant, masked, value
 
 
 @shape
@@ -183,3 +183,20 @@ def helper_call(k: Kernel) -> None:
         x, y = cast(k.pick(leaves), type_), cast(k.pick(leaves), type_)
         with maybe_predicated(k, leaves):
             store(k, i.at(k.array()), [value(f"{name}({x}, {y})", type_)])
+
+
+@shape
+def long_chain(k: Kernel) -> None:
+    """A polynomial of high degree, which gets vectors of two registers."""
+    k.max_count = 300
+    type_ = k.main_type = k.pick([U8, U8, U16, U32, U64])
+    source, wide = k.array(type_), "u64" if type_ == U64 else "u32"
+    with loop(k) as i:
+        x = i.at(source)
+        total = k.local(x)
+        for _ in range(k.between(9, 14)):
+            k.emit(f"{total} = ({wide}){total} * {x} + {k.between(1, 99)};")
+        if k.chance(0.5):
+            store(k, i.at(k.array(type_)), [total.unbounded()])
+        else:
+            k.emit(fold(k, accumulator(k, type_), [total.unbounded()]))
