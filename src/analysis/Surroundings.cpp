@@ -338,6 +338,23 @@ static bool updatesOneRow(const Analyses &A, const Region &R,
   return false;
 }
 
+/// Nothing shows whether the caller comes back with the same array.
+static bool updatesInPlace(const Analyses &A, const Loop &L) {
+  SmallPtrSet<const SCEV *, 8> Read;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      Value *Address = getLoadStorePointerOperand(&I);
+      const SCEV *Walk = Address ? A.SE.getSCEV(Address) : nullptr;
+      if (!Walk || A.SE.isLoopInvariant(Walk, &L))
+        continue;
+      if (isa<LoadInst>(I))
+        Read.insert(Walk);
+      else if (Read.contains(Walk))
+        return true;
+    }
+  return false;
+}
+
 static bool readsFreshStore(const Region &R, const Loop &Around) {
   SmallPtrSet<const Value *, 4> Read, Written;
   for (BasicBlock *Block : Around.blocks())
@@ -402,6 +419,12 @@ Surroundings Surroundings::of(const Analyses &A, const Region &R,
   if (Count && Around && isInHeader(Count, *Around))
     Result.NearbyLoad = std::max(Result.NearbyLoad, 0.7);
   Result.UpdatesOneRow = Result.IsWidth && updatesOneRow(A, R, *Around);
+  if (!Around && R.TheLoop && R.TheLoop->isInnermost() && !Mean &&
+      Result.Counts.size() > 1 && A.Machine.suffers(Fault::StraddledLoads) &&
+      updatesInPlace(A, *R.TheLoop)) {
+    Result.UpdatesOneRow = true;
+    Result.NearbyLoad = std::max(Result.NearbyLoad, 0.4);
+  }
   Result.ReadsFreshStore = Around && R.TheLoop && R.TheLoop->isInnermost() &&
                            readsFreshStore(R, *Around);
   Result.IsStraightLine = R.isBlock();

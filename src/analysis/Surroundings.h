@@ -24,7 +24,8 @@ struct Surroundings {
   uint64_t MostCount = 0;
   /// Whether each trip of a loop around has the same count.
   bool IsWidth = false;
-  /// Whether the next of those trips reads the very row that this one writes.
+  /// Whether the next of those trips, or the next call, is likely to read the
+  /// very row that this one writes.
   bool UpdatesOneRow = false;
   /// Whether a loop around stores to an array that the region then reads.
   bool ReadsFreshStore = false;

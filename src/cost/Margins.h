@@ -78,8 +78,10 @@ constexpr double HopelessIfMinor = 0.9, Hopeless = 1.5;
 /// A body that is this far ahead on long counts may only lack the right tail.
 constexpr double OfWiderBody = 0.9;
 /// What breaks a draw. Each doubling of a loop slows the counts between those
-/// that are priced, and the price of a shuffle is the least certain.
-constexpr double OfUnrolling = 0.01, OfShuffles = 0.03;
+/// that are priced. So does each doubling of a vector beyond a register, whose
+/// masks must also be joined and split. The price of a shuffle is least
+/// certain.
+constexpr double OfUnrolling = 0.01, OfWidth = 0.05, OfShuffles = 0.03;
 /// What a rank is multiplied by if some data puts a plan behind at every count.
 constexpr double OfRisk = 8;
 /// Until LLVM's code has been priced, a plan's share of scalar code's time is

@@ -18,7 +18,7 @@ static bool saysMore(const RegionReport &X, const RegionReport &Y) {
     bool IsVersion = R.Fields.get("inner_count") || R.Fields.get("stride") ||
                      R.Fields.get("shift");
     // The copy of a nest for an empty inner loop is a plain loop.
-    bool IsNest = R.Kind == "loop nest" && !R.isBareNest();
+    bool IsNest = R.Kind == "loop nest" && (R.hasPlan() || R.isInsideNest());
     return std::tuple(IsNest, R.hasPlan(), !IsVersion, !R.isInsideNest(),
                       !R.isBareNest(), cyclesSaved(R), R.Advice.size());
   };

@@ -51,10 +51,21 @@ double Contenders::rank(const Outline &Cost) const {
          Worth.surcharge(Size, /*InFull=*/IsNest || Level::of(A.F));
 }
 
+static unsigned registersAValue(const Plan &P, unsigned Lanes,
+                                const Target &Machine) {
+  int64_t Widest = 1;
+  for (NodeId Id : P.liveNodes())
+    if (P[Id].isAccess() && !P[Id].Uniform)
+      Widest = std::max(Widest, P.bytesOf(Id));
+  return divideCeil(8 * Widest * Lanes, Machine.VectorBits);
+}
+
 double Contenders::rank(const Tried &Some) const {
   if (!Some.Cost.IsReliable)
     return std::numeric_limits<double>::max();
   double Doubt = 1 + (margin::OfUnrolling * Log2_32(Some.S.Unroll));
+  Doubt += margin::OfWidth *
+           Log2_32(registersAValue(Some.Of->P, Some.S.Lanes, A.Machine));
   if (Some.Cost.Bottleneck == Limit::Shuffles)
     Doubt += margin::OfShuffles;
   return rank(Outline::of(Some.Cost)) * (Some.IsRisky ? margin::OfRisk : Doubt);

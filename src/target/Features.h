@@ -85,6 +85,8 @@ enum class Fault : uint8_t {
   ShiftedMasks,
   ByteSplats,
 
+  /// A load that spans two recent stores waits until both are in the cache.
+  StraddledLoads,
   /// Zeros are shifted in with an instruction that waits for its destination.
   ExpandsToShift,
   /// A mask with more lanes than a register has bytes goes to another block of

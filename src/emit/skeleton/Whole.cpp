@@ -44,6 +44,9 @@ private:
     const Loop *Around = E.A.LI.getLoopFor(P.Where->Preheader);
     return Around && !P.Where->Call && E.A.SE.isLoopInvariant(P.Count, Around);
   }
+  /// Counts are often whole vectors. Where masks cost much, or the count stays
+  /// put, it is worth a branch to run the last of those unmasked.
+  bool skipsEmptyMask() const { return P.Nested || !P.Groups.empty(); }
   /// Otherwise a later iteration's store must come later.
   bool storesNeverCollide() const {
     return all_of(P.Effects, [&](NodeId Id) {
@@ -199,7 +202,7 @@ void Whole::runWhileLanesPay(Value *End) {
 void Whole::emitMainLoops() {
   // What the tail needs to be left for it.
   Value *Available = Count;
-  if (S.Rest == Tail::Masked)
+  if (S.Rest == Tail::Masked && !skipsEmptyMask())
     Available = B.CreateSub(Count, constant(1));
   else if (S.Rest == Tail::Overlap && !G.isRepeatable())
     Available = selectWithoutBranch(
@@ -307,7 +310,8 @@ void Whole::emitTail() {
       runUntil(Count, 1, 1, /*RunsOnce=*/S.Lanes == 2);
     break;
   case Tail::Masked:
-    emitMasked(Left);
+    when(skipsEmptyMask() ? isUneven() : B.getTrue(), "lw.last",
+         [&] { emitMasked(Left); });
     break;
   case Tail::Overlap:
     when(isUneven(), "lw.last", [&] {

@@ -88,6 +88,7 @@ constexpr FaultRow Faults[] = {
     {BlendedStores, {.From = Sse2, .Needs = &Target::HasAvx}},
     {ShiftedMasks, {.From = Sse2, .Needs = &Target::HasSomeAvx512}},
     {ByteSplats, {Avx512}},
+    {StraddledLoads, {Sse2}},
     {ExpandsToShift, {Avx512}},
     {SplitsLongMasks, {Sse2, Avx2}},
     {SlowFloatsToBytes, {Avx2, Avx2}},
