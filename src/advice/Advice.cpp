@@ -125,9 +125,10 @@ void Adviser::run() {
   }
   if (Helps || HasVectors)
     return;
-  D.GainsNothingIfAllowed = D.Refused && !D.IsVectorizedByStock &&
-                            !Edited.Applied.empty() &&
-                            Edited.Refused != D.Refused->Why;
+  // A call that is pure is still a call.
+  D.GainsNothingIfAllowed = D.Refused && D.Refused->Why != Reason::OpaqueCall &&
+                            !D.IsVectorizedByStock && !Edited.Applied.empty() &&
+                            Edited.IsPriced;
   // Its prices are for other counts than today's.
   if (Trial Long = All.run(Number, Remedy::LongCount);
       Long.TakesPlan && Long.Chosen && Long.Stock)

@@ -122,8 +122,7 @@ Trial Trials::run(unsigned Number, ArrayRef<Remedy> Wanted) const {
     if (D.Loop != Around[0])
       continue;
     Result.Stock = speedupOf(D, StockName);
-    if (D.Refused)
-      Result.Refused = D.Refused->Why;
+    Result.IsPriced = !D.Refused;
   }
   return Result;
 }

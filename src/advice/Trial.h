@@ -3,7 +3,6 @@
 #pragma once
 
 #include "advice/Remedies.h"
-#include "analysis/Refusal.h"
 #include "llvm/IR/PassManager.h"
 #include <map>
 
@@ -33,8 +32,8 @@ struct Trial {
   /// what LLVM makes of the loop. Nothing, if that has no price.
   std::optional<Speedup> Chosen, Stock;
   bool TakesPlan = false;
-  /// Why the loop is still refused, if it is.
-  std::optional<Reason> Refused;
+  /// Whether nothing bars the loop, so that the prices decide.
+  bool IsPriced = false;
 };
 
 class Trials {

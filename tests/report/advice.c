@@ -233,9 +233,9 @@ void added(double *restrict z, const double *x, const double *y, long n) {
 }
 // A reason must not send the reader after a change that gains nothing.
 // RUN: %{explain} iterated %{flags} | grep 'without that obstacle it would not gain much either'
-void iterated(OTHERWISE(volatile) unsigned *out, unsigned state, long n) {
+void iterated(volatile long *out, const long *in, long n) {
   for (long i = 0; i < n; i++)
-    out[i] = state = state * state + 1;
+    out[i * 97] = in[i * 89];
 }
 void logged(long n) {
   for (long i = 0; i < n; i++)
