@@ -40,6 +40,9 @@ private:
   Decision &D;
   unsigned Number;
   Trial Today;
+  /// What a promise of independence gains just by overriding the model's
+  /// doubts.
+  std::optional<Speedup> WhenForced;
 };
 
 } // namespace
@@ -64,9 +67,8 @@ Speedup Adviser::speedupOf(const Trial &Changed) const {
     Before = D.IsVectorizedByStock ? Changed.Stock : Speedup();
   if (!Before || !Changed.Chosen)
     return {};
-  // A promise of independence also overrides the model's doubts.
-  if (!D.Refused && is_contained(Changed.Applied, Remedy::Independent))
-    Before = std::max(Before, All.run(Number, Remedy::Hot).Chosen);
+  if (is_contained(Changed.Applied, Remedy::Independent))
+    Before = std::max(Before, WhenForced);
   return *Changed.Chosen / std::max(Speedup(), *Before);
 }
 
@@ -115,6 +117,8 @@ void Adviser::run() {
     Today.Chosen.reset();
   SmallVector<Remedy> Remedies = remediesToTry();
   Trial Edited = All.run(Number, Remedies);
+  if (!D.Refused && is_contained(Edited.Applied, Remedy::Independent))
+    WhenForced = All.run(Number, Remedy::Hot).Chosen;
   bool Helps = adviseFewest(Edited);
   Helps |= adviseFewest(All.run(Number, NewerCpus));
   bool HasVectors = Today.TakesPlan || D.isVectorizedByUs();

@@ -137,7 +137,7 @@ Expected<PlanPattern> PlanPattern::parse(StringRef Text) {
     bool IsLanes = Word.starts_with("v");
     if ((IsLanes || Word.starts_with("x")) &&
         to_integer(Word.drop_front(), Number, 10)) {
-      unsigned Most = IsLanes ? 64 : 16;
+      unsigned Most = IsLanes ? LongestVector : 16;
       if (!isPowerOf2_32(Number) || Number > Most)
         return createStringError(
             formatv("in '{0}', the number must be a power of two from 1 to {1}",

@@ -29,6 +29,23 @@ bool Contenders::mayShare(const Plan &P) const {
   return Use.Counts.size() > 1 && mayShareCounts(A, P);
 }
 
+static unsigned registersAValue(const Plan &P, unsigned Lanes,
+                                const Target &Machine) {
+  int64_t Widest = 1;
+  for (NodeId Id : P.liveNodes())
+    if (P[Id].isAccess() && !P[Id].Uniform)
+      Widest = std::max(Widest, P.bytesOf(Id));
+  return divideCeil(8 * Widest * Lanes, Machine.VectorBits);
+}
+
+static double doubtOf(const Plan &P, Shape S, const Estimate &Cost,
+                      const Target &Machine) {
+  double Doubt = 1 + (margin::OfUnrolling * Log2_32(S.Unroll));
+  Doubt += margin::OfWidth * Log2_32(registersAValue(P, S.Lanes, Machine));
+  return Cost.Bottleneck == Limit::Shuffles ? Doubt + margin::OfShuffles
+                                            : Doubt;
+}
+
 Tried Contenders::shareWithScalar(Form &F, Shape S,
                                   const Estimate &Cost) const {
   std::optional<CountRange> Taken =
@@ -37,10 +54,13 @@ Tried Contenders::shareWithScalar(Form &F, Shape S,
   bool IsSlowToStart = F.P.Strip && !LeadIn::of(A, F.P);
   bool Shares = Taken && !F.P.Nested && mayShare(F.P) &&
                 (IsSlowToStart || !isClearlyBetter(Cost, Scalar));
-  return {&F, S,
+  return {&F,
+          S,
           Shares ? sharedPrice(Cost, *Taken, Scalar, Use, *A.Machine.Cpu)
                  : Cost,
-          !Taken, Priced.size()};
+          !Taken,
+          doubtOf(F.P, S, Cost, A.Machine),
+          Priced.size()};
 }
 
 /// Leans towards long counts, and adds a surcharge for code size.
@@ -51,24 +71,11 @@ double Contenders::rank(const Outline &Cost) const {
          Worth.surcharge(Size, /*InFull=*/IsNest || Level::of(A.F));
 }
 
-static unsigned registersAValue(const Plan &P, unsigned Lanes,
-                                const Target &Machine) {
-  int64_t Widest = 1;
-  for (NodeId Id : P.liveNodes())
-    if (P[Id].isAccess() && !P[Id].Uniform)
-      Widest = std::max(Widest, P.bytesOf(Id));
-  return divideCeil(8 * Widest * Lanes, Machine.VectorBits);
-}
-
 double Contenders::rank(const Tried &Some) const {
   if (!Some.Cost.IsReliable)
     return std::numeric_limits<double>::max();
-  double Doubt = 1 + (margin::OfUnrolling * Log2_32(Some.S.Unroll));
-  Doubt += margin::OfWidth *
-           Log2_32(registersAValue(Some.Of->P, Some.S.Lanes, A.Machine));
-  if (Some.Cost.Bottleneck == Limit::Shuffles)
-    Doubt += margin::OfShuffles;
-  return rank(Outline::of(Some.Cost)) * (Some.IsRisky ? margin::OfRisk : Doubt);
+  return rank(Outline::of(Some.Cost)) *
+         (Some.IsRisky ? margin::OfRisk : Some.Doubt);
 }
 
 std::optional<Guards> Contenders::guardsFor(Form &F, Shape S) {

@@ -40,6 +40,8 @@ struct Tried {
   Estimate Cost;
   /// Whether some data would put it behind scalar code at every count.
   bool IsRisky;
+  /// The factor on its rank that breaks a draw.
+  double Doubt;
   /// How many were tried before it.
   size_t Number;
 };

@@ -6,6 +6,7 @@
 #include "lift/Recurrences.h"
 #include "plan/Premises.h"
 #include "plan/Ranges.h"
+#include "plan/Shape.h"
 #include "plan/Streams.h"
 #include "strategy/carry/Cycles.h"
 #include "strategy/layout/Packer.h"
@@ -305,13 +306,12 @@ std::optional<unsigned> LinearSystem::periodInWords() {
 
 /// Whether one vector's sum stays in 64 bits, with factors under the modulus.
 bool LinearSystem::fitsLongs() {
-  constexpr unsigned MostLanes = 64;
   APInt Sum = APInt(BoundBits, Modulus) * Members.size();
   SmallDenseSet<NodeId> Counted;
   for (const Carry *C : Members)
     for (auto Value : make_first_range(expand(C->Next)->Factors))
       if (!isState(Value.first) && Counted.insert(Value.first).second)
-        Sum += atom(Value.first).Most * MostLanes;
+        Sum += atom(Value.first).Most * LongestVector;
   return (Sum * Modulus).isIntN(64);
 }
 
